@@ -1,0 +1,220 @@
+"""The one way in from disk, and the one way to write a file."""
+
+import codecs
+import contextlib
+import os
+import re
+import stat
+from collections.abc import Iterator
+from contextvars import ContextVar
+from pathlib import Path
+from typing import BinaryIO
+
+from ctxdu.errors import InputError
+from ctxdu.limits import MAX_FILE_BYTES, MEGABYTE
+
+_SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv"})
+# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+Stamp = tuple[int, int, int] | None
+_touched: ContextVar[dict[Path, Stamp] | None] = ContextVar("touched", default=None)
+
+
+@contextlib.contextmanager
+def recording() -> Iterator[dict[Path, Stamp]]:
+    """Collects every path that is read or looked for, with its stamp from before the reading."""
+    stamps: dict[Path, Stamp] = {}
+    token = _touched.set(stamps)
+    try:
+        yield stamps
+    finally:
+        _touched.reset(token)
+
+
+def touch(path: Path) -> None:
+    """Notes that the result depends on `path`, whether or not it exists."""
+    if (stamps := _touched.get()) is not None and path not in stamps:
+        stamps[path] = stamp(path)
+
+
+def stamp(path: Path) -> Stamp:
+    """Changes whenever the file does. None if it is not there."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def is_file(path: Path) -> bool:
+    touch(path)
+    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises on over-long names
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - as above
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    touch(path)
+    try:
+        with path.open("rb") as stream:
+            yield stream
+    except OSError as error:
+        raise InputError(path, describe(error)) from error
+
+
+def describe(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "no such file or folder"
+    return (error.strerror or str(error)).lower()
+
+
+def read_stream(stream: BinaryIO, name: object) -> bytes:
+    data = stream.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(name, f"larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB")
+    return data
+
+
+def read_text(path: Path) -> str:
+    with opened(path) as stream:
+        return decode(read_stream(stream, path), path)
+
+
+def wide_encoding(head: bytes) -> str | None:
+    """The UTF-16 or UTF-32 encoding that these first bytes are in, if any."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            return encoding
+    even, odd = head[0:1024:2], head[1:1024:2]
+    if odd.count(0) > len(odd) / 2 and 0 not in even:
+        return "utf-16-le"
+    if even.count(0) > len(even) / 2 and odd and 0 not in odd:
+        return "utf-16-be"
+    return None
+
+
+def decode(data: bytes, name: object) -> str:
+    """Text with plain newlines, however it was saved."""
+    encoding = wide_encoding(data)
+    text = data.decode(encoding, "replace") if encoding else decode_narrow(data)
+    sample = text[:8192]
+    if "\0" in sample or len(_CONTROLS.findall(sample)) > max(8, len(sample) // 20):
+        raise InputError(name, "this is a binary file, not text")
+    return plain_newlines(text.removeprefix("\ufeff"))
+
+
+def decode_narrow(data: bytes) -> str:
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        # Valid multi-byte sequences almost never occur by chance, so any means damaged UTF-8.
+        if not data.decode("utf-8", "ignore").isascii():
+            return data.decode("utf-8", "replace")
+        return data.decode("cp1252", "replace")
+
+
+def plain_newlines(text: str) -> str:
+    # A lone CR in a file that has LFs is a progress bar redrawing, not a line end.
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+
+
+def well_formed(text: str) -> str:
+    """Text that can be encoded: each lone surrogate becomes U+FFFD, as tokenizers read it."""
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
+def natural_order(name: object) -> list[tuple[int, str]]:
+    """A sort key that puts step-2 before step-10."""
+    parts = re.findall(r"([0-9]{1,18})|([^0-9]+)", str(name))
+    return [(int(digits) if digits else -1, words) for digits, words in parts]
+
+
+def children(folder: Path) -> list[Path]:
+    """What a folder holds, in order; nothing if there is no such folder."""
+    touch(folder)
+    try:
+        return sorted(folder.iterdir(), key=lambda path: natural_order(path.name))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise InputError(folder, describe(error)) from error
+
+
+def walk(folder: Path, problems: list[InputError] | None = None) -> Iterator[Path]:
+    """Every file below `folder`, following links but entering no folder twice.
+
+    A folder that cannot be listed is added to `problems`, or raised if there is no such list.
+    """
+    entered: set[str] = set()
+    pending = [folder]
+    while pending:
+        path = pending.pop()
+        if not is_folder(path):
+            if path != folder:
+                yield path
+        elif (real := os.path.realpath(path)) not in entered:
+            entered.add(real)
+            try:
+                pending += (p for p in reversed(children(path)) if p.name not in _SKIPPED_FOLDERS)
+            except InputError as problem:
+                if problems is None:
+                    raise
+                problems.append(problem)
+
+
+def expand(pattern: str, base: Path) -> list[Path]:
+    """The paths that a name or glob stands for. A name that exists is never read as a glob."""
+    import glob
+
+    path = base / os.path.expanduser(pattern)  # noqa: PTH111 - Path's raises for an unknown user
+    if is_file(path) or is_folder(path) or not glob.has_magic(pattern):
+        return [path]
+    root = next(parent for parent in path.parents if is_folder(parent))
+    rest = str(path.relative_to(root))
+    found = glob.glob(rest, root_dir=root, recursive=True, include_hidden=True)  # noqa: PTH207
+    matches = [root / name for name in sorted(found, key=natural_order)]
+    for folder in {root, *(match.parent for match in matches)}:
+        touch(folder)
+    return matches
+
+
+def shown(path: Path, base: Path) -> str:
+    """A path as a person would write it from `base`."""
+    absolute = Path(os.path.abspath(path))  # noqa: PTH100 - links must stay as the user named them
+    for root, prefix in ((Path(os.path.abspath(base)), ""), (Path.home(), "~/")):  # noqa: PTH100
+        if absolute.is_relative_to(root):
+            return prefix + absolute.relative_to(root).as_posix()
+    return absolute.as_posix()
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Readers see the old file or the whole new one, never a part."""
+    data = well_formed(text).encode()
+    try:
+        mode = path.stat().st_mode if path.exists() else None
+        if mode is not None and not stat.S_ISREG(mode):
+            path.write_bytes(data)  # A device or pipe must not be replaced by a file.
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".ctxdu-{os.urandom(6).hex()}.tmp")
+        try:
+            draft.write_bytes(data)
+            if mode is not None:
+                draft.chmod(stat.S_IMODE(mode))
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(path, f"cannot write: {describe(error)}") from error

@@ -1,0 +1,44 @@
+"""`fit`: the only place that decides what stays. See docs/architecture.md for its guarantees."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from ctxdu.fit.draft import Draft
+from ctxdu.fit.result import Fit, FittedComponent, FittedItem, build_fit
+from ctxdu.fit.scale import Scale
+from ctxdu.fit.shares import resolve_shares
+from ctxdu.model import Choices, Context
+
+__all__ = ["Fit", "FittedComponent", "FittedItem", "fit"]
+
+
+def fit(context: Context, choices: Choices | None = None) -> Fit:
+    """Cuts a context to its shares and its budget, in rank order and no further than needed."""
+    choices = choices or Choices()
+    scale = Scale(context)
+    draft = Draft(context, choices, scale)
+    requested = dict(draft.renditions)
+    budget = context.budget if choices.budget is None else choices.budget
+    shares = resolve_shares(context.components, budget, choices.shares, scale.split(requested))
+
+    # Counts are not additive: the joins between components can cost a token or two that belong
+    # to none of them. If no share has room for those, cut again with a margin.
+    for margin in range(2 * len(shares) + 1):
+        for component in context.components:
+            if (share := shares.get(component.name)) is not None:
+                size = partial(scale.component, component)
+                draft.cut(component.items, size, max(0, share - margin))
+        if budget is not None:
+            draft.cut(tuple(context.items()), scale.total, budget)
+        if not _joins_break_a_share(scale, draft, shares):
+            break
+    return build_fit(context, choices, budget, shares, requested, draft, scale)
+
+
+def _joins_break_a_share(scale: Scale, draft: Draft, shares: Mapping[str, int]) -> bool:
+    sizes = scale.split(draft.renditions, shares)
+    return any(
+        scale.component(component, draft.renditions) <= share < sizes[component.name]
+        for component in scale.context.components
+        if (share := shares.get(component.name)) is not None
+    )

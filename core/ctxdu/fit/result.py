@@ -1,0 +1,175 @@
+"""What `fit` returns: the text, and figures that add up."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from ctxdu.amounts import within
+from ctxdu.files import well_formed
+from ctxdu.fit.draft import Draft
+from ctxdu.fit.scale import Scale
+from ctxdu.model import Basis, Choices, Component, Context, Item, Level, Renditions
+
+Action = Literal["keep", "shorten", "drop"]
+
+
+@dataclass(frozen=True)
+class FittedItem:
+    item: Item
+    text: str
+    """What is kept."""
+    tokens: int
+    requested: int
+    fitted: int
+    basis: Basis
+    action: Action
+    reason: str = ""
+    pinned: bool = False
+    is_frame: bool = False
+    """The row for headers and joins, which the user can neither pin nor drop."""
+
+    @property
+    def saving(self) -> int:
+        return self.tokens - self.fitted
+
+
+@dataclass(frozen=True)
+class FittedComponent:
+    name: str
+    budget: int | None
+    used: int
+    requested: int
+    fitted: int
+    items: tuple[FittedItem, ...]
+
+    @property
+    def excess(self) -> int:
+        """How much must be cut to meet its share."""
+        return 0 if self.budget is None else max(0, self.requested - self.budget)
+
+
+@dataclass(frozen=True)
+class Fit:
+    context: Context
+    choices: Choices
+    verbosity: Level
+    budget: int | None
+    components: tuple[FittedComponent, ...]
+    renditions: Renditions
+
+    @cached_property
+    def text(self) -> str:
+        return well_formed(self.context.assemble(self.renditions))
+
+    @property
+    def used(self) -> int:
+        return sum(component.used for component in self.components)
+
+    @property
+    def requested(self) -> int:
+        return sum(component.requested for component in self.components)
+
+    @property
+    def fitted(self) -> int:
+        return sum(component.fitted for component in self.components)
+
+    @property
+    def excess(self) -> int:
+        """How much must be cut to meet the total."""
+        return 0 if self.budget is None else max(0, self.requested - self.budget)
+
+    @property
+    def shortfall(self) -> int:
+        """How far protected and pinned items alone exceed the total."""
+        return 0 if self.budget is None else max(0, self.fitted - self.budget)
+
+    @cached_property
+    def is_estimate(self) -> bool:
+        return any(row.basis == "estimated" and row.tokens for row in self.items())
+
+    @property
+    def cuts(self) -> list[FittedItem]:
+        """Everything shortened or dropped, the largest saving first."""
+        cuts = (row for row in self.items() if row.action != "keep")
+        return sorted(cuts, key=lambda row: -row.saving)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        warnings = list(self.context.warnings)
+        warnings += (
+            f"{row.item.label} was not dropped: it is protected, or goes with an item that stays"
+            for row in self.items()
+            if row.item.id in self.choices.drops and row.action != "drop"
+        )
+        if self.shortfall:
+            kept = [row for row in self.items() if row.fitted and not row.is_frame]
+            kept.sort(key=lambda row: -row.fitted)
+            names = ", ".join(f"{row.item.label} ({row.fitted:,})" for row in kept[:8])
+            more = f" and {len(kept) - 8:,} more" if len(kept) > 8 else ""
+            warnings.append(
+                f"{self.shortfall:,} tokens over the budget of {self.budget:,}, "
+                f"because these cannot be cut: {names}{more}"
+            )
+        return tuple(warnings)
+
+    def items(self) -> Iterator[FittedItem]:
+        return (row for component in self.components for row in component.items)
+
+
+def build_fit(
+    context: Context,
+    choices: Choices,
+    budget: int | None,
+    shares: Mapping[str, int],
+    requested: Renditions,
+    draft: Draft,
+    scale: Scale,
+) -> Fit:
+    states = ({item.id: item.text for item in context.items()}, requested, draft.renditions)
+    splits = [scale.split(renditions, shares) for renditions in states]
+    components = []
+    for component in context.components:
+        used, asked, fitted = totals = [split[component.name] for split in splits]
+        columns = _item_sizes(component, states, totals, scale)
+        rows = [
+            _row(item, sizes, context, choices, draft)
+            for item, *sizes in zip(component.items, *columns, strict=True)
+        ]
+        joins = [total - sum(column) for total, column in zip(totals, columns, strict=True)]
+        if any(joins):
+            rows.append(_frame_row(component, joins, context))
+        share = shares.get(component.name)
+        components.append(FittedComponent(component.name, share, used, asked, fitted, tuple(rows)))
+    return Fit(
+        context, choices, choices.level(context), budget, tuple(components), draft.renditions
+    )
+
+
+def _item_sizes(
+    component: Component, states: tuple[Renditions, ...], totals: list[int], scale: Scale
+) -> list[list[int]]:
+    """Each item's size in each state. Counted apart they can exceed the whole, and then shrink."""
+    columns: list[list[int]] = []
+    for renditions, total in zip(states, totals, strict=True):
+        sizes = [scale.item(item, renditions.get(item.id, "")) for item in component.items]
+        columns.append(within(total, list(map(min, sizes, columns[-1])) if columns else sizes))
+    return columns
+
+
+def _row(
+    item: Item, sizes: list[int], context: Context, choices: Choices, draft: Draft
+) -> FittedItem:
+    text = draft.renditions.get(item.id, "")
+    action: Action = "keep" if text == item.text else "shorten" if text else "drop"
+    basis = item.basis or ("counted" if context.tokenizer.exact else "estimated")
+    tokens, requested, fitted = sizes
+    reason, pinned = draft.reasons.get(item.id, ""), item.id in choices.pins
+    return FittedItem(item, text, tokens, requested, fitted, basis, action, reason, pinned)
+
+
+def _frame_row(component: Component, sizes: list[int], context: Context) -> FittedItem:
+    item = Item(f"{component.name}/(frame)", "headers and joins", "")
+    basis: Basis = "counted" if context.tokenizer.exact and not context.frame else "estimated"
+    tokens, requested, fitted = sizes
+    return FittedItem(item, "", tokens, requested, fitted, basis, "keep", is_frame=True)

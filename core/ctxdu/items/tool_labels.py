@@ -1,0 +1,48 @@
+"""Names a tool call by what a person would recognise: its file, command or URL."""
+
+import re
+from typing import Any
+
+from ctxdu.shorten.text import one_line
+
+_PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "file")
+_COMMAND_KEYS = ("command", "cmd")
+_OTHER_KEYS = ("url", "query", "pattern", "skill", "subject", "description", "name", "prompt")
+_SHELL_WRAPPER = ("-lc", "-c", "-Command")
+_SUBJECT_WIDTH = 90
+
+
+def argument(arguments: Any, keys: tuple[str, ...]) -> str:
+    """The first of these arguments that is text, or a command as a list."""
+    for key in keys if isinstance(arguments, dict) else ():
+        value = arguments.get(key)
+        if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
+            return str(
+                value[2] if len(value) == 3 and value[1] in _SHELL_WRAPPER else " ".join(value)
+            )
+        if isinstance(value, str) and value:
+            return value
+    return ""
+
+
+def path_in(arguments: Any) -> str:
+    return argument(arguments, _PATH_KEYS)
+
+
+def command_in(arguments: Any) -> str:
+    return argument(arguments, _COMMAND_KEYS)
+
+
+def tool_label(tool: str, arguments: Any, folder: str = "") -> str:
+    """Paths below `folder` are shown from there."""
+    if isinstance(arguments, dict):
+        keys = (*_COMMAND_KEYS, "pattern", *_PATH_KEYS, *_OTHER_KEYS, *arguments)
+        subject = argument(arguments, keys)
+    else:
+        subject = arguments if isinstance(arguments, str) else ""
+    subject = subject[: _SUBJECT_WIDTH * 8]
+    if len(folder) > 1:
+        subject = subject.removeprefix(f"cd {folder} && ")
+        subject = subject.replace(f"{folder}/", "").replace(f"{folder}\\", "")
+    name = re.sub(r"^mcp__(.+?)__", r"\1:", tool)
+    return f"{name} {one_line(subject, _SUBJECT_WIDTH)}".strip()

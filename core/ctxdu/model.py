@@ -1,0 +1,145 @@
+"""What every source produces, and what the user chooses about it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
+from typing import Literal
+
+from ctxdu.facts import Facts
+from ctxdu.tokens import Count, Tokenizer
+
+Kind = Literal["file", "text", "request", "project", "task", "transcript"]
+Basis = Literal["measured", "counted", "estimated"]
+Renditions = Mapping[str, str]
+"""Text by item id. An empty text is dropped and gets a marker; an absent id leaves no trace."""
+
+
+class SummaryVerbosity(Enum):
+    """The most detail that an item may have."""
+
+    MINIMAL = "minimal"
+    STANDARD = "standard"
+    DETAILED = "detailed"
+
+    @property
+    def token_target(self) -> int:
+        """The most tokens for one result at this level."""
+        return {"minimal": 300, "standard": 800, "detailed": 1500}[self.value]
+
+
+Level = SummaryVerbosity | None
+"""A verbosity, or None for no cap."""
+
+FULL: Literal["full"] = "full"
+VERBOSITY_NAMES = (*(level.value for level in SummaryVerbosity), FULL)
+
+
+def level_named(name: str) -> Level:
+    return None if name == FULL else SummaryVerbosity(name)
+
+
+class Stage(IntEnum):
+    """The default order of cuts. A source may rank its steps on a scale of its own."""
+
+    DETAIL = 10
+    SUMMARY = 20
+    STUB = 30
+    DROP = 40
+    VITAL_STUB = 50
+    VITAL_DROP = 60
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step down an item's ladder. Lower ranks go first; ties go in source order."""
+
+    rank: tuple[float, ...]
+    reason: str
+    shorten: Callable[[int], str] | None = None
+    """Given the room there is, the longest text that fits it, or else this step's shortest.
+
+    None drops the item.
+    """
+
+
+@dataclass(frozen=True)
+class Ladder:
+    top: str
+    """The item at the verbosity that was asked for."""
+    steps: tuple[Step, ...] = ()
+
+
+LadderMaker = Callable[[Level, Count], Ladder]
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    label: str
+    text: str
+    """The fullest rendition."""
+    ladder: LadderMaker | None = field(default=None, repr=False)
+    origin: str = ""
+    protected: bool = False
+    """Never dropped. Its floor is the last step of its ladder."""
+    group: str | None = None
+    """Items of one group are dropped together or not at all."""
+    size: int | None = None
+    """The size of `text`, where something other than the tokenizer knows it."""
+    basis: Basis | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Share:
+    """How a component's part of the total is found. With nothing set, it has none."""
+
+    tokens: int | None = None
+    """A cap that was given."""
+    fraction: float | None = None
+    """A default, which scales with the total."""
+    rest: int | None = None
+    """Takes what the others leave, and at least this much."""
+    lends: bool = False
+    """Applies only when the total is exceeded, and then passes on what it does not need."""
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    items: tuple[Item, ...]
+    share: Share = Share()
+
+
+@dataclass(frozen=True)
+class Context:
+    kind: Kind
+    name: str
+    components: tuple[Component, ...]
+    tokenizer: Tokenizer
+    assemble: Callable[[Renditions], str] = field(repr=False)
+    frame: Callable[[Renditions], int] | None = field(default=None, repr=False)
+    """Set where the model does not see the assembled text: the size is then the items plus this."""
+    budget: int | None = None
+    verbosity: Level = None
+    facts: Facts = field(default_factory=Facts)
+    warnings: tuple[str, ...] = ()
+
+    def items(self) -> Iterator[Item]:
+        return (item for component in self.components for item in component.items)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user set. Whatever is left unset comes from the context."""
+
+    verbosity: SummaryVerbosity | Literal["full"] | None = None
+    budget: int | None = None
+    shares: Mapping[str, int] = field(default_factory=dict)
+    pins: frozenset[str] = frozenset()
+    drops: frozenset[str] = frozenset()
+
+    def level(self, context: Context) -> Level:
+        if isinstance(self.verbosity, SummaryVerbosity):
+            return self.verbosity
+        return None if self.verbosity == FULL else context.verbosity

@@ -1,0 +1,1 @@
+"""Outputs render a `Fit` and its facts. They decide nothing."""

@@ -1,0 +1,53 @@
+"""The report as JSON data. Its keys are a contract: add to them, never change them."""
+
+from typing import Any
+
+from ctxdu.fit import Fit, FittedComponent, FittedItem
+
+SCHEMA = 1
+
+
+def report_data(result: Fit) -> dict[str, Any]:
+    context = result.context
+    return {
+        "schema": SCHEMA,
+        "kind": context.kind,
+        "source": context.name,
+        "tokenizer": context.tokenizer.name,
+        "verbosity": result.verbosity.value if result.verbosity else None,
+        "budget": result.budget,
+        "used": result.used,
+        "requested": result.requested,
+        "fitted": result.fitted,
+        "shortfall": result.shortfall,
+        "warnings": list(result.warnings),
+        "components": [_component(component) for component in result.components],
+    }
+
+
+def _component(component: FittedComponent) -> dict[str, Any]:
+    return {
+        "name": component.name,
+        "budget": component.budget,
+        "used": component.used,
+        "requested": component.requested,
+        "fitted": component.fitted,
+        "items": [_item(row) for row in component.items],
+    }
+
+
+def _item(row: FittedItem) -> dict[str, Any]:
+    return {
+        "id": row.item.id,
+        "label": row.item.label,
+        "origin": row.item.origin or None,
+        "tokens": row.tokens,
+        "requested": row.requested,
+        "fitted": row.fitted,
+        "basis": row.basis,
+        "action": row.action,
+        "reason": row.reason or None,
+        "protected": row.item.protected,
+        "pinned": row.pinned,
+        "note": row.item.note or None,
+    }

@@ -1,0 +1,88 @@
+"""The words and figures that the screen, the table and Markdown share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ctxdu.fit import Fit, FittedComponent, FittedItem
+
+ESTIMATE_MARK = "~"
+
+
+def title_of(component: str) -> str:
+    return component.replace("_", " ")
+
+
+def figure(tokens: int | None, is_estimate: bool = False) -> str:
+    if tokens is None:
+        return "–"
+    return f"{ESTIMATE_MARK if is_estimate and tokens else ''}{tokens:,}"
+
+
+def is_estimate(component: FittedComponent) -> bool:
+    return any(row.basis == "estimated" and row.tokens for row in component.items)
+
+
+def columns(result: Fit) -> list[str]:
+    """The size after verbosity has a column only while a verbosity is set."""
+    middle = [result.verbosity.value.capitalize()] if result.verbosity else []
+    return ["Used", *middle, "Budget", "After"]
+
+
+def figures(result: Fit, subject: Fit | FittedComponent | FittedItem) -> list[str]:
+    """The cells under `columns` for the total, a component or an item."""
+    if isinstance(subject, FittedItem):
+        used, budget, estimate = subject.tokens, "", subject.basis == "estimated"
+    else:
+        used, budget = subject.used, figure(subject.budget)
+        estimate = subject.is_estimate if isinstance(subject, Fit) else is_estimate(subject)
+    middle = [figure(subject.requested, estimate)] if result.verbosity else []
+    return [figure(used, estimate), *middle, budget, figure(subject.fitted, estimate)]
+
+
+def standing(subject: Fit | FittedComponent) -> str:
+    if subject.budget is None:
+        return ""
+    if subject.excess:
+        return f"{subject.excess:,} over"
+    return f"{subject.budget - subject.requested:,} free"
+
+
+def fate(row: FittedItem) -> str:
+    """What happens to an item, and why."""
+    cut = {"keep": "", "shorten": f"shortened: {row.reason}", "drop": f"dropped: {row.reason}"}
+    guard = "pinned" if row.pinned else "protected" if row.item.protected else ""
+    note = row.item.note if row.action == "keep" else ""
+    return " · ".join(filter(None, (guard, cut[row.action], note)))
+
+
+def settings(result: Fit) -> list[str]:
+    tokenizer = result.context.tokenizer
+    return [
+        tokenizer.name if tokenizer.exact else f"{tokenizer.name} (estimate)",
+        f"verbosity: {result.verbosity.value if result.verbosity else 'full'}",
+    ]
+
+
+def largest_first(component: FittedComponent) -> list[FittedItem]:
+    return sorted(component.items, key=lambda row: -row.tokens)
+
+
+def overruns(result: Fit) -> list[str]:
+    """Every limit that the context exceeds before pruning; `check` fails if there is one."""
+    subjects: list[tuple[str, Fit | FittedComponent]] = [(c.name, c) for c in result.components]
+    return [
+        f"{name}: {subject.requested:,} tokens is {subject.excess:,} over {subject.budget:,}"
+        for name, subject in [*subjects, ("total", result)]
+        if subject.excess
+    ]
+
+
+def summed(rows: Sequence[FittedItem]) -> FittedItem:
+    """One row that stands for several."""
+    return replace(
+        rows[0],
+        tokens=sum(row.tokens for row in rows),
+        requested=sum(row.requested for row in rows),
+        fitted=sum(row.fitted for row in rows),
+        basis="estimated" if any(row.basis == "estimated" for row in rows) else rows[0].basis,
+    )

@@ -1,0 +1,72 @@
+"""Checked access to the keys of a settings or context file."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from ctxdu.errors import InputError, suggestion
+from ctxdu.parsing import kind_of, normal_key, parse_amount
+
+
+@dataclass(frozen=True)
+class Fields:
+    """A map whose errors name the file, the line and the key."""
+
+    source: object
+    values: dict[str, Any]
+    lines: dict[str, int]
+    prefix: str = ""
+
+    @classmethod
+    def of(
+        cls, data: dict[str, Any], source: object, known: Collection[str] | None, prefix: str = ""
+    ) -> "Fields":
+        """With `known`, any other key is an error."""
+        lines = {normal_key(key): line for key, line in getattr(data, "lines", {}).items()}
+        fields = cls(source, {normal_key(key): v for key, v in data.items()}, lines, prefix)
+        seen: set[str] = set()
+        for key in map(normal_key, data):
+            if known is not None and key not in known:
+                cause = f"unknown key {prefix + key!r}; {suggestion(key, known)}"
+                raise InputError(source, cause, lines.get(key))
+            if key in seen:
+                raise fields.error(key, "is set twice")
+            seen.add(key)
+        return fields
+
+    def error(self, key: str, cause: str) -> InputError:
+        return InputError(self.source, f"{self.prefix}{key}: {cause}", self.lines.get(key))
+
+    def wrong_type(self, key: str, expected: str) -> InputError:
+        return self.error(key, f"expected {expected}, not {kind_of(self.values[key])}")
+
+    def text(self, key: str) -> str | None:
+        value = self.values.get(key)
+        if isinstance(value, dict | list | bool):
+            raise self.wrong_type(key, "text")
+        return None if value is None else str(value)
+
+    def amount(self, key: str) -> int | None:
+        value = self.values.get(key)
+        if isinstance(value, dict | list | bool):
+            raise self.wrong_type(key, "a number of tokens")
+        try:
+            return None if value is None else parse_amount(value)
+        except ValueError as error:
+            raise self.error(key, str(error)) from error
+
+    def choice(self, key: str, known: Collection[str]) -> str | None:
+        value = self.text(key)
+        if value is not None and (value := value.strip().lower()) not in known:
+            raise self.error(key, f"unknown value {value!r}; {suggestion(value, known)}")
+        return value
+
+    def section(self, key: str, known: Collection[str] | None) -> "Fields":
+        value = self.values.get(key)
+        if not isinstance(value, dict | None):
+            raise self.wrong_type(key, "a map")
+        return Fields.of(value or {}, self.source, known, f"{self.prefix}{key}.")
+
+    def amounts(self, key: str, known: Collection[str]) -> dict[str, int]:
+        section = self.section(key, known)
+        return {name: n for name in section.values if (n := section.amount(name)) is not None}

@@ -1,0 +1,67 @@
+"""Tokenizers, by their own name or by a model's. None of them uses the network."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from ctxdu.errors import CtxduError, suggestion
+from ctxdu.tokens import claude, openai
+
+Count = Callable[[str], int]
+
+DEFAULT_TOKENIZER = "o200k_base"
+_LONGEST_CACHED_TEXT = 20_000
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    name: str
+    count: Count
+    exact: bool
+    """Whether this is the model's own tokenizer. If not, its figures are estimates."""
+
+
+def count_chars(text: str) -> int:
+    return len(text) // 4
+
+
+_COUNTERS: dict[str, Count] = {
+    "o200k_base": lambda text: openai.count(text, "o200k_base"),
+    "cl100k_base": lambda text: openai.count(text, "cl100k_base"),
+    "claude": lambda text: claude.count(text, legacy=False),
+    "claude-legacy": lambda text: claude.count(text, legacy=True),
+    "chars": count_chars,
+    "conservative": lambda text: max(count_chars(text), openai.count(text, "o200k_base")),
+}
+TOKENIZER_NAMES = tuple(_COUNTERS)
+
+# The first match wins. Claude's vocabulary changed after 4.6.
+_MODELS = (
+    (r"claude-(instant|[123]\b)|(opus|sonnet|haiku)-4(-[0-6])?\b(?!-\d\b)", "claude-legacy"),
+    (r"claude|opus|sonnet|haiku|fable", "claude"),
+    (r"gpt-3|gpt-4\b(?!-[15]\b)|text-embedding", "cl100k_base"),
+    (r"gpt|codex|\bo[1-9]\b", "o200k_base"),
+)
+
+
+@cache
+def tokenizer_named(name: str) -> Tokenizer:
+    if name not in _COUNTERS:
+        raise CtxduError(f"unknown tokenizer {name!r}; {suggestion(name, TOKENIZER_NAMES)}")
+    # Whole bundles are counted too, and rarely twice, so few of the long texts are kept.
+    short, long = lru_cache(200_000)(_COUNTERS[name]), lru_cache(256)(_COUNTERS[name])
+
+    def count(text: str) -> int:
+        return (short if len(text) <= _LONGEST_CACHED_TEXT else long)(text) if text else 0
+
+    return Tokenizer(name, count, exact=name.endswith("_base"))
+
+
+def tokenizer_for_model(model: str) -> Tokenizer:
+    """The model's tokenizer, or the default one as an estimate where ctxdu has none for it."""
+    spelled = re.sub(r"[.\s_]", "-", model.lower())
+    for pattern, name in _MODELS:
+        if re.search(pattern, spelled):
+            return tokenizer_named(name)
+    return replace(tokenizer_named(DEFAULT_TOKENIZER), exact=False)

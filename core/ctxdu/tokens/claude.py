@@ -1,0 +1,35 @@
+"""Estimates for Claude: ctok where it is installed (Python 3.12 and later), else scaled o200k."""
+
+import math
+from functools import cache
+from importlib.util import find_spec
+
+from ctxdu.files import well_formed
+from ctxdu.tokens import openai
+
+# Claude tokens per o200k token, measured against provider usage.
+SCALE, LEGACY_SCALE = 1.55, 1.22
+
+
+@cache
+def has_ctok() -> bool:
+    return find_spec("ctok") is not None
+
+
+def count(text: str, *, legacy: bool) -> int:
+    if not has_ctok():
+        return math.ceil(openai.count(text, "o200k_base") * (LEGACY_SCALE if legacy else SCALE))
+    version = "3.0" if legacy else "4.8"
+    return max(1, _count_message(text, version) - _frame(version))
+
+
+def _count_message(text: str, version: str) -> int:
+    import ctok
+
+    return int(ctok.token_count(well_formed(text), version))
+
+
+@cache
+def _frame(version: str) -> int:
+    """What ctok adds for the message around the text."""
+    return _count_message("a", version) - 1

@@ -1,0 +1,52 @@
+"""What an image costs. Providers charge by pixels, never by the length of the file."""
+
+import binascii
+import math
+import struct
+
+DEFAULT_PIXELS = (1092, 1092)
+_JPEG_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_HEADER_CHARACTERS = 400_000  # A JPEG's size comes after its metadata and thumbnail.
+
+
+def pixel_size(encoded: object) -> tuple[int, int] | None:
+    """Width and height from base64 or a data URL; None if it will not decode."""
+    if not isinstance(encoded, str):
+        return None
+    head = encoded[:_HEADER_CHARACTERS].rpartition("base64,")[2]
+    try:
+        size = _from_header(binascii.a2b_base64(head[: len(head) // 4 * 4] + "=="))
+    except (ValueError, struct.error, IndexError):
+        return None
+    return size if size and min(size) > 0 else None
+
+
+def _from_header(data: bytes) -> tuple[int, int] | None:
+    if data.startswith(b"\x89PNG"):
+        return struct.unpack_from(">II", data, 16)
+    if data.startswith(b"GIF8"):
+        return struct.unpack_from("<HH", data, 6)
+    if data[8:16] == b"WEBPVP8X":
+        return int.from_bytes(data[24:27], "little") + 1, int.from_bytes(data[27:30], "little") + 1
+    if data[8:16] == b"WEBPVP8L":
+        bits = int.from_bytes(data[21:25], "little")
+        return (bits & 0x3FFF) + 1, (bits >> 14 & 0x3FFF) + 1
+    if data[8:16] == b"WEBPVP8 ":
+        width, height = struct.unpack_from("<HH", data, 26)
+        return width & 0x3FFF, height & 0x3FFF
+    if data.startswith(b"\xff\xd8"):
+        at = 2
+        while data[at + 1] not in _JPEG_FRAMES:
+            at += 2 + struct.unpack_from(">H", data, at + 2)[0]
+        height, width = struct.unpack_from(">HH", data, at + 5)
+        return width, height
+    return None
+
+
+def image_tokens(pixels: tuple[int, int] | None, tokenizer: str) -> int:
+    """An estimate for the family of models that uses this tokenizer."""
+    width, height = pixels or DEFAULT_PIXELS
+    per_token, most = {"claude": (750, 4784), "claude-legacy": (750, 1600)}.get(
+        tokenizer, (850, 3000)
+    )
+    return min(most, math.ceil(width * height / per_token))
