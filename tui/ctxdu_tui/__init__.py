@@ -1,0 +1,1 @@
+"""The ctxdu command and its screen."""

@@ -44,9 +44,9 @@ def document_ladder(
 ) -> Ladder:
     """Down to the lead and lists, to the requirements, to the heading: one step for each rank."""
     floors = (
-        (Tier.LEAD, "explanation"),
-        (Tier.REQUIREMENT, "all but its requirements"),
-        (Tier.HEADING, "all but its heading"),
+        (Tier.LEAD, "lead and lists only"),
+        (Tier.REQUIREMENT, "requirements only"),
+        (Tier.HEADING, "heading only"),
     )
     steps = (
         Step(rank, reason, partial(document.within, count=count, floor=floor))
@@ -78,7 +78,7 @@ def _section_ladder(
         last = (
             Step(
                 (Stage.VITAL_STUB,),
-                "all but its first words",
+                "first words only",
                 lambda room: shorten_text(ladder.top, max(room, _LEAST_STUB), count),
             ),
             Step((Stage.VITAL_DROP,), "no room left"),

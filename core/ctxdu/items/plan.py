@@ -7,7 +7,7 @@ from ctxdu.amounts import counted
 from ctxdu.facts import Todo
 from ctxdu.items.document import LABEL_WIDTH, document_ladder, section_label
 from ctxdu.items.ids import Ids
-from ctxdu.items.plan_steps import PlanEntry, PlanStep
+from ctxdu.items.plan_steps import Note, PlanEntry, PlanStep
 from ctxdu.items.results import Result, evenly
 from ctxdu.model import Item, Ladder, Level, Stage, Step, SummaryVerbosity
 from ctxdu.shorten.markdown import Document
@@ -25,6 +25,12 @@ class Plan:
         steps = [(index, e) for index, e in enumerate(entries) if isinstance(e, PlanStep)]
         current = [index for index, step in steps if step.status == "active"]
         current = current or [index for index, step in steps if step.status == "open"][:1]
+        # The heading over an open step says which phase it is in.
+        current += [
+            index - 1
+            for index, step in steps
+            if step.status == "open" and index and isinstance(entries[index - 1], Note)
+        ]
         self.items = tuple(
             _item(entry, ids, position, bool(steps), position in current)
             for position, entry in enumerate(entries)
@@ -54,7 +60,7 @@ def _item(entry: PlanEntry, ids: Ids, position: int, has_steps: bool, is_current
         return Item(ids.next(entry.name), entry.name, entry.text, ladder, entry.origin)
     section = entry.section
     text = section.text.strip("\n")
-    ladder = partial(_note_ladder, Document(text), position, has_steps)
+    ladder = partial(_note_ladder, Document(text), position, has_steps, is_current)
     return Item(
         ids.next(section.title or "note"), section_label(section), text, ladder, entry.origin
     )
@@ -76,7 +82,7 @@ def _step_ladder(
     if is_open:
         steps: tuple[Step, ...] = (
             Step((Stage.SUMMARY, *order), "step details", details),
-            Step((Stage.STUB, 2, *order), "long step", partial(words, _SHORT_STEP)),
+            Step((Stage.DROP, 2, *order), "long step", partial(words, _SHORT_STEP)),
             Step((Stage.VITAL_STUB, 2), "long step", partial(words, _LEAST_STEP))
             if is_current
             else Step((Stage.VITAL_STUB, 0, -position), "later open step"),
@@ -85,7 +91,6 @@ def _step_ladder(
     else:
         steps = (
             Step((Stage.DETAIL,), "details of a finished step", details),
-            Step((Stage.STUB,), "finished step", partial(words, _SHORT_STEP)),
             Step((Stage.DROP, -1), "finished step"),
         )
     tops: dict[Level, str] = {
@@ -96,12 +101,12 @@ def _step_ladder(
 
 
 def _note_ladder(
-    document: Document, position: int, has_steps: bool, level: Level, count: Count
+    document: Document, position: int, has_steps: bool, is_current: bool, level: Level, count: Count
 ) -> Ladder:
     ranks = [(stage, -position) for stage in (Stage.DETAIL, Stage.SUMMARY, Stage.STUB)]
     ladder = document_ladder(document, ranks, level, count)
     is_noise = has_steps and level is SummaryVerbosity.MINIMAL
-    drop = Step((Stage.DROP, 0, -position), "note between the steps")
+    drop = Step((Stage.DROP, 0 if is_current else -2, -position), "note between the steps")
     return Ladder("" if is_noise else ladder.top, (*ladder.steps, drop))
 
 

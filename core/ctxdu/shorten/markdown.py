@@ -150,8 +150,7 @@ class Document:
             if index in kept:
                 parts.append(kept[index])
             elif index + 1 in kept or index + 1 == len(self._pieces):
-                is_marked = parts and parts[-1].rstrip().endswith("…")
-                if is_marked:
+                if parts and parts[-1].rstrip().endswith("…"):
                     parts[-1] = parts[-1].rstrip() + _ending(piece)
                 else:
                     parts.append(GAP + _ending(piece))

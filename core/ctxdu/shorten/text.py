@@ -72,7 +72,10 @@ def marked(kept: str, marker: str = ELLIPSIS) -> str:
     if fence := open_fence(kept):
         return f"{kept}\n{fence}\n{marker}"
     # A marker on the line of a closing fence would undo it.
-    return f"{kept}\n{marker}" if _FENCE.match(kept.rpartition("\n")[2]) else kept + marker
+    if _FENCE.match(kept.rpartition("\n")[2]):
+        return f"{kept}\n{marker}"
+    is_apart = marker == GAP or (marker == ELLIPSIS and kept.endswith((".", "!", "?")))
+    return f"{kept} {marker}" if kept and is_apart else kept + marker
 
 
 def _tail(text: str, length: int) -> str:

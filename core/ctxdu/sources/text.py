@@ -34,11 +34,12 @@ def _facts(text: str) -> Facts:
 
 
 def _json_ladder(text: str, data: object, level: Level, count: Count) -> Ladder:
+    empty = "[]" if isinstance(data, list) else "{}"
     steps = (
         Step(
             (Stage.SUMMARY,),
             "long values and lists",
-            lambda room: shorten_json(data, room, count) or "{}",
+            lambda room: shorten_json(data, room, count) or empty,
         ),
         Step((Stage.VITAL_DROP,), "no room left"),
     )

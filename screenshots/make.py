@@ -1,0 +1,44 @@
+"""Remakes the pictures from the real app. Needs rsvg-convert and the Fira Code font."""
+
+import asyncio
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "tests"))
+
+from support import DEMO  # noqa: E402
+from support.pilot import opened  # noqa: E402
+
+# name, source, size, keys
+SHOTS = [
+    ("inspector", "release-planner", (110, 30), "j j enter j j j j space k k k k p"),
+    ("light", "release-planner", (80, 24), "t p j j"),
+]
+
+
+async def shoot(name, source, size, keys):
+    async with opened(DEMO / source, size) as user:
+        await user.press(*keys.split())
+        await user.pilot.pause(0.5)
+        svg = user.app.export_screenshot(title="ctxdu")
+    svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.S).replace(
+        "<svg ", '<svg xml:space="preserve" ', 1
+    )
+    # rsvg-convert ignores textLength, so the glyphs themselves must fill the 12.2-pixel cells.
+    svg = svg.replace("font-size: 20px", "font-size: 19.825px")
+    subprocess.run(["rsvg-convert", "-o", HERE / f"{name}.png"], input=svg.encode(), check=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ.update(PATH=path, HOME=home, CTXDU_SYSTEM_ROOT=home, COLORTERM="truecolor")
+        for shot in SHOTS:
+            if shot[0] in sys.argv or len(sys.argv) == 1:
+                asyncio.run(shoot(*shot))

@@ -1,0 +1,59 @@
+"""Drives the real app without a terminal."""
+
+import asyncio
+import contextlib
+import functools
+
+from ctxdu.sources import Source
+from ctxdu_tui.app import CtxduApp
+from ctxdu_tui.inspection import Inspection
+
+
+def in_event_loop(test):
+    @functools.wraps(test)
+    def run(*args, **kwargs):
+        asyncio.run(test(*args, **kwargs))
+
+    return run
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def fit(self):
+        return self.app.inspector.table.fit
+
+    @property
+    def selected(self):
+        return self.app.inspector.table.selected.name
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await asyncio.to_thread(self.app.inspector.session.settled)
+            await self.pilot.pause()
+
+    def screen(self):
+        strips = self.app.screen._compositor.render_strips()
+        return "\n".join(strip.text for strip in strips)
+
+    async def sees(self, text, present=True):
+        for _ in range(400):
+            await self.pilot.pause(0.02)
+            if (text in self.screen()) == present:
+                return
+        raise AssertionError(f"{text!r} {'is not' if present else 'is'} in:\n{self.screen()}")
+
+
+@contextlib.asynccontextmanager
+async def opened(source, size=(100, 30), **settings):
+    inspection = Inspection(Source(str(source)), **settings)
+    app = CtxduApp(inspection, inspection.load())
+    async with app.run_test(size=size) as pilot:
+        await asyncio.to_thread(app.inspector.session.settled)
+        await pilot.pause()
+        yield User(pilot)
+    if app.crash:
+        raise app.crash

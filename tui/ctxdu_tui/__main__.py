@@ -1,0 +1,40 @@
+"""The entry point. Errors become an exit status here and nowhere else."""
+
+import os
+import sys
+from typing import NoReturn
+
+OVER_BUDGET, BAD_INPUT, CRASHED, INTERRUPTED, PIPE_CLOSED = 1, 2, 70, 130, 141
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    import click
+
+    from ctxdu.errors import CtxduError
+    from ctxdu_tui import terminal
+    from ctxdu_tui.commands import cli
+
+    try:
+        return int(cli.main(arguments, "ctxdu", standalone_mode=False) or 0)
+    except CtxduError as error:
+        terminal.complain(str(error))
+        return BAD_INPUT
+    except click.ClickException as error:
+        terminal.complain(error.format_message())
+        return BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except terminal.PipeClosedError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception as error:  # noqa: BLE001 - a default traceback could quote private text
+        terminal.note(terminal.crash_report(error))
+        return CRASHED
+
+
+if __name__ == "__main__":
+    main()

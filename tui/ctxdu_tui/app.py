@@ -1,0 +1,48 @@
+"""The Textual app: wiring only."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.worker import WorkerFailed
+
+from ctxdu.model import Context
+from ctxdu_tui import look
+from ctxdu_tui.inspection import Inspection
+from ctxdu_tui.screens.help import described, keys_of
+from ctxdu_tui.screens.inspector import Inspector
+
+
+class CtxduApp(App[None]):
+    TITLE = "ctxdu"
+    CSS_PATH = "app.tcss"
+    BINDINGS = [Binding("ctrl+c", "quit", priority=True)]
+
+    def __init__(self, inspection: Inspection, context: Context) -> None:
+        super().__init__()
+        self.inspector = Inspector(inspection, context)
+        self.crash: BaseException | None = None
+        self.animation_level = "none"
+        for theme in (look.DARK_THEME, look.LIGHT_THEME):
+            self.register_theme(theme)
+        wanted = look.starting_theme()
+        self.theme = wanted if wanted in self.available_themes else look.DARK_THEME.name
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.inspector
+
+    def action_toggle_dark(self) -> None:
+        self.theme = (look.LIGHT_THEME if self.current_theme.dark else look.DARK_THEME).name
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for binding in described(type(screen).BINDINGS):
+            run = partial(self.run_action, binding.action, screen)
+            yield SystemCommand(binding.description, f"Key: {keys_of(binding)}", run)
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual would print local variables, which here are private prompts.
+        self.crash = self.crash or (error.error if isinstance(error, WorkerFailed) else error)
+        self.exit(return_code=1)

@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import click
+
+from ctxdu import files
+from ctxdu.errors import InputError
+from ctxdu.outputs.wording import figure
+from ctxdu_tui import terminal
+from ctxdu_tui.__main__ import OVER_BUDGET
+from ctxdu_tui.commands.shared import fitted, takes_source
+from ctxdu_tui.inspection import Inspection
+
+
+@click.command("bundle")
+@takes_source()
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write it to this file.")
+@click.option("--copy", is_flag=True, help="Copy it; it is printed if that cannot be confirmed.")
+def command(inspection: Inspection, output: Path | None, copy: bool) -> int:
+    """Print the text, fitted to its budget.
+
+    Exits 1 if the protected and pinned items alone do not fit.
+    """
+    with files.recording() as inspected:
+        result = fitted(inspection)
+    size = f"{figure(result.fitted, result.is_estimate)} tokens"
+    delivered = False
+    if output and str(output) != "-":
+        if any(files.is_file(path) and path.resolve() == output.resolve() for path in inspected):
+            raise InputError(output, "this file is part of the source; write the bundle elsewhere")
+        files.write_atomically(output, result.text)
+        terminal.note(f"Wrote {size} to {output}.")
+        delivered = True
+    if copy:
+        from ctxdu_tui import clipboard
+
+        delivery = clipboard.copy(result.text)
+        terminal.note(delivery.describe(f"the bundle ({size})"))
+        delivered |= delivery.confirmed
+    if not delivered:
+        terminal.emit(result.text)
+    return OVER_BUDGET if result.shortfall else 0

@@ -1,0 +1,33 @@
+import click
+
+from ctxdu_tui import terminal
+from ctxdu_tui.commands.report import DEFAULT_TOP, print_table
+from ctxdu_tui.commands.shared import fitted, takes_source
+from ctxdu_tui.inspection import Inspection
+
+
+@click.command("inspect")
+@takes_source()
+def command(inspection: Inspection) -> None:
+    """Open the inspector (the default command).
+
+    Prints the report instead when standard output is not a terminal.
+    """
+    inspect(inspection)
+
+
+def inspect(inspection: Inspection) -> None:
+    if not terminal.is_interactive():
+        print_table(fitted(inspection), DEFAULT_TOP)
+        return
+    # Bad input is refused here, before the screen takes over the terminal.
+    context = inspection.load()
+    inspection = inspection.resolved(context)
+    terminal.attach_keyboard()
+
+    from ctxdu_tui.app import CtxduApp
+
+    app = CtxduApp(inspection, context)
+    app.run()
+    if app.crash:
+        raise app.crash

@@ -1,0 +1,117 @@
+"""The argument and options that every command on a source takes."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ctxdu.fit import Fit, fit
+from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, level_named
+from ctxdu.parsing import normal_key, parse_amount
+from ctxdu.sources import Options, Source, default_source
+from ctxdu.tokens import TOKENIZER_NAMES, Tokenizer, tokenizer_for_model, tokenizer_named
+from ctxdu_tui import terminal
+from ctxdu_tui.inspection import CLIPBOARD, Inspection
+
+Command = Callable[..., Any]
+
+
+def share(text: str) -> tuple[str, int]:
+    name, equals, tokens = text.partition("=")
+    if not equals:
+        raise ValueError(f"expected NAME=N, such as plan=600, not {text!r}")
+    return normal_key(name), parse_amount(tokens)
+
+
+def _choice(names: tuple[str, ...]) -> click.Choice[str]:
+    return click.Choice(names, case_sensitive=False)
+
+
+_TOKENIZER_OPTIONS = (
+    click.option("--tokenizer", type=_choice(TOKENIZER_NAMES), help="How to count."),
+    click.option("--model", metavar="NAME", help="Pick the tokenizer by a model's name."),
+)
+_SOURCE_OPTIONS = (
+    click.argument("source", required=False, type=click.Path(allow_dash=True, readable=False)),
+    click.option("--paste", is_flag=True, help="Take the source from the clipboard."),
+    click.option("--budget", type=parse_amount, metavar="N", help="Total tokens, as 8000 or 8k."),
+    click.option(
+        "--share", "shares", type=share, multiple=True, metavar="NAME=N", help="Cap one component."
+    ),
+    click.option("--verbosity", type=_choice(VERBOSITY_NAMES), help="The most detail for an item."),
+    click.option(
+        "--pin", "pins", multiple=True, metavar="ID", help="Never prune this item (id or label)."
+    ),
+    click.option("--drop", "drops", multiple=True, metavar="ID", help="Leave this item out."),
+    *_TOKENIZER_OPTIONS,
+)
+
+
+def _with_options(options: tuple[Callable[[Command], Command], ...], command: Command) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def takes_tokenizer(command: Command) -> Command:
+    return _with_options(_TOKENIZER_OPTIONS, command)
+
+
+def takes_source(
+    find_default: Callable[[Path], Source] = default_source,
+) -> Callable[[Command], Command]:
+    """Gives the command an `Inspection` as its first argument."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> Any:
+            tokenizer = chosen_tokenizer(given.pop("tokenizer"), given.pop("model"))
+            verbosity = given.pop("verbosity")
+            choices = Choices(
+                verbosity=verbosity and (level_named(verbosity) or FULL),
+                budget=given.pop("budget"),
+                shares=dict(given.pop("shares")),
+                pins=frozenset(given.pop("pins")),
+                drops=frozenset(given.pop("drops")),
+            )
+            source = _named_source(given.pop("source"), given.pop("paste"))
+            if source is None:
+                source = find_default(Path())
+                terminal.note(f"Reading {source.name}")
+            return command(Inspection(source, Options(tokenizer), choices), **given)
+
+        return _with_options(_SOURCE_OPTIONS, run)
+
+    return decorate
+
+
+def _named_source(name: str | None, paste: bool) -> Source | None:
+    if paste and name:
+        raise click.UsageError("give a SOURCE or --paste, not both")
+    if paste:
+        from ctxdu_tui import clipboard
+
+        return Source(CLIPBOARD, clipboard.paste())
+    if name == "-":
+        return Source(terminal.STDIN, terminal.read_input())
+    return Source(name) if name else None
+
+
+def chosen_tokenizer(tokenizer: str | None, model: str | None) -> Tokenizer | None:
+    if tokenizer or not model:
+        return tokenizer_named(tokenizer) if tokenizer else None
+    chosen = tokenizer_for_model(model)
+    if chosen != tokenizer_named(chosen.name):
+        terminal.warn(f"no tokenizer is known for {model}; estimating with {chosen.name}")
+    return chosen
+
+
+def fitted(inspection: Inspection) -> Fit:
+    """Loads and fits, and puts any warnings on standard error."""
+    context = inspection.load()
+    result = fit(context, inspection.resolved(context).choices)
+    for warning in result.warnings:
+        terminal.warn(warning)
+    return result

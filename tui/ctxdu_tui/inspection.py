@@ -1,0 +1,95 @@
+"""A source with everything that the user chose for it, and the same as a command line."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ctxdu.errors import CtxduError, suggestion
+from ctxdu.model import FULL, Choices, Context, SummaryVerbosity
+from ctxdu.sources import Options, Source
+from ctxdu_tui.terminal import STDIN
+
+CLIPBOARD = "clipboard"
+
+
+@dataclass(frozen=True)
+class Inspection:
+    source: Source
+    options: Options = field(default_factory=Options)
+    choices: Choices = field(default_factory=Choices)
+
+    def load(self) -> Context:
+        return self.source.load(self.options)
+
+    def choosing(self, **changes: Any) -> "Inspection":
+        return replace(self, choices=replace(self.choices, **changes))
+
+    def toggling_pins(self, ids: frozenset[str]) -> "Inspection":
+        pins = self.choices.pins
+        pins = pins - ids if ids <= pins else pins | ids
+        return self.choosing(pins=pins, drops=self.choices.drops - ids)
+
+    def toggling_drops(self, ids: frozenset[str]) -> "Inspection":
+        drops = self.choices.drops
+        drops = drops - ids if ids <= drops else drops | ids
+        return self.choosing(drops=drops, pins=self.choices.pins - ids)
+
+    def with_next_verbosity(self, context: Context) -> "Inspection":
+        """Cycles through the three levels, and no cap where that is the source's own setting."""
+        level = self.choices.level(context)
+        cycle = [*SummaryVerbosity, *([None] if None in (level, context.verbosity) else [])]
+        return self.choosing(verbosity=cycle[(cycle.index(level) + 1) % len(cycle)] or FULL)
+
+    def resolved(self, context: Context) -> "Inspection":
+        """With the names given as flags checked, and turned into item ids."""
+        components = [component.name for component in context.components]
+        for name in self.choices.shares:
+            if name not in components:
+                raise CtxduError(f"--share: no component {name!r}; {suggestion(name, components)}")
+        pins = _item_ids(context, self.choices.pins, "--pin")
+        drops = _item_ids(context, self.choices.drops, "--drop")
+        if both := sorted(pins & drops):
+            raise CtxduError(f"{both[0]} is both pinned and dropped")
+        return self.choosing(pins=pins, drops=drops)
+
+    def command_line(self, context: Context) -> str:
+        """The command that prints the bundle for these choices."""
+        name, choices = self.source.name, self.choices
+        spelled = f"./{name}" if name.startswith("-") else name
+        words = [spelled if self.source.path else {STDIN: "-", CLIPBOARD: "--paste"}[name]]
+        level, ids = choices.level(context), {item.id for item in context.items()}
+        flags: list[tuple[str, object]] = [
+            ("tokenizer", self.options.tokenizer and self.options.tokenizer.name),
+            ("budget", choices.budget),
+            ("verbosity", choices.verbosity and (level.value if level else FULL)),
+            *(("share", f"{name}={tokens}") for name, tokens in choices.shares.items()),
+            *(("pin", id) for id in sorted(choices.pins & ids)),
+            *(("drop", id) for id in sorted(choices.drops & ids)),
+        ]
+        for flag, value in flags:
+            words += [] if value is None else [f"--{flag}", str(value)]
+        return shlex.join(["ctxdu", "bundle", *words])
+
+
+def _item_ids(context: Context, names: Iterable[str], flag: str) -> frozenset[str]:
+    """Each name is an id, or a label or the end of an id that only one item has."""
+    found = set()
+    for name in sorted(names):
+        ids = [item.id for item in context.items()]
+        matches = (
+            [name]
+            if name in ids
+            else [
+                item.id
+                for item in context.items()
+                if name in (item.label, item.id.partition("/")[2])
+            ]
+        )
+        if not matches:
+            known = ids if "/" in name else dict.fromkeys(id.partition("/")[2] for id in ids)
+            raise CtxduError(f"{flag}: no item {name!r}; {suggestion(name, known)}")
+        if len(matches) > 1:
+            raise CtxduError(f"{flag}: {name!r} could be any of {', '.join(matches[:8])}")
+        found.add(matches[0])
+    return frozenset(found)

@@ -1,0 +1,70 @@
+"""Colours, for a dark and a light terminal."""
+
+import os
+from dataclasses import dataclass
+
+from textual.theme import Theme
+
+
+@dataclass(frozen=True)
+class Palette:
+    components: tuple[str, ...]
+    accent: str
+    good: str
+    warning: str
+    bad: str
+    muted: str
+    faint: str
+    cursor: str
+
+    def colour(self, index: int) -> str:
+        return self.components[index % len(self.components)]
+
+
+DARK = Palette(
+    components=(
+        "#7aa2f7", "#bb9af7", "#2ac3b0", "#e0af68", "#9ece6a",
+        "#ff9e64", "#7dcfff", "#e78ac3", "#c0caf5", "#a3a380",
+    ),
+    accent="#7aa2f7", good="#9ece6a", warning="#e0af68", bad="#f7768e",
+    muted="#8b93b8", faint="#3b4261", cursor="#2a3155",
+)  # fmt: skip
+LIGHT = Palette(
+    components=(
+        "#2959c8", "#7847bd", "#007a70", "#946200", "#3f7a1c",
+        "#b4500f", "#0a6f9e", "#ad3387", "#4a5277", "#6b6b3a",
+    ),
+    accent="#2959c8", good="#2f7018", warning="#8a5a00", bad="#c0233f",
+    muted="#5f6685", faint="#c4c8da", cursor="#dae1f7",
+)  # fmt: skip
+
+
+def _theme(name: str, palette: Palette, text: str, ground: str, surface: str) -> Theme:
+    return Theme(
+        name,
+        primary=palette.accent,
+        secondary=palette.muted,
+        accent=palette.accent,
+        success=palette.good,
+        warning=palette.warning,
+        error=palette.bad,
+        foreground=text,
+        background=ground,
+        surface=surface,
+        panel=palette.cursor,
+        dark=palette is DARK,
+    )
+
+
+DARK_THEME = _theme("ctxdu-dark", DARK, "#d5daf5", "#16161e", "#1f2233")
+LIGHT_THEME = _theme("ctxdu-light", LIGHT, "#23273d", "#fbfbfd", "#eef0f7")
+
+
+def starting_theme() -> str:
+    """Light if the terminal says that its background is."""
+    is_light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
+    return os.environ.get("TEXTUAL_THEME") or (LIGHT_THEME if is_light else DARK_THEME).name
+
+
+def palette_for(theme: Theme) -> Palette:
+    return DARK if theme.dark else LIGHT

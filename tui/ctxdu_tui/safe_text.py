@@ -1,0 +1,22 @@
+"""The only way from a user's text to a terminal. Nothing in it can act as a command."""
+
+import re
+
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]",
+)
+_CONTROL_PICTURES = 0x2400
+
+
+def safe(text: str) -> str:
+    """Control characters become visible symbols. Tabs and newlines stay."""
+    return _UNSAFE.sub(_symbol, text)
+
+
+def safe_line(text: str) -> str:
+    return safe(text).replace("\n", " ").replace("\t", " ")
+
+
+def _symbol(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return chr(_CONTROL_PICTURES + code) if code < 0x20 else "\ufffd"

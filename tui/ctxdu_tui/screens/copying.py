@@ -1,0 +1,52 @@
+"""Copies from the screen, and shows the text when the copy cannot be confirmed."""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+
+from ctxdu import files
+from ctxdu.errors import CtxduError
+from ctxdu_tui import clipboard
+from ctxdu_tui.screens.dialog import Dialog, Prompt, label
+from ctxdu_tui.widgets.chrome import KeyHints
+from ctxdu_tui.widgets.pane import Pane, plain_lines
+
+
+async def deliver(app: App[Any], text: str) -> clipboard.Delivery:
+    def through_terminal(sequence: str) -> bool:
+        app.call_from_thread(app.copy_to_clipboard, files.well_formed(text))
+        return True
+
+    return await asyncio.to_thread(clipboard.copy, text, through_terminal)
+
+
+class CopyByHand(Dialog[None]):
+    BINDINGS = [Binding("s", "save", "Save"), Binding("q,enter", "dismiss", "Close")]
+
+    def __init__(self, title: str, message: str, text: str) -> None:
+        super().__init__(classes="tall")
+        self._heading, self._message, self._text = title, message, text
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._heading):
+            yield label(self._message, "message")
+            yield Pane(lambda palette, width: plain_lines(self._text))
+            yield KeyHints("shift+drag select", "s save to a file", "esc close")
+
+    def action_save(self) -> None:
+        self.app.push_screen(Prompt("Save as", "ctxdu-copy.txt", self._save))
+
+    def _save(self, name: str) -> str:
+        path = Path(name.strip())
+        try:
+            path = path.expanduser()
+            if files.stamp(path) is not None:
+                return f"{path} exists already; choose another name."
+            files.write_atomically(path, self._text)
+        except (CtxduError, RuntimeError) as error:
+            return str(error)
+        self.set_label("message", f"Saved to {path.absolute()}")
+        return ""

@@ -1,0 +1,74 @@
+"""Standard input, output and error. The result goes to output; all else goes to error."""
+
+import contextlib
+import os
+import sys
+
+from ctxdu import files
+from ctxdu.errors import CtxduError, InputError
+from ctxdu_tui.safe_text import safe, safe_line
+
+STDIN = "standard input"
+
+
+class PipeClosedError(Exception):
+    """The reader of standard output has gone, as `head` does."""
+
+
+def is_interactive() -> bool:
+    return sys.stdout.isatty()
+
+
+def emit(text: str) -> None:
+    """Exactly these bytes to a file or pipe; a harmless rendering of them to a terminal."""
+    emit_styled(safe(text).removesuffix("\n") + "\n" if text and is_interactive() else text)
+
+
+def emit_styled(text: str) -> None:
+    """For text that was made safe before it was given colour."""
+    data = memoryview(files.well_formed(text).encode())
+    try:
+        while data:
+            data = data[sys.stdout.buffer.write(data) :]
+        sys.stdout.buffer.flush()
+    except BrokenPipeError as error:
+        raise PipeClosedError from error
+    except OSError as error:
+        # Python would otherwise try the buffered bytes again as it exits, and fail aloud.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise InputError("standard output", f"cannot write: {files.describe(error)}") from error
+
+
+def note(text: str) -> None:
+    with contextlib.suppress(OSError):
+        print(safe(text), file=sys.stderr)
+
+
+def warn(text: str) -> None:
+    note(f"warning: {safe_line(text)}")
+
+
+def complain(text: str) -> None:
+    note(f"ctxdu: {safe_line(text)}")
+
+
+def read_input() -> str:
+    return files.decode(files.read_stream(sys.stdin.buffer, STDIN), STDIN)
+
+
+def attach_keyboard() -> None:
+    """After piped input, keys must come from the terminal itself."""
+    if not sys.stdin.isatty() and os.name == "posix":
+        try:
+            os.dup2(os.open("/dev/tty", os.O_RDONLY), 0)
+        except OSError as error:
+            raise CtxduError("there is no keyboard to read; use `ctxdu report`") from error
+
+
+def crash_report(error: BaseException) -> str:
+    """Where it happened, without the message or the variables: they may hold private prompts."""
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    places = "".join(f"\n  {frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
+    return f"ctxdu: internal error ({type(error).__name__}). Please report it with this:{places}"

@@ -1,0 +1,150 @@
+"""The allocation table."""
+
+from dataclasses import replace
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+from textual.message import Message
+from textual.widget import Widget
+
+from ctxdu.fit import Fit, FittedItem
+from ctxdu.outputs import wording
+from ctxdu_tui.look import palette_for
+from ctxdu_tui.plain_table import clipped
+from ctxdu_tui.rows import Row, View, visible_rows
+from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.widgets.bars import bar
+from ctxdu_tui.widgets.lines import CursorList
+
+_NARROWEST_NAME, _WIDEST_NAME = 17, 52
+_STANDING_WIDTH = 13
+
+
+class AllocationTable(CursorList):
+    BINDINGS = [
+        Binding("enter,l,right", "descend", "Open a component, or read an item"),
+        Binding("h,left,escape", "ascend", "Go back, or clear the filter"),
+    ]
+
+    class Entered(Message):
+        """The user went into a row that has no rows inside it."""
+
+    class Left(Message):
+        """The user went back from the outermost level."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = View()
+        self.fit: Fit | None = None
+        self._rows: list[Row] = []
+        self._figure_width = 0
+
+    @property
+    def selected(self) -> Row | None:
+        return self._rows[self.cursor] if self._rows else None
+
+    def show(self, result: Fit | None = None, view: View | None = None) -> None:
+        """Keeps the cursor on its row, wherever that has moved to."""
+        before, self.fit, self.view = self.selected, result or self.fit, view or self.view
+        if self.fit is None:
+            return
+        self._rows = list(visible_rows(self.fit, self.view))
+        self._figure_width = max(map(len, wording.figures(self.fit, self.fit)))
+        self.redraw(len(self._rows))
+        self.select(before.key if before else "", self.cursor)
+        for header in self.screen.query(TableHeader):
+            header.refresh()
+
+    def select(self, key: str, otherwise: int = 0) -> None:
+        self.move_to(next((i for i, row in enumerate(self._rows) if row.key == key), otherwise))
+
+    def select_first_item(self) -> None:
+        self.move_to(next((i for i, row in enumerate(self._rows) if row.members is None), 0))
+
+    def action_descend(self) -> None:
+        if (row := self.selected) is None:
+            return
+        if not row.members:
+            self.post_message(self.Entered())
+            return
+        self.show(view=replace(self.view, expanded=self.view.expanded | {row.key}))
+        self.action_move(1)
+
+    def action_ascend(self) -> None:
+        row = self.selected
+        key = row and (row.key if row.is_open else row.parent)
+        if self.view.filter or not key:
+            self.post_message(self.Left())
+            return
+        self.show(view=replace(self.view, expanded=self.view.expanded - {key}))
+        self.select(key)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 2 and (row := self.selected) and row.members:
+            self.show(view=replace(self.view, expanded=self.view.expanded ^ {row.key}))
+
+    def on_resize(self) -> None:
+        for header in self.screen.query(TableHeader):
+            header.refresh()
+
+    def cells(self, name: str, figures: list[str]) -> tuple[str, list[str], int]:
+        """The name and figures at their widths, and the width left after them."""
+        titles = wording.columns(self.fit) if self.fit else []
+        gap = 2 if self.size.width >= 96 else 1
+        widths = [max(self._figure_width, len(title)) + gap for title in titles]
+        shown = list(map(str.rjust, figures, widths))
+        room = self.size.width - 2 - sum(widths)
+        if room < _NARROWEST_NAME:  # Only what is used and what is left after pruning.
+            shown, room = [shown[0], shown[-1]], room + sum(widths[1:-1])
+        name_width = min(room, max(_NARROWEST_NAME, min(_WIDEST_NAME, room // 2)))
+        return clipped(name, name_width), shown, room - name_width - 2
+
+    def draw(self, index: int) -> Text:
+        row, palette = self._rows[index], self.palette
+        assert self.fit is not None
+        subject = row.subject
+        name, figures, room = self.cells(_name(row), wording.figures(self.fit, subject))
+        if isinstance(subject, FittedItem):
+            colour = {"keep": palette.muted, "shorten": palette.warning, "drop": palette.bad}
+            style = palette.muted if subject.is_frame or subject.action == "drop" else ""
+            note_colour = palette.good if subject.pinned else colour[subject.action]
+            fate = wording.fate(subject)
+            fate = fate.removeprefix("shortened: ") if len(fate) > room else fate
+            tail = Text(clipped(safe_line(fate), room), note_colour)
+            line = Text.assemble((name, style), ("".join(figures), style), "  ", tail)
+            if subject.pinned:
+                line.stylize(palette.good, 0, len(name))
+            return self.marked(index, line)
+        line = Text.assemble((name, "bold"), ("".join(figures), "bold"), "  ")
+        if not isinstance(subject, Fit):
+            line.stylize(palette.colour(row.component), 0, len(name))
+        if (width := min(24, room - _STANDING_WIDTH)) >= 5:
+            parts = [] if isinstance(subject, Fit) else [(row.component, subject.requested)]
+            largest = max(component.requested for component in self.fit.components)
+            scale = largest if subject.budget is None else 2 * subject.budget
+            line.append(bar(parts, subject.budget if parts else None, scale, width, palette))
+            line.append(" ")
+        line.append(wording.standing(subject), palette.bad if subject.excess else palette.muted)
+        return self.marked(index, line)
+
+
+def _name(row: Row) -> str:
+    name, indent = safe_line(row.name), "  " if row.parent else ""
+    if row.members is not None:
+        return f"{indent}{'▾' if row.is_open else '▸'} {name}"
+    if not isinstance(subject := row.subject, FittedItem):
+        return f"  {name}"
+    return f"{indent}{'●' if subject.pinned else '×' if subject.action == 'drop' else ' '} {name}"
+
+
+class TableHeader(Widget):
+    def render(self) -> Text:
+        table = self.screen.query_one(AllocationTable)
+        if table.fit is None:
+            return Text()
+        name, figures, _ = table.cells("  Component", wording.columns(table.fit))
+        order = f"  by {table.view.sort}"
+        order += f" · /{safe_line(table.view.filter)}" if table.view.filter else ""
+        colour = palette_for(self.app.current_theme).muted
+        return Text(f" {name}{''.join(figures)}{order}", colour, no_wrap=True)
