@@ -23,7 +23,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     names = list(known)
-    if nearest := get_close_matches(word, names, n=3):
+    longer = [name for name in names if len(word) > 4 and name.startswith(word[:-1])]
+    if nearest := list(dict.fromkeys([*get_close_matches(word, names, n=3), *longer]))[:3]:
         return f"did you mean {' or '.join(map(repr, nearest))}?"
     if not names:
         return "there are none"

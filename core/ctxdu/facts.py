@@ -38,7 +38,42 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Link:
+    """Another source that can be opened from this one, such as a subagent's window."""
+
+    path: str
+    session: str | None = None
+    title: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """One call on the timeline."""
+
+    prompt: int
+    cause: str
+    """The largest thing that entered since the call before."""
+    after_compaction: bool
+
+
+@dataclass(frozen=True)
+class Transcript:
+    client: str
+    model: str | None
+    reported: int | None
+    """The prompt size of the last call in the file, even if that was rewound or compacted."""
+    window: int
+    window_source: str
+    compactions: int
+    at: int | None = None
+    """The call whose window this is; None for now."""
+    timeline: tuple[Moment, ...] = ()
+    subagents: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True)
 class Facts:
+    transcript: Transcript | None = None
     usage: Usage | None = None
     title: str = ""
     goal: str = ""

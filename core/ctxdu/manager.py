@@ -170,6 +170,8 @@ class SkillContextManager:
 
 
 def _checked(name: str, budget: int) -> int:
+    if not isinstance(budget, int | float):
+        raise TypeError(f"{name} must be a number, not {type(budget).__name__}")
     if budget < 0:
         raise ValueError(f"{name} must not be negative, but is {budget}")
     return int(budget)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from typing import Literal
 
-from ctxdu.facts import Facts
+from ctxdu.facts import Facts, Link
 from ctxdu.tokens import Count, Tokenizer
 
 Kind = Literal["file", "text", "request", "project", "task", "transcript"]
@@ -49,11 +49,14 @@ class Stage(IntEnum):
     VITAL_DROP = 60
 
 
+Rank = tuple[float, ...]
+
+
 @dataclass(frozen=True)
 class Step:
     """One step down an item's ladder. Lower ranks go first; ties go in source order."""
 
-    rank: tuple[float, ...]
+    rank: Rank
     reason: str
     shorten: Callable[[int], str] | None = None
     """Given the room there is, the longest text that fits it, or else this step's shortest.
@@ -88,6 +91,13 @@ class Item:
     """The size of `text`, where something other than the tokenizer knows it."""
     basis: Basis | None = None
     note: str = ""
+    waste: str = ""
+    """Why it is dead weight. It is then dropped whatever the budget, unless it is pinned."""
+    remedy: str = ""
+    """What would realise the saving, where ctxdu cannot make the cut itself."""
+    facets: Mapping[str, str] = field(default_factory=dict)
+    """What it can be grouped by, such as its tool or its file."""
+    link: Link | None = None
 
 
 @dataclass(frozen=True)
@@ -98,8 +108,10 @@ class Share:
     """A cap that was given."""
     fraction: float | None = None
     """A default, which scales with the total."""
-    rest: int | None = None
-    """Takes what the others leave, and at least this much."""
+    rest: bool = False
+    """Takes what the others leave."""
+    least: int = 0
+    """What it keeps when its default would be too small to be of use."""
     lends: bool = False
     """Applies only when the total is exceeded, and then passes on what it does not need."""
 
@@ -121,6 +133,8 @@ class Context:
     frame: Callable[[Renditions], int] | None = field(default=None, repr=False)
     """Set where the model does not see the assembled text: the size is then the items plus this."""
     budget: int | None = None
+    is_window: bool = False
+    """It exists already, so its own budget is a fact to compare with and cuts nothing."""
     verbosity: Level = None
     facts: Facts = field(default_factory=Facts)
     warnings: tuple[str, ...] = ()

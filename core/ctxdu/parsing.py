@@ -25,7 +25,8 @@ def parse_json(text: str, name: object, first_line: int = 1) -> Any:
     try:
         value = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
-        cause = f"invalid JSON at column {error.colno}: {error.msg.removesuffix(' at').lower()}"
+        problem = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+        cause = f"invalid JSON at column {error.colno}: {problem}"
         raise InputError(name, cause, first_line + error.lineno - 1) from error
     except RecursionError as error:
         raise InputError(name, TOO_DEEP, first_line) from error

@@ -121,3 +121,27 @@ def test_bad_input_gets_one_line_and_status_2(ctxdu, content, message):
     outcome = ctxdu("report", write("c.yaml", content))
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1)
     assert message in outcome.err
+
+
+def test_no_step_ends_up_under_another_heading(ctxdu):
+    phases = [
+        f"## Phase {n}\n" + f"- [{' ' if n == 1 else 'x'}] Step of {n}\n" * 4 for n in range(5)
+    ]
+    write("PLAN.md", "\n".join(phases))
+    for budget in range(30, 160, 7):
+        phase = None
+        for line in ctxdu("bundle", write("c.yaml", "plan: PLAN.md"), "--budget", budget).out.split(
+            "\n"
+        ):
+            phase = line[-1] if line.startswith("## Phase") else phase
+            assert "Step of" not in line or line[-1] == phase
+
+
+def test_a_lone_component_gets_the_whole_budget(ctxdu):
+    report = ctxdu("report", write("c.yaml", "skill_index: {a: b}"), "--json").json
+    assert report["components"][0]["budget"] == 2000
+
+
+def test_a_short_task_outlasts_filler(ctxdu):
+    path = write("c.json", {"task": "Review this change.", "skill": {"text": prose(99)}})
+    assert "Review this change." in ctxdu("bundle", path, "--budget", "40").out

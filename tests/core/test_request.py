@@ -112,3 +112,9 @@ def test_a_malformed_message_is_named(ctxdu):
     assert (
         outcome.err == "ctxdu: b.json: messages[0].content: expected text or a list, not a number\n"
     )
+
+
+def test_a_bare_list_of_messages_keeps_its_newest_turn(ctxdu):
+    messages = ctxdu("bundle", write("m.json", chat()["messages"]), "--budget", "300").json
+    assert messages[-1]["tool_call_id"] == "call-5"
+    assert messages[0]["content"] == prose(9)

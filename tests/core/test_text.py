@@ -64,3 +64,11 @@ def test_a_log_keeps_its_end():
 @pytest.mark.parametrize("start", ["Plan: go north", "Task: this\nInput: that", "[a link](x)"])
 def test_prose_that_resembles_data_is_text(ctxdu, start):
     assert ctxdu("report", write("note", f"{start}\n\n{prose(3)}"), "--json").json["kind"] == "text"
+
+
+def test_open_steps_outlast_done_ones_and_bare_headings(ctxdu):
+    done = "".join(f"## Phase {n}\n\n- [x] Finished work {n}\n\n" for n in range(30))
+    out = ctxdu(
+        "bundle", write("t.md", done + "## End\n\n- [ ] Still to do\n"), "--budget", "40"
+    ).out
+    assert "- [ ] Still to do" in out

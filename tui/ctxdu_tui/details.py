@@ -61,6 +61,7 @@ def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[Line]
 
 def _cuts(result: Fit, selected: Row, palette: Palette, width: int) -> Iterator[Line | Text]:
     """Every cut, those of the selected component first."""
+    name_width = min(60, max(12, width - 50))
     if not result.cuts:
         yield Line("Nothing would be cut: everything fits.", palette.good)
     components = sorted(enumerate(result.components), key=lambda c: c[0] != selected.component)
@@ -72,9 +73,9 @@ def _cuts(result: Fit, selected: Row, palette: Palette, width: int) -> Iterator[
         for row in sorted(cuts, key=lambda row: -row.saving):
             yield Text.assemble(
                 (f"−{wording.figure(row.saving, row.basis == 'estimated')}".rjust(8), "bold"),
-                f"  {clipped(safe_line(row.item.label), min(44, (width - 10) * 2 // 5))}  ",
+                f"  {clipped(safe_line(row.item.label), name_width)}  ",
                 (
-                    safe_line(wording.fate(row)),
+                    clipped(safe_line(wording.fate(row)), width - name_width - 12),
                     palette.bad if row.action == "drop" else palette.warning,
                 ),
             )

@@ -11,6 +11,8 @@ from ctxdu.sources import Options, Source
 from ctxdu_tui.terminal import STDIN
 
 CLIPBOARD = "clipboard"
+OPTION_FLAGS = ("client", "window", "at", "session")
+"""The fields of `Options` that a flag of the same name sets."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Inspection:
         level, ids = choices.level(context), {item.id for item in context.items()}
         flags: list[tuple[str, object]] = [
             ("tokenizer", self.options.tokenizer and self.options.tokenizer.name),
+            *((name, getattr(self.options, name)) for name in OPTION_FLAGS),
             ("budget", choices.budget),
             ("verbosity", choices.verbosity and (level.value if level else FULL)),
             *(("share", f"{name}={tokens}") for name, tokens in choices.shares.items()),

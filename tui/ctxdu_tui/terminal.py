@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 import sys
 
 from ctxdu import files
@@ -50,6 +51,12 @@ def warn(text: str) -> None:
 
 def complain(text: str) -> None:
     note(f"ctxdu: {safe_line(text)}")
+
+
+def has_piped_input() -> bool:
+    with contextlib.suppress(OSError, ValueError, AttributeError):
+        return stat.S_ISFIFO(os.fstat(sys.stdin.fileno()).st_mode)
+    return False
 
 
 def read_input() -> str:

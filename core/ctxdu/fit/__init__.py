@@ -17,9 +17,11 @@ def fit(context: Context, choices: Choices | None = None) -> Fit:
     choices = choices or Choices()
     scale = Scale(context)
     draft = Draft(context, choices, scale)
-    requested = dict(draft.renditions)
     budget = context.budget if choices.budget is None else choices.budget
-    shares = resolve_shares(context.components, budget, choices.shares, scale.split(requested))
+    shares = resolve_shares(
+        context.components, budget, choices.shares, scale.split(draft.renditions)
+    )
+    is_enforced = choices.budget is not None or not context.is_window
 
     # Counts are not additive: the joins between components can cost a token or two that belong
     # to none of them. If no share has room for those, cut again with a margin.
@@ -28,11 +30,11 @@ def fit(context: Context, choices: Choices | None = None) -> Fit:
             if (share := shares.get(component.name)) is not None:
                 size = partial(scale.component, component)
                 draft.cut(component.items, size, max(0, share - margin))
-        if budget is not None:
+        if budget is not None and is_enforced:
             draft.cut(tuple(context.items()), scale.total, budget)
         if not _joins_break_a_share(scale, draft, shares):
             break
-    return build_fit(context, choices, budget, shares, requested, draft, scale)
+    return build_fit(context, choices, budget, shares, draft, scale)
 
 
 def _joins_break_a_share(scale: Scale, draft: Draft, shares: Mapping[str, int]) -> bool:

@@ -22,7 +22,7 @@ class _Cut:
 
 
 class Draft:
-    """Starts at the chosen verbosity, less what the user dropped."""
+    """Starts at the chosen verbosity, less dead weight and what the user dropped."""
 
     def __init__(self, context: Context, choices: Choices, scale: Scale) -> None:
         self.renditions: dict[str, str] = {}
@@ -35,9 +35,10 @@ class Draft:
         for item in context.items():
             ladder = item.ladder(level, context.tokenizer.count) if item.ladder else None
             self._start(item, ladder or Ladder(item.text), level.value if level else "")
+        self.requested: Renditions = dict(self.renditions)
         for item in context.items():
-            if item.id in choices.drops:
-                self._apply(self._dropping(item), DROPPED_BY_USER)
+            if item.id in choices.drops or item.waste:
+                self._apply(self._dropping(item), item.waste or DROPPED_BY_USER)
 
     def _start(self, item: Item, ladder: Ladder, level: str) -> None:
         pinned = item.id in self._pins

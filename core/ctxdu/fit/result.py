@@ -82,7 +82,9 @@ class Fit:
     @property
     def shortfall(self) -> int:
         """How far protected and pinned items alone exceed the total."""
-        return 0 if self.budget is None else max(0, self.fitted - self.budget)
+        if self.budget is None or (self.context.is_window and self.choices.budget is None):
+            return 0
+        return max(0, self.fitted - self.budget)
 
     @cached_property
     def is_estimate(self) -> bool:
@@ -122,11 +124,10 @@ def build_fit(
     choices: Choices,
     budget: int | None,
     shares: Mapping[str, int],
-    requested: Renditions,
     draft: Draft,
     scale: Scale,
 ) -> Fit:
-    states = ({item.id: item.text for item in context.items()}, requested, draft.renditions)
+    states = ({item.id: item.text for item in context.items()}, draft.requested, draft.renditions)
     splits = [scale.split(renditions, shares) for renditions in states]
     components = []
     for component in context.components:

@@ -19,13 +19,15 @@ def resolve_shares(
     if total is None:
         return sizes
     given = set(sizes)
-    for name, share in shares.items():
-        if name not in given and share.fraction is not None:
-            sizes[name] = round(total * share.fraction)
-    for name, share in shares.items():
-        if name not in sizes and share.rest is not None:
-            # The least rest guards against given shares; default ones already leave room.
-            sizes[name] = max(total - sum(sizes.values()), share.rest if given else 0)
+    fractions = {n: s.fraction for n, s in shares.items() if n not in given and s.fraction}
+    takers = [name for name, share in shares.items() if share.rest and name not in given]
+    # With no component to take the rest, the defaults grow so that no budget lies idle.
+    whole = 1 if takers or given else sum(fractions.values())
+    for name, fraction in fractions.items():
+        sizes[name] = max(round(total * fraction / whole), min(shares[name].least, total // 3))
+    for name in takers:
+        # The least rest guards against given shares; default ones already leave room.
+        sizes[name] = max(total - sum(sizes.values()), shares[name].least if given else 0)
     sizes = dict(zip(sizes, within(total, list(sizes.values())), strict=True))
 
     lenders = {name: sizes.pop(name) for name in shares if shares[name].lends and name not in given}

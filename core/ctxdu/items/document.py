@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from ctxdu.items.ids import Ids
-from ctxdu.model import Item, Ladder, Level, Stage, Step, SummaryVerbosity
-from ctxdu.shorten.markdown import Document, Section, Tier, sections
+from ctxdu.model import Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
+from ctxdu.shorten.markdown import Document, Section, Tier, has_requirement, sections
 from ctxdu.shorten.text import first_sentence, one_line, shorten_text
 from ctxdu.tokens import Count
 
@@ -29,10 +29,7 @@ def section_label(section: Section) -> str:
 
 
 def section_item(section: Section, ids: Ids, origin: str, position: int) -> Item:
-    """Documents lead with what matters, so deep and late sections are the first to be dropped."""
-    size = len(section.text)
-    ranks = [(Stage.DETAIL, -size), (Stage.SUMMARY, -size), (Stage.STUB, -position)]
-    ladder = partial(_section_ladder, Document(section.text), ranks, section.level, position)
+    ladder = partial(_section_ladder, Document(section.text), position)
     place = f"{origin}:{section.line}" if origin else ""
     return Item(
         ids.next(section.title or "text"), section_label(section), section.text, ladder, place
@@ -40,12 +37,12 @@ def section_item(section: Section, ids: Ids, origin: str, position: int) -> Item
 
 
 def document_ladder(
-    document: Document, ranks: Sequence[tuple[float, ...]], level: Level, count: Count
+    document: Document, ranks: Sequence[Rank], level: Level, count: Count
 ) -> Ladder:
     """Down to the lead and lists, to the requirements, to the heading: one step for each rank."""
     floors = (
         (Tier.LEAD, "lead and lists only"),
-        (Tier.REQUIREMENT, "requirements only"),
+        (Tier.REQUIREMENT, "requirements only" if has_requirement(document.text) else "too long"),
         (Tier.HEADING, "heading only"),
     )
     steps = (
@@ -63,24 +60,16 @@ def _at_level(document: Document, level: Level) -> str:
     return text if any(map(str.isalnum, text)) else first_sentence(document.text) + " …\n"
 
 
-def _section_ladder(
-    document: Document,
-    ranks: Sequence[tuple[float, ...]],
-    depth: int,
-    position: int,
-    level: Level,
-    count: Count,
-) -> Ladder:
+def _section_ladder(document: Document, position: int, level: Level, count: Count) -> Ladder:
+    """Documents lead with what matters. Bare headings go before any requirement does."""
+    last = (Stage.DROP, has_requirement(document.text), -position)
+    ranks = [(Stage.DETAIL, -len(document.text)), (Stage.SUMMARY, -position), last]
     ladder = document_ladder(document, ranks, level, count)
     if position:
-        last: tuple[Step, ...] = (Step((Stage.DROP, -depth, -position), "late or deep section"),)
-    else:
-        last = (
-            Step(
-                (Stage.VITAL_STUB,),
-                "first words only",
-                lambda room: shorten_text(ladder.top, max(room, _LEAST_STUB), count),
-            ),
-            Step((Stage.VITAL_DROP,), "no room left"),
-        )
-    return Ladder(ladder.top, (*ladder.steps, *last))
+        return Ladder(ladder.top, (*ladder.steps, Step(last, "later section")))
+
+    def first_words(room: int) -> str:
+        return shorten_text(ladder.top, max(room, _LEAST_STUB), count)
+
+    stub = Step((Stage.VITAL_STUB,), "first words only", first_words)
+    return Ladder(ladder.top, (*ladder.steps, stub, Step((Stage.VITAL_DROP,), "no room left")))

@@ -9,7 +9,7 @@ from ctxdu.items.document import LABEL_WIDTH, document_ladder, section_label
 from ctxdu.items.ids import Ids
 from ctxdu.items.plan_steps import Note, PlanEntry, PlanStep
 from ctxdu.items.results import Result, evenly
-from ctxdu.model import Item, Ladder, Level, Stage, Step, SummaryVerbosity
+from ctxdu.model import Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.shorten.markdown import Document
 from ctxdu.shorten.text import GAP, one_line, shorten_text
 from ctxdu.tokens import Count
@@ -22,17 +22,10 @@ class Plan:
 
     def __init__(self, entries: Sequence[PlanEntry]) -> None:
         ids = Ids("plan")
-        steps = [(index, e) for index, e in enumerate(entries) if isinstance(e, PlanStep)]
-        current = [index for index, step in steps if step.status == "active"]
-        current = current or [index for index, step in steps if step.status == "open"][:1]
-        # The heading over an open step says which phase it is in.
-        current += [
-            index - 1
-            for index, step in steps
-            if step.status == "open" and index and isinstance(entries[index - 1], Note)
-        ]
+        ranks = _drop_ranks(entries)
+        has_steps = any(isinstance(entry, PlanStep) for entry in entries)
         self.items = tuple(
-            _item(entry, ids, position, bool(steps), position in current)
+            _item(entry, ids, position, ranks[position], has_steps)
             for position, entry in enumerate(entries)
         )
         self.todos = tuple(
@@ -49,29 +42,52 @@ class Plan:
         return f"({' and '.join(parts)} omitted)" if parts else GAP
 
 
-def _item(entry: PlanEntry, ids: Ids, position: int, has_steps: bool, is_current: bool) -> Item:
+def _drop_ranks(entries: Sequence[PlanEntry]) -> list[Rank]:
+    """Notes, finished steps from the first, open ones from the last, and then the current one.
+
+    A heading goes only after its last step, so that no step ends up under another's heading.
+    """
+    steps = {index: entry for index, entry in enumerate(entries) if isinstance(entry, PlanStep)}
+    current = [index for index, step in steps.items() if step.status == "active"]
+    current = current or [index for index, step in steps.items() if step.status == "open"][:1]
+    ranks: list[Rank] = []
+    heading = None
+    for index, entry in enumerate(entries):
+        if not isinstance(entry, PlanStep):
+            ranks.append((Stage.DROP, -2 if isinstance(entry, Note) else 0, -index))
+            heading = index if isinstance(entry, Note) and entry.section.level else heading
+            continue
+        if index in current:
+            ranks.append((Stage.VITAL_DROP, 0, -index))
+        else:
+            is_open = entry.status == "open"
+            ranks.append((Stage.VITAL_STUB, 0, -index) if is_open else (Stage.DROP, -1, index))
+        if heading is not None:
+            ranks[heading] = max(ranks[heading], min((*ranks[index], 1), (Stage.VITAL_STUB, 1)))
+    return ranks
+
+
+def _item(entry: PlanEntry, ids: Ids, position: int, drop: Rank, has_steps: bool) -> Item:
     if isinstance(entry, PlanStep):
-        label = one_line(entry.title, LABEL_WIDTH)
-        ladder = partial(_step_ladder, entry, position, is_current)
+        label, ladder = (
+            one_line(entry.title, LABEL_WIDTH),
+            partial(_step_ladder, entry, position, drop),
+        )
         note = "" if entry.status == "open" else entry.status.replace("active", "in progress")
         return Item(ids.next(entry.title), label, entry.text, ladder, entry.origin, note=note)
     if isinstance(entry, Result):
-        ladder = partial(_value_ladder, entry, position)
+        ladder = partial(_value_ladder, entry, drop)
         return Item(ids.next(entry.name), entry.name, entry.text, ladder, entry.origin)
     section = entry.section
     text = section.text.strip("\n")
-    ladder = partial(_note_ladder, Document(text), position, has_steps, is_current)
+    ladder = partial(_note_ladder, Document(text), position, drop, has_steps)
     return Item(
         ids.next(section.title or "note"), section_label(section), text, ladder, entry.origin
     )
 
 
-def _step_ladder(
-    step: PlanStep, position: int, is_current: bool, level: Level, count: Count
-) -> Ladder:
-    is_open = step.status in ("open", "active")
-    # The furthest step goes first, and the one in progress last.
-    order = (is_current, -position)
+def _step_ladder(step: PlanStep, position: int, drop: Rank, level: Level, count: Count) -> Ladder:
+    is_open, is_current = step.status in ("open", "active"), drop[0] == Stage.VITAL_DROP
 
     def details(room: int) -> str:
         return max(shorten_text(step.text, room, count), step.line, key=len)
@@ -80,36 +96,34 @@ def _step_ladder(
         return shorten_text(step.line, max(room, least), count)
 
     if is_open:
-        steps: tuple[Step, ...] = (
-            Step((Stage.SUMMARY, *order), "step details", details),
-            Step((Stage.DROP, 2, *order), "long step", partial(words, _SHORT_STEP)),
-            Step((Stage.VITAL_STUB, 2), "long step", partial(words, _LEAST_STEP))
-            if is_current
-            else Step((Stage.VITAL_STUB, 0, -position), "later open step"),
-            Step((Stage.VITAL_DROP, 0, *order), "no room left"),
-        )
+        steps = [
+            Step((Stage.SUMMARY, is_current, -position), "step details", details),
+            Step((Stage.DROP, 2, is_current, -position), "long step", partial(words, _SHORT_STEP)),
+            Step((Stage.VITAL_STUB, 2), "long step", partial(words, _LEAST_STEP)),
+            Step(drop, "no room left" if is_current else "later open step"),
+        ]
     else:
-        steps = (
+        steps = [
             Step((Stage.DETAIL,), "details of a finished step", details),
-            Step((Stage.DROP, -1), "finished step"),
-        )
+            Step(drop, "finished step"),
+        ]
     tops: dict[Level, str] = {
         SummaryVerbosity.MINIMAL: step.line if is_open else "",
         SummaryVerbosity.STANDARD: step.line,
     }
-    return Ladder(tops.get(level, step.text), steps)
+    return Ladder(tops.get(level, step.text), tuple(steps))
 
 
 def _note_ladder(
-    document: Document, position: int, has_steps: bool, is_current: bool, level: Level, count: Count
+    document: Document, position: int, drop: Rank, has_steps: bool, level: Level, count: Count
 ) -> Ladder:
     ranks = [(stage, -position) for stage in (Stage.DETAIL, Stage.SUMMARY, Stage.STUB)]
     ladder = document_ladder(document, ranks, level, count)
     is_noise = has_steps and level is SummaryVerbosity.MINIMAL
-    drop = Step((Stage.DROP, 0 if is_current else -2, -position), "note between the steps")
-    return Ladder("" if is_noise else ladder.top, (*ladder.steps, drop))
+    steps = (*ladder.steps, Step(drop, "note between the steps"))
+    return Ladder("" if is_noise else ladder.top, steps)
 
 
-def _value_ladder(value: Result, position: int, level: Level, count: Count) -> Ladder:
-    drop = Step((Stage.DROP, 0, -position), "later part of the plan")
-    return Ladder(value.at(level, count), (*evenly(value, Stage.SUMMARY, level, count), drop))
+def _value_ladder(value: Result, drop: Rank, level: Level, count: Count) -> Ladder:
+    steps = (*evenly(value, Stage.SUMMARY, level, count), Step(drop, "later part of the plan"))
+    return Ladder(value.at(level, count), steps)

@@ -79,7 +79,10 @@ def step_result(data: dict[str, Any], name: str = "", origin: str = "") -> Resul
     name = f"{name} ({skill})" if name and skill and name != skill else name or skill or "unknown"
     error, result, metadata = fields.get("error"), fields.get("result"), fields.get("metadata")
     verdict = fields.get("success")
-    failed = bool(error) if verdict is None else str(verdict).lower() in _FAILURE_WORDS
+    has_nothing = not skill and result is None and not extras
+    failed = (
+        bool(error) or has_nothing if verdict is None else str(verdict).lower() in _FAILURE_WORDS
+    )
     body, other = (error, result) if failed and error not in (None, "") else (result, error)
     if other not in (None, ""):
         extras["result" if failed else "error"] = other
@@ -122,6 +125,7 @@ def _ladder(result: Result, is_newest: bool, level: Level, count: Count) -> Ladd
     outcome = min(_OUTCOME, count(result.outcome))
     if is_newest:
         steps: tuple[Step, ...] = (
+            Step((Stage.SUMMARY, 1), "newest result, too long", down_to(_KEY_FACTS * 2)),
             Step((Stage.STUB, 1), "newest result, too long", down_to(_NEWEST_GIST)),
             Step((Stage.VITAL_STUB, 1), "newest result, too long", down_to(outcome)),
             Step((Stage.VITAL_DROP, 1), "no room left"),

@@ -1,5 +1,6 @@
 """The report as JSON data. Its keys are a contract: add to them, never change them."""
 
+from dataclasses import asdict
 from typing import Any
 
 from ctxdu.fit import Fit, FittedComponent, FittedItem
@@ -9,7 +10,7 @@ SCHEMA = 1
 
 def report_data(result: Fit) -> dict[str, Any]:
     context = result.context
-    return {
+    data: dict[str, Any] = {
         "schema": SCHEMA,
         "kind": context.kind,
         "source": context.name,
@@ -23,6 +24,19 @@ def report_data(result: Fit) -> dict[str, Any]:
         "warnings": list(result.warnings),
         "components": [_component(component) for component in result.components],
     }
+    if transcript := context.facts.transcript:
+        data["transcript"] = {
+            "client": transcript.client,
+            "model": transcript.model,
+            "reported": transcript.reported,
+            "window": transcript.window,
+            "window_source": transcript.window_source,
+            "until_compaction": max(0, (context.budget or 0) - result.used),
+            "compactions": transcript.compactions,
+            "at": transcript.at,
+            "subagents": [asdict(link) for link in transcript.subagents],
+        }
+    return data
 
 
 def _component(component: FittedComponent) -> dict[str, Any]:
@@ -50,4 +64,6 @@ def _item(row: FittedItem) -> dict[str, Any]:
         "protected": row.item.protected,
         "pinned": row.pinned,
         "note": row.item.note or None,
+        "remedy": row.item.remedy or None,
+        "facets": dict(row.item.facets),
     }

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 
 _REQUIREMENT = re.compile(
     r"\b(?i:must|shall|should|never|always|required|do not|don't)\b|\b(?:IMPORTANT|CRITICAL)\b"
-    r"|^\s*[-*+] \[[ xX]\]|^\W*(?:FR|NFR|SC|AC|REQ)-\w|\*\*Given\*\*|なければならない|必须",
+    r"|^\s*[-*+] \[[ ~]\]|^\W*(?:FR|NFR|SC|AC|REQ)-\w|\*\*Given\*\*|なければならない|必须",
     re.M,
 )
+_TICKED = re.compile(r"\s*[-*+] \[[xX]\]")
 _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.S | re.M)
 _LEAST_PARTIAL_PIECE = 6
 
@@ -50,6 +51,10 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+
+
+def has_requirement(text: str) -> bool:
+    return _REQUIREMENT.search(text) is not None
 
 
 def split_lines(text: str) -> list[str]:
@@ -180,7 +185,7 @@ def _pieces(text: str) -> Iterator[tuple[str, Tier]]:
     awaiting_lead = True
     for block, (start, end) in zip(tops, pairwise(starts), strict=True):
         piece = "".join(lines[start:end])
-        is_requirement = _REQUIREMENT.search(piece)
+        is_requirement = has_requirement(piece) and not _TICKED.match(piece)
         if block.kind == "heading":
             awaiting_lead = True
             yield piece, Tier.HEADING
@@ -199,4 +204,4 @@ def _sentences(paragraph: str, tier: Tier) -> Iterator[tuple[str, Tier]]:
     breaks = re.finditer(rf"(?:{SENTENCE_END.pattern})\s*|\n(?![a-z\s])", paragraph, re.M)
     for start, end in pairwise(sorted({0, len(paragraph), *(match.end() for match in breaks)})):
         sentence = paragraph[start:end]
-        yield sentence, Tier.REQUIREMENT if _REQUIREMENT.search(sentence) else tier
+        yield sentence, Tier.REQUIREMENT if has_requirement(sentence) else tier

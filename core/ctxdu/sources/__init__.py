@@ -1,16 +1,26 @@
-"""Recognises a source by its content and reads it into a `Context`."""
+"""Recognises a source by its content and reads it into a `Context`.
 
+Readers are imported as they are needed, so that no command pays for the formats it does not use.
+"""
+
+import io
+import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ctxdu import files
 from ctxdu.errors import InputError
 from ctxdu.model import Context
 from ctxdu.sources.options import Options
-from ctxdu.sources.sniff import data_in
 
-__all__ = ["Options", "Source", "default_source", "load"]
+if TYPE_CHECKING:
+    from ctxdu.sources.transcripts import LiveTranscript
+
+__all__ = ["Options", "Source", "load"]
+
+CONTEXT_FILE_NAMES = ("ctxdu.yaml", "ctxdu.yml", "ctxdu.json")
 
 
 @dataclass(frozen=True)
@@ -19,19 +29,41 @@ class Source:
 
     name: str
     text: str | None = field(default=None, repr=False)
+    _followed: dict[object, "LiveTranscript"] = field(
+        default_factory=dict, repr=False, compare=False
+    )
 
     @property
     def path(self) -> Path | None:
         return Path(self.name) if self.text is None else None
 
     def load(self, options: Options | None = None) -> Context:
-        options = options or Options()
-        if self.text is not None:
-            return _from_text(self.text, self.name, Path(), options)
-        path = Path(self.name)
-        if files.is_folder(path):
+        options, path = options or Options(), self.path
+        if path and files.is_folder(path):
             return _from_folder(path, options)
-        return _from_text(files.read_text(path), self.name, path.parent, options)
+        # A pipe can be read only once, so it is read whole before it is recognised.
+        text = self.text if path is None or files.is_file(path) else files.read_text(path)
+        if transcript := self._transcript(text, options):
+            return transcript.read(options)
+        text = files.read_text(Path(self.name)) if text is None else text
+        return _from_text(text, self.name, path.parent if path else Path(), options)
+
+    def _transcript(self, text: str | None, options: Options) -> "LiveTranscript | None":
+        from ctxdu.sources.transcripts import LiveTranscript
+        from ctxdu.sources.transcripts.formats import format_of
+        from ctxdu.sources.transcripts.lines import opened_log
+
+        data = None if text is None else files.well_formed(text).encode()
+        with opened_log(Path(self.name), 1 << 20) if data is None else io.BytesIO(data) as stream:
+            format = format_of(stream, self.name)
+        if format is None:
+            if self._followed:
+                raise InputError(self.name, "it no longer holds a transcript")
+            return None
+        key = format, options.session
+        if key not in self._followed:
+            self._followed[key] = LiveTranscript(self.name, format, options.session, data)
+        return self._followed[key]
 
 
 def load(path: str | os.PathLike[str], options: Options | None = None) -> Context:
@@ -39,34 +71,31 @@ def load(path: str | os.PathLike[str], options: Options | None = None) -> Contex
     return Source(os.fspath(path)).load(options)
 
 
-def default_source(folder: Path) -> Source:
-    """What to inspect when nothing is named."""
-    return Source(str(_context_file_in(folder) or folder))
-
-
-def _context_file_in(folder: Path) -> Path | None:
-    from ctxdu.sources.context_file import FILE_NAMES
-
-    return next((folder / name for name in FILE_NAMES if files.is_file(folder / name)), None)
+def context_file_in(folder: Path) -> Path | None:
+    return next((folder / n for n in CONTEXT_FILE_NAMES if files.is_file(folder / n)), None)
 
 
 def _from_folder(folder: Path, options: Options) -> Context:
-    if (path := _context_file_in(folder)) is None:
-        raise InputError(folder, "no ctxdu.yaml here; name a file, or try `ctxdu demo`")
+    if (path := context_file_in(folder)) is None:
+        raise InputError(
+            folder, "no ctxdu.yaml or transcript here; name a file, or try `ctxdu demo`"
+        )
     return load(path, options)
 
 
 def _from_text(text: str, name: str, base: Path, options: Options) -> Context:
     from ctxdu.sources import context_file, request
     from ctxdu.sources import text as plain
+    from ctxdu.sources.sniff import data_in
+    from ctxdu.sources.transcripts.formats import client_of
 
-    data = data_in(text, name)
+    data: Any = data_in(text, name)
+    if client_of(data):  # A transcript in one JSON object, with its keys in an unusual order.
+        return Source(name, json.dumps(data)).load(options)
     if request.recognises(data):
         return request.read(data, name, options)
-    if context_file.recognises(data):
-        return context_file.read(data, name, base, options)
-    if Path(name).name in context_file.FILE_NAMES:
+    if context_file.recognises(data) or Path(name).name in CONTEXT_FILE_NAMES:
         if not isinstance(data, dict):
             raise InputError(name, "expected a map of keys such as budget and plan", 1)
         return context_file.read(data, name, base, options)
-    return plain.read(text, name, options)
+    return plain.read(text, name, options, data)

@@ -22,11 +22,11 @@ SUBAGENT_BUDGET = 6000
 
 _SHARES = {
     "skill_index": Share(fraction=SKILL_INDEX_BUDGET / ORCHESTRATOR_BUDGET),
-    "plan": Share(rest=200),
+    "plan": Share(rest=True, least=200),
     "working_memory": Share(fraction=WORKING_MEMORY_BUDGET / ORCHESTRATOR_BUDGET),
-    "task": Share(fraction=300 / SUBAGENT_BUDGET, lends=True),
+    "task": Share(fraction=300 / SUBAGENT_BUDGET, least=100, lends=True),
     "skill": Share(fraction=2000 / SUBAGENT_BUDGET, lends=True),
-    "input": Share(rest=0, lends=True),
+    "input": Share(rest=True, lends=True),
 }
 
 

@@ -127,7 +127,9 @@ class Content:
         if not paths:
             self.warnings.append(f"{key}: nothing matches {pattern}")
         elif not (files.is_file(paths[0]) or files.is_folder(paths[0])):
-            raise self.fields.error(key, f"{one_line(str(paths[0]), 200)}: no such file or folder")
+            hint = "; inline text goes in a list" if " " in pattern else ""
+            cause = f"{one_line(str(paths[0]), 200)}: no such file or folder{hint}"
+            raise self.fields.error(key, cause)
         return paths
 
     def _documents(self, key: str) -> Iterator[tuple[Any, str]]:

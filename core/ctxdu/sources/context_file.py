@@ -15,7 +15,6 @@ from ctxdu.sources.options import Options
 from ctxdu.tokens import DEFAULT_TOKENIZER, TOKENIZER_NAMES, tokenizer_named
 
 FORMAT_VERSION = 1
-FILE_NAMES = ("ctxdu.yaml", "ctxdu.yml", "ctxdu.json")
 ORCHESTRATOR_KEYS = ("skill_index", "plan", "working_memory")
 SUBAGENT_KEYS = ("task", "skill", "input")
 COMPONENT_KEYS = ORCHESTRATOR_KEYS + SUBAGENT_KEYS

@@ -4,8 +4,20 @@ from dataclasses import dataclass
 
 from ctxdu.tokens import Tokenizer
 
+CLIENTS = ("claude-code", "codex", "opencode", "gemini")
+
 
 @dataclass(frozen=True)
 class Options:
     tokenizer: Tokenizer | None = None
     """Overrides the one that the source names or implies."""
+    client: str | None = None
+    window: int | None = None
+    at: int | None = None
+    """The call of a transcript to show, from 1."""
+    session: str | None = None
+    """Which conversation, in a file that holds several."""
+    history: bool = False
+    """Also read what lies before the live window: for the timeline and the state of the work."""
+    rough: bool = False
+    """Divide the provider's figures by length, and load no tokenizer: for a first frame."""

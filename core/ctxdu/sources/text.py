@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 from functools import partial
 
+from ctxdu.errors import InputError
 from ctxdu.facts import Facts, Todo
 from ctxdu.items.document import document_items
 from ctxdu.items.ids import Ids
 from ctxdu.items.plan_steps import CHECKBOX, PlanStep, plan_from_markdown
-from ctxdu.items.results import Result
+from ctxdu.items.results import Result, is_step_result
 from ctxdu.model import Component, Context, Item, Ladder, Level, Renditions, Stage, Step
 from ctxdu.shorten.data import json_in, shorten_json
-from ctxdu.shorten.text import GAP
+from ctxdu.shorten.text import GAP, one_line
 from ctxdu.sources.options import Options
+from ctxdu.sources.transcripts.formats import lookalike
 from ctxdu.tokens import DEFAULT_TOKENIZER, Count, tokenizer_named
 
 
-def read(text: str, name: str, options: Options) -> Context:
+def read(text: str, name: str, options: Options, parsed: object = None) -> Context:
+    """`parsed` is what the text holds as data, if it does."""
+    _refuse_would_be_transcript(parsed, name, options)
     data = json_in(text)
     if data is None:
         items = document_items(text, Ids("text"), name)
@@ -25,6 +29,24 @@ def read(text: str, name: str, options: Options) -> Context:
     assemble = partial(_assemble, items)
     components = (Component("text", tuple(items)),)
     return Context("text", name, components, tokenizer, assemble, facts=_facts(text))
+
+
+def _refuse_would_be_transcript(parsed: object, name: str, options: Options) -> None:
+    """JSON Lines are nearly always meant as one, and counting them as text would mislead."""
+    if what := lookalike(parsed):
+        raise InputError(name, f"this looks like {what}")
+    if name.endswith(".jsonl") and isinstance(parsed, list):
+        first = parsed[0] if parsed else None
+        if is_step_result(first):
+            what = "step results; name it as working_memory in a context file"
+        elif isinstance(first, dict):
+            what = f"JSON Lines with the keys {one_line(', '.join(first), 60)}"
+        else:
+            what = "JSON Lines of plain values" if parsed else "an empty file"
+        raise InputError(name, f"not a transcript of a known client: it looks like {what}")
+    if options.at or options.window or options.session:
+        what = "text" if parsed is None else "data of another kind"
+        raise InputError(name, f"not a transcript: it looks like {what}")
 
 
 def _facts(text: str) -> Facts:

@@ -2,7 +2,6 @@ import click
 
 from ctxdu.errors import InputError
 from ctxdu.outputs.wording import overruns
-from ctxdu.sources import Source
 from ctxdu_tui import terminal
 from ctxdu_tui.__main__ import OVER_BUDGET
 from ctxdu_tui.commands.report import print_report, takes_format
@@ -11,7 +10,7 @@ from ctxdu_tui.inspection import Inspection
 
 
 @click.command("check")
-@takes_source(lambda folder: Source(str(folder)))
+@takes_source(folder_by_default=True)
 @takes_format
 def command(inspection: Inspection, as_json: bool, markdown: bool) -> int:
     """Exit 1 if anything must be cut to meet the budget or a share."""

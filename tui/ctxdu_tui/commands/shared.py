@@ -10,10 +10,11 @@ import click
 from ctxdu.fit import Fit, fit
 from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, level_named
 from ctxdu.parsing import normal_key, parse_amount
-from ctxdu.sources import Options, Source, default_source
+from ctxdu.sources import Options, Source
+from ctxdu.sources.options import CLIENTS
 from ctxdu.tokens import TOKENIZER_NAMES, Tokenizer, tokenizer_for_model, tokenizer_named
 from ctxdu_tui import terminal
-from ctxdu_tui.inspection import CLIPBOARD, Inspection
+from ctxdu_tui.inspection import CLIPBOARD, OPTION_FLAGS, Inspection
 
 Command = Callable[..., Any]
 
@@ -46,6 +47,12 @@ _SOURCE_OPTIONS = (
     ),
     click.option("--drop", "drops", multiple=True, metavar="ID", help="Leave this item out."),
     *_TOKENIZER_OPTIONS,
+    click.option("--client", type=_choice(CLIENTS), help="Whose transcript to look for."),
+    click.option("--window", type=parse_amount, metavar="N", help="A transcript's window size."),
+    click.option(
+        "--at", type=click.IntRange(min=1), metavar="N", help="A transcript as it was at call N."
+    ),
+    click.option("--session", metavar="ID", help="Which conversation, in a file of several."),
 )
 
 
@@ -60,7 +67,7 @@ def takes_tokenizer(command: Command) -> Command:
 
 
 def takes_source(
-    find_default: Callable[[Path], Source] = default_source,
+    *, history: bool = False, folder_by_default: bool = False
 ) -> Callable[[Command], Command]:
     """Gives the command an `Inspection` as its first argument."""
 
@@ -77,10 +84,17 @@ def takes_source(
                 drops=frozenset(given.pop("drops")),
             )
             source = _named_source(given.pop("source"), given.pop("paste"))
-            if source is None:
-                source = find_default(Path())
-                terminal.note(f"Reading {source.name}")
-            return command(Inspection(source, Options(tokenizer), choices), **given)
+            named = {name: given.pop(name) for name in OPTION_FLAGS}
+            options = Options(tokenizer, history=history, **named)
+            if source is None and folder_by_default:
+                source = Source(".")
+            elif source is None:
+                from ctxdu.sources.defaults import default_source
+
+                source, options = default_source(Path(), options)
+                hint = " (give - to read standard input)" if terminal.has_piped_input() else ""
+                terminal.note(f"Reading {source.name}{hint}")
+            return command(Inspection(source, options, choices), **given)
 
         return _with_options(_SOURCE_OPTIONS, run)
 

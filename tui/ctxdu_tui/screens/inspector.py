@@ -210,13 +210,15 @@ class Inspector(Screen[None]):
             self.app.push_screen(CopyByHand("Copy by hand", delivery.describe(what), text))
 
     def action_warnings(self) -> None:
-        text = "\n\n".join(self.table.fit.warnings if self.table.fit else ()) or "There are none."
-        self.app.push_screen(Reader("Warnings", lambda palette, width: plain_lines(text)))
+        if text := "\n\n".join(self.table.fit.warnings if self.table.fit else ()):
+            self.app.push_screen(Reader("Warnings", lambda palette, width: plain_lines(text)))
+        else:
+            self.notices.say("There are no warnings.")
 
     def action_help(self) -> None:
         palette_key = Binding("ctrl+p", "command_palette", "Search every command")
         groups = {
+            "Move": described([*CursorList.BINDINGS[:2], *AllocationTable.BINDINGS]),
             "Act": [*described(self.BINDINGS), palette_key],
-            "Move": described([*AllocationTable.BINDINGS, *CursorList.BINDINGS]),
         }
         self.app.push_screen(Reader("Help", partial(help_lines, groups)))

@@ -110,7 +110,7 @@ class AllocationTable(CursorList):
             style = palette.muted if subject.is_frame or subject.action == "drop" else ""
             note_colour = palette.good if subject.pinned else colour[subject.action]
             fate = wording.fate(subject)
-            fate = fate.removeprefix("shortened: ") if len(fate) > room else fate
+            fate = fate.replace("shortened: ", "") if len(fate) > room else fate
             tail = Text(clipped(safe_line(fate), room), note_colour)
             line = Text.assemble((name, style), ("".join(figures), style), "  ", tail)
             if subject.pinned:
@@ -146,5 +146,6 @@ class TableHeader(Widget):
         name, figures, _ = table.cells("  Component", wording.columns(table.fit))
         order = f"  by {table.view.sort}"
         order += f" · /{safe_line(table.view.filter)}" if table.view.filter else ""
+        order += " matches nothing" if table.view.filter and table.virtual_size.height == 1 else ""
         colour = palette_for(self.app.current_theme).muted
         return Text(f" {name}{''.join(figures)}{order}", colour, no_wrap=True)

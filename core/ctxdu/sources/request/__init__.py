@@ -10,7 +10,7 @@ from ctxdu.items.ids import Ids
 from ctxdu.model import Component, Context, Item, Renditions
 from ctxdu.sources.options import Options
 from ctxdu.sources.request.items import piece_item
-from ctxdu.sources.request.pieces import Piece, pieces, value_at
+from ctxdu.sources.request.pieces import Piece, pieces, spell, value_at
 from ctxdu.sources.request.rebuild import rebuild
 from ctxdu.tokens import tokenizer_for_model
 
@@ -18,6 +18,10 @@ _TOKENS_AROUND_A_MESSAGE = 4
 
 
 def recognises(data: Any) -> bool:
+    if isinstance(data, list):
+        return bool(data) and all(
+            isinstance(message, dict) and "role" in message for message in data
+        )
     if not isinstance(data, dict):
         return False
     messages = data.get("messages")
@@ -27,7 +31,9 @@ def recognises(data: Any) -> bool:
     return has_roles or ("model" in data and ("messages" in data or "input" in data))
 
 
-def read(body: dict[str, Any], name: str, options: Options) -> Context:
+def read(data: Any, name: str, options: Options) -> Context:
+    """`data` is a whole body, or just its list of messages."""
+    body = {"messages": data} if isinstance(data, list) else data
     tokenizer = options.tokenizer or tokenizer_for_model(str(body.get("model", "")))
     found = list(pieces(body, name))
     groups, protected = _groups(found), _protected(found, body)
@@ -38,12 +44,20 @@ def read(body: dict[str, Any], name: str, options: Options) -> Context:
         item = piece_item(
             piece, value_at(body, piece.slot), ids[piece.component], tokenizer, group == newest
         )
-        placed.append((piece, replace(item, group=group, protected=piece in protected)))
+        origin = spell(piece.unit[:2])
+        placed.append(
+            (
+                piece,
+                replace(
+                    item, origin=origin, note=origin, group=group, protected=piece in protected
+                ),
+            )
+        )
     components = tuple(
         Component(key, tuple(item for piece, item in placed if piece.component == key))
         for key in ids
     )
-    assemble, frame = partial(rebuild, body, placed), partial(_frame, placed)
+    assemble, frame = partial(rebuild, body, placed, body is not data), partial(_frame, placed)
     return Context("request", name, components, tokenizer, assemble, frame)
 
 

@@ -69,7 +69,7 @@ def _whole_ladder(text: str, level: Level, count: Count) -> Ladder:
 
 def _tool_ladder(tool: Any, level: Level, count: Count) -> Ladder:
     steps = (
-        Step((Stage.STUB, 1), "first sentences only", lambda room: _compact(_briefer(tool))),
+        Step((Stage.STUB, 3), "first sentences only", lambda room: _compact(_briefer(tool))),
         Step((Stage.DROP, 1), "tool never called"),
     )
     return Ladder(_compact(tool), steps)
@@ -90,7 +90,7 @@ def _system_ladder(document: Document, level: Level, count: Count) -> Ladder:
     def first_words(room: int) -> str:
         return shorten_markdown(document.text, max(room, _STUB), count)
 
-    ladder = document_ladder(document, [(Stage.VITAL_STUB, 0), (Stage.VITAL_STUB, 1)], level, count)
+    ladder = document_ladder(document, [(Stage.VITAL_STUB, 1), (Stage.VITAL_STUB, 3)], level, count)
     return Ladder(
         ladder.top, (*ladder.steps, Step((Stage.VITAL_DROP,), "no room left", first_words))
     )
@@ -106,8 +106,16 @@ def _message_ladder(kind: str, text: str, is_newest: bool, level: Level, count: 
 
     if is_newest:
         steps: tuple[Step, ...] = (
-            Step((Stage.STUB, 2), "newest turn, too long", down_to(_GIST * 4)),
-            Step((Stage.VITAL_STUB, 2), "newest turn, too long", down_to(_STUB)),
+            Step(
+                (Stage.STUB, 2),
+                "newest turn, too long",
+                down_to(_GIST * (2 if kind == "result" else 8)),
+            ),
+            Step(
+                (Stage.VITAL_STUB, 2 if kind == "text" else 0),
+                "newest turn, too long",
+                down_to(_STUB),
+            ),
         )
     else:
         reason = "older result" if kind == "result" else "older message"

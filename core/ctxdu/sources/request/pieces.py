@@ -40,7 +40,7 @@ class _Reader:
 
     def message(self, message: Any, at: Place) -> Iterator[Piece]:
         if not isinstance(message, dict):
-            raise InputError(self.name, f"{_spell(at)}: expected a map, not {kind_of(message)}")
+            raise InputError(self.name, f"{spell(at)}: expected a map, not {kind_of(message)}")
         role, kind = str(message.get("role", "assistant")), str(message.get("type", "message"))
         if kind in ("function_call", "custom_tool_call"):
             key = "arguments" if "arguments" in message else "input"
@@ -63,7 +63,7 @@ class _Reader:
         for index, call in enumerate(self.listed(message, "tool_calls", at)):
             place = (*at, "tool_calls", index)
             if not isinstance(call, dict):
-                raise InputError(self.name, f"{_spell(place)}: expected a map, not {kind_of(call)}")
+                raise InputError(self.name, f"{spell(place)}: expected a map, not {kind_of(call)}")
             key, field = ("custom", "input") if "custom" in call else ("function", "arguments")
             if isinstance(call.get(key), dict):
                 yield self._call(call[key], call.get("id"), at, (*place, key), field)
@@ -79,7 +79,7 @@ class _Reader:
             for index, block in enumerate(content):
                 yield from self._block(block, component, role, (*at, index))
         elif content is not None:
-            cause = f"{_spell(at)}: expected text or a list, not {kind_of(content)}"
+            cause = f"{spell(at)}: expected text or a list, not {kind_of(content)}"
             raise InputError(self.name, cause)
 
     def _block(self, block: Any, component: str, role: str, at: Place) -> Iterator[Piece]:
@@ -115,7 +115,7 @@ class _Reader:
     def listed(self, parent: dict[str, Any], key: str, at: Place = ()) -> list[Any]:
         value = parent.get(key)
         if not isinstance(value, list | None):
-            cause = f"{_spell((*at, key))}: expected a list, not {kind_of(value)}"
+            cause = f"{spell((*at, key))}: expected a list, not {kind_of(value)}"
             raise InputError(self.name, cause)
         return value or []
 
@@ -143,5 +143,5 @@ def value_at(body: Any, place: Place) -> Any:
     return reduce(getitem, place, body)
 
 
-def _spell(place: Place) -> str:
+def spell(place: Place) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]

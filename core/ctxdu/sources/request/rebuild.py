@@ -10,7 +10,10 @@ from ctxdu.sources.request.pieces import Piece, Place, value_at
 
 
 def rebuild(
-    body: dict[str, Any], placed: Sequence[tuple[Piece, Item]], renditions: Renditions
+    body: dict[str, Any],
+    placed: Sequence[tuple[Piece, Item]],
+    messages_only: bool,
+    renditions: Renditions,
 ) -> str:
     fitted = copy.deepcopy(body)
     kept_groups = {item.group for _, item in placed if renditions.get(item.id)} - {None}
@@ -23,7 +26,10 @@ def rebuild(
         elif text and text != item.text:
             parent, key = value_at(fitted, piece.slot[:-1]), piece.slot[-1]
             parent[key] = text if isinstance(parent[key], str) else json.loads(text)
-    dumped = json.dumps(_without(fitted, (), removed), ensure_ascii=False, indent=2)
+    fitted = _without(fitted, (), removed)
+    dumped = json.dumps(
+        fitted["messages"] if messages_only else fitted, ensure_ascii=False, indent=2
+    )
     # A lone surrogate can only be written as a JSON escape.
     return dumped.encode("utf-8", "backslashreplace").decode() + "\n"
 

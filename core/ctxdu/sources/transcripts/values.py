@@ -1,0 +1,30 @@
+"""Reads a log's values without trusting their types: clients change them between versions."""
+
+import json
+from typing import Any
+
+_LARGEST_COUNT = 10**9
+
+
+def text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def number(value: Any) -> int:
+    return int(value) if isinstance(value, int | float) and 0 <= value < _LARGEST_COUNT else 0
+
+
+def table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def tables(value: Any) -> list[dict[str, Any]]:
+    return [child for child in value if isinstance(child, dict)] if isinstance(value, list) else []
+
+
+def texts(value: Any) -> list[str]:
+    return [child for child in value if isinstance(child, str)] if isinstance(value, list) else []
+
+
+def spelled(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
