@@ -17,6 +17,7 @@ from support.pilot import opened  # noqa: E402
 # name, source, size, keys
 SHOTS = [
     ("inspector", "release-planner", (110, 30), "j j enter j j j j space k k k k p"),
+    ("transcript", "claude-code/session.jsonl", (120, 38), "end k k enter j p"),
     ("light", "release-planner", (80, 24), "t p j j"),
 ]
 

@@ -49,8 +49,7 @@ class User:
 
 @contextlib.asynccontextmanager
 async def opened(source, size=(100, 30), **settings):
-    inspection = Inspection(Source(str(source)), **settings)
-    app = CtxduApp(inspection, inspection.load())
+    app = CtxduApp(*Inspection(Source(str(source)), **settings).preload())
     async with app.run_test(size=size) as pilot:
         await asyncio.to_thread(app.inspector.session.settled)
         await pilot.pause()

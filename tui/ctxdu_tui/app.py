@@ -1,7 +1,8 @@
 """The Textual app: wiring only."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from textual.app import App, SystemCommand
@@ -12,7 +13,8 @@ from textual.worker import WorkerFailed
 from ctxdu.model import Context
 from ctxdu_tui import look
 from ctxdu_tui.inspection import Inspection
-from ctxdu_tui.screens.help import described, keys_of
+from ctxdu_tui.places import Place
+from ctxdu_tui.screens.help import keys_of
 from ctxdu_tui.screens.inspector import Inspector
 
 
@@ -21,9 +23,11 @@ class CtxduApp(App[None]):
     CSS_PATH = "app.tcss"
     BINDINGS = [Binding("ctrl+c", "quit", priority=True)]
 
-    def __init__(self, inspection: Inspection, context: Context) -> None:
+    def __init__(
+        self, inspection: Inspection, context: Context, examples: Sequence[Place] = ()
+    ) -> None:
         super().__init__()
-        self.inspector = Inspector(inspection, context)
+        self.inspector = Inspector(inspection, context, examples)
         self.crash: BaseException | None = None
         self.animation_level = "none"
         for theme in (look.DARK_THEME, look.LIGHT_THEME):
@@ -38,7 +42,8 @@ class CtxduApp(App[None]):
         self.theme = (look.LIGHT_THEME if self.current_theme.dark else look.DARK_THEME).name
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for binding in described(type(screen).BINDINGS):
+        groups = self.inspector.commands().values() if screen is self.inspector else ()
+        for binding in chain.from_iterable(groups):
             run = partial(self.run_action, binding.action, screen)
             yield SystemCommand(binding.description, f"Key: {keys_of(binding)}", run)
 

@@ -1,5 +1,6 @@
 """What the pane says about the selected row, with and without the pruning preview."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -54,6 +55,8 @@ def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[Line]
     yield Line(
         f"{row.tokens:,} → {row.fitted:,} tokens · {wording.fate(row) or 'kept'}", palette.muted
     )
+    if row.item.remedy:
+        yield Line(f"To realise it: {row.item.remedy}", palette.accent)
     styles = {KEPT: "", REMOVED: palette.bad, ADDED: palette.good}
     for sign, text in diff_lines(row.item.text, row.text):
         yield Line(text, styles[sign], f"{sign} ")
@@ -64,6 +67,12 @@ def _cuts(result: Fit, selected: Row, palette: Palette, width: int) -> Iterator[
     name_width = min(60, max(12, width - 50))
     if not result.cuts:
         yield Line("Nothing would be cut: everything fits.", palette.good)
+    levers: Counter[str] = Counter()
+    for row in result.cuts:
+        levers[row.item.remedy.partition(";")[0]] += row.saving
+    for lever, saving in levers.most_common():
+        if lever:
+            yield Line(f"{saving:,} by {lever}", palette.accent)
     components = sorted(enumerate(result.components), key=lambda c: c[0] != selected.component)
     for index, component in components:
         cuts = [row for row in component.items if row.action != "keep"]

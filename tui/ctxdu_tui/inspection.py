@@ -24,6 +24,16 @@ class Inspection:
     def load(self) -> Context:
         return self.source.load(self.options)
 
+    def preload(self) -> tuple["Inspection", Context]:
+        """Checks the source and the flags as quickly as can be, for the screen's first frame."""
+        context = self.with_options(rough=True, history=False).load()
+        has_names = self.choices.pins or self.choices.drops
+        resolved = self.resolved(self.load() if has_names else context)
+        return resolved.with_options(history=True), context
+
+    def with_options(self, **changes: Any) -> "Inspection":
+        return replace(self, options=replace(self.options, **changes))
+
     def choosing(self, **changes: Any) -> "Inspection":
         return replace(self, choices=replace(self.choices, **changes))
 

@@ -23,16 +23,16 @@ class Palette:
 
 DARK = Palette(
     components=(
-        "#7aa2f7", "#bb9af7", "#2ac3b0", "#e0af68", "#9ece6a",
-        "#ff9e64", "#7dcfff", "#e78ac3", "#c0caf5", "#a3a380",
+        "#7aa2f7", "#bb9af7", "#2ac3b0", "#c5c37a", "#9ece6a",
+        "#ff9e64", "#7dcfff", "#e78ac3", "#c0caf5", "#e0af68", "#8b93b8",
     ),
     accent="#7aa2f7", good="#9ece6a", warning="#e0af68", bad="#f7768e",
     muted="#8b93b8", faint="#3b4261", cursor="#2a3155",
 )  # fmt: skip
 LIGHT = Palette(
     components=(
-        "#2959c8", "#7847bd", "#007a70", "#946200", "#3f7a1c",
-        "#b4500f", "#0a6f9e", "#ad3387", "#4a5277", "#6b6b3a",
+        "#2959c8", "#7847bd", "#007a70", "#6b6b1f", "#3f7a1c",
+        "#b4500f", "#0a6f9e", "#ad3387", "#4a5277", "#946200", "#5f6685",
     ),
     accent="#2959c8", good="#2f7018", warning="#8a5a00", bad="#c0233f",
     muted="#5f6685", faint="#c4c8da", cursor="#dae1f7",

@@ -19,7 +19,12 @@ _WIDEST_NAME, _ROOM_FOR_A_NOTE = 60, 26
 def plain_table(result: Fit, top: int | None) -> str:
     heading = " · ".join(["ctxdu", result.context.name, *wording.settings(result)])
     rows = [TableRow("Component", wording.columns(result), ""), *table_rows(result, top)]
-    lines = [safe_line(heading), "", *aligned(rows)]
+    lines = [
+        safe_line(heading),
+        *filter(None, [wording.window_summary(result)]),
+        "",
+        *aligned(rows),
+    ]
     if result.is_estimate:
         lines += ["", f"{wording.ESTIMATE_MARK} marks an estimate."]
     return "\n".join(lines) + "\n"

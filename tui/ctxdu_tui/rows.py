@@ -1,7 +1,9 @@
 """Which rows the table shows: a `Fit` as a tree, filtered, sorted and folded."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from ctxdu.fit import Fit, FittedComponent, FittedItem
 from ctxdu.outputs import wording
@@ -20,6 +22,14 @@ class View:
     expanded: frozenset[str] = frozenset()
     filter: str = ""
     sort: str = "size"
+    grouping: str = ""
+    """The facet that items are grouped by, if any."""
+
+    def with_next_grouping(self, result: Fit) -> "View":
+        present = {facet for row in result.items() for facet in row.item.facets}
+        cycle = ["", *(facet for facet in ("tool", "server", "file") if facet in present)]
+        position = cycle.index(self.grouping) if self.grouping in cycle else -1
+        return replace(self, grouping=cycle[(position + 1) % len(cycle)])
 
     def with_next_sort(self) -> "View":
         names = list(SORTS)
@@ -37,6 +47,7 @@ class Row:
     members: tuple[FittedItem, ...] | None = None
     """What is inside, for a row that can be opened."""
     is_open: bool = False
+    depth: int = 0
 
     @property
     def items(self) -> tuple[FittedItem, ...]:
@@ -50,13 +61,32 @@ def visible_rows(result: Fit, view: View) -> Iterator[Row]:
     for index, component in enumerate(result.components):
         name = wording.title_of(component.name)
         members = tuple(row for row in component.items if _matches(row, name, words))
-        if words and not members:
+        if not members and (words or result.context.is_window):
             continue
         is_open = bool(words) or component.name in view.expanded
         yield Row(component.name, name, component, index, None, members, is_open)
-        for row in sorted(members, key=SORTS[view.sort]) if is_open else ():
-            yield Row(row.item.id, row.item.label, row, index, component.name)
+        if is_open:
+            yield from _inside(component.name, index, members, view)
     yield Row(TOTAL, "total", result)
+
+
+def _inside(parent: str, index: int, members: Sequence[FittedItem], view: View) -> Iterator[Row]:
+    order, groups, rows = SORTS[view.sort], defaultdict(list), []
+    for member in members:
+        if name := member.item.facets.get(view.grouping):
+            groups[name].append(member)
+        else:
+            rows.append(Row(member.item.id, member.item.label, member, index, parent, depth=1))
+    for name, inside in groups.items():
+        key = f"{parent} {view.grouping} {name}"
+        is_open = bool(view.filter) or key in view.expanded
+        rows.append(
+            Row(key, name, wording.summed(inside, name), index, parent, tuple(inside), is_open, 1)
+        )
+    for row in sorted(rows, key=lambda row: order(cast(FittedItem, row.subject))):
+        yield row
+        for member in sorted(row.members or (), key=order) if row.is_open else ():
+            yield Row(member.item.id, member.item.label, member, index, row.key, depth=2)
 
 
 def _matches(row: FittedItem, component: str, words: list[str]) -> bool:

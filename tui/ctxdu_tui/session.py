@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ctxdu import files
 from ctxdu.errors import CtxduError
@@ -55,15 +55,22 @@ class Session:
     def is_busy(self) -> bool:
         return self._needs_fit or self._working
 
-    def change(self, inspection: Inspection) -> None:
+    def change(self, inspection: Inspection, *, undoable: bool = True) -> None:
         if inspection != self.inspection:
-            self._history.append(self.inspection)
+            self._history += [self.inspection] if undoable else []
             self._switch(inspection)
+
+    def open(self, inspection: Inspection) -> None:
+        """Moves to another source, unless it will not load. Not for the screen's thread."""
+        self.settled()
+        inspection, self.context = inspection.preload()
+        self._history.clear()
+        self._switch(inspection)
 
     def undo(self) -> bool:
         if not self._history:
             return False
-        self._switch(self._history.pop())
+        self._switch(replace(self.inspection, choices=self._history.pop().choices))
         return True
 
     def reload(self) -> None:
@@ -93,6 +100,9 @@ class Session:
                 inspection, needs_load = self.inspection, self._needs_load
                 self._working, self._needs_load, self._needs_fit = True, False, False
             try:
+                if self._snapshot is None and self.context.facts.transcript:
+                    # The provider's figures need no tokenizer, so they are shown first.
+                    self._publish(Snapshot(inspection, fit(self.context, inspection.choices)))
                 if needs_load:
                     self._load(inspection)
                 snapshot = Snapshot(inspection, fit(self.context, inspection.choices), self._error)

@@ -22,16 +22,18 @@ class TableRow:
 def table_rows(result: Fit, top: int | None) -> Iterator[TableRow]:
     """Each component and its `top` largest items, then the total."""
     for component in result.components:
+        if result.context.is_window and not component.items:
+            continue
         name, cells = wording.title_of(component.name), wording.figures(result, component)
-        yield TableRow(name, cells, wording.standing(component))
+        yield TableRow(name, cells, wording.standing(result, component))
         rows = wording.largest_first(component)
         shown = len(rows) if top is None or len(rows) == top + 1 else top
         for row in rows[:shown]:
             yield TableRow(row.item.label, wording.figures(result, row), wording.fate(row), True)
         if shown and (rest := rows[shown:]):
             name = f"… {counted(len(rest), 'more item')}"
-            yield TableRow(name, wording.figures(result, wording.summed(rest)), "", True)
-    yield TableRow("total", wording.figures(result, result), wording.standing(result))
+            yield TableRow(name, wording.figures(result, wording.summed(rest, name)), "", True)
+    yield TableRow("total", wording.figures(result, result), wording.standing(result, result))
 
 
 def markdown_report(result: Fit, top: int | None) -> str:
@@ -45,7 +47,8 @@ def markdown_report(result: Fit, top: int | None) -> str:
     ]
     table = markdown_table(["Component", *wording.columns(result), "Note"], body)
     heading = f"### Context budget: {escaped(result.context.name)}"
-    return f"{heading}\n\n{escaped(' · '.join(wording.settings(result)))}\n\n{table}"
+    about = " · ".join(filter(None, [*wording.settings(result), wording.window_summary(result)]))
+    return f"{heading}\n\n{escaped(about)}\n\n{table}"
 
 
 def markdown_table(header: Sequence[str], body: Sequence[Sequence[str]]) -> str:

@@ -1,9 +1,10 @@
 """The words and figures that the screen, the table and Markdown share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from ctxdu.amounts import counted
 from ctxdu.fit import Fit, FittedComponent, FittedItem
+from ctxdu.model import Item
 
 ESTIMATE_MARK = "~"
 
@@ -39,9 +40,9 @@ def figures(result: Fit, subject: Fit | FittedComponent | FittedItem) -> list[st
     return [figure(used, estimate), *middle, budget, figure(subject.fitted, estimate)]
 
 
-def standing(subject: Fit | FittedComponent) -> str:
+def standing(result: Fit, subject: Fit | FittedComponent) -> str:
     if subject.budget is None:
-        return ""
+        return "" if subject is result else f"{subject.used * 100 // max(1, result.used)}%"
     if subject.excess:
         return f"{subject.excess:,} over"
     return f"{subject.budget - subject.requested:,} free"
@@ -50,15 +51,18 @@ def standing(subject: Fit | FittedComponent) -> str:
 def fate(row: FittedItem) -> str:
     """What happens to an item, and why."""
     cut = {"keep": "", "shorten": f"shortened: {row.reason}", "drop": f"dropped: {row.reason}"}
+    if row.action == "drop" and row.item.waste:
+        return f"dead weight: {row.reason}"
     guard = "pinned" if row.pinned else "protected" if row.item.protected else ""
     note = row.item.note if row.action == "keep" else ""
     return " · ".join(filter(None, (guard, cut[row.action], note)))
 
 
 def settings(result: Fit) -> list[str]:
-    tokenizer = result.context.tokenizer
+    tokenizer, transcript = result.context.tokenizer, result.context.facts.transcript
+    counting = tokenizer.name if tokenizer.exact else f"{tokenizer.name} (estimate)"
     return [
-        tokenizer.name if tokenizer.exact else f"{tokenizer.name} (estimate)",
+        transcript.model or transcript.client if transcript else counting,
         f"verbosity: {result.verbosity.value if result.verbosity else 'full'}",
     ]
 
@@ -77,12 +81,24 @@ def overruns(result: Fit) -> list[str]:
     ]
 
 
-def summed(rows: Sequence[FittedItem]) -> FittedItem:
+def summed(rows: Sequence[FittedItem], label: str) -> FittedItem:
     """One row that stands for several."""
-    return replace(
-        rows[0],
-        tokens=sum(row.tokens for row in rows),
-        requested=sum(row.requested for row in rows),
-        fitted=sum(row.fitted for row in rows),
-        basis="estimated" if any(row.basis == "estimated" for row in rows) else rows[0].basis,
+    return FittedItem(
+        Item(label, label, "", note=counted(len(rows), "item")),
+        "",
+        sum(row.tokens for row in rows),
+        sum(row.requested for row in rows),
+        sum(row.fitted for row in rows),
+        "estimated" if any(row.basis == "estimated" for row in rows) else rows[0].basis,
+        "keep",
+    )
+
+
+def window_summary(result: Fit) -> str:
+    """For a transcript: the room until automatic compaction, and how the window is known."""
+    if (transcript := result.context.facts.transcript) is None:
+        return ""
+    room = figure(max(0, (result.context.budget or 0) - result.used), result.is_estimate)
+    return (
+        f"{room} until auto-compaction · window {transcript.window:,}, {transcript.window_source}"
     )

@@ -2,14 +2,26 @@ from pathlib import Path
 
 import click
 
-from ctxdu.sources import Source
+from ctxdu.sources import Options, Source
 from ctxdu_tui.commands.inspect import inspect
 from ctxdu_tui.inspection import Inspection
+from ctxdu_tui.places import Place
 
-EXAMPLES = Path(__file__).parents[1] / "demo"
+_FOLDER = Path(__file__).parents[1] / "demo"
+
+
+def _example(title: str, path: str, options: Options | None = None) -> Place:
+    return Place(title, "example", Inspection(Source(str(_FOLDER / path)), options or Options()))
+
+
+EXAMPLES = {
+    "orchestrator": _example("An orchestrator that is over budget", "release-planner/ctxdu.yaml"),
+    "transcript": _example("A Claude Code session in progress", "claude-code/session.jsonl"),
+}
 
 
 @click.command("demo")
-def command() -> None:
-    """Open the inspector on an example that ships with ctxdu."""
-    inspect(Inspection(Source(str(EXAMPLES / "release-planner" / "ctxdu.yaml"))))
+@click.argument("example", type=click.Choice(list(EXAMPLES)), default="orchestrator")
+def command(example: str) -> None:
+    """Open the inspector on an example that ships with ctxdu. Press o for the others."""
+    inspect(EXAMPLES[example].inspection, list(EXAMPLES.values()))

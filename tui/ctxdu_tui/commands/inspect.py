@@ -1,9 +1,12 @@
+from collections.abc import Sequence
+
 import click
 
 from ctxdu_tui import terminal
 from ctxdu_tui.commands.report import DEFAULT_TOP, print_table
 from ctxdu_tui.commands.shared import fitted, takes_source
 from ctxdu_tui.inspection import Inspection
+from ctxdu_tui.places import Place
 
 
 @click.command("inspect")
@@ -16,18 +19,17 @@ def command(inspection: Inspection) -> None:
     inspect(inspection)
 
 
-def inspect(inspection: Inspection) -> None:
+def inspect(inspection: Inspection, examples: Sequence[Place] = ()) -> None:
     if not terminal.is_interactive():
         print_table(fitted(inspection), DEFAULT_TOP)
         return
     # Bad input is refused here, before the screen takes over the terminal.
-    context = inspection.load()
-    inspection = inspection.resolved(context)
+    inspection, context = inspection.preload()
     terminal.attach_keyboard()
 
     from ctxdu_tui.app import CtxduApp
 
-    app = CtxduApp(inspection, context)
+    app = CtxduApp(inspection, context, examples)
     app.run()
     if app.crash:
         raise app.crash

@@ -11,6 +11,7 @@ from ctxdu_tui.widgets.pane import Line
 _KEY_NAMES = {
     "question_mark": "?", "slash": "/", "escape": "esc", "comma": ",", "full_stop": ".",
     "left_square_bracket": "[", "right_square_bracket": "]",
+    "left_curly_bracket": "{", "right_curly_bracket": "}",
     "up": "↑", "down": "↓", "left": "←", "right": "→",
 }  # fmt: skip
 _LEGEND = (

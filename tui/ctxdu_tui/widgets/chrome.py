@@ -1,7 +1,7 @@
 """The lines around the table: the title, notices, and the keys."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from rich.text import Text
 from textual.timer import Timer
@@ -16,12 +16,16 @@ _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _MESSAGE_SECONDS = 8
 
 
+def _short(name: str) -> str:
+    return "/".join(PurePath(name).parts[-2:]) or Path.cwd().name
+
+
 class TitleBar(Widget):
     """Says what is open, and spins while work is under way."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._source, self._state = name, ""
+        self._source, self._state = _short(name), ""
         self._settings: list[str] = []
         self._frame = 0
 
@@ -30,7 +34,8 @@ class TitleBar(Widget):
 
     def show(self, snapshot: Snapshot) -> None:
         is_live = snapshot.inspection.source.path is not None
-        self._source, self._settings = snapshot.fit.context.name, wording.settings(snapshot.fit)
+        context, self._settings = snapshot.fit.context, wording.settings(snapshot.fit)
+        self._source = context.facts.title or _short(context.name)
         self._state = "stale" if snapshot.error else "live" if is_live else ""
         self.refresh()
 
@@ -53,7 +58,7 @@ class TitleBar(Widget):
         if self._frame:
             state = Text(f" {_SPINNER[self._frame % len(_SPINNER)]} counting", palette.warning)
         settings = Text(" · ".join(self._settings) if self.size.width >= 60 else "", palette.muted)
-        name = Text(safe_line("/".join(PurePath(self._source).parts[-2:]) or self._source))
+        name = Text(safe_line(self._source))
         name.truncate(max(8, self.size.width - len(state) - len(settings) - 8), overflow="ellipsis")
         left = Text.assemble(("ctxdu ", f"bold {palette.accent}"), name, state)
         gap = " " * max(1, self.size.width - left.cell_len - len(settings))

@@ -119,18 +119,19 @@ class AllocationTable(CursorList):
         line = Text.assemble((name, "bold"), ("".join(figures), "bold"), "  ")
         if not isinstance(subject, Fit):
             line.stylize(palette.colour(row.component), 0, len(name))
-        if (width := min(24, room - _STANDING_WIDTH)) >= 5:
+        standing = wording.standing(self.fit, subject)
+        if (width := min(24, room - _STANDING_WIDTH)) >= 5 and len(standing) < _STANDING_WIDTH:
             parts = [] if isinstance(subject, Fit) else [(row.component, subject.requested)]
             largest = max(component.requested for component in self.fit.components)
             scale = largest if subject.budget is None else 2 * subject.budget
             line.append(bar(parts, subject.budget if parts else None, scale, width, palette))
             line.append(" ")
-        line.append(wording.standing(subject), palette.bad if subject.excess else palette.muted)
+        line.append(standing, palette.bad if subject.excess else palette.muted)
         return self.marked(index, line)
 
 
 def _name(row: Row) -> str:
-    name, indent = safe_line(row.name), "  " if row.parent else ""
+    name, indent = safe_line(row.name), "  " * row.depth
     if row.members is not None:
         return f"{indent}{'▾' if row.is_open else '▸'} {name}"
     if not isinstance(subject := row.subject, FittedItem):
@@ -145,6 +146,7 @@ class TableHeader(Widget):
             return Text()
         name, figures, _ = table.cells("  Component", wording.columns(table.fit))
         order = f"  by {table.view.sort}"
+        order += f" · grouped by {table.view.grouping}" if table.view.grouping else ""
         order += f" · /{safe_line(table.view.filter)}" if table.view.filter else ""
         order += " matches nothing" if table.view.filter and table.virtual_size.height == 1 else ""
         colour = palette_for(self.app.current_theme).muted

@@ -62,8 +62,8 @@ def dead_weight(lines: Sequence[Line], calls: int) -> dict[int, str]:
 def remedy(reason: str, client: str) -> str:
     """No client can remove one chosen item, so the lever is a compaction or a fresh start."""
     lever = (
-        "/compact, naming it under Discard"
+        "/compact with this under Discard"
         if client == "claude-code"
-        else "compact, or hand off to a new session"
+        else "compacting, or a handoff to a new session"
     )
     return f"{lever}; next time, {_HABITS[reason]}" if reason in _HABITS else lever

@@ -144,6 +144,7 @@ class Ledger:
             )
         if slack < gap <= _SMALL_SHRINKAGE:
             gap = _take(self.unattributed[::-1], gap)
+        expected = sum(line.tokens for line in flexible)
         if gap < expected or gap == 0:
             # Less was sent than was logged, as when a client truncates a long result.
             _divide(expected - gap, flexible)

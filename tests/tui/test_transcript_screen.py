@@ -1,0 +1,72 @@
+import re
+from pathlib import Path
+
+from support import DEMO, prose
+from support.logs import ClaudeLog
+from support.pilot import in_event_loop, opened
+
+SESSION = DEMO / "claude-code" / "session.jsonl"
+
+
+@in_event_loop
+async def test_the_table_follows_a_growing_transcript():
+    log = ClaudeLog()
+    log.ask("Start")
+    log.say("Started")
+    async with opened(log.save()) as user:
+        await user.sees("until auto-compaction · window 200,000, assumed from the model")
+        log.read("new.py", prose(500))
+        log.say("Read it")
+        log.save()
+        await user.sees("Read new.py")
+        assert user.fit.used == log.size
+
+
+@in_event_loop
+async def test_move_along_the_timeline_and_back_to_now():
+    async with opened(SESSION) as user:
+        now, timeline = user.fit.used, user.fit.context.facts.transcript.timeline
+        await user.press("[", "[")
+        await user.sees(f"call {len(timeline) - 1} of {len(timeline)}")
+        assert user.fit.used == timeline[-2].prompt
+        while "after a compaction" not in user.screen():
+            assert user.fit.context.facts.transcript.at > 3
+            await user.press("{")
+        await user.press("n")
+        assert user.fit.used == now
+
+
+@in_event_loop
+async def test_group_by_tool_then_by_server():
+    async with opened(SESSION, (100, 50)) as user:
+        await user.press("end", "k", "k", "g", "enter")
+        assert user.selected == "Read"
+        await user.press("enter")
+        assert user.selected == "Read billing/invoices.py"
+        await user.press("g")
+        await user.sees("▸ tracker")
+
+
+@in_event_loop
+async def test_open_a_subagent_and_go_back():
+    async with opened(SESSION) as user:
+        await user.press("slash", *"opens", "enter", "enter")
+        await user.sees("claude-haiku")
+        await user.sees("Esc goes back")
+        await user.press("escape")
+        await user.sees("claude-opus")
+
+
+@in_event_loop
+async def test_pick_another_transcript(home):
+    log = ClaudeLog(cwd=str(Path.cwd()))
+    log.ask("Another request")
+    log.size = 100_000
+    log.say("Half full")
+    log.save(home / ".claude/projects" / re.sub(r"\W|_", "-", str(Path.cwd())) / "a.jsonl")
+    async with opened(DEMO / "release-planner") as user:
+        await user.press("o")
+        await user.sees("50%")
+        assert re.search("Another request +claude-code +now", user.screen())
+        await user.press("enter")
+        await user.sees("until auto-compaction")

@@ -1,0 +1,62 @@
+"""Everything that can be opened from here, for the picker."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ctxdu import files
+from ctxdu.facts import Link
+from ctxdu.model import Context
+from ctxdu.sources import Options, Source, context_file_in
+from ctxdu.sources.transcripts.discovery import Found, Glance, glance, transcripts_of
+from ctxdu_tui.inspection import Inspection
+
+_UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"))
+
+
+@dataclass(frozen=True)
+class Place:
+    title: str
+    kind: str
+    inspection: Inspection
+    age: str = ""
+    glance: Callable[[], Glance] | None = None
+    """Reads a better title and the fullness. Called only for places in view."""
+
+
+def inspection_of(link: Link, here: Inspection) -> Inspection:
+    return Inspection(Source(link.path), Options(here.options.tokenizer, session=link.session))
+
+
+def places_for(here: Inspection, context: Context) -> list[Place]:
+    path = here.source.path
+    folder = path if path and files.is_folder(path) else Path()
+    places = list(_subagents(here, context))
+    if found := context_file_in(folder):
+        places.append(Place(found.name, "context file", Inspection(Source(str(found)))))
+    for root in dict.fromkeys((folder.resolve(), Path.cwd())):
+        places += (_transcript(found, here) for found in transcripts_of(root))
+    return places
+
+
+def _subagents(here: Inspection, context: Context) -> Iterator[Place]:
+    transcript = context.facts.transcript
+    for link in transcript.subagents if transcript else ():
+        if transcript and (stamp := files.stamp(Path(link.path))):
+            yield _transcript(Found(link, transcript.client, stamp[2] / 1e9, True), here)
+
+
+def _transcript(found: Found, here: Inspection) -> Place:
+    title = found.link.title or Path(found.link.path).name
+    kind = "subagent" if found.is_subagent else found.client
+    inspection = inspection_of(found.link, here)
+    return Place(title, kind, inspection, _age(found.modified), partial(glance, found))
+
+
+def _age(modified: float) -> str:
+    seconds = time.time() - modified
+    return next(
+        (f"{seconds // size:.0f} {unit}" for size, unit in _UNITS if seconds >= size), "now"
+    )
