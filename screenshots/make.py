@@ -18,6 +18,7 @@ from support.pilot import opened  # noqa: E402
 SHOTS = [
     ("inspector", "release-planner", (110, 30), "j j enter j j j j space k k k k p"),
     ("transcript", "claude-code/session.jsonl", (120, 38), "end k k enter j p"),
+    ("gate", "claude-code/session.jsonl", (110, 32), "c"),
     ("light", "release-planner", (80, 24), "t p j j"),
 ]
 

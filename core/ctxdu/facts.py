@@ -72,9 +72,56 @@ class Transcript:
 
 
 @dataclass(frozen=True)
+class Request:
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    id: str
+    command: str
+    failed: bool
+    line: str
+    """The line of its output that says most."""
+
+
+@dataclass(frozen=True)
+class Compacted:
+    """What was at stake in the last compaction."""
+
+    summary: str
+    """Empty where it is encrypted."""
+    open_todos: tuple[Todo, ...]
+    edited: tuple[str, ...]
+    is_fresh: bool
+    """The agent has not answered since."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """Files and errors are listed newest first, and requests and commands oldest first."""
+
+    goal: str = ""
+    todos: tuple[Todo, ...] = ()
+    plan: str = ""
+    requests: tuple[Request, ...] = ()
+    edited: tuple[str, ...] = ()
+    """Since the last compaction."""
+    ever_edited: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    commands: tuple[Outcome, ...] = ()
+    errors: tuple[Outcome, ...] = ()
+    summary: str = ""
+    last_reply: str = ""
+    compacted: Compacted | None = None
+
+
+@dataclass(frozen=True)
 class Facts:
     transcript: Transcript | None = None
     usage: Usage | None = None
     title: str = ""
-    goal: str = ""
-    todos: tuple[Todo, ...] = ()
+    folder: str = ""
+    branch: str = ""
+    work: Work = Work()

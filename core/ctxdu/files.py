@@ -5,7 +5,7 @@ import contextlib
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
@@ -26,6 +26,7 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 
 Stamp = tuple[int, int, int] | None
 _touched: ContextVar[dict[Path, Stamp] | None] = ContextVar("touched", default=None)
+_filter: ContextVar[Callable[[str], str]] = ContextVar("filter", default=str)
 
 
 @contextlib.contextmanager
@@ -88,7 +89,17 @@ def read_stream(stream: BinaryIO, name: object) -> bytes:
 
 def read_text(path: Path) -> str:
     with opened(path) as stream:
-        return decode(read_stream(stream, path), path)
+        return _filter.get()(decode(read_stream(stream, path), path))
+
+
+@contextlib.contextmanager
+def filtering(change: Callable[[str], str]) -> Iterator[None]:
+    """Passes all text that is read through `change`, so that no source can forget to."""
+    token = _filter.set(change)
+    try:
+        yield
+    finally:
+        _filter.reset(token)
 
 
 def wide_encoding(head: bytes) -> str | None:

@@ -1,6 +1,6 @@
 """What every source produces, and what the user chooses about it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from typing import Literal
@@ -138,6 +138,8 @@ class Context:
     verbosity: Level = None
     facts: Facts = field(default_factory=Facts)
     warnings: tuple[str, ...] = ()
+    earlier: Callable[[], Iterable[Item]] = field(default=tuple, repr=False)
+    """Items that have left the window, made on demand. A pin outlives a compaction."""
 
     def items(self) -> Iterator[Item]:
         return (item for component in self.components for item in component.items)

@@ -70,3 +70,27 @@ async def test_pick_another_transcript(home):
         assert re.search("Another request +claude-code +now", user.screen())
         await user.press("enter")
         await user.sees("until auto-compaction")
+
+
+@in_event_loop
+async def test_tick_edit_and_add_in_the_gate_then_take_a_preset():
+    async with opened(SESSION, (120, 40)) as user:
+        await user.press("c")
+        await user.sees("Run: Fix the rounding of prorated refunds")
+        await user.press("space", "j", "e", *"new.py", "enter", "d", *"the chatter", "enter")
+        await user.sees("Preserve: last edited file 'new.py'; goal")
+        await user.press("p")
+        await user.sees("Planning is complete")
+        await user.sees("the chatter")
+        await user.press("enter")
+        await user.sees("Copy and run:")
+        await user.sees("type `continue`")
+
+
+@in_event_loop
+async def test_pins_are_remembered_for_the_next_run():
+    async with opened(SESSION) as user:
+        await user.press("slash", *"BILL", "enter", "space")
+        pins = user.fit.choices.pins
+    async with opened(SESSION) as user:
+        assert user.fit.choices.pins == pins != frozenset()

@@ -12,6 +12,11 @@ def main() -> NoReturn:
 
 
 def run(arguments: list[str]) -> int:
+    if arguments[:1] in (["statusline"], ["hook"]) and not {"-h", "--help"} & set(arguments):
+        from ctxdu_tui import agent_hooks
+
+        return agent_hooks.statusline() if arguments[0] == "statusline" else agent_hooks.hook()
+
     import click
 
     from ctxdu.errors import CtxduError

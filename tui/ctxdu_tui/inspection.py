@@ -3,11 +3,16 @@
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
+from ctxdu import files
 from ctxdu.errors import CtxduError, suggestion
-from ctxdu.model import FULL, Choices, Context, SummaryVerbosity
+from ctxdu.model import FULL, Choices, Context, Item, SummaryVerbosity
+from ctxdu.outputs.presets import BUILT_IN
 from ctxdu.sources import Options, Source
+from ctxdu.sources.settings import FILE_NAMES, Preset, presets_in, read_settings
+from ctxdu.state import Remembered, Store
 from ctxdu_tui.terminal import STDIN
 
 CLIPBOARD = "clipboard"
@@ -21,6 +26,27 @@ class Inspection:
     options: Options = field(default_factory=Options)
     choices: Choices = field(default_factory=Choices)
 
+    @property
+    def store(self) -> Store | None:
+        """A folder and its ctxdu.yaml are the same source."""
+        if (path := self.source.path) is None:
+            return None
+        path = path.parent if path.name in FILE_NAMES else path
+        return Store(path, self.options.session)
+
+    def with_stored_pins(self) -> tuple["Inspection", str]:
+        """And any trouble with the store. A drop that was asked for now wins over an old pin."""
+        stored = self.store.read() if self.store else Remembered()
+        pins = (stored.pins - self.choices.drops) | self.choices.pins
+        return self.choosing(pins=pins), stored.problem
+
+    def presets(self) -> dict[str, Preset]:
+        """The built-in ones, then those of the current folder, then those beside the source."""
+        path, found = self.source.path or Path(), dict(BUILT_IN)
+        for folder in (Path(), path if files.is_folder(path) else path.parent):
+            found |= presets_in(read_settings(folder))
+        return found
+
     def load(self) -> Context:
         return self.source.load(self.options)
 
@@ -28,7 +54,7 @@ class Inspection:
         """Checks the source and the flags as quickly as can be, for the screen's first frame."""
         context = self.with_options(rough=True, history=False).load()
         has_names = self.choices.pins or self.choices.drops
-        resolved = self.resolved(self.load() if has_names else context)
+        resolved = self.resolved(self.with_options(history=True).load() if has_names else context)
         return resolved.with_options(history=True), context
 
     def with_options(self, **changes: Any) -> "Inspection":
@@ -70,7 +96,7 @@ class Inspection:
         name, choices = self.source.name, self.choices
         spelled = f"./{name}" if name.startswith("-") else name
         words = [spelled if self.source.path else {STDIN: "-", CLIPBOARD: "--paste"}[name]]
-        level, ids = choices.level(context), {item.id for item in context.items()}
+        level, ids = choices.level(context), {i.id for i in (*context.items(), *context.earlier())}
         flags: list[tuple[str, object]] = [
             ("tokenizer", self.options.tokenizer and self.options.tokenizer.name),
             *((name, getattr(self.options, name)) for name in OPTION_FLAGS),
@@ -82,6 +108,7 @@ class Inspection:
         ]
         for flag, value in flags:
             words += [] if value is None else [f"--{flag}", str(value)]
+        words += [] if self.options.redact else ["--no-redact"]
         return shlex.join(["ctxdu", "bundle", *words])
 
 
@@ -90,15 +117,7 @@ def _item_ids(context: Context, names: Iterable[str], flag: str) -> frozenset[st
     found = set()
     for name in sorted(names):
         ids = [item.id for item in context.items()]
-        matches = (
-            [name]
-            if name in ids
-            else [
-                item.id
-                for item in context.items()
-                if name in (item.label, item.id.partition("/")[2])
-            ]
-        )
+        matches = _matching(name, context.items()) or _matching(name, context.earlier())
         if not matches:
             known = ids if "/" in name else dict.fromkeys(id.partition("/")[2] for id in ids)
             raise CtxduError(f"{flag}: no item {name!r}; {suggestion(name, known)}")
@@ -106,3 +125,8 @@ def _item_ids(context: Context, names: Iterable[str], flag: str) -> frozenset[st
             raise CtxduError(f"{flag}: {name!r} could be any of {', '.join(matches[:8])}")
         found.add(matches[0])
     return frozenset(found)
+
+
+def _matching(name: str, items: Iterable[Item]) -> list[str]:
+    ids = [item.id for item in items if name in (item.id, item.label, item.id.partition("/")[2])]
+    return [name] if name in ids else ids

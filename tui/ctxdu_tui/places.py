@@ -9,7 +9,8 @@ from pathlib import Path
 from ctxdu import files
 from ctxdu.facts import Link
 from ctxdu.model import Context
-from ctxdu.sources import Options, Source, context_file_in
+from ctxdu.sources import Options, Source
+from ctxdu.sources.settings import settings_file
 from ctxdu.sources.transcripts.discovery import Found, Glance, glance, transcripts_of
 from ctxdu_tui.inspection import Inspection
 
@@ -27,14 +28,17 @@ class Place:
 
 
 def inspection_of(link: Link, here: Inspection) -> Inspection:
-    return Inspection(Source(link.path), Options(here.options.tokenizer, session=link.session))
+    return Inspection(
+        Source(link.path),
+        Options(here.options.tokenizer, session=link.session, redact=here.options.redact),
+    )
 
 
 def places_for(here: Inspection, context: Context) -> list[Place]:
     path = here.source.path
     folder = path if path and files.is_folder(path) else Path()
     places = list(_subagents(here, context))
-    if found := context_file_in(folder):
+    if found := settings_file(folder):
         places.append(Place(found.name, "context file", Inspection(Source(str(found)))))
     for root in dict.fromkeys((folder.resolve(), Path.cwd())):
         places += (_transcript(found, here) for found in transcripts_of(root))

@@ -18,6 +18,11 @@ class Snapshot:
     fit: Fit
     error: str = ""
     """Why the source no longer loads. The fit is then of the last context that did."""
+    store_problem: str = ""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.fit.warnings, *filter(None, [self.store_problem])]
 
 
 class Session:
@@ -30,7 +35,8 @@ class Session:
         publish: Callable[[Snapshot], object],
         crash: Callable[[Exception], object],
     ) -> None:
-        self.inspection = inspection
+        self.inspection, self._problem = inspection.with_stored_pins()
+        self._saved = self.inspection
         self.context = context
         self._publish, self._crash = publish, crash
         self._history: list[Inspection] = []
@@ -49,6 +55,7 @@ class Session:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
+        self._save_pins()
         self._watcher.stop()
 
     @property
@@ -65,6 +72,8 @@ class Session:
         self.settled()
         inspection, self.context = inspection.preload()
         self._history.clear()
+        inspection, self._problem = inspection.with_stored_pins()
+        self._saved = inspection
         self._switch(inspection)
 
     def undo(self) -> bool:
@@ -103,9 +112,11 @@ class Session:
                 if self._snapshot is None and self.context.facts.transcript:
                     # The provider's figures need no tokenizer, so they are shown first.
                     self._publish(Snapshot(inspection, fit(self.context, inspection.choices)))
+                self._save_pins()
                 if needs_load:
                     self._load(inspection)
-                snapshot = Snapshot(inspection, fit(self.context, inspection.choices), self._error)
+                result = fit(self.context, inspection.choices)
+                snapshot = Snapshot(inspection, result, self._error, self._problem)
             except Exception as error:  # noqa: BLE001 - handed to the app, which restores the terminal
                 self._crash(error)
                 return
@@ -113,6 +124,17 @@ class Session:
                 self._snapshot, self._working = snapshot, False
                 self._publish(snapshot)
                 self._changed.notify_all()
+
+    def _save_pins(self) -> None:
+        with self._changed:
+            old, new = self._saved, self.inspection
+            self._saved = new
+        before, after = old.choices.pins, new.choices.pins
+        if before != after and old.source == new.source and (store := new.store):
+            try:
+                self._problem = store.change_pins(after - before, before - after).problem
+            except CtxduError as error:
+                self._problem = f"pins will not be remembered: {error}"
 
     def _load(self, inspection: Inspection) -> None:
         with files.recording() as stamps:

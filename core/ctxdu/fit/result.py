@@ -96,6 +96,16 @@ class Fit:
         cuts = (row for row in self.items() if row.action != "keep")
         return sorted(cuts, key=lambda row: -row.saving)
 
+    @cached_property
+    def pinned(self) -> list[Item]:
+        """The pinned items, beginning with those that a compaction took."""
+        present = [row.item for row in self.items() if row.pinned]
+        gone = self.choices.pins - {item.id for item in present}
+        earlier = (
+            {item.id: item for item in self.context.earlier() if item.id in gone} if gone else {}
+        )
+        return [*earlier.values(), *present]
+
     @property
     def warnings(self) -> tuple[str, ...]:
         warnings = list(self.context.warnings)

@@ -6,6 +6,7 @@ Readers are imported as they are needed, so that no command pays for the formats
 import io
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,14 +14,13 @@ from typing import TYPE_CHECKING, Any
 from ctxdu import files
 from ctxdu.errors import InputError
 from ctxdu.model import Context
+from ctxdu.secrets import masked
 from ctxdu.sources.options import Options
 
 if TYPE_CHECKING:
     from ctxdu.sources.transcripts import LiveTranscript
 
 __all__ = ["Options", "Source", "load"]
-
-CONTEXT_FILE_NAMES = ("ctxdu.yaml", "ctxdu.yml", "ctxdu.json")
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,17 @@ class Source:
 
     def load(self, options: Options | None = None) -> Context:
         options, path = options or Options(), self.path
+        mask: Callable[[str], str] = masked if options.redact else str
         if path and files.is_folder(path):
-            return _from_folder(path, options)
+            with files.filtering(mask):
+                return _from_folder(path, options)
         # A pipe can be read only once, so it is read whole before it is recognised.
         text = self.text if path is None or files.is_file(path) else files.read_text(path)
         if transcript := self._transcript(text, options):
             return transcript.read(options)
         text = files.read_text(Path(self.name)) if text is None else text
-        return _from_text(text, self.name, path.parent if path else Path(), options)
+        with files.filtering(mask):
+            return _from_text(mask(text), self.name, path.parent if path else Path(), options)
 
     def _transcript(self, text: str | None, options: Options) -> "LiveTranscript | None":
         from ctxdu.sources.transcripts import LiveTranscript
@@ -71,11 +74,9 @@ def load(path: str | os.PathLike[str], options: Options | None = None) -> Contex
     return Source(os.fspath(path)).load(options)
 
 
-def context_file_in(folder: Path) -> Path | None:
-    return next((folder / n for n in CONTEXT_FILE_NAMES if files.is_file(folder / n)), None)
-
-
 def _from_folder(folder: Path, options: Options) -> Context:
+    from ctxdu.sources.settings import context_file_in
+
     if (path := context_file_in(folder)) is None:
         raise InputError(
             folder, "no ctxdu.yaml or transcript here; name a file, or try `ctxdu demo`"
@@ -84,7 +85,7 @@ def _from_folder(folder: Path, options: Options) -> Context:
 
 
 def _from_text(text: str, name: str, base: Path, options: Options) -> Context:
-    from ctxdu.sources import context_file, request
+    from ctxdu.sources import context_file, request, settings
     from ctxdu.sources import text as plain
     from ctxdu.sources.sniff import data_in
     from ctxdu.sources.transcripts.formats import client_of
@@ -94,7 +95,7 @@ def _from_text(text: str, name: str, base: Path, options: Options) -> Context:
         return Source(name, json.dumps(data)).load(options)
     if request.recognises(data):
         return request.read(data, name, options)
-    if context_file.recognises(data) or Path(name).name in CONTEXT_FILE_NAMES:
+    if context_file.recognises(data) or Path(name).name in settings.FILE_NAMES:
         if not isinstance(data, dict):
             raise InputError(name, "expected a map of keys such as budget and plan", 1)
         return context_file.read(data, name, base, options)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from ctxdu.amounts import counted
-from ctxdu.facts import Facts
+from ctxdu.facts import Facts, Work
 from ctxdu.items.document import document_items
 from ctxdu.items.ids import Ids
 from ctxdu.items.layout import Part, assemble_parts
@@ -44,7 +44,7 @@ def orchestrator_parts(
         Part("## Execution Plan", _component("plan", plan.items, shares), plan.marker),
         Part("## Working Memory", memory, earlier_results, marker_first=True),
     ]
-    return parts, Facts(todos=plan.todos)
+    return parts, Facts(work=Work(todos=plan.todos))
 
 
 def subagent_parts(

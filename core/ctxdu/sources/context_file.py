@@ -6,20 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.errors import InputError
+from ctxdu.facts import Facts, Work
 from ctxdu.model import VERBOSITY_NAMES, Context, SummaryVerbosity, level_named
 from ctxdu.parsing import normal_key
 from ctxdu.sources import agents
 from ctxdu.sources.content import Content
 from ctxdu.sources.fields import Fields
 from ctxdu.sources.options import Options
+from ctxdu.sources.settings import COMPONENT_KEYS, KEYS, ORCHESTRATOR_KEYS, SUBAGENT_KEYS
 from ctxdu.tokens import DEFAULT_TOKENIZER, TOKENIZER_NAMES, tokenizer_named
 
 FORMAT_VERSION = 1
-ORCHESTRATOR_KEYS = ("skill_index", "plan", "working_memory")
-SUBAGENT_KEYS = ("task", "skill", "input")
-COMPONENT_KEYS = ORCHESTRATOR_KEYS + SUBAGENT_KEYS
-SETTING_KEYS = ("version", "budget", "budgets", "tokenizer", "verbosity")
-KEYS = SETTING_KEYS + COMPONENT_KEYS
 _TELLTALE_KEYS = frozenset({"skill_index", "working_memory"})
 
 
@@ -29,7 +26,7 @@ def recognises(data: Any) -> bool:
         return False
     keys = {normal_key(key) for key in data}
     near = [match for key in keys for match in get_close_matches(key, KEYS, n=1, cutoff=0.75)]
-    telling = set(near) - {"version"}
+    telling = set(near) - {"version", "project"}
     return bool(_TELLTALE_KEYS & telling) or (bool(telling) and len(near) * 2 >= len(keys))
 
 
@@ -62,7 +59,7 @@ def read(data: dict[str, Any], name: str, base: Path, options: Options) -> Conte
         task, (skill, skill_path) = fields.text("task") or "", content.skill()
         parts = agents.subagent_parts(task, skill, list(content.inputs()), shares, skill_path)
         context = agents.context_of(name, parts, tokenizer, agents.SUBAGENT_BUDGET)
-        context = replace(context, facts=replace(context.facts, goal=task))
+        context = replace(context, facts=Facts(work=Work(goal=task)))
     return replace(
         context,
         tokenizer=options.tokenizer or tokenizer,

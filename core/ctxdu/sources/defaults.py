@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ctxdu.sources import Options, Source, context_file_in
+from ctxdu.sources import Options, Source
+from ctxdu.sources.settings import context_file_in
 from ctxdu.sources.transcripts.discovery import transcripts_of
 
 

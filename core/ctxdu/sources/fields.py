@@ -46,6 +46,16 @@ class Fields:
             raise self.wrong_type(key, "text")
         return None if value is None else str(value)
 
+    def texts(self, key: str) -> tuple[str, ...]:
+        """A list of texts, or one."""
+        value = self.values.get(key)
+        entries = value if isinstance(value, list) else [] if value is None else [value]
+        if any(isinstance(entry, dict | list) for entry in entries):
+            raise self.error(
+                key, "expected a list of texts; quote any that holds a colon or a brace"
+            )
+        return tuple(map(str, entries))
+
     def amount(self, key: str) -> int | None:
         value = self.values.get(key)
         if isinstance(value, dict | list | bool):

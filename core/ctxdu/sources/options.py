@@ -17,6 +17,8 @@ class Options:
     """The call of a transcript to show, from 1."""
     session: str | None = None
     """Which conversation, in a file that holds several."""
+    redact: bool = True
+    """Mask secrets in whatever may be copied."""
     history: bool = False
     """Also read what lies before the live window: for the timeline and the state of the work."""
     rough: bool = False

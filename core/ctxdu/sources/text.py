@@ -1,10 +1,11 @@
 """Any text: Markdown by its sections, JSON so that it stays valid."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
 from ctxdu.errors import InputError
-from ctxdu.facts import Facts, Todo
+from ctxdu.facts import Facts, Todo, Usage, Work
 from ctxdu.items.document import document_items
 from ctxdu.items.ids import Ids
 from ctxdu.items.plan_steps import CHECKBOX, PlanStep, plan_from_markdown
@@ -15,6 +16,9 @@ from ctxdu.shorten.text import GAP, one_line
 from ctxdu.sources.options import Options
 from ctxdu.sources.transcripts.formats import lookalike
 from ctxdu.tokens import DEFAULT_TOKENIZER, Count, tokenizer_named
+
+_NUMBER = r"(\d[\d,]{0,18})"
+_USAGE = re.compile(rf"Token usage:\s*{_NUMBER}\s*/\s*{_NUMBER};\s*{_NUMBER}\s+remaining")
 
 
 def read(text: str, name: str, options: Options, parsed: object = None) -> Context:
@@ -52,7 +56,9 @@ def _refuse_would_be_transcript(parsed: object, name: str, options: Options) -> 
 def _facts(text: str) -> Facts:
     entries = plan_from_markdown(text) if CHECKBOX.search(text) else ()
     steps = (entry for entry in entries if isinstance(entry, PlanStep))
-    return Facts(todos=tuple(Todo(s.title, s.status) for s in steps if CHECKBOX.match(s.line)))
+    todos = tuple(Todo(step.title, step.status) for step in steps if CHECKBOX.match(step.line))
+    usages = [Usage(*(int(n.replace(",", "")) for n in found)) for found in _USAGE.findall(text)]
+    return Facts(usage=usages[-1] if usages else None, work=Work(todos=todos))
 
 
 def _json_ladder(text: str, data: object, level: Level, count: Count) -> Ladder:

@@ -8,7 +8,18 @@ import click
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-_SUBCOMMANDS = ("inspect", "demo", "report", "check", "bundle", "compact", "count")
+_SUBCOMMANDS = (
+    "inspect",
+    "demo",
+    "report",
+    "check",
+    "bundle",
+    "compact",
+    "count",
+    "statusline",
+    "hook",
+    "setup",
+)
 _DEFAULT = "inspect"
 _OWN_FLAGS = ("--help", "-h", "--version")
 

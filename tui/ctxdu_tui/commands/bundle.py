@@ -4,7 +4,7 @@ import click
 
 from ctxdu import files
 from ctxdu.errors import InputError
-from ctxdu.outputs.wording import figure
+from ctxdu.outputs.bundle import masking_in, size_of
 from ctxdu_tui import terminal
 from ctxdu_tui.__main__ import OVER_BUDGET
 from ctxdu_tui.commands.shared import fitted, takes_source
@@ -12,17 +12,19 @@ from ctxdu_tui.inspection import Inspection
 
 
 @click.command("bundle")
-@takes_source()
+@takes_source(history=True)
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write it to this file.")
 @click.option("--copy", is_flag=True, help="Copy it; it is printed if that cannot be confirmed.")
 def command(inspection: Inspection, output: Path | None, copy: bool) -> int:
-    """Print the text, fitted to its budget.
+    """Print the text, fitted to its budget. For a transcript, that is a handoff.
 
     Exits 1 if the protected and pinned items alone do not fit.
     """
     with files.recording() as inspected:
-        result = fitted(inspection)
-    size = f"{figure(result.fitted, result.is_estimate)} tokens"
+        result = fitted(inspection, for_bundle=True)
+    size = size_of(result)
+    if masking := masking_in(result.text):
+        terminal.note(f"{masking}; --no-redact turns that off.")
     delivered = False
     if output and str(output) != "-":
         if any(files.is_file(path) and path.resolve() == output.resolve() for path in inspected):

@@ -14,7 +14,7 @@ from ctxdu_tui.inspection import Inspection
 @takes_format
 def command(inspection: Inspection, as_json: bool, markdown: bool) -> int:
     """Exit 1 if anything must be cut to meet the budget or a share."""
-    result = fitted(inspection)
+    result = fitted(inspection, stored_pins=False)
     if result.budget is None and all(c.budget is None for c in result.components):
         cause = "there is no limit to check against; give --budget N or --share NAME=N"
         raise InputError(result.context.name, cause)

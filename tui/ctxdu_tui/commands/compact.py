@@ -1,29 +1,61 @@
 import click
 
-from ctxdu.outputs.compact import Phrase, discard_list, preserve_list, usage_line, write_command
+from ctxdu.outputs import gate as words
+from ctxdu.outputs.compact import write_command
+from ctxdu.outputs.presets import preset_named
+from ctxdu.parsing import normal_key
 from ctxdu_tui import terminal
 from ctxdu_tui.commands.shared import fitted, takes_source
 from ctxdu_tui.inspection import Inspection
 
 
+def assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError(f"expected KEY=VALUE, such as summary=Fix login, not {text!r}")
+    return normal_key(name), value
+
+
 @click.command("compact")
-@takes_source()
+@takes_source(history=True)
+@click.option("--preset", metavar="NAME", help="synthesis, review, or one from ctxdu.yaml.")
+@click.option(
+    "--set",
+    "values",
+    type=assignment,
+    multiple=True,
+    metavar="K=V",
+    help="A value: summary, scratch_dir, team, branch or phase.",
+)
 @click.option("--preserve", multiple=True, metavar="TEXT", help="Something more to keep.")
 @click.option("--discard", multiple=True, metavar="TEXT", help="Something more to let go.")
 @click.option("--copy", is_flag=True, help="Also copy the command.")
 def command(
-    inspection: Inspection, preserve: tuple[str, ...], discard: tuple[str, ...], copy: bool
+    inspection: Inspection,
+    preset: str | None,
+    values: tuple[tuple[str, str], ...],
+    preserve: tuple[str, ...],
+    discard: tuple[str, ...],
+    copy: bool,
 ) -> None:
-    """Print a /compact command written from the work in hand."""
+    """Print a /compact command written from the work in hand.
+
+    Standard output is the command alone. The rest of the gate goes to standard error.
+    """
+    chosen = preset_named(preset, inspection.presets()) if preset else None
     result = fitted(inspection)
-    line = write_command(
-        [*map(Phrase, preserve), *preserve_list(result)],
-        [*map(Phrase, discard), *discard_list(result)],
-    ).line
-    if usage := usage_line(result):
-        terminal.note(usage)
+    wishes = words.Wishes(chosen, dict(values), preserve, discard, inspection.options.redact)
+    gate = words.gate_for(result, wishes)
+    written = write_command(gate.preserve, gate.discard)
+    caveat = [f"{gate.caveat} `ctxdu bundle` writes one."] if gate.caveat else []
+    terminal.note("\n".join([*gate.opening, *gate.forecast, *words.remarks(written), *caveat]))
     if copy:
         from ctxdu_tui import clipboard
 
-        terminal.note(clipboard.copy(line).describe("the command"))
-    terminal.emit(line + "\n")
+        delivery = clipboard.copy(written.line)
+        if delivery.route:
+            terminal.note(f"(Sent to {delivery.route}.)")
+        terminal.note(words.COPIED if delivery.confirmed else words.NOT_COPIED)
+    terminal.emit(written.line + "\n")
+    if gate.reminder:
+        terminal.note(gate.reminder)

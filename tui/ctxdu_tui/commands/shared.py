@@ -9,12 +9,14 @@ import click
 
 from ctxdu.fit import Fit, fit
 from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, level_named
+from ctxdu.outputs.bundle import bundle_of
 from ctxdu.parsing import normal_key, parse_amount
 from ctxdu.sources import Options, Source
 from ctxdu.sources.options import CLIENTS
 from ctxdu.tokens import TOKENIZER_NAMES, Tokenizer, tokenizer_for_model, tokenizer_named
 from ctxdu_tui import terminal
 from ctxdu_tui.inspection import CLIPBOARD, OPTION_FLAGS, Inspection
+from ctxdu_tui.safe_text import safe_line
 
 Command = Callable[..., Any]
 
@@ -47,6 +49,7 @@ _SOURCE_OPTIONS = (
     ),
     click.option("--drop", "drops", multiple=True, metavar="ID", help="Leave this item out."),
     *_TOKENIZER_OPTIONS,
+    click.option("--no-redact", is_flag=True, help="Do not mask keys and tokens."),
     click.option("--client", type=_choice(CLIENTS), help="Whose transcript to look for."),
     click.option("--window", type=parse_amount, metavar="N", help="A transcript's window size."),
     click.option(
@@ -85,7 +88,12 @@ def takes_source(
             )
             source = _named_source(given.pop("source"), given.pop("paste"))
             named = {name: given.pop(name) for name in OPTION_FLAGS}
-            options = Options(tokenizer, history=history, **named)
+            options = Options(
+                tokenizer,
+                history=history or bool(choices.pins),
+                redact=not given.pop("no_redact"),
+                **named,
+            )
             if source is None and folder_by_default:
                 source = Source(".")
             elif source is None:
@@ -93,7 +101,7 @@ def takes_source(
 
                 source, options = default_source(Path(), options)
                 hint = " (give - to read standard input)" if terminal.has_piped_input() else ""
-                terminal.note(f"Reading {source.name}{hint}")
+                afterwards(f"Reading {source.name}{hint}")
             return command(Inspection(source, options, choices), **given)
 
         return _with_options(_SOURCE_OPTIONS, run)
@@ -122,10 +130,22 @@ def chosen_tokenizer(tokenizer: str | None, model: str | None) -> Tokenizer | No
     return chosen
 
 
-def fitted(inspection: Inspection) -> Fit:
-    """Loads and fits, and puts any warnings on standard error."""
+def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool = False) -> Fit:
+    """Loads and fits. Its warnings go to standard error when the command ends."""
     context = inspection.load()
-    result = fit(context, inspection.resolved(context).choices)
-    for warning in result.warnings:
-        terminal.warn(warning)
+    inspection, problem = inspection.resolved(context), ""
+    if stored_pins:
+        inspection, problem = inspection.with_stored_pins()
+    result = fit(context, inspection.choices)
+    warnings = result.warnings
+    if for_bundle and context.kind == "transcript":
+        result = bundle_of(result, inspection.options)
+        warnings = context.warnings + result.warnings
+    for warning in filter(None, (*warnings, problem)):
+        afterwards(f"warning: {safe_line(warning)}")
     return result
+
+
+def afterwards(note: str) -> None:
+    """Notes come last, where they are seen, and so that the gate can open with its usage line."""
+    click.get_current_context().call_on_close(lambda: terminal.note(note))

@@ -9,6 +9,7 @@ from textual.binding import Binding
 
 from ctxdu import files
 from ctxdu.errors import CtxduError
+from ctxdu.outputs.compact import LONGEST_COMMAND
 from ctxdu_tui import clipboard
 from ctxdu_tui.screens.dialog import Dialog, Prompt, label
 from ctxdu_tui.widgets.chrome import KeyHints
@@ -26,14 +27,19 @@ async def deliver(app: App[Any], text: str) -> clipboard.Delivery:
 class CopyByHand(Dialog[None]):
     BINDINGS = [Binding("s", "save", "Save"), Binding("q,enter", "dismiss", "Close")]
 
-    def __init__(self, title: str, message: str, text: str) -> None:
-        super().__init__(classes="tall")
+    def __init__(self, title: str, message: str, text: str, after: str = "") -> None:
+        super().__init__(classes="tall" if len(text) > LONGEST_COMMAND or "\n" in text else None)
+        self._after = after
         self._heading, self._message, self._text = title, message, text
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading):
             yield label(self._message, "message")
-            yield Pane(lambda palette, width: plain_lines(self._text))
+            if self.has_class("tall"):
+                yield Pane(lambda palette, width: plain_lines(self._text))
+            else:
+                yield label(self._text, "command")
+            yield label(self._after, classes="warning")
             yield KeyHints("shift+drag select", "s save to a file", "esc close")
 
     def action_save(self) -> None:

@@ -8,7 +8,9 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from ctxdu.outputs import wording
+from ctxdu.outputs.receipt import receipt_of
 from ctxdu_tui.look import palette_for
+from ctxdu_tui.plain_table import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.session import Snapshot
 
@@ -68,12 +70,17 @@ class TitleBar(Widget):
 class Notices(Widget):
     """An error for as long as it holds; otherwise a passing message, or else the first warning."""
 
-    _error = _message = ""
-    _warnings: Sequence[str] = ()
+    _error = _message = _receipt = ""
+    warnings: Sequence[str] = ()
     _timer: Timer | None = None
 
     def show(self, snapshot: Snapshot) -> None:
-        self._error, self._warnings = snapshot.error, snapshot.fit.warnings
+        self._error, self.warnings = snapshot.error, snapshot.warnings
+        receipt = receipt_of(snapshot.fit)
+        self._receipt = ""
+        if receipt and receipt.is_checkable and receipt.missing:
+            lost = ", ".join(check.name for check in receipt.missing)
+            self._receipt = f"Missing from the last summary (r receipt, m copy): {lost}"
         self.refresh(layout=True)
 
     def say(self, message: str) -> None:
@@ -91,9 +98,11 @@ class Notices(Widget):
             )
         if self._message:
             lines.append(Text(safe_line(self._message), palette.good))
-        if self._warnings and not lines:
-            more = f" (+{len(self._warnings) - 1}; w lists them)" if len(self._warnings) > 1 else ""
-            lines.append(Text(f"! {safe_line(self._warnings[-1])}{more}", palette.warning))
+        if self._receipt and not lines:
+            lines.append(Text(clipped(safe_line(self._receipt), self.size.width), palette.warning))
+        if self.warnings and not lines:
+            more = f" (+{len(self.warnings) - 1}; w lists them)" if len(self.warnings) > 1 else ""
+            lines.append(Text(f"! {safe_line(self.warnings[-1])}{more}", palette.warning))
         return Text("\n").join(lines)
 
 

@@ -1,16 +1,16 @@
 """A transcript as a `Context`: the window that a running agent has now."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxdu.amounts import counted
 from ctxdu.errors import InputError
-from ctxdu.facts import Facts, Link, Transcript, Usage
+from ctxdu.facts import Facts, Link, Transcript, Usage, Work
 from ctxdu.model import Context, Renditions
 from ctxdu.sources.options import Options
-from ctxdu.sources.transcripts.components import components_of, label_of
+from ctxdu.sources.transcripts.components import components_of, earlier_items, label_of
 from ctxdu.sources.transcripts.events import Call, Event, Thread, entries_in
 from ctxdu.sources.transcripts.follower import DAMAGED, Follower
 from ctxdu.sources.transcripts.formats import Format
@@ -18,6 +18,8 @@ from ctxdu.sources.transcripts.gauge import Gauge, calibrated
 from ctxdu.sources.transcripts.ledger import keep_ledger, window_start
 from ctxdu.sources.transcripts.timeline import moments, until_call
 from ctxdu.sources.transcripts.window import window_of
+from ctxdu.sources.transcripts.work import work_in
+from ctxdu.state import Store
 from ctxdu.tokens import Tokenizer
 
 if TYPE_CHECKING:
@@ -54,8 +56,7 @@ class LiveTranscript:
         if not options.rough:
             self._cache.save()
 
-        given = (options.window, "set by --window") if options.window else None
-        window = window_of(thread, recent, model, given)
+        window = window_of(thread, recent, model, self._known_window(options))
         used = sum(item.size or 0 for component in components for item in component.items)
         reported = last if options.at else thread.last_call
         transcript = Transcript(
@@ -69,6 +70,7 @@ class LiveTranscript:
             tuple(moments(thread.events)) if history else (),
             _subagents(thread),
         )
+        work = work_in(events) if history else Work()
         usage = Usage(used, window.size, max(0, window.size - used))
         return Context(
             "transcript",
@@ -79,9 +81,16 @@ class LiveTranscript:
             frame=lambda renditions: 0,
             budget=window.compacts_at,
             is_window=True,
-            facts=Facts(transcript, usage, thread.title),
+            facts=Facts(transcript, usage, thread.title, thread.folder, thread.branch, work),
+            earlier=partial(earlier_items, events, thread),
             warnings=_warnings(thread),
         )
+
+    def _known_window(self, options: Options) -> tuple[int, str] | None:
+        if options.window:
+            return options.window, "set by --window"
+        remembered = Store(self.follower.path).read(repair=False).window
+        return (remembered, "reported to the status line") if remembered else None
 
     def _events(self, thread: Thread, at: int | None) -> list[Event]:
         if at is None:

@@ -1,15 +1,16 @@
 """A ledger's lines as named items in components."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ctxdu.items.ids import Ids
+from ctxdu.items.ids import slug
 from ctxdu.items.results import Result
 from ctxdu.model import Basis, Component, Item, Ladder, Level, Stage, Step
 from ctxdu.shorten.text import one_line
 from ctxdu.sources.transcripts.dead_weight import dead_weight, remedy
-from ctxdu.sources.transcripts.events import Entry, Thread
+from ctxdu.sources.transcripts.events import Compaction, Entry, Event, Thread, entries_in
 from ctxdu.sources.transcripts.ledger import Ledger, Line
 from ctxdu.tokens import Count
 
@@ -44,18 +45,40 @@ def label_of(entry: Entry) -> str:
 
 def components_of(ledger: Ledger, thread: Thread) -> tuple[Component, ...]:
     items: dict[str, list[Item]] = {name: [] for name in _COMPONENTS.values()}
-    ids = {name: Ids(name) for name in items}
     for name, item in _unlogged_items(ledger):
         items[name].append(item)
     reasons = dead_weight(ledger.lines, ledger.calls)
-    for index, line in enumerate(ledger.lines):
+    ids = _ids([line.entry for line in ledger.lines])
+    for index, (line, id) in enumerate(zip(ledger.lines, ids, strict=True)):
         if line.tokens:
-            name = _component_of(line.entry)
-            id = ids[name].next(line.entry.id[None if name == "skill_index" else -_ID_LENGTH :])
-            items[name].append(
-                _item(id, line, _label_in(ledger, index), reasons.get(index, ""), thread)
-            )
+            item = _item(id, line, _label_in(ledger, index), reasons.get(index, ""), thread)
+            items[_component_of(line.entry)].append(item)
     return tuple(Component(name, tuple(found)) for name, found in items.items())
+
+
+def earlier_items(events: Sequence[Event], thread: Thread) -> Iterator[Item]:
+    """The items of every window but the last, with the ids that they had there."""
+    window: list[Event] = []
+    for event in events:
+        window.append(event)
+        if isinstance(event, Compaction):
+            entries, window = entries_in(window), []
+            for entry, id in zip(entries, _ids(entries), strict=True):
+                yield _item(id, Line(entry, 0, 0), label_of(entry), "", thread)
+
+
+def base_id(entry: Entry) -> str:
+    """The entry's item id, unless the log repeats its own ids."""
+    return (
+        f"{_component_of(entry)}/{slug(entry.id[None if entry.kind == 'skill' else -_ID_LENGTH :])}"
+    )
+
+
+def _ids(entries: Sequence[Entry]) -> Iterator[str]:
+    seen: Counter[str] = Counter()
+    for id in map(base_id, entries):
+        seen[id] += 1
+        yield id if seen[id] == 1 else f"{id}#{seen[id]}"
 
 
 def _component_of(entry: Entry) -> str:

@@ -35,7 +35,7 @@ def window_of(
     thread: Thread, recent: Sequence[Event], model: str, given: tuple[int, str] | None
 ) -> Window:
     size, source = given or _size(thread, recent, model)
-    return Window(size, source, max(1, _compaction_point(thread, size)))
+    return Window(size, source, max(1, compaction_point(thread, size)))
 
 
 def _size(thread: Thread, recent: Sequence[Event], model: str) -> tuple[int, str]:
@@ -59,7 +59,7 @@ def _size(thread: Thread, recent: Sequence[Event], model: str) -> tuple[int, str
     return _LONG if _LONG_BY_DEFAULT.search(model) else assumed, "assumed from the model"
 
 
-def _compaction_point(thread: Thread, size: int) -> int:
+def compaction_point(thread: Thread, size: int) -> int:
     if thread.client == "codex":
         return size * 90 // 95  # It logs 95% of the model's window, and compacts at 90%.
     if thread.client == "gemini":

@@ -145,7 +145,7 @@ class InspectorView(Screen[None]):
         self._filter.display = False
 
     def action_warnings(self) -> None:
-        if text := "\n\n".join(self.table.fit.warnings if self.table.fit else ()):
+        if text := "\n\n".join(self.notices.warnings):
             self.app.push_screen(Reader("Warnings", lambda palette, width: plain_lines(text)))
         else:
             self.notices.say("There are no warnings.")

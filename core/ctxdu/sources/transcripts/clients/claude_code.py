@@ -54,6 +54,10 @@ def recognises(record: Record) -> bool:
     return kind.startswith("file-history-") or (kind == "summary" and "leafUuid" in record)
 
 
+def prompt_size(usage: Record) -> int:
+    return sum(number(usage.get(key)) for key in _PROMPT_KEYS)
+
+
 def compaction_in(record: Record) -> Compaction | None:
     if record.get("type") != "system" or record.get("subtype") != "compact_boundary":
         return None
@@ -113,7 +117,7 @@ class ClaudeCodeReader:
         usage = table(message.get("usage"))
         passes = [one for one in tables(usage.get("iterations")) if one.get("type") == "message"]
         last = passes[-1] if len(tables(usage.get("iterations"))) > 1 and passes else usage
-        if prompt := sum(number(last.get(key)) for key in _PROMPT_KEYS):
+        if prompt := prompt_size(last):
             output = number(last.get("output_tokens")) if message.get("stop_reason") else None
             thinking = table(usage.get("output_tokens_details")).get("thinking_tokens")
             reasoning = None if thinking is None else number(thinking)

@@ -15,6 +15,7 @@ from ctxdu.sources.transcripts.events import (
     Record,
     Thread,
     UnsupportedError,
+    entries_in,
     through_first_call,
 )
 from ctxdu.sources.transcripts.tools import ToolUse
@@ -140,15 +141,14 @@ class CodexReader:
             e for item in tables(payload.get("replacement_history")) for e in self._entries_of(item)
         ]
         if "replacement_history" not in payload:
-            kept = [
-                replace(e) for e in thread.events if isinstance(e, Entry) and e.kind == "request"
-            ]
+            kept = [e for e in thread.events if isinstance(e, Entry) and e.kind == "request"]
         if not any(entry.kind == "summary" for entry in kept):
             kept.append(self._summary(text(payload.get("message")), ""))
-        for entry in kept:
-            entry.note = entry.note or (
-                "kept through compaction" if entry.kind == "request" else ""
-            )
+        # What is kept is logged anew, but it is the same entry, with the same id.
+        known = {
+            (entry.kind, entry.text): entry for entry in entries_in(thread.events) if entry.text
+        }
+        kept = [known.pop((entry.kind, entry.text), entry) for entry in kept]
         thread.compactions.append(compaction)
         thread.events += [compaction, *self._base, *kept]
 

@@ -1,0 +1,223 @@
+"""The state of the work in a transcript: what was asked, planned, changed, and left failing."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ctxdu.facts import Compacted, Outcome, Request, Todo, Work, status_named
+from ctxdu.shorten.text import one_line
+from ctxdu.sources.transcripts.components import base_id
+from ctxdu.sources.transcripts.events import Compaction, Entry, Event, entries_in
+from ctxdu.sources.transcripts.ledger import window_start
+from ctxdu.sources.transcripts.tools import ToolUse
+from ctxdu.sources.transcripts.values import table, tables, text
+
+_HOUSEKEEPING = re.compile(
+    r"/(?:compact|compress|clear|exit|quit|model|context|copy|cost|status|config|resume|rename"
+    r"|export|login|logout|mcp|help|usage|effort|permissions|rewind|ide|doctor)(?:\s|$)"
+)
+_FILLER = frozenset(
+    [
+        "a",
+        "ahead",
+        "all",
+        "also",
+        "and",
+        "commit",
+        "continue",
+        "cool",
+        "do",
+        "done",
+        "fine",
+        "for",
+        "go",
+        "good",
+        "great",
+        "i",
+        "is",
+        "it",
+        "just",
+        "keep",
+        "let",
+        "lets",
+        "lgtm",
+        "like",
+        "looks",
+        "me",
+        "next",
+        "nice",
+        "no",
+        "now",
+        "ok",
+        "okay",
+        "on",
+        "please",
+        "proceed",
+        "push",
+        "s",
+        "ship",
+        "so",
+        "sounds",
+        "sure",
+        "thank",
+        "thanks",
+        "that",
+        "the",
+        "then",
+        "this",
+        "to",
+        "up",
+        "with",
+        "yeah",
+        "yep",
+        "yes",
+        "you",
+        "going",
+        "perfect",
+        "carry",
+        "again",
+        "try",
+    ]
+)
+_ERROR_LINE = re.compile(
+    r"^.*(?:\b(?:error|fail(?:ed|ure)?|fatal|panic)\b|\wError\b).*$", re.I | re.M
+)
+_DECLINED = re.compile(r"doesn't want to|[Ii]nterrupted|rejected|Sibling tool call|Cancelled")
+_LOOKUP = re.compile(r"(?:cd \S+ && )?(?:rg|grep|ls|find|cat|sed|which|test|diff|head|tail)\b")
+_STATUS_LINE = re.compile(
+    r"(?:Chunk ID|Wall time|Original token count|Output:|Process exited|Exit code).*\n?"
+)
+_RECENT_COMMANDS = 20
+
+
+def is_housekeeping(request: str) -> bool:
+    return _HOUSEKEEPING.match(request) is not None
+
+
+def is_substantial(request: str) -> bool:
+    """Whether it says what to do, unlike "ship it" or "yes, go ahead"."""
+    start = request[:400].lower()
+    words = [word for word in re.findall(r"\w+", start) if word not in _FILLER]
+    unspaced = sum(ord(character) > 0x2E80 for character in start)
+    return not is_housekeeping(request) and (len(words) >= 3 or unspaced >= 8)
+
+
+@dataclass
+class _Tracker:
+    todos: dict[str, Todo] = field(default_factory=dict)
+    plan: str = ""
+    requests: list[Request] = field(default_factory=list)
+    edits: list[Entry] = field(default_factory=list)
+    reads: list[str] = field(default_factory=list)
+    commands: list[Entry] = field(default_factory=list)
+    refused: set[str] = field(default_factory=set)
+    _tasks_made: int = 0
+    _newest_task: dict[str, str] = field(default_factory=dict)
+
+    def take(self, entry: Entry) -> None:
+        tool = entry.tool
+        if entry.kind == "request" and entry.text.strip():
+            self.requests.append(Request(base_id(entry), (entry.typed or entry.text).strip()))
+        elif tool and entry.kind == "call":
+            self.edits += [entry] if tool.action in ("edit", "write") else []
+            self.reads += tool.paths if tool.action == "read" else []
+            if tool.action == "plan" and entry.call_id not in self.refused:
+                self._plan(tool, entry.call_id)
+        elif tool and tool.action == "run":
+            self.commands.append(entry)
+        elif (key := self._newest_task.pop(entry.call_id, None)) in self.todos:
+            # A task's id is known only from its result.
+            if (made := re.search(r"#(\w+)", entry.text)) and made[1] != key:
+                self.todos[made[1]] = self.todos.pop(key)
+                self._tasks_made = int(made[1]) if made[1].isdecimal() else self._tasks_made
+
+    def _plan(self, tool: ToolUse, call_id: str) -> None:
+        given = table(tool.arguments)
+        steps = given.get("todos", given.get("plan"))
+        if isinstance(steps, list):
+            self.todos = {str(n): _todo(step) for n, step in enumerate(tables(steps))}
+        elif text(steps):
+            self.plan = text(steps)
+        elif tool.name == "TaskCreate":
+            self._tasks_made += 1
+            key = self._newest_task[call_id] = str(self._tasks_made)
+            self.todos[key] = _todo(given)
+        elif old := self.todos.get(key := str(given.get("taskId"))):
+            status = status_named(given["status"]) if "status" in given else old.status
+            self.todos[key] = Todo(text(given.get("subject")) or old.title, status)
+
+    def edited(self, start: int = 0) -> tuple[str, ...]:
+        """The newest first. An edit that failed changed nothing."""
+        made = (e for e in reversed(self.edits[start:]) if e.call_id not in self.refused)
+        return tuple(dict.fromkeys(path for e in made if e.tool for path in reversed(e.tool.paths)))
+
+
+def _todo(step: dict[str, object]) -> Todo:
+    titles = (text(step.get(key)) for key in ("content", "subject", "step", "description"))
+    return Todo(next(filter(None, titles), "untitled step"), status_named(step.get("status")))
+
+
+def work_in(events: Sequence[Event]) -> Work:
+    start = window_start(events)
+    before, since = entries_in(events[:start]), entries_in(events[start:])
+    tracker = _Tracker(refused={entry.call_id for entry in (*before, *since) if entry.failed})
+    # Records that survive a compaction appear twice, but happened once.
+    seen = {(entry.id, entry.kind, entry.text): entry for entry in before}
+    since, survivors = [e for e in since if (e.id, e.kind, e.text) not in seen], since
+    for entry in seen.values():
+        tracker.take(entry)
+    compacted, edits_before = None, len(tracker.edits)
+    summary = "\n".join(entry.text for entry in survivors if entry.kind == "summary")
+    if events and isinstance(events[start], Compaction):
+        previous = {e.id for e in entries_in(events[window_start(events, back=2) : start])}
+        first = next((i for i, e in enumerate(tracker.edits) if e.id in previous), edits_before)
+        still_open = tuple(todo for todo in tracker.todos.values() if todo.is_open)
+        is_fresh = not any(entry.kind in ("reply", "call") for entry in since)
+        compacted = Compacted(summary, still_open, tracker.edited(first), is_fresh)
+    for entry in since:
+        tracker.take(entry)
+    asked = [request.text for request in reversed(tracker.requests)]
+    commands = tuple(map(_outcome, tracker.commands[-_RECENT_COMMANDS:]))
+    return Work(
+        goal=next(
+            filter(is_substantial, asked), next((a for a in asked if not is_housekeeping(a)), "")
+        ),
+        todos=tuple(tracker.todos.values()),
+        plan=tracker.plan,
+        requests=tuple(tracker.requests),
+        edited=tracker.edited(edits_before),
+        ever_edited=tracker.edited(),
+        read=tuple(dict.fromkeys(reversed(tracker.reads))),
+        commands=commands,
+        errors=_unresolved(commands),
+        summary=summary,
+        last_reply=next((e.text for e in reversed((*before, *since)) if e.kind == "reply"), ""),
+        compacted=compacted,
+    )
+
+
+def _outcome(result: Entry) -> Outcome:
+    command = (result.tool.command or result.tool.label) if result.tool else ""
+    output = _STATUS_LINE.sub("", result.text[-4000:]).strip()
+    errors = _ERROR_LINE.findall(output) if result.failed else []
+    line = errors[0] if errors else output.rpartition("\n")[2]
+    line = re.sub(r"\x1b\[[0-9;]*m|</?tool_use_error>", "", line)
+    return Outcome(base_id(result), command, result.failed, one_line(line, 200))
+
+
+def _unresolved(commands: Sequence[Outcome]) -> tuple[Outcome, ...]:
+    """Recent failures that no later run has passed. A search that found nothing is no error."""
+    latest = {_program(one.command): one for one in commands}
+    return tuple(
+        one
+        for one in reversed(commands)
+        if one.failed
+        and latest[_program(one.command)] is one
+        and not (_LOOKUP.match(one.command) or _DECLINED.search(one.line))
+    )
+
+
+def _program(command: str) -> tuple[str, ...]:
+    """Its first two words that are not options, so that a rerun with other flags is the same."""
+    words = re.sub(r"^cd \S+ && ", "", command[:300]).split()
+    return tuple(word for word in words if not word.startswith("-") and "=" not in word)[:2]

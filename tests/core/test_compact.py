@@ -1,0 +1,183 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ctxdu.outputs.compact import Phrase, write_command
+from ctxdu.secrets import MASK, masked
+from support import prose, recount, write
+from support.logs import ClaudeLog, CodexLog
+
+SHAPE = re.compile(r'/compact focus="Preserve: [^"`\\\n]+\. Discard: [^"`\\\n]+\."\n?')
+# Built from parts, so that no scanner takes this file for a leak.
+KEY = "sk-" + "ant-api03-" + "Ab1" * 12
+PEM = "-----BEGIN RSA PRIVATE" + " KEY-----\n" + ("QUJD" * 16 + "\n") * 3
+
+
+@pytest.fixture
+def log():
+    work = ClaudeLog(gitBranch="fix/parser")
+    work.ask("Make the parser accept trailing commas, without slowing it down")
+    work.read("parser.py", prose(200))
+    work.todos(
+        {
+            "Read it": "completed",
+            "Old idea": "cancelled",
+            "Fix the lexer": "in_progress",
+            "Add tests": "pending",
+        }
+    )
+    work.edit("first.py")
+    work.edit("lexer.py")
+    work.edit("refused.py", failed=True)
+    work.use("Bash", {"command": "make test"}, "FAILED test_commas", failed=True)
+    work.read("parser.py", prose(200, "New"))
+    work.ask("ship it")
+    return work
+
+
+def test_the_command_is_written_from_the_work_in_order(ctxdu, log):
+    outcome = ctxdu("compact", log.save(), "--pin", "You: ship it")
+    assert outcome.out == (
+        "/compact focus=\"Preserve: step in progress 'Fix the lexer'; last edited file 'lexer.py'; "
+        "pinned 'You: ship it'; goal 'Make the parser accept trailing commas, without slowing it down'; "
+        "open steps 'Add tests'; edited files 'first.py'; unresolved failure of 'make test'; "
+        "branch 'fix/parser'. Discard: superseded output of 'Read parser.py'.\"\n"
+    )
+    usage = f"[Context: {log.size // 2000}% used -- {(200_000 - log.size) // 1000}k remaining]"
+    assert outcome.err.startswith(
+        f"{usage}\nCompact the context before continuing?\nForecast: about"
+    )
+
+
+def test_tasks_are_followed_by_their_ids(ctxdu):
+    log = ClaudeLog()
+    for number, title in ((7, "Seventh"), (8, "Eighth"), (9, "Ninth")):
+        log.use("TaskCreate", {"subject": title}, f"Task #{number} created successfully")
+    for id, status in (("7", "completed"), ("8", "in_progress"), ("9", "deleted")):
+        log.use("TaskUpdate", {"taskId": id, "status": status}, "Updated")
+    assert "Preserve: step in progress 'Eighth'; branch" in ctxdu("compact", log.save()).out
+
+
+def test_the_step_and_the_file_always_have_room(ctxdu, log):
+    log.todos({"S" * 900: "in_progress"} | {prose(3, f"Step{n}"): "pending" for n in range(40)})
+    log.edit("deep/" * 100 + "last.py")
+    outcome = ctxdu("compact", log.save(), "--preset", "review", "--preserve", "x" * 700)
+    assert len(outcome.out) <= 801
+    assert "S" * 200 in outcome.out and "last.py" in outcome.out
+    assert "xxx" not in outcome.out and "Left out" in outcome.err
+
+
+@given(*[st.lists(st.builds(Phrase, st.text(max_size=300), st.sampled_from(["", "kind"])))] * 2)
+def test_any_input_gives_one_safe_line(preserve, discard):
+    line = write_command(preserve, discard).line
+    assert SHAPE.fullmatch(line) and len(line) <= 800 and len(line.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "opening"),
+    [
+        (
+            "Token usage: 1/2; 1 remaining\n<x>Token usage: 144,000/200,000; 56,000 remaining</x>",
+            "[Context: 72% used -- 56k remaining]",
+        ),
+        ("Token usage: 5/0; 0 remaining", "Compact the context"),
+        ("No figures here", "Compact the context"),
+    ],
+)
+def test_usage_comes_from_given_text_or_is_left_out(ctxdu, text, opening):
+    assert ctxdu("compact", write("t.txt", text)).err.startswith(opening)
+
+
+def test_presets_are_filled_and_never_show_a_placeholder(ctxdu):
+    summary = "A very long run summary. " * 40
+    flags = ("--set", f"summary={summary}", "--set", "scratch_dir=/tmp/run", "--set", "team=$team")
+    outcome = ctxdu("compact", write("t.txt", "x"), "--preset", "synthesis", "--copy", *flags)
+    assert f"Run: {summary.strip()}\n" in outcome.err
+    assert all(
+        words in outcome.err for words in ("Planning is complete", "Copy and run:", "`continue`")
+    )
+    assert all(words in outcome.out for words in ("review is next", "the run summary", "/tmp/run"))
+    assert not re.search(r"[{$]", outcome.out + outcome.err)
+
+
+def test_presets_can_be_defined_in_the_settings(ctxdu):
+    write(
+        "ctxdu.yaml",
+        "presets:\n  qa: {phase: Testing, preserve: ['ticket {ticket}', 'by {nobody}'], discard: logs}",
+    )
+    outcome = ctxdu("compact", write("t.txt", "x"), "--preset", "qa", "--set", "ticket=T-1")
+    assert outcome.out == '/compact focus="Preserve: ticket T-1. Discard: logs."\n'
+    assert "did you mean 'review'" in ctxdu("compact", "t.txt", "--preset", "reveiw").err
+
+
+def test_other_clients_are_offered_a_handoff_and_an_encrypted_summary_is_not_checked(ctxdu):
+    log = CodexLog()
+    log.ask("Patch the reader")
+    log.use("apply_patch", {"input": "*** Begin Patch\n*** Update File: src/new.py\n@@\n"}, "Done")
+    outcome = ctxdu("compact", log.save())
+    assert "last edited file 'src/new.py'" in outcome.out
+    assert "Codex ignores" in outcome.err
+    log.add(
+        "compacted", {"replacement_history": [{"type": "compaction", "encrypted_content": "x"}]}
+    )
+    assert "cannot be checked" in ctxdu("report", log.save(), "--receipt").out
+
+
+def test_the_handoff_holds_the_work_from_before_a_compaction_too(ctxdu, log):
+    log.compact("We were fixing the lexer.")
+    log.ask("<command-name>/review</command-name>\n<command-args>the lexer only</command-args>")
+    text = ctxdu("bundle", log.save()).out
+    for expected in (
+        "Make the parser accept trailing commas", "### Last request\n/review the lexer only",
+        "- [ ] (in progress) Fix the lexer", "- [x] (cancelled) Old idea", "We were fixing the lexer.",
+        "- lexer.py\n- first.py\n", "make test → failed: FAILED test_commas", "## Files read\n- parser.py",
+    ):  # fmt: skip
+        assert expected in text
+
+
+@pytest.mark.parametrize("budget", [100, 600, 8000])
+def test_a_long_request_keeps_its_start_and_end(ctxdu, log, budget):
+    log.ask(f"BEGIN {prose(2000)} FINISH")
+    outcome = ctxdu("bundle", log.save(), "--budget", budget)
+    assert (outcome.status, outcome.err) == (0, "")
+    assert "BEGIN" in outcome.out and "FINISH" in outcome.out
+    assert recount(outcome.out) <= budget
+
+
+def test_the_receipt_says_what_the_summary_mentions(ctxdu, log):
+    log.compact("We are fixing the lexer in lexer.py; see also notfirst.py.")
+    checks = ctxdu("report", log.save(), "--receipt", "--json", "--pin", "You: ship it").json[
+        "receipt"
+    ]["checks"]
+    assert {check["name"]: check["mentioned"] for check in checks} == {
+        "You: ship it": False, "Fix the lexer": True, "Add tests": False, "lexer.py": True, "first.py": False,
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        KEY,
+        "gh" + "p_" + "a1" * 18,
+        "AK" + "IA" + "A1" * 8,
+        "xo" + "xb-1234567890-ab",
+        PEM + "-----END RSA PRIVATE KEY-----",
+        PEM.strip(),
+    ],
+)
+def test_secrets_are_masked_in_every_bundle_and_command(ctxdu, log, secret):
+    assert masked(f"before {secret}\nafter") == f"before {MASK}\nafter"
+    log.ask(f"Deploy the service using {secret} today")
+    body = write("b.json", {"messages": [{"role": "user", "content": f"Use\n{secret}"}]})
+    for arguments in (("bundle", log.save()), ("compact", log.save()), ("bundle", body)):
+        outcome = ctxdu(*arguments)
+        assert secret[-12:] not in outcome.out and "QUJD" not in outcome.out
+        assert "1 secret masked" in outcome.err
+    assert secret in ctxdu("bundle", log.save(), "--no-redact").out
+
+
+def test_ordinary_words_are_not_masked():
+    text = "task-management-mcp-server-V2, sk-learn-is-a-library-for-python, Bearer token, http://a:8080/@b"
+    assert masked(text) == text

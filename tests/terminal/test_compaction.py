@@ -1,0 +1,32 @@
+from support import prose
+from support.logs import ClaudeLog
+from support.tmux import CTXDU
+
+
+def test_pin_compact_and_copy_back_what_the_summary_lost(tmux, ctxdu):
+    log = ClaudeLog()
+    log.ask("Tidy the deployment scripts")
+    log.read("runbook.md", f"Drain the queue before restarting. {prose(30)}")
+    log.say("Read it")
+    tmux.start(f"{CTXDU} {log.save()}", (80, 24))
+    tmux.wait_for("tool results")
+    tmux.press("/", "results runbook", "Enter", "Space")
+    tmux.wait_for("pinned")
+    tmux.press("c")
+    tmux.wait_for("Skip")
+    tmux.press("Enter")
+    tmux.wait_for("Copied to clipboard. Paste and run:")
+    assert "pinned 'Read runbook.md'" in tmux.buffer()
+    tmux.press("q")
+
+    log.compact("The user wants tidier deployment scripts.")
+    log.save()
+    tmux.wait_for("Missing from the last summary")
+    tmux.press("r")
+    tmux.wait_for("✗ missing    pin   Read runbook.md")
+    tmux.press("m")
+    tmux.wait_for("Copied what was lost")
+    assert "Drain the queue before restarting." in tmux.buffer()
+    tmux.press("b")
+    tmux.wait_for("Copied the handoff")
+    assert tmux.buffer() == ctxdu("bundle", "log.jsonl").out

@@ -1,0 +1,78 @@
+import io
+import json
+import sys
+
+import pytest
+
+from ctxdu.state import Store
+from support import prose
+from support.logs import ClaudeLog
+
+
+@pytest.fixture
+def send(ctxdu, monkeypatch):
+    def call(command, given, *flags):
+        data = given if isinstance(given, bytes) else json.dumps(given).encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return ctxdu(command, *flags)
+
+    return call
+
+
+def test_the_status_line_and_the_window_that_it_remembers(send, ctxdu):
+    log = ClaudeLog()
+    log.ask("Go")
+    log.read("big.py", prose(500))
+    log.say("Read")
+    window = {"context_window_size": 1_000_000, "current_usage": {"input_tokens": 250_000}}
+    line = send("statusline", {"transcript_path": str(log.save()), "context_window": window}).out
+    assert line.startswith("25% of 1000k used · 717k until compaction · largest: Read big.py (~")
+    assert ctxdu("report", "log.jsonl", "--json").json["transcript"]["window"] == 1_000_000
+    assert send("statusline", {"transcript_path": "log.jsonl"}).out.startswith("~2% of 1000k")
+
+
+@pytest.mark.parametrize("summary_is_logged", [True, False])
+def test_the_hook_gives_back_lost_pins_and_open_steps(send, summary_is_logged):
+    log = ClaudeLog()
+    pins = [log.ask(f"Rule {n}: never touch vendored code. {prose(400)}") for n in range(9)]
+    log.todos({"Finished": "completed", "Write the migration": "pending"})
+    if summary_is_logged:
+        log.compact("Nothing of note.")
+    Store(log.save()).change_pins(frozenset(f"conversation/{id}" for id in pins), frozenset())
+    event = {"hook_event_name": "SessionStart", "source": "compact", "transcript_path": "log.jsonl"}
+    out = send("hook", event).out
+    assert all(f"Rule {n}: never touch" in out for n in range(9))
+    assert "Write the migration" in out and "Finished" not in out
+    assert len(out) <= 10_000
+    assert send("hook", event | {"source": "startup"}).out == ""
+
+
+@pytest.mark.parametrize("command", ["statusline", "hook"])
+@pytest.mark.parametrize(
+    "given",
+    [
+        b"",
+        b"\xff\0\0",
+        b"[1]",
+        {
+            "transcript_path": ".",
+            "context_window": 4,
+            "source": "compact",
+            "hook_event_name": "SessionStart",
+        },
+    ],
+)
+def test_both_exit_0_whatever_they_are_given(send, command, given):
+    outcome = send(command, given, "--no-such-flag")
+    assert (outcome.status, outcome.err, outcome.out.count("\n")) == (
+        0,
+        "",
+        command == "statusline",
+    )
+
+
+def test_setup_prints_settings_and_edits_nothing(ctxdu, home):
+    settings = ctxdu("setup").json
+    assert settings["statusLine"]["command"].endswith(" statusline")
+    assert settings["hooks"]["SessionStart"][0]["matcher"] == "compact"
+    assert list(home.iterdir()) == []
