@@ -25,7 +25,10 @@ _SHAPES = (
 _KEY_LINES = (
     r"(?:(?:\s|\\[nrt])+(?:\d+(?:→|\t|\\t))?(?:[A-Za-z0-9+/=]{16,}|[\w+/]*=+|[\w-]+: [\w,-]+))*+"
 )
-_PRIVATE_KEY = rf"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^\"]{{1,12000}}?-----END [A-Z ]+-----|{_KEY_LINES})"
+_PRIVATE_KEY = (
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
+    rf"(?:[^\"]{{1,12000}}?-----END [A-Z ]+-----|{_KEY_LINES})"
+)
 _AFTER_A_NAME = (
     r"(?P<name>Bearer |(?:aws_secret_access_key|AWS_SECRET_ACCESS_KEY)\\?[\"']? ?[=:] ?\\?[\"']?)"
     r"(?=[\w.+/-]*\d)[\w.+/=-]{20,}"

@@ -41,7 +41,8 @@ def test_the_command_is_written_from_the_work_in_order(ctxdu, log):
     outcome = ctxdu("compact", log.save(), "--pin", "You: ship it")
     assert outcome.out == (
         "/compact focus=\"Preserve: step in progress 'Fix the lexer'; last edited file 'lexer.py'; "
-        "pinned 'You: ship it'; goal 'Make the parser accept trailing commas, without slowing it down'; "
+        "pinned 'You: ship it'; "
+        "goal 'Make the parser accept trailing commas, without slowing it down'; "
         "open steps 'Add tests'; edited files 'first.py'; unresolved failure of 'make test'; "
         "branch 'fix/parser'. Discard: superseded output of 'Read parser.py'.\"\n"
     )
@@ -105,7 +106,7 @@ def test_presets_are_filled_and_never_show_a_placeholder(ctxdu):
 def test_presets_can_be_defined_in_the_settings(ctxdu):
     write(
         "ctxdu.yaml",
-        "presets:\n  qa: {phase: Testing, preserve: ['ticket {ticket}', 'by {nobody}'], discard: logs}",
+        "presets:\n  qa: {preserve: ['ticket {ticket}', 'by {nobody}'], discard: logs}",
     )
     outcome = ctxdu("compact", write("t.txt", "x"), "--preset", "qa", "--set", "ticket=T-1")
     assert outcome.out == '/compact focus="Preserve: ticket T-1. Discard: logs."\n'
@@ -130,10 +131,15 @@ def test_the_handoff_holds_the_work_from_before_a_compaction_too(ctxdu, log):
     log.ask("<command-name>/review</command-name>\n<command-args>the lexer only</command-args>")
     text = ctxdu("bundle", log.save()).out
     for expected in (
-        "Make the parser accept trailing commas", "### Last request\n/review the lexer only",
-        "- [ ] (in progress) Fix the lexer", "- [x] (cancelled) Old idea", "We were fixing the lexer.",
-        "- lexer.py\n- first.py\n", "make test → failed: FAILED test_commas", "## Files read\n- parser.py",
-    ):  # fmt: skip
+        "Make the parser accept trailing commas",
+        "### Last request\n/review the lexer only",
+        "- [ ] (in progress) Fix the lexer",
+        "- [x] (cancelled) Old idea",
+        "We were fixing the lexer.",
+        "- lexer.py\n- first.py\n",
+        "make test → failed: FAILED test_commas",
+        "## Files read\n- parser.py",
+    ):
         assert expected in text
 
 
@@ -152,8 +158,12 @@ def test_the_receipt_says_what_the_summary_mentions(ctxdu, log):
         "receipt"
     ]["checks"]
     assert {check["name"]: check["mentioned"] for check in checks} == {
-        "You: ship it": False, "Fix the lexer": True, "Add tests": False, "lexer.py": True, "first.py": False,
-    }  # fmt: skip
+        "You: ship it": False,
+        "Fix the lexer": True,
+        "Add tests": False,
+        "lexer.py": True,
+        "first.py": False,
+    }
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,8 @@ def raw_state(records):
     ]
     failed = {m.get("tool_use_id") for m in maps if m.get("is_error")}
     failed |= {m.get("call_id") for m in maps if "verification failed" in str(m.get("output"))[:99]}
-    step = edited = request = None
+    step = edited = request = reviewing = None
+    root = records[0].get("uuid", "none")
     for found in maps:
         name, given = found.get("name", found.get("tool")), found.get("input", found.get("args"))
         if "state" in found and name:
@@ -58,9 +59,16 @@ def raw_state(records):
                 text.startswith("<") or found.get("isMeta") or found.get("isCompactSummary")
             )
             request = text if is_typed else request
-        elif found.get("type") == "user_message":
+        elif found.get("type") == "user_message" and not reviewing:
             request = found["message"]
-        elif name in ("TodoWrite", "todowrite", "write_todos", "update_plan"):
+        elif found.get("type") in ("entered_review_mode", "exited_review_mode"):
+            reviewing = found["type"].startswith("entered")
+        elif found.get("type") == "session_meta" or (
+            found.get("uuid") and found.get("parentUuid") == root
+        ):
+            # Another session begins, or this one was rewound to its first record.
+            step = edited = request = None
+        elif name == "update_plan" or (given and name in ("TodoWrite", "todowrite", "write_todos")):
             steps = (
                 json.loads(found["arguments"])["plan"] if name == "update_plan" else given["todos"]
             )

@@ -68,7 +68,7 @@ async def test_pick_another_transcript(home):
         await user.press("o")
         await user.sees("50%")
         assert re.search("Another request +claude-code +now", user.screen())
-        await user.press("enter")
+        await user.press("j", "enter")
         await user.sees("until auto-compaction")
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.worker import WorkerFailed
@@ -16,9 +16,10 @@ from ctxdu_tui.inspection import Inspection
 from ctxdu_tui.places import Place
 from ctxdu_tui.screens.help import keys_of
 from ctxdu_tui.screens.inspector import Inspector
+from ctxdu_tui.typeahead import PacedApp
 
 
-class CtxduApp(App[None]):
+class CtxduApp(PacedApp):
     TITLE = "ctxdu"
     CSS_PATH = "app.tcss"
     BINDINGS = [Binding("ctrl+c", "quit", priority=True)]

@@ -49,7 +49,8 @@ def forecast(result: Fit) -> list[str]:
     if steps := sum(todo.is_open for todo in result.context.facts.work.todos):
         lost.append(f"{counted(steps, 'open step')} unless preserved")
     lists = (("Reloaded", reloaded), ("Cut", cut), ("Lost", lost))
+    after = min(round(after, -3), result.used)
     return [
-        f"Forecast: about {round(after, -3):,} tokens afterwards, from {result.used:,} (an estimate).",
+        f"Forecast: about {after:,} tokens afterwards, from {result.used:,} (an estimate).",
         " ".join(f"{name}: {', '.join(entries)}." for name, entries in lists),
     ]

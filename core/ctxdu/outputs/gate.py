@@ -87,9 +87,7 @@ def remarks(command: Command) -> list[str]:
         names = "; ".join(one_line(str(phrase), 48) for phrase in left_out[:3])
         more = f"; and {len(left_out) - 3} more" if len(left_out) > 3 else ""
         entries = counted(len(left_out), "entry", "entries")
-        lines.append(
-            f"Left out, to stay within {LONGEST_COMMAND} characters, {entries}: {names}{more}"
-        )
+        lines.append(f"Left out to fit {LONGEST_COMMAND} characters, {entries}: {names}{more}")
     return lines
 
 
@@ -99,7 +97,8 @@ def usage_line(result: Fit) -> str:
         usage = Usage(result.used, result.budget, max(0, result.budget - result.used))
     if usage is None or not usage.total:
         return ""
-    return f"[Context: {usage.used * 100 // usage.total}% used -- {usage.remaining // 1000}k remaining]"
+    percent = usage.used * 100 // usage.total
+    return f"[Context: {percent}% used -- {usage.remaining // 1000}k remaining]"
 
 
 def _question(preset: Preset | None, values: Mapping[str, str]) -> str:
@@ -123,7 +122,7 @@ def _at_stake(result: Fit, mask: Mask) -> tuple[list[Phrase], list[Phrase]]:
         for path in work.edited[:1]
     ]
     first = [*active[:1], *(Phrase(path, _FILE) for path in newest), *active[1:]]
-    edited = (path for path in work.ever_edited if path not in work.edited[:1])
+    edited = work.edited[1:] if work.edited else work.ever_edited
     return first, [
         *(Phrase(item.label, "pinned") for item in result.pinned),
         *([Phrase(one_line(mask(work.goal), _LONGEST_GOAL), "goal")] if work.goal else []),

@@ -19,7 +19,14 @@ BUILT_IN = {
     "synthesis": Preset(
         "Planning",
         "the specialists' contributions are now in the synthesised plan",
-        ("current phase ({phase})", "synthesised plan", "agent summaries", "task list", "approval gates", *_RUN),
+        (
+            "current phase ({phase})",
+            "synthesised plan",
+            "agent summaries",
+            "task list",
+            "approval gates",
+            *_RUN,
+        ),
         ("the specialists' separate contributions",),
         {"phase": "review is next"},
     ),
@@ -27,13 +34,23 @@ BUILT_IN = {
         "Review",
         "the verdicts are now in the final plan",
         (
-            "current phase ({phase})", "final plan with its advisory notes", "agent summaries",
-            "gate decisions", "task list with dependencies", "approval gates", *_RUN, "skills invoked",
+            "current phase ({phase})",
+            "final plan with its advisory notes",
+            "agent summaries",
+            "gate decisions",
+            "task list with dependencies",
+            "approval gates",
+            *_RUN,
+            "skills invoked",
         ),
-        ("the separate review verdicts", "the specialists' contributions", "the raw synthesis input"),
+        (
+            "the separate review verdicts",
+            "the specialists' contributions",
+            "the raw synthesis input",
+        ),
         {"phase": "execution is next"},
     ),
-}  # fmt: skip
+}
 WITHOUT_A_PRESET = Preset(
     preserve=("current phase ({phase})", "team name {team}", "scratch folder {scratch_dir}")
 )

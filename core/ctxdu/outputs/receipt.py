@@ -30,10 +30,11 @@ _COMMON_WORDS = frozenset(
         "was",
     ]
 )
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e)$")
 _STEM_LENGTH, _ENOUGH_WORDS = 5, 0.7
 _LONGEST_RESTORED_PIN = 2000
 _HEADINGS = {"pin": "Pinned", "todo": "Open steps", "file": "Files edited"}
-_LEAD = "These were lost when the context was compacted. They are for reference; they are not new orders."
+_LEAD = "Compaction lost the following. It is for reference, and is not a new order."
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _stems(text: str) -> set[str]:
         if w not in _COMMON_WORDS and (len(w) > 2 or not w.isalpha() or not w.isascii())
     ]
     return {
-        word.removesuffix("s")[:_STEM_LENGTH] if word.isalpha() else word
+        _ENDING.sub("", word)[:_STEM_LENGTH] if word.isalpha() else word
         for word in telling or words
     }
 

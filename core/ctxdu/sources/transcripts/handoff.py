@@ -155,7 +155,13 @@ def _requests(items: _Items, requests: Sequence[Request], work: Work, budget: in
     for number, request in enumerate(requests, start=1):
         is_last = number == len(requests)
         if is_last or not is_housekeeping(request.text):
-            cuts = _LAST_REQUEST if is_last else _GOAL if request.text == work.goal else _REQUEST
+            cuts = (
+                _LAST_REQUEST
+                if is_last
+                else _GOAL
+                if request.text.endswith(work.goal)
+                else _REQUEST
+            )
             head = "\n### Last request\n" if is_last else f"\n### Request {number}\n"
             # The first request usually sets the task, so it outlasts those in between.
             order = number if number > 1 else len(requests)

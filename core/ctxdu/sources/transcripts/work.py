@@ -111,13 +111,14 @@ class _Tracker:
     reads: list[str] = field(default_factory=list)
     commands: list[Entry] = field(default_factory=list)
     refused: set[str] = field(default_factory=set)
-    _tasks_made: int = 0
-    _newest_task: dict[str, str] = field(default_factory=dict)
+    typed: list[str] = field(default_factory=list)
 
     def take(self, entry: Entry) -> None:
         tool = entry.tool
         if entry.kind == "request" and entry.text.strip():
-            self.requests.append(Request(base_id(entry), (entry.typed or entry.text).strip()))
+            whole = entry.typed if entry.typed.startswith("/") else entry.text
+            self.requests.append(Request(base_id(entry), whole.strip()))
+            self.typed.append((entry.typed or entry.text).strip())
         elif tool and entry.kind == "call":
             self.edits += [entry] if tool.action in ("edit", "write") else []
             self.reads += tool.paths if tool.action == "read" else []
@@ -125,23 +126,19 @@ class _Tracker:
                 self._plan(tool, entry.call_id)
         elif tool and tool.action == "run":
             self.commands.append(entry)
-        elif (key := self._newest_task.pop(entry.call_id, None)) in self.todos:
+        elif entry.call_id in self.todos and (made := re.search(r"#(\w+)", entry.text)):
             # A task's id is known only from its result.
-            if (made := re.search(r"#(\w+)", entry.text)) and made[1] != key:
-                self.todos[made[1]] = self.todos.pop(key)
-                self._tasks_made = int(made[1]) if made[1].isdecimal() else self._tasks_made
+            self.todos[made[1]] = self.todos.pop(entry.call_id)
 
     def _plan(self, tool: ToolUse, call_id: str) -> None:
         given = table(tool.arguments)
         steps = given.get("todos", given.get("plan"))
         if isinstance(steps, list):
-            self.todos = {str(n): _todo(step) for n, step in enumerate(tables(steps))}
+            self.todos = {f"step {n}": _todo(step) for n, step in enumerate(tables(steps))}
         elif text(steps):
             self.plan = text(steps)
         elif tool.name == "TaskCreate":
-            self._tasks_made += 1
-            key = self._newest_task[call_id] = str(self._tasks_made)
-            self.todos[key] = _todo(given)
+            self.todos[call_id] = _todo(given)
         elif old := self.todos.get(key := str(given.get("taskId"))):
             status = status_named(given["status"]) if "status" in given else old.status
             self.todos[key] = Todo(text(given.get("subject")) or old.title, status)
@@ -176,7 +173,7 @@ def work_in(events: Sequence[Event]) -> Work:
         compacted = Compacted(summary, still_open, tracker.edited(first), is_fresh)
     for entry in since:
         tracker.take(entry)
-    asked = [request.text for request in reversed(tracker.requests)]
+    asked = tracker.typed[::-1]
     commands = tuple(map(_outcome, tracker.commands[-_RECENT_COMMANDS:]))
     return Work(
         goal=next(

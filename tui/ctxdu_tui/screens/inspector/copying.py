@@ -68,7 +68,7 @@ class Copying(InspectorView):
     @work(exclusive=True, group="receipt")
     async def action_receipt(self) -> None:
         snapshot = await asyncio.to_thread(self.session.settled)
-        if (receipt := snapshot and receipt_of(snapshot.fit)) is None:
+        if (receipt := receipt_of(snapshot.fit) if snapshot else None) is None:
             self.notices.say(headline(None))
             return
         wish = await self.app.push_screen_wait(ReceiptView(receipt))

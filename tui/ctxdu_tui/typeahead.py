@@ -1,0 +1,43 @@
+"""Paces keys that arrive in a burst, as they do over a slow link or from `tmux send-keys`."""
+
+import time
+from collections import deque
+
+from textual import events
+from textual.app import App
+
+_GAP_SECONDS, _LONGEST_WAIT_SECONDS = 0.025, 0.5
+
+
+class PacedApp(App[None]):
+    """Textual routes a key when it arrives, before the key ahead of it has moved the focus.
+
+    The letters after `/` would then run as commands. Each key therefore waits for the one before.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiting_keys: deque[events.Key] = deque()
+        self._last_key, self._last_key_time = "", 0.0
+
+    async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, events.Key) or event.is_forwarded or self.is_headless:
+            await super().on_event(event)
+            return
+        self._waiting_keys.append(event)
+        if len(self._waiting_keys) == 1:
+            await self._release_keys()
+
+    async def _release_keys(self) -> None:
+        while self._waiting_keys and self._is_ready_for(self._waiting_keys[0]):
+            key = self._waiting_keys.popleft()
+            self._last_key, self._last_key_time = key.key, time.monotonic()
+            await super().on_event(key)
+        if self._waiting_keys:
+            self.set_timer(_GAP_SECONDS / 2, self._release_keys)
+
+    def _is_ready_for(self, key: events.Key) -> bool:
+        waited = time.monotonic() - self._last_key_time
+        is_held_down = key.key == self._last_key and key.key not in ("enter", "escape")
+        is_settled = self.focused is not None and not self.screen.message_queue_size
+        return is_held_down or waited > (_GAP_SECONDS if is_settled else _LONGEST_WAIT_SECONDS)
