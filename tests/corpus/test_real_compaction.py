@@ -44,6 +44,9 @@ def raw_state(records):
     step = edited = request = reviewing = None
     root = records[0].get("uuid", "none")
     for found in maps:
+        if found.get("type") == "session_meta" or found.get("parentUuid") == root:
+            # Another session begins, or this one was rewound to its first record.
+            step = edited = request = None
         name, given = found.get("name", found.get("tool")), found.get("input", found.get("args"))
         if "state" in found and name:
             given = found["state"].get("input") if found["state"].get("status") != "error" else None
@@ -63,11 +66,7 @@ def raw_state(records):
             request = found["message"]
         elif found.get("type") in ("entered_review_mode", "exited_review_mode"):
             reviewing = found["type"].startswith("entered")
-        elif found.get("type") == "session_meta" or (
-            found.get("uuid") and found.get("parentUuid") == root
-        ):
-            # Another session begins, or this one was rewound to its first record.
-            step = edited = request = None
+        
         elif name == "update_plan" or (given and name in ("TodoWrite", "todowrite", "write_todos")):
             steps = (
                 json.loads(found["arguments"])["plan"] if name == "update_plan" else given["todos"]

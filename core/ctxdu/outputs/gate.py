@@ -137,7 +137,10 @@ def _dead_weight(result: Fit) -> Iterator[Phrase]:
     context, chosen = result.context, result.choices.drops
     names = {row.item.id: title_of(c.name) for c in result.components for row in c.items}
     spared = {todo.item for todo in context.facts.work.todos if todo.is_open} | result.choices.pins
-    offered = [row for row in result.cuts if row.item.id not in chosen | spared]
+    # To name an old todo list under Discard would invite losing the current one.
+    spared |= {id for id, name in names.items() if name == "plan" and context.is_window}
+    spared |= chosen
+    offered = [row for row in result.cuts if row.item.id not in spared]
     in_use = {row.item.label for row in result.items() if row.action == "keep"}
     for row in result.cuts:
         if row.item.id in chosen and row.action == "drop":
