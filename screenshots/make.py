@@ -11,6 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests"))
 
+from ctxdu.sources import Options  # noqa: E402
 from support import DEMO  # noqa: E402
 from support.pilot import opened  # noqa: E402
 
@@ -19,12 +20,15 @@ SHOTS = [
     ("inspector", "release-planner", (110, 30), "j j enter j j j j space k k k k p"),
     ("transcript", "claude-code/session.jsonl", (120, 38), "end k k enter j p"),
     ("gate", "claude-code/session.jsonl", (110, 32), "c"),
+    ("task", "work-folder", (120, 34), "end k enter p"),
     ("light", "release-planner", (80, 24), "t p j j"),
 ]
 
 
 async def shoot(name, source, size, keys):
-    async with opened(DEMO / source, size) as user:
+    async with opened(
+        DEMO / source, size, options=Options(task="TASK-003" if name == "task" else None)
+    ) as user:
         await user.press(*keys.split())
         await user.pilot.pause(0.5)
         svg = user.app.export_screenshot(title="ctxdu")

@@ -118,6 +118,16 @@ class Work:
 
 
 @dataclass(frozen=True)
+class Assignment:
+    """Whom a task bundle is for."""
+
+    task: str | None
+    role: str
+    work_folder: str
+    save_to: str
+
+
+@dataclass(frozen=True)
 class Facts:
     transcript: Transcript | None = None
     usage: Usage | None = None
@@ -125,3 +135,4 @@ class Facts:
     folder: str = ""
     branch: str = ""
     work: Work = Work()
+    assignment: Assignment | None = None

@@ -66,7 +66,7 @@ def raw_state(records):
             request = found["message"]
         elif found.get("type") in ("entered_review_mode", "exited_review_mode"):
             reviewing = found["type"].startswith("entered")
-        
+
         elif name == "update_plan" or (given and name in ("TodoWrite", "todowrite", "write_todos")):
             steps = (
                 json.loads(found["arguments"])["plan"] if name == "update_plan" else given["todos"]

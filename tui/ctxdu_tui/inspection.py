@@ -16,7 +16,16 @@ from ctxdu.state import Remembered, Store
 from ctxdu_tui.terminal import STDIN
 
 CLIPBOARD = "clipboard"
-OPTION_FLAGS = ("client", "window", "at", "session")
+OPTION_FLAGS = (
+    "client",
+    "window",
+    "at",
+    "session",
+    "task",
+    "role",
+    "progress_history",
+    "prune_completed",
+)
 """The fields of `Options` that a flag of the same name sets."""
 
 
@@ -32,7 +41,7 @@ class Inspection:
         if (path := self.source.path) is None:
             return None
         path = path.parent if path.name in FILE_NAMES else path
-        return Store(path, self.options.session)
+        return Store(path, self.options.session or self.options.task)
 
     def with_stored_pins(self) -> tuple["Inspection", str]:
         """And any trouble with the store. A drop that was asked for now wins over an old pin."""
@@ -107,7 +116,7 @@ class Inspection:
             *(("drop", id) for id in sorted(choices.drops & ids)),
         ]
         for flag, value in flags:
-            words += [] if value is None else [f"--{flag}", str(value)]
+            words += [] if value is None else [f"--{flag.replace('_', '-')}", str(value)]
         words += [] if self.options.redact else ["--no-redact"]
         return shlex.join(["ctxdu", "bundle", *words])
 

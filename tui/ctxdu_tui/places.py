@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from ctxdu import files
+from ctxdu.errors import CtxduError
 from ctxdu.facts import Link
 from ctxdu.model import Context
 from ctxdu.sources import Options, Source
@@ -14,6 +15,16 @@ from ctxdu.sources.settings import settings_file
 from ctxdu.sources.transcripts.discovery import Found, Glance, glance, transcripts_of
 from ctxdu_tui.inspection import Inspection
 
+_TASK_ORDER = (
+    "ready",
+    "in progress",
+    "later",
+    "blocked",
+    "parent",
+    "deferred",
+    "done",
+    "cancelled",
+)
 _UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"))
 
 
@@ -37,12 +48,38 @@ def inspection_of(link: Link, here: Inspection) -> Inspection:
 def places_for(here: Inspection, context: Context) -> list[Place]:
     path = here.source.path
     folder = path if path and files.is_folder(path) else Path()
-    places = list(_subagents(here, context))
+    assignment = context.facts.assignment
+    tasks = _tasks(Path(assignment.work_folder) if assignment and path != folder else folder, here)
+    places = [*(tasks if assignment else ()), *_subagents(here, context)]
     if found := settings_file(folder):
         places.append(Place(found.name, "context file", Inspection(Source(str(found)))))
     for root in dict.fromkeys((folder.resolve(), Path.cwd())):
         places += (_transcript(found, here) for found in transcripts_of(root))
-    return places
+    return places if assignment else places + tasks
+
+
+def _tasks(folder: Path, here: Inspection) -> list[Place]:
+    """Ready tasks first."""
+    from ctxdu.sources.work.locate import work_folders
+
+    try:
+        folders = work_folders(folder)
+    except CtxduError:
+        return []
+    role = None if "orchestrat" in (here.options.role or "") else here.options.role
+    places = [
+        Place(
+            f"{work.path.name}: " * (len(folders) > 1) + f"{task.id} {task.title}",
+            work.state(task),
+            Inspection(
+                Source(str(work.path)),
+                replace(here.options, task=task.id, role=role, at=None, session=None),
+            ),
+        )
+        for work in folders
+        for task in work.tasks
+    ]
+    return sorted(places, key=lambda place: _TASK_ORDER.index(place.kind))
 
 
 def _subagents(here: Inspection, context: Context) -> Iterator[Place]:

@@ -36,6 +36,12 @@ def report_data(result: Fit) -> dict[str, Any]:
             "at": transcript.at,
             "subagents": [asdict(link) for link in transcript.subagents],
         }
+    if assignment := context.facts.assignment:
+        data["task"] = {
+            "id": assignment.task,
+            "role": assignment.role,
+            "work_folder": assignment.work_folder,
+        }
     return data
 
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from ctxdu.shorten.text import GAP, SENTENCE_END, largest, shorten_middle, shorten_text
+from ctxdu.shorten.text import GAP, SENTENCE_END, largest, open_fence, shorten_middle, shorten_text
 from ctxdu.tokens import Count
 
 if TYPE_CHECKING:
@@ -60,6 +60,18 @@ def has_requirement(text: str) -> bool:
 def split_lines(text: str) -> list[str]:
     """Lines with their ends. Unlike `str.splitlines`, only a newline ends one."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def lines_outside_fences(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, without its end, and whether it is prose: in no code fence or HTML comment."""
+    fence, in_comment = None, False
+    for line in text.removesuffix("\n").split("\n"):
+        was_inside = fence is not None or in_comment
+        if fence is None and (in_comment or line.lstrip().startswith("<!--")):
+            was_inside, in_comment = True, "-->" not in line
+        else:
+            fence = open_fence(f"{fence}\n{line}" if fence else line)
+        yield line, not was_inside and fence is None
 
 
 def blocks(text: str) -> list[Block]:

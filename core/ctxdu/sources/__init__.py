@@ -40,7 +40,9 @@ class Source:
     def load(self, options: Options | None = None) -> Context:
         options, path = options or Options(), self.path
         mask: Callable[[str], str] = masked if options.redact else str
-        if path and files.is_folder(path):
+        if path and (
+            files.is_folder(path) or ((options.task or options.role) and not files.is_file(path))
+        ):
             with files.filtering(mask):
                 return _from_folder(path, options)
         # A pipe can be read only once, so it is read whole before it is recognised.
@@ -77,6 +79,10 @@ def load(path: str | os.PathLike[str], options: Options | None = None) -> Contex
 def _from_folder(folder: Path, options: Options) -> Context:
     from ctxdu.sources.settings import context_file_in
 
+    if options.task or options.role:
+        from ctxdu.sources import work
+
+        return work.read(folder, options)
     if (path := context_file_in(folder)) is None:
         raise InputError(
             folder, "no ctxdu.yaml or transcript here; name a file, or try `ctxdu demo`"
@@ -87,12 +93,18 @@ def _from_folder(folder: Path, options: Options) -> Context:
 def _from_text(text: str, name: str, base: Path, options: Options) -> Context:
     from ctxdu.sources import context_file, request, settings
     from ctxdu.sources import text as plain
-    from ctxdu.sources.sniff import data_in
+    from ctxdu.sources.sniff import data_in, is_work_request
     from ctxdu.sources.transcripts.formats import client_of
 
     data: Any = data_in(text, name)
     if client_of(data):  # A transcript in one JSON object, with its keys in an unusual order.
         return Source(name, json.dumps(data)).load(options)
+    if isinstance(data, dict) and is_work_request(data):
+        from ctxdu.sources import work
+
+        return work.read_request(data, name, base, options)
+    if options.task or options.role:
+        raise InputError(name, "--task and --role need a work folder, not this file")
     if request.recognises(data):
         return request.read(data, name, options)
     if context_file.recognises(data) or Path(name).name in settings.FILE_NAMES:

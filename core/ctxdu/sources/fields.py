@@ -65,6 +65,13 @@ class Fields:
         except ValueError as error:
             raise self.error(key, str(error)) from error
 
+    def flag(self, key: str) -> bool | None:
+        if (value := self.values.get(key)) is None:
+            return None
+        if (word := str(value).lower()) not in ("true", "yes", "on", "false", "no", "off"):
+            raise self.wrong_type(key, "true or false")
+        return word in ("true", "yes", "on")
+
     def choice(self, key: str, known: Collection[str]) -> str | None:
         value = self.text(key)
         if value is not None and (value := value.strip().lower()) not in known:

@@ -17,6 +17,10 @@ class Options:
     """The call of a transcript to show, from 1."""
     session: str | None = None
     """Which conversation, in a file that holds several."""
+    task: str | None = None
+    role: str | None = None
+    progress_history: int | None = None
+    prune_completed: bool | None = None
     redact: bool = True
     """Mask secrets in whatever may be copied."""
     history: bool = False

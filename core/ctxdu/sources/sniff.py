@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.errors import InputError
-from ctxdu.parsing import parse_json, parse_json_lines
+from ctxdu.parsing import normal_key, parse_json, parse_json_lines
 from ctxdu.yaml_data import parse_yaml
 
 _YAML_SUFFIXES = (".yaml", ".yml")
 _JSON_START = re.compile(r'\s*\{\s*"')
 _YAML_START = re.compile(r"(?:[ \t]*(?:#.*|---)?\n)*[A-Za-z_-]+:\s")
 # Prose can begin "Plan:" or "Task:"; it does not use these keys, in this spelling.
-_OWN_KEY = re.compile(r"^(?:budgets?|skill_index|working_memory|task_id|plan|skill|input):", re.M)
+_OWN_KEY = re.compile(
+    r"^(?:budgets?|skill_index|working_memory|task_id|work_folder|plan|skill|input):", re.M
+)
 
 
 def data_in(text: str, name: str) -> Any:
@@ -34,3 +36,8 @@ def data_in(text: str, name: str) -> Any:
         has_many_documents = "\n---\n" in text.strip()
         return None if has_many_documents and not is_ours else parse_yaml(text, name)
     return parse_yaml(text, name) if is_ours and suffix not in (".md", ".markdown") else None
+
+
+def is_work_request(data: Any) -> bool:
+    keys = set(map(normal_key, data)) if isinstance(data, dict) else set()
+    return "work_folder" in keys or {"task_id", "target_agent"} <= keys

@@ -6,13 +6,15 @@ from functools import partial
 
 from ctxdu.errors import InputError
 from ctxdu.facts import Facts, Todo, Usage, Work
+from ctxdu.items.code import file_ladder, parsed_code
 from ctxdu.items.document import document_items
 from ctxdu.items.ids import Ids
 from ctxdu.items.plan_steps import CHECKBOX, PlanStep, plan_from_markdown
 from ctxdu.items.results import Result, is_step_result
 from ctxdu.model import Component, Context, Item, Ladder, Level, Renditions, Stage, Step
+from ctxdu.shorten.code import Code
 from ctxdu.shorten.data import json_in, shorten_json
-from ctxdu.shorten.text import GAP, one_line
+from ctxdu.shorten.text import GAP, one_line, shorten_text
 from ctxdu.sources.options import Options
 from ctxdu.sources.transcripts.formats import lookalike
 from ctxdu.tokens import DEFAULT_TOKENIZER, Count, tokenizer_named
@@ -25,7 +27,9 @@ def read(text: str, name: str, options: Options, parsed: object = None) -> Conte
     """`parsed` is what the text holds as data, if it does."""
     _refuse_would_be_transcript(parsed, name, options)
     data = json_in(text)
-    if data is None:
+    if code := parsed_code(text, name):
+        items = [Item("text/code", name, text, partial(_code_ladder, code, name), name)]
+    elif data is None:
         items = document_items(text, Ids("text"), name)
     else:
         items = [Item("text/json", "JSON document", text, partial(_json_ladder, text, data), name)]
@@ -72,6 +76,16 @@ def _json_ladder(text: str, data: object, level: Level, count: Count) -> Ladder:
         Step((Stage.VITAL_DROP,), "no room left"),
     )
     return Ladder(Result("", "", text).at(level, count), steps)
+
+
+def _code_ladder(code: Code, name: str, level: Level, count: Count) -> Ladder:
+    ladder = file_ladder(code.text, name, code, str, (Stage.DETAIL,), (), level, count)
+    start = Step(
+        (Stage.STUB,),
+        "start of the outline",
+        lambda room: shorten_text(code.outline(), max(room, 4), count),
+    )
+    return Ladder(ladder.top, (*ladder.steps, start, Step((Stage.VITAL_DROP,), "no room left")))
 
 
 def _assemble(items: Sequence[Item], renditions: Renditions) -> str:

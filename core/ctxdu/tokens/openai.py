@@ -4,7 +4,7 @@ import re
 import threading
 from binascii import a2b_base64
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,13 +16,25 @@ DATA = Path(__file__).with_name("data")
 _LONGEST_PART = 256_000
 # No token spans these places, so cutting there leaves the count exact.
 _LAST_SAFE_CUT = re.compile(r".*(?:\n(?=[^\W_])|[^\W_](?= [^\W\d_]))", re.S)
+_BEFORE_HEADING = re.compile(r"(?<=\n)(?=##)")
+_SHORTEST_TEXT_TO_SPLIT = 2000
 _building = threading.Lock()
 
 
 def count(text: str, name: str) -> int:
+    if len(text) < _SHORTEST_TEXT_TO_SPLIT:
+        return _count_whole(text, name)
+    # Fitting counts many versions of one bundle, and they share most of their sections.
+    return sum(_count_section(section, name) for section in _BEFORE_HEADING.split(text))
+
+
+def _count_whole(text: str, name: str) -> int:
     with _building:
         encoding = _encoding(name)
     return sum(len(encoding.encode_ordinary(part)) for part in _parts(text))
+
+
+_count_section = lru_cache(8192)(_count_whole)
 
 
 @cache

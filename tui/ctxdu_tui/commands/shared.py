@@ -49,6 +49,20 @@ _SOURCE_OPTIONS = (
     ),
     click.option("--drop", "drops", multiple=True, metavar="ID", help="Leave this item out."),
     *_TOKENIZER_OPTIONS,
+    click.option("--task", metavar="ID", help="One task of a work folder."),
+    click.option("--role", metavar="NAME", help="implementer, verifier or orchestrator."),
+    click.option(
+        "--progress-history",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Recent log entries to summarise.",
+    ),
+    click.option(
+        "--prune-completed",
+        type=bool,
+        metavar="BOOL",
+        help="false keeps the titles of completed tasks.",
+    ),
     click.option("--no-redact", is_flag=True, help="Do not mask keys and tokens."),
     click.option("--client", type=_choice(CLIENTS), help="Whose transcript to look for."),
     click.option("--window", type=parse_amount, metavar="N", help="A transcript's window size."),
@@ -94,7 +108,7 @@ def takes_source(
                 redact=not given.pop("no_redact"),
                 **named,
             )
-            if source is None and folder_by_default:
+            if source is None and (folder_by_default or options.task or options.role):
                 source = Source(".")
             elif source is None:
                 from ctxdu.sources.defaults import default_source

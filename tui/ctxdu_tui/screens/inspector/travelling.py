@@ -17,7 +17,7 @@ from ctxdu_tui.widgets.timeline import Timeline
 
 class Travelling(InspectorView):
     BINDINGS = [
-        Binding("o", "open", "Open another transcript or file"),
+        Binding("o", "open", "Open another transcript, task or file"),
         Binding("left_square_bracket", "step(-1)", "Timeline: the call before"),
         Binding("right_square_bracket", "step(1)", "Timeline: the call after"),
         Binding("left_curly_bracket", "leap(-1)", "Timeline: the jump or compaction before"),
@@ -31,7 +31,13 @@ class Travelling(InspectorView):
     async def action_open(self) -> None:
         session = self.session
         places = await asyncio.to_thread(places_for, session.inspection, session.context)
-        if place := await self.app.push_screen_wait(Picker([*self.examples, *places])):
+        if place := await self.app.push_screen_wait(
+            Picker(
+                [*places, *self.examples]
+                if session.context.kind == "task"
+                else [*self.examples, *places]
+            )
+        ):
             await self._visit(place.inspection, ())
 
     def on_allocation_table_entered(self) -> None:

@@ -1,0 +1,117 @@
+"""Finds file paths in a task's prose."""
+
+import re
+from collections.abc import Iterator
+
+_WORD = re.compile(r"`([^`\n]+)`|([^\s`]+)")
+_PATH = re.compile(r"[\w.~/\[(@$+-][\w.~/\[\]()@$+-]*")
+_SUFFIX = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")
+_PLACE = re.compile(r"(?:::\w.*|:\d[\d:,-]*|#L\d.*)$")
+_HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|io|dev|ai)/")
+_KNOWN_SUFFIXES = frozenset(
+    [
+        "py",
+        "pyi",
+        "js",
+        "jsx",
+        "mjs",
+        "cjs",
+        "ts",
+        "tsx",
+        "go",
+        "rs",
+        "java",
+        "kt",
+        "rb",
+        "php",
+        "c",
+        "h",
+        "cc",
+        "cpp",
+        "cs",
+        "swift",
+        "ex",
+        "exs",
+        "lisp",
+        "sh",
+        "sql",
+        "md",
+        "mdx",
+        "json",
+        "yaml",
+        "yml",
+        "toml",
+        "ini",
+        "cfg",
+        "xml",
+        "html",
+        "css",
+        "scss",
+        "vue",
+        "svelte",
+        "proto",
+        "prisma",
+        "tf",
+        "txt",
+        "mod",
+    ]
+)
+_WITHOUT_SUFFIX = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|\.env[\w.]*|\.\w+ignore)")
+_PRODUCT_NAME = re.compile(r"[A-Z]\w*\.js")
+
+
+def paths_in(text: str) -> tuple[str, ...]:
+    """A bare name is left out where a full path to it is given too."""
+    found = list(dict.fromkeys(_candidates(text)))
+    names = {path.rpartition("/")[2] for path in found if "/" in path}
+    return tuple(path for path in found if path not in names)
+
+
+def listed_paths(text: str) -> tuple[str, ...]:
+    """The paths under a Files label, where any first word is one."""
+    found: list[str] = []
+    for entry in re.split(r"\n|,\s", text):
+        entry = re.sub(r"^\s*(?:[-*+]\s+)?(?:\[.\]\s+)?", "", entry)
+        words = re.sub(r"\s\(.*", "", entry).split()
+        is_lone = len(words) == 1 and words[0].lower().strip(".") not in ("none", "n/a", "tbd")
+        found += paths_in(entry) or ([words[0].strip("`")] if is_lone else [])
+    return tuple(dict.fromkeys(found))
+
+
+def _candidates(text: str) -> Iterator[str]:
+    for quoted, bare in _WORD.findall(
+        re.sub(r"\[([^\]\n]*)\]\(([^)\s]*)\)(?![\w/.])", r"\1 \2", text)
+    ):
+        for word in quoted.split() or re.split(r"[、。（）「」]", bare):
+            word = _PLACE.sub("", _trimmed(word))
+            if _is_path(word, is_quoted=bool(quoted)):
+                yield word.removeprefix("./")
+
+
+def _trimmed(word: str) -> str:
+    """Without the punctuation around it. Brackets stay in pairs, as in app/(auth)/[id]."""
+    while True:
+        shorter = word.strip("\"'*,;:!?").rstrip(".")
+        for opening, closing in ("()", "[]"):
+            if shorter.endswith(closing):
+                shorter = shorter[1:-1] if shorter.startswith(opening) else shorter[:-1]
+            elif shorter.startswith(opening) and shorter.count(opening) > shorter.count(closing):
+                shorter = shorter[1:]
+        if shorter == word:
+            return word
+        word = shorter
+
+
+def _is_path(word: str, *, is_quoted: bool) -> bool:
+    if not _PATH.fullmatch(word) or _HOST.match(word) or word.startswith("@") or len(word) > 300:
+        return False
+    if _WITHOUT_SUFFIX.fullmatch(word):
+        return True
+    if word.endswith("/"):
+        return word.count("/") > 1 and not word.startswith("/")
+    name = word.rpartition("/")[2]
+    if (suffix := _SUFFIX.search(name)) is None or suffix.start() == 0:
+        return False
+    if _PRODUCT_NAME.fullmatch(name) and not is_quoted and (word == name or word[0].isupper()):
+        return False
+    return "/" in word or suffix[1] in _KNOWN_SUFFIXES
