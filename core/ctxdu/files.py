@@ -184,6 +184,13 @@ def walk(folder: Path, problems: list[InputError] | None = None) -> Iterator[Pat
                 problems.append(problem)
 
 
+def up_to_repository(folder: Path) -> list[Path]:
+    """From a folder up to the root of its git repository; outside one, just the folder."""
+    chain = [folder, *folder.parents]
+    top = next((index for index, path in enumerate(chain) if stamp(path / ".git")), 0)
+    return chain[: top + 1]
+
+
 def expand(pattern: str, base: Path) -> list[Path]:
     """The paths that a name or glob stands for. A name that exists is never read as a glob."""
     import glob

@@ -30,10 +30,11 @@ _PRIVATE_KEY = (
     rf"(?:[^\"]{{1,12000}}?-----END [A-Z ]+-----|{_KEY_LINES})"
 )
 _AFTER_A_NAME = (
-    r"(?P<name>Bearer |(?:aws_secret_access_key|AWS_SECRET_ACCESS_KEY)\\?[\"']? ?[=:] ?\\?[\"']?)"
+    r"(?P<name>Bearer |Authorization: Basic |hooks\.slack\.com/services/|"
+    r"(?:aws_secret_access_key|AWS_SECRET_ACCESS_KEY)\\?[\"']? ?[=:] ?\\?[\"']?)"
     r"(?=[\w.+/-]*\d)[\w.+/=-]{20,}"
 )
-_IN_A_URL = r"(?P<user>://[\w.%-]{1,64}:)(?![$<{]|pass)[^\s/@\"'\\]{6,200}(?=@)"
+_IN_A_URL = r"(?P<user>://[\w.%-]{0,64}:)(?![$<{]|pass)[^\s/@\"'\\]{6,200}(?=@)"
 
 
 @cache

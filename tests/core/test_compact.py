@@ -191,3 +191,35 @@ def test_secrets_are_masked_in_every_bundle_and_command(ctxdu, log, secret):
 def test_ordinary_words_are_not_masked():
     text = "task-management-mcp-server-V2, sk-learn-is-a-library-for-python, Bearer token, http://a:8080/@b"
     assert masked(text) == text
+
+
+def test_a_failure_is_open_until_its_program_runs_again(ctxdu):
+    log = ClaudeLog()
+    log.use("Bash", {"command": "go build ./..."}, "error: no file", failed=True)
+    log.use("Bash", {"command": "go generate && go build -v ./..."}, "built")
+    log.use("Bash", {"command": "pytest | tail"}, "1 failed, 3 passed")
+    refusal = (
+        "The user doesn't want to proceed. To tell you how to proceed, the user said:\nUse the flag"
+    )
+    log.use("Bash", {"command": "rm -r build"}, refusal, failed=True)
+    assert (
+        "Preserve: unresolved failure of 'pytest | tail'; branch"
+        in ctxdu("compact", log.save()).out
+    )
+    assert "Use the flag" in ctxdu("bundle", log.save()).out
+
+
+def test_a_file_keeps_one_name_when_the_agent_changes_folder(ctxdu):
+    log = ClaudeLog()
+    log.edit("core/a.go")
+    log.common["cwd"] = "/app/core"
+    log.edit("a.go")
+    assert "last edited file 'core/a.go'; branch" in ctxdu("compact", log.save()).out
+
+
+def test_another_file_of_the_same_name_is_no_mention(ctxdu):
+    log = ClaudeLog()
+    log.edit("hooks/index.ts")
+    log.compact("Changed billing/index.ts.")
+    assert "✗ missing" in ctxdu("report", log.save(), "--receipt").out
+    assert masked("redis://:hunter3pass@h") == f"redis://:{MASK}@h"

@@ -39,7 +39,7 @@ async def test_move_along_the_timeline_and_back_to_now():
 @in_event_loop
 async def test_group_by_tool_then_by_server():
     async with opened(SESSION, (100, 50)) as user:
-        await user.press("end", "k", "k", "g", "enter")
+        await user.press("end", "k", "k", "g", "j")
         assert user.selected == "Read"
         await user.press("enter")
         assert user.selected == "Read billing/invoices.py"

@@ -24,6 +24,7 @@ from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe, safe_line
 
 LONGEST_HOOK_OUTPUT = 10_000
+_SMALLEST_WINDOW = 4000
 _NO_FIGURES = "ctxdu: no usage yet\n"
 
 
@@ -50,7 +51,7 @@ def _status(status: dict[str, Any]) -> str:
         number(given.get("context_window_size")),
         prompt_size(table(given.get("current_usage"))),
     )
-    context = None
+    window, context = window if window >= _SMALLEST_WINDOW else 0, None
     with contextlib.suppress(CtxduError):
         if path and window:
             Store(Path(path)).set_window(window)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 from rich.text import Text
 
@@ -17,6 +18,7 @@ from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.widgets.bars import bar
 from ctxdu_tui.widgets.pane import Line, Writer, plain_lines
 
+_LINES_AROUND_A_CUT = 2
 _BASES = {
     "measured": "measured from the provider's usage",
     "counted": "counted",
@@ -58,8 +60,12 @@ def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[Line]
     if row.item.remedy:
         yield Line(f"To realise it: {row.item.remedy}", palette.accent)
     styles = {KEPT: "", REMOVED: palette.bad, ADDED: palette.good}
-    for sign, text in diff_lines(row.item.text, row.text):
-        yield Line(text, styles[sign], f"{sign} ")
+    for sign, run in groupby(diff_lines(row.item.text, row.text), key=lambda line: line[0]):
+        texts = [text for _, text in run]
+        if sign == KEPT and row.action != "keep" and len(texts) > 2 * _LINES_AROUND_A_CUT:
+            yield Line(f"⋯ {len(texts) - _LINES_AROUND_A_CUT:,} lines kept", palette.muted, "  ")
+            texts = texts[-_LINES_AROUND_A_CUT:]
+        yield from (Line(text, styles[sign], f"{sign} ") for text in texts)
 
 
 def _cuts(result: Fit, selected: Row, palette: Palette, width: int) -> Iterator[Line | Text]:
@@ -73,7 +79,10 @@ def _cuts(result: Fit, selected: Row, palette: Palette, width: int) -> Iterator[
     for lever, saving in levers.most_common():
         if lever:
             yield Line(f"{saving:,} by {lever}", palette.accent)
-    components = sorted(enumerate(result.components), key=lambda c: c[0] != selected.component)
+    components = sorted(
+        enumerate(result.components),
+        key=lambda c: (c[0] != selected.component, c[1].fitted - c[1].used),
+    )
     for index, component in components:
         cuts = [row for row in component.items if row.action != "keep"]
         if cuts:

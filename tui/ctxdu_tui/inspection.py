@@ -138,4 +138,6 @@ def _item_ids(context: Context, names: Iterable[str], flag: str) -> frozenset[st
 
 def _matching(name: str, items: Iterable[Item]) -> list[str]:
     ids = [item.id for item in items if name in (item.id, item.label, item.id.partition("/")[2])]
-    return [name] if name in ids else ids
+    # A call and its result share a label, and it is the result that is worth keeping.
+    results = [id for id in ids if not id.startswith("tool_calls/")]
+    return [name] if name in ids else results or ids

@@ -52,5 +52,5 @@ def forecast(result: Fit) -> list[str]:
     after = min(round(after, -3), result.used)
     return [
         f"Forecast: about {after:,} tokens afterwards, from {result.used:,} (an estimate).",
-        " ".join(f"{name}: {', '.join(entries)}." for name, entries in lists),
+        " ".join(f"{name}: {'; '.join(entries)}." for name, entries in lists),
     ]

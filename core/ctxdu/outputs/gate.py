@@ -8,7 +8,7 @@ from ctxdu.facts import Usage
 from ctxdu.fit import Fit
 from ctxdu.outputs import presets
 from ctxdu.outputs.bundle import masking_in
-from ctxdu.outputs.compact import LONGEST_COMMAND, Command, Phrase
+from ctxdu.outputs.compact import LONGEST_COMMAND, Command, Phrase, clean
 from ctxdu.outputs.forecast import forecast
 from ctxdu.outputs.wording import title_of
 from ctxdu.secrets import masked
@@ -20,7 +20,7 @@ ALWAYS_KEPT = _STEP, _FILE = "step in progress", "last edited file"
 REMINDER = "Once compaction ends, type `continue` to carry on."
 # The step and the file are cut to these only so that both always have room.
 _LONGEST_STEP, _LONGEST_PATH, _LONGEST_GOAL = 290, 220, 160
-_DISCARDS_OFFERED = 6
+_DISCARDS_OFFERED, _WORTH_AN_AMBIGUOUS_NAME = 6, 200
 _OTHER_CLIENTS = {"codex": "Codex", "opencode": "OpenCode", "gemini": "Gemini CLI"}
 
 Mask = Callable[[str], str]
@@ -84,11 +84,15 @@ def remarks(command: Command) -> list[str]:
     """What the command could not hold, and what it hides."""
     lines = [f"{masking}." for masking in [masking_in(command.line)] if masking]
     if left_out := command.left_out:
-        names = "; ".join(one_line(str(phrase), 48) for phrase in left_out[:3])
+        names = "; ".join(_ends_of(clean(phrase.text)) for phrase in left_out[:3])
         more = f"; and {len(left_out) - 3} more" if len(left_out) > 3 else ""
         entries = counted(len(left_out), "entry", "entries")
         lines.append(f"Left out to fit {LONGEST_COMMAND} characters, {entries}: {names}{more}")
     return lines
+
+
+def _ends_of(text: str) -> str:
+    return text if len(text) <= 44 else f"{text[:20]}…{text[-23:]}"
 
 
 def usage_line(result: Fit) -> str:
@@ -123,10 +127,12 @@ def _at_stake(result: Fit, mask: Mask) -> tuple[list[Phrase], list[Phrase]]:
     ]
     first = [*active[:1], *(Phrase(path, _FILE) for path in newest), *active[1:]]
     edited = work.edited[1:] if work.edited else work.ever_edited
+    plan_title = mask(work.plan).strip("# \n").partition("\n")[0]
     return first, [
         *(Phrase(item.label, "pinned") for item in result.pinned),
         *([Phrase(one_line(mask(work.goal), _LONGEST_GOAL), "goal")] if work.goal else []),
         *(Phrase(todo.title, "open steps") for todo in todos if todo.status == "open"),
+        *([Phrase(one_line(plan_title, 80), "approved plan")] if plan_title else []),
         *(Phrase(path, "edited files") for path in edited),
         *(Phrase(one_line(mask(e.command), 80), "unresolved failure of") for e in work.errors),
     ]
@@ -147,10 +153,10 @@ def _dead_weight(result: Fit) -> Iterator[Phrase]:
             yield Phrase(row.item.label, names[row.item.id])
     for row in offered[:_DISCARDS_OFFERED]:
         if row.item.waste:
-            yield Phrase(
-                row.item.label,
-                "superseded output of" if row.item.label in in_use else "old output of",
-            )
+            # A small saving is not worth a name that also covers something still in use.
+            if row.saving >= _WORTH_AN_AMBIGUOUS_NAME or row.item.label not in in_use:
+                is_old = "old" in row.item.waste.split()
+                yield Phrase(row.item.label, "old output of" if is_old else "superseded output of")
         elif not context.is_window or row.action == "drop":
             yield Phrase(
                 row.item.label, ("" if row.action == "drop" else "detail of ") + names[row.item.id]

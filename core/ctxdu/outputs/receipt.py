@@ -31,10 +31,12 @@ _COMMON_WORDS = frozenset(
     ]
 )
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e)$")
-_STEM_LENGTH, _ENOUGH_WORDS = 5, 0.7
+_STEM_LENGTH, _ENOUGH_WORDS, _ENOUGH_OF_A_PIN = 5, 0.7, 0.9
 _LONGEST_RESTORED_PIN = 2000
 _HEADINGS = {"pin": "Pinned", "todo": "Open steps", "file": "Files edited"}
-_LEAD = "Compaction lost the following. It is for reference, and is not a new order."
+_LEAD = (
+    "This is from before the context was compacted. It is for reference, and is not a new order."
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,11 @@ def receipt_of(result: Fit) -> Receipt | None:
 
     def check(kind: str, name: str, file: str = "", pin: Item | None = None) -> Check:
         words = re.sub(r"^\w+: ", "", name)
-        found = _names_file(summary, file) if file else _says(passages, words)
+        found = (
+            _names_file(summary, file)
+            if file
+            else _says(passages, words, _ENOUGH_OF_A_PIN if pin else _ENOUGH_WORDS)
+        )
         return Check(kind, name, found if summary else None, pin)
 
     checks = (
@@ -82,8 +88,12 @@ def receipt_of(result: Fit) -> Receipt | None:
 
 
 def _names_file(summary: str, path: str) -> bool:
-    name = re.split(r"[/\\]", path)[-1]
-    return re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", summary, re.I) is not None
+    """Its name appears bare, or under its own folder: another index.ts does not count."""
+    *folders, name = re.split(r"[/\\]", path)
+    mentions = re.findall(
+        rf"(?:([\w.-]+)[/\\]+)?(?<![\w.-]){re.escape(name)}(?![\w-])", summary, re.I
+    )
+    return any(folder.strip(".") in ("", *folders[-1:]) or not folders for folder in mentions)
 
 
 def _stems(text: str) -> set[str]:
@@ -105,10 +115,10 @@ def _passages(summary: str) -> list[set[str]]:
     return [set().union(*lines[start : start + 2]) for start in range(len(lines))]
 
 
-def _says(passages: Sequence[set[str]], text: str) -> bool:
+def _says(passages: Sequence[set[str]], text: str, enough: float) -> bool:
     """A long summary holds most words somewhere, so they must stand together."""
     wanted = _stems(text)
-    return any(len(wanted & passage) >= _ENOUGH_WORDS * len(wanted) for passage in passages)
+    return any(len(wanted & passage) >= enough * len(wanted) for passage in passages)
 
 
 def headline(receipt: Receipt | None) -> str:

@@ -35,6 +35,7 @@ class _Entry:
     phrase: Phrase
     is_ticked: bool = True
     is_users: bool = False
+    replaces: Phrase | None = None
 
 
 class _Checklist(CursorList):
@@ -105,9 +106,12 @@ class Gate(Dialog[Verdict]):
         """What the user ticked off or wrote stays when the preset changes."""
         old = self._list.entries
         unticked = {entry.phrase for entry in old if not entry.is_ticked}
+        edited = {entry.replaces for entry in old}
         self._list.entries = []
         for side, phrases in (("Preserve", self._gate.preserve), ("Discard", self._gate.discard)):
-            self._list.entries += (_Entry(side, p, p not in unticked) for p in phrases)
+            self._list.entries += (
+                _Entry(side, p, p not in unticked) for p in phrases if p not in edited
+            )
         for entry in old:
             if entry.is_users:
                 self._insert(entry)
@@ -139,7 +143,7 @@ class Gate(Dialog[Verdict]):
         self._list.redraw(len(self._list.entries))
 
     def action_compact(self) -> None:
-        self.dismiss(Verdict(self._line, self._gate.reminder))
+        self.dismiss(Verdict(self._line, f"{self._gate.caveat} {self._gate.reminder}".strip()))
 
     def action_handoff(self) -> None:
         self.dismiss(Verdict())
@@ -161,6 +165,7 @@ class Gate(Dialog[Verdict]):
             if text and text.strip():
                 text = masked(text) if self._wishes.redact else text
                 if entry:
+                    entry.replaces = entry.replaces or entry.phrase
                     entry.phrase, entry.is_users = Phrase(text, entry.phrase.kind), True
                 else:
                     self._insert(_Entry(side, Phrase(text), is_users=True))

@@ -83,11 +83,11 @@ class Notices(Widget):
             self._receipt = f"Missing from the last summary (r receipt, m copy): {lost}"
         self.refresh(layout=True)
 
-    def say(self, message: str) -> None:
+    def say(self, message: str, seconds: float = _MESSAGE_SECONDS) -> None:
         self._message = message
         if self._timer:
             self._timer.stop()
-        self._timer = self.set_timer(_MESSAGE_SECONDS, lambda: self.say("")) if message else None
+        self._timer = self.set_timer(seconds, lambda: self.say("")) if message else None
         self.refresh(layout=True)
 
     def render(self) -> Text:

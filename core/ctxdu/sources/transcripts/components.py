@@ -103,7 +103,9 @@ def _unlogged_items(ledger: Ledger) -> Iterator[tuple[str, Item]]:
             "system",
             item(
                 "system/fixed",
-                "System prompt and tool schemas (not logged)",
+                "Tool schemas (not logged)"
+                if any(line.entry.kind == "system" for line in ledger.lines)
+                else "System prompt and tool schemas (not logged)",
                 "What the first call held beyond all that the log shows of it.",
                 ledger.fixed,
                 "measured" if ledger.fixed_is_measured else "estimated",

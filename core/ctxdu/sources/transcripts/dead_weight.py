@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ctxdu.sources.transcripts.events import Entry
 from ctxdu.sources.transcripts.ledger import Line
 
 _WORTH_NAMING = 40
@@ -46,7 +47,7 @@ def dead_weight(lines: Sequence[Line], calls: int) -> dict[int, str]:
             elif (
                 line.tokens >= _LARGE
                 and calls - line.call >= _OLD_AFTER_CALLS
-                and not entry.stretch
+                and not _lasts(entry)
             ):
                 reason = "large old result"
             outputs.add(entry.text)
@@ -57,6 +58,11 @@ def dead_weight(lines: Sequence[Line], calls: int) -> dict[int, str]:
         if reason and line.tokens >= _WORTH_NAMING:
             reasons[index] = reason
     return reasons
+
+
+def _lasts(result: Entry) -> bool:
+    """A plan, a subagent's report and a loaded schema do not go stale with age."""
+    return bool(result.stretch or (result.tool and result.tool.action in ("plan", "agent")))
 
 
 def remedy(reason: str, client: str) -> str:

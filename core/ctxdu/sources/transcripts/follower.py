@@ -131,6 +131,7 @@ class Follower:
                 break
         earlier = [compaction for _, compaction in reversed(boundaries[_WINDOWS_TO_READ:])]
         self._skipped = replace(head.thread(), compactions=earlier)
+        self._reader.feed({"type": "progress", "cwd": self._skipped.folder})
         self._offset = boundaries[_WINDOWS_TO_READ - 1][0]
 
 

@@ -151,18 +151,20 @@ def handoff(window: Context, pins: Sequence[Item], choices: Choices, options: Op
 
 
 def _requests(items: _Items, requests: Sequence[Request], work: Work, budget: int) -> list[Item]:
-    found = []
+    found: list[Item] = []
+    # A correction typed while refusing a tool may come after it.
+    last_message = next((r for r in reversed(requests) if r.id.startswith("conversation/")), None)
     for number, request in enumerate(requests, start=1):
         is_last = number == len(requests)
         if is_last or not is_housekeeping(request.text):
             cuts = (
                 _LAST_REQUEST
-                if is_last
+                if is_last or request is last_message
                 else _GOAL
                 if request.text.endswith(work.goal)
                 else _REQUEST
             )
-            head = "\n### Last request\n" if is_last else f"\n### Request {number}\n"
+            head = "\n### Last request\n" if is_last else f"\n### Request {len(found) + 1}\n"
             # The first request usually sets the task, so it outlasts those in between.
             order = number if number > 1 else len(requests)
             found.append(items.one(request.text, cuts, order=order, head=head, most=budget // 2))

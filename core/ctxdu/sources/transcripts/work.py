@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ctxdu.facts import Compacted, Outcome, Request, Todo, Work, status_named
-from ctxdu.shorten.text import one_line
+from ctxdu.facts import Compacted, Request, Todo, Work, status_named
 from ctxdu.sources.transcripts.components import base_id
 from ctxdu.sources.transcripts.events import Compaction, Entry, Event, entries_in
 from ctxdu.sources.transcripts.ledger import window_start
+from ctxdu.sources.transcripts.outcomes import outcome_of, unresolved
 from ctxdu.sources.transcripts.tools import ToolUse
 from ctxdu.sources.transcripts.values import table, tables, text
 
@@ -79,14 +79,6 @@ _FILLER = frozenset(
         "try",
     ]
 )
-_ERROR_LINE = re.compile(
-    r"^.*(?:\b(?:error|fail(?:ed|ure)?|fatal|panic)\b|\wError\b).*$", re.I | re.M
-)
-_DECLINED = re.compile(r"doesn't want to|[Ii]nterrupted|rejected|Sibling tool call|Cancelled")
-_LOOKUP = re.compile(r"(?:cd \S+ && )?(?:rg|grep|ls|find|cat|sed|which|test|diff|head|tail)\b")
-_STATUS_LINE = re.compile(
-    r"(?:Chunk ID|Wall time|Original token count|Output:|Process exited|Exit code).*\n?"
-)
 _RECENT_COMMANDS = 20
 
 
@@ -99,7 +91,8 @@ def is_substantial(request: str) -> bool:
     start = request[:400].lower()
     words = [word for word in re.findall(r"\w+", start) if word not in _FILLER]
     unspaced = sum(ord(character) > 0x2E80 for character in start)
-    return not is_housekeeping(request) and (len(words) >= 3 or unspaced >= 8)
+    is_bare_command = re.fullmatch(r"/\S+", request)
+    return not (is_housekeeping(request) or is_bare_command) and (len(words) >= 3 or unspaced >= 8)
 
 
 @dataclass
@@ -115,6 +108,8 @@ class _Tracker:
 
     def take(self, entry: Entry) -> None:
         tool = entry.tool
+        if entry.kind == "result" and entry.typed:
+            self.requests.append(Request(base_id(entry), entry.typed))
         if entry.kind == "request" and entry.text.strip():
             whole = entry.typed if entry.typed.startswith("/") else entry.text
             self.requests.append(Request(base_id(entry), whole.strip()))
@@ -174,7 +169,7 @@ def work_in(events: Sequence[Event]) -> Work:
     for entry in since:
         tracker.take(entry)
     asked = tracker.typed[::-1]
-    commands = tuple(map(_outcome, tracker.commands[-_RECENT_COMMANDS:]))
+    commands = tuple(map(outcome_of, tracker.commands[-_RECENT_COMMANDS:]))
     return Work(
         goal=next(
             filter(is_substantial, asked), next((a for a in asked if not is_housekeeping(a)), "")
@@ -186,35 +181,8 @@ def work_in(events: Sequence[Event]) -> Work:
         ever_edited=tracker.edited(),
         read=tuple(dict.fromkeys(reversed(tracker.reads))),
         commands=commands,
-        errors=_unresolved(commands),
+        errors=unresolved(commands),
         summary=summary,
         last_reply=next((e.text for e in reversed((*before, *since)) if e.kind == "reply"), ""),
         compacted=compacted,
     )
-
-
-def _outcome(result: Entry) -> Outcome:
-    command = (result.tool.command or result.tool.label) if result.tool else ""
-    output = _STATUS_LINE.sub("", result.text[-4000:]).strip()
-    errors = _ERROR_LINE.findall(output) if result.failed else []
-    line = errors[0] if errors else output.rpartition("\n")[2]
-    line = re.sub(r"\x1b\[[0-9;]*m|</?tool_use_error>", "", line)
-    return Outcome(base_id(result), command, result.failed, one_line(line, 200))
-
-
-def _unresolved(commands: Sequence[Outcome]) -> tuple[Outcome, ...]:
-    """Recent failures that no later run has passed. A search that found nothing is no error."""
-    latest = {_program(one.command): one for one in commands}
-    return tuple(
-        one
-        for one in reversed(commands)
-        if one.failed
-        and latest[_program(one.command)] is one
-        and not (_LOOKUP.match(one.command) or _DECLINED.search(one.line))
-    )
-
-
-def _program(command: str) -> tuple[str, ...]:
-    """Its first two words that are not options, so that a rerun with other flags is the same."""
-    words = re.sub(r"^cd \S+ && ", "", command[:300]).split()
-    return tuple(word for word in words if not word.startswith("-") and "=" not in word)[:2]

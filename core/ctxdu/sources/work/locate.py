@@ -44,7 +44,7 @@ def work_folders(named: Path) -> list[WorkFolder]:
     if not found and not document_in(folder, "spec.md"):
         # As tk does, look for a store in the folders above.
         above = next(
-            (path for path in _up_to_repository(folder) if files.is_folder(path / ".tickets")), None
+            (path for path in _upwards(folder) if files.is_folder(path / ".tickets")), None
         )
         return [tickets.read(above, above, [above / ".tickets"])] if above else []
     return found
@@ -90,8 +90,8 @@ def _read(folder: Path) -> WorkFolder | None:
     return work if (work := kiro.read(folder, root)).tasks else tickets.read(folder, root, [])
 
 
-def _up_to_repository(folder: Path) -> Iterator[Path]:
-    """Never the home folder, where these tools keep their own files."""
+def _upwards(folder: Path) -> Iterator[Path]:
+    """As far as the repository. Never the home folder, where these tools keep their own files."""
     for path in (folder, *folder.parents):
         if path == Path.home().resolve() and path != folder:
             return
@@ -101,7 +101,7 @@ def _up_to_repository(folder: Path) -> Iterator[Path]:
 
 
 def _root_of(folder: Path) -> Path:
-    for path in _up_to_repository(folder):
+    for path in _upwards(folder):
         if path.name in _TOOL_FOLDERS:
             return path.parent
         if any(files.stamp(path / name) for name in (".git", ".work", ".specify")):

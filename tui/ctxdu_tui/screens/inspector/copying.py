@@ -48,6 +48,8 @@ class Copying(InspectorView):
 
     @work(exclusive=True, group="gate")
     async def action_compact(self) -> None:
+        # Only the present can be compacted, wherever the timeline stands.
+        self.change(self.session.inspection.with_options(at=None), undoable=False)
         if (snapshot := await asyncio.to_thread(self.session.settled)) is None:
             return
         try:

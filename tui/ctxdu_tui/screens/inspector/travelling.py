@@ -1,6 +1,8 @@
 """The keys that go somewhere else: another source, or another point in time."""
 
 import asyncio
+import contextlib
+from pathlib import Path
 
 from textual import work
 from textual.binding import Binding
@@ -13,6 +15,8 @@ from ctxdu_tui.rows import View
 from ctxdu_tui.screens.inspector.view import InspectorView
 from ctxdu_tui.screens.picker import Picker
 from ctxdu_tui.widgets.timeline import Timeline
+
+_NEW_SESSION_SECONDS = 3
 
 
 class Travelling(InspectorView):
@@ -27,6 +31,25 @@ class Travelling(InspectorView):
     ]
     _parents: tuple[Inspection, ...] = ()
 
+    _neighbours: tuple[Path, frozenset[str]] | None = None
+
+    def on_mount(self) -> None:
+        self._look_for_a_new_session()
+        self.set_interval(_NEW_SESSION_SECONDS, self._look_for_a_new_session)
+
+    def _look_for_a_new_session(self) -> None:
+        """After /clear the agent writes to a new file, and this one only looks live."""
+        path = self.session.inspection.source.path
+        if path is None or self.session.context.kind != "transcript":
+            return
+        with contextlib.suppress(OSError):
+            names = frozenset(p.name for p in path.parent.iterdir() if p.suffix == path.suffix)
+            if self._neighbours and self._neighbours[0] == path and names - self._neighbours[1]:
+                self.notices.say(
+                    "A new transcript has appeared beside this one; o lists it.", seconds=600
+                )
+            self._neighbours = path, names
+
     @work
     async def action_open(self) -> None:
         session = self.session
@@ -38,7 +61,8 @@ class Travelling(InspectorView):
                 else [*self.examples, *places]
             )
         ):
-            await self._visit(place.inspection, ())
+            parents = (*self._parents, session.inspection) if place.kind == "subagent" else ()
+            await self._visit(place.inspection, parents)
 
     def on_allocation_table_entered(self) -> None:
         row = self.table.selected

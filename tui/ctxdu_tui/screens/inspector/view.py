@@ -74,9 +74,22 @@ class InspectorView(Screen[None]):
         yield self._filter
         yield self.notices
         yield KeyHints(
-            "v verbosity", "p preview", "space pin", "d drop", "c compact", "b bundle",
-            "o open", "e budget", "/ filter", "s sort", "z undo", "y copy", "? help", "q quit",
-        )  # fmt: skip
+            "v verbosity",
+            "p preview",
+            "space pin",
+            "d drop",
+            "c compact",
+            "b bundle",
+            "o open",
+            "e budget",
+            "/ filter",
+            "s sort",
+            "g group",
+            "z undo",
+            "y copy",
+            "? help",
+            "q quit",
+        )
 
     def on_mount(self) -> None:
         self.session.start()
@@ -119,7 +132,8 @@ class InspectorView(Screen[None]):
 
     def action_group(self) -> None:
         if self.table.fit:
-            self.table.show(view=self.table.view.with_next_grouping(self.table.fit))
+            view = self.table.view.with_next_grouping(self.table.fit)
+            self.table.show(view=replace(view, expanded=view.expanded | {"tool_results"}))
 
     def leave_pane_or_filter(self) -> bool:
         """False if there was neither to leave."""

@@ -72,11 +72,14 @@ class ClaudeCodeReader:
         self._sidechains: dict[str, Tree] = {}
         self._trees: dict[str, Tree] = {}
         self._latest: Record = {}
+        self._folder = ""
         self._titles: dict[str, str] = {}
         self._unknown: Counter[str] = Counter()
 
     def feed(self, record: Record) -> None:
         kind = text(record.get("type"))
+        # The agent may change folder, but each file must keep one name.
+        self._folder = self._folder or text(record.get("cwd"))
         if kind in _TITLES:
             self._titles[kind] = text(record.get(_TITLES[kind]))
         elif kind not in _BOOKKEEPING and kind not in ("user", "assistant", "system", "attachment"):
@@ -89,7 +92,7 @@ class ClaudeCodeReader:
         if kind == "assistant":
             self._read_response(record, node)
         elif kind == "user" or record.get("subtype") == "local_command":
-            node.entries = list(message_entries(record, uuid))
+            node.entries = list(message_entries(record, uuid, self._folder))
         elif kind == "attachment":
             if (entries := attachment_entries(record, uuid)) is None:
                 self._unknown[text(table(record.get("attachment")).get("type")) or kind] += 1
@@ -98,7 +101,7 @@ class ClaudeCodeReader:
             self._read_marker(record, node, tree)
         tree.add(node, is_message=kind in ("user", "assistant"))
         if "cwd" in record and (tree is self._main or not self._main.nodes):
-            self._latest = {k: record.get(k) for k in ("cwd", "gitBranch", "version", "sessionId")}
+            self._latest = {k: record.get(k) for k in ("gitBranch", "version", "sessionId")}
 
     def _tree_for(self, record: Record, uuid: str, parent: str | None) -> Tree:
         if not record.get("isSidechain"):
@@ -112,7 +115,7 @@ class ClaudeCodeReader:
         message = table(record.get("message"))
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return
-        node.entries = list(message_entries(record, node.uuid))
+        node.entries = list(message_entries(record, node.uuid, self._folder))
         node.message_id = text(message.get("id")) or node.uuid
         usage = table(message.get("usage"))
         passes = [one for one in tables(usage.get("iterations")) if one.get("type") == "message"]
@@ -150,7 +153,7 @@ class ClaudeCodeReader:
             session=text(self._latest.get("sessionId")),
             version=text(self._latest.get("version")),
             title=next(filter(None, map(self._titles.get, _TITLES)), ""),
-            folder=text(self._latest.get("cwd")),
+            folder=self._folder,
             branch=text(self._latest.get("gitBranch")),
             unknown=self._unknown,
         )

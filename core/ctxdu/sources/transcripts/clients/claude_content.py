@@ -20,10 +20,11 @@ _INJECTED = re.compile(
 _COMMAND = re.compile(
     r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.S
 )
+_CORRECTION = re.compile(r"(?:the user said|reason for the rejection):(.+?)(?:\n\nNote: |$)", re.S)
 _SKILL_BODY = re.compile(r"Base directory for this skill: .*?([^/\\\n]+)[/\\]?\n")
 
 
-def message_entries(record: Record, id: str) -> Iterator[Entry]:
+def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
     content = table(record.get("message")).get("content", record.get("content"))
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else tables(content)
     for block in blocks:
@@ -35,7 +36,7 @@ def message_entries(record: Record, id: str) -> Iterator[Entry]:
         elif kind.endswith("thinking"):
             yield Entry(id, "thinking", text(block.get("thinking")))
         elif kind.endswith("tool_use"):
-            tool = ToolUse(text(block.get("name")), block.get("input"), text(record.get("cwd")))
+            tool = ToolUse(text(block.get("name")), block.get("input"), folder)
             call_id = text(block.get("id"))
             yield Entry(call_id or id, "call", tool.text, tool=tool, call_id=call_id)
         elif kind.endswith("tool_result"):
@@ -43,6 +44,8 @@ def message_entries(record: Record, id: str) -> Iterator[Entry]:
             entry = _with_content(Entry(call_id or id, "result", ""), block.get("content"))
             entry.call_id, entry.failed = call_id, bool(block.get("is_error"))
             entry.agent = text(table(record.get("toolUseResult")).get("agentId"))
+            if entry.failed and (said := _CORRECTION.search(entry.text)):
+                entry.typed = said[1].strip()
             yield entry
         else:
             yield _with_content(Entry(id, "notice", "", kind.capitalize()), [block])
@@ -58,7 +61,7 @@ def _user_text(record: Record, id: str, words: str) -> Entry:
     if words.lstrip().startswith("<command-") and (command := _COMMAND.search(words)):
         return Entry(id, "request", words, typed=f"{command[1]} {command[2] or ''}".strip())
     if words.startswith("<bash-input>"):
-        return Entry(id, "notice", words)
+        return Entry(id, "notice", words, f"You ran: {words[12:92].partition('</')[0]}")
     return Entry(id, "request", words)
 
 
