@@ -21,13 +21,16 @@ SHOTS = [
     ("transcript", "claude-code/session.jsonl", (120, 38), "end k k enter j p"),
     ("gate", "claude-code/session.jsonl", (110, 32), "c"),
     ("task", "work-folder", (120, 34), "end k enter p"),
+    ("project", "project", (120, 32), "enter j j j j j j j j j space"),
     ("light", "release-planner", (80, 24), "t p j j"),
 ]
 
 
 async def shoot(name, source, size, keys):
     async with opened(
-        DEMO / source, size, options=Options(task="TASK-003" if name == "task" else None)
+        DEMO / source,
+        size,
+        options=Options(task="TASK-003" if name == "task" else None, user=False),
     ) as user:
         await user.press(*keys.split())
         await user.pilot.pause(0.5)

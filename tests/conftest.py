@@ -16,6 +16,9 @@ settings.load_profile("seeded")
 
 OUTSIDE = ("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "XDG_", "SSH_", "TMUX", "DISPLAY", "WAYLAND")
 OUTSIDE += (
+    "COLUMNS",
+    "LINES",
+    "GIT_",
     "DISABLE_",
     "SLASH_",
     "TICKETS_",

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ctxdu.review import Finding, Review
+
 Status = Literal["open", "active", "done", "cancelled"]
 
 _STATUS_WORDS: dict[Status, tuple[str, ...]] = {
@@ -136,3 +138,8 @@ class Facts:
     branch: str = ""
     work: Work = Work()
     assignment: Assignment | None = None
+    review: Review | None = None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.review.findings if self.review else ()

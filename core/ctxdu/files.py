@@ -13,7 +13,7 @@ from typing import BinaryIO
 from ctxdu.errors import InputError
 from ctxdu.limits import MAX_FILE_BYTES, MEGABYTE
 
-_SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv"})
+SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -177,7 +177,7 @@ def walk(folder: Path, problems: list[InputError] | None = None) -> Iterator[Pat
         elif (real := os.path.realpath(path)) not in entered:
             entered.add(real)
             try:
-                pending += (p for p in reversed(children(path)) if p.name not in _SKIPPED_FOLDERS)
+                pending += (p for p in reversed(children(path)) if p.name not in SKIPPED_FOLDERS)
             except InputError as problem:
                 if problems is None:
                     raise
@@ -191,11 +191,16 @@ def up_to_repository(folder: Path) -> list[Path]:
     return chain[: top + 1]
 
 
+def joined(base: Path, name: str) -> Path:
+    """The path that a file's own text names. Unlike Path's, an unknown ~user is no error."""
+    return base / os.path.expanduser(name)  # noqa: PTH111
+
+
 def expand(pattern: str, base: Path) -> list[Path]:
     """The paths that a name or glob stands for. A name that exists is never read as a glob."""
     import glob
 
-    path = base / os.path.expanduser(pattern)  # noqa: PTH111 - Path's raises for an unknown user
+    path = joined(base, pattern)
     if is_file(path) or is_folder(path) or not glob.has_magic(pattern):
         return [path]
     root = next(parent for parent in path.parents if is_folder(parent))

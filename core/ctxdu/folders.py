@@ -1,6 +1,9 @@
 """Where ctxdu keeps its own files, and where each client keeps its."""
 
 import os
+import re
+import sys
+import unicodedata
 from pathlib import Path
 
 
@@ -26,8 +29,6 @@ def claude_home() -> Path:
 
 def claude_projects(folder: Path) -> list[Path]:
     """Where Claude Code keeps the transcripts and memory of a working folder."""
-    import re
-    import unicodedata
 
     projects = claude_home() / "projects"
     spelled = re.sub("[^A-Za-z0-9]", "-", unicodedata.normalize("NFC", str(folder.resolve())))
@@ -49,3 +50,14 @@ def gemini_home() -> Path:
 
 def opencode_data() -> Path:
     return _named_by("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"
+
+
+def opencode_config() -> Path:
+    return _named_by("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+
+
+def system_folder(client: str) -> Path:
+    """Where an administrator puts a client's files. CTXDU_SYSTEM_ROOT stands in for the root."""
+    is_mac = sys.platform == "darwin" and client == "claude-code"
+    inside = "Library/Application Support/ClaudeCode" if is_mac else f"etc/{client}"
+    return _named_by("CTXDU_SYSTEM_ROOT", Path("/")) / inside

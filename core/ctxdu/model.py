@@ -6,6 +6,7 @@ from enum import Enum, IntEnum
 from typing import Literal
 
 from ctxdu.facts import Facts, Link
+from ctxdu.review import Location
 from ctxdu.tokens import Count, Tokenizer
 
 Kind = Literal["file", "text", "request", "project", "task", "transcript"]
@@ -98,6 +99,7 @@ class Item:
     facets: Mapping[str, str] = field(default_factory=dict)
     """What it can be grouped by, such as its tool or its file."""
     link: Link | None = None
+    location: Location | None = None
 
 
 @dataclass(frozen=True)
@@ -134,10 +136,12 @@ class Context:
     """Set where the model does not see the assembled text: the size is then the items plus this."""
     budget: int | None = None
     is_window: bool = False
-    """It exists already, so its own budget is a fact to compare with and cuts nothing."""
+    """It exists already, so its own limits are facts to compare with and cut nothing."""
     verbosity: Level = None
     facts: Facts = field(default_factory=Facts)
     warnings: tuple[str, ...] = ()
+    on_demand: tuple[Item, ...] = ()
+    """What loads only when it is needed, and so stands outside the total."""
     earlier: Callable[[], Iterable[Item]] = field(default=tuple, repr=False)
     """Items that have left the window, made on demand. A pin outlives a compaction."""
 
@@ -154,6 +158,8 @@ class Choices:
     shares: Mapping[str, int] = field(default_factory=dict)
     pins: frozenset[str] = frozenset()
     drops: frozenset[str] = frozenset()
+    remedies: frozenset[str] = frozenset()
+    """The findings whose remedies are ticked."""
 
     def level(self, context: Context) -> Level:
         if isinstance(self.verbosity, SummaryVerbosity):

@@ -17,9 +17,9 @@ from ctxdu.shorten.text import one_line
 from ctxdu.sources import Options, Source
 from ctxdu.sources.transcripts.clients.claude_code import prompt_size
 from ctxdu.sources.transcripts.events import Thread
-from ctxdu.sources.transcripts.values import number, table, text
 from ctxdu.sources.transcripts.window import compaction_point
 from ctxdu.state import Store
+from ctxdu.values import number, table, text
 from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe, safe_line
 

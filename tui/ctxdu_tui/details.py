@@ -10,10 +10,12 @@ from rich.text import Text
 from ctxdu.amounts import counted
 from ctxdu.fit import Fit, FittedItem
 from ctxdu.outputs import wording
+from ctxdu.review import Finding
 from ctxdu_tui.diff import ADDED, KEPT, REMOVED, diff_lines
 from ctxdu_tui.look import Palette
 from ctxdu_tui.plain_table import clipped
-from ctxdu_tui.rows import Row
+from ctxdu_tui.review_details import finding_lines, listing_lines, remedy_lines
+from ctxdu_tui.rows import FINDINGS, LISTING, Row
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.widgets.bars import bar
 from ctxdu_tui.widgets.pane import Line, Writer, plain_lines
@@ -29,6 +31,13 @@ _BASES = {
 def describe(result: Fit, row: Row, previewing: bool) -> tuple[str, Writer]:
     """The pane's title and its lines."""
     subject = row.subject
+    if isinstance(subject, Finding):
+        return subject.place, partial(finding_lines, result, subject)
+    if row.key == FINDINGS:
+        return "Remedies", partial(remedy_lines, result)
+    if row.key == LISTING:
+        return "Predicted beside the latest transcript", partial(listing_lines, result)
+    previewing = previewing and not row.is_outside
     if isinstance(subject, FittedItem) and row.members is None:
         if not previewing:
             return row.name, partial(_content, subject)

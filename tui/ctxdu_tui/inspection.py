@@ -82,6 +82,10 @@ class Inspection:
         drops = drops - ids if ids <= drops else drops | ids
         return self.choosing(drops=drops, pins=self.choices.pins - ids)
 
+    def toggling_remedies(self, ids: frozenset[str]) -> "Inspection":
+        ticked = self.choices.remedies
+        return self.choosing(remedies=ticked - ids if ids <= ticked else ticked | ids)
+
     def with_next_verbosity(self, context: Context) -> "Inspection":
         """Cycles through the three levels, and no cap where that is the source's own setting."""
         level = self.choices.level(context)
@@ -94,6 +98,9 @@ class Inspection:
         for name in self.choices.shares:
             if name not in components:
                 raise CtxduError(f"--share: no component {name!r}; {suggestion(name, components)}")
+        findings = [finding.id for finding in context.facts.findings]
+        for id in sorted(self.choices.remedies - set(findings)):
+            raise CtxduError(f"--apply: no finding {id!r}; {suggestion(id, findings)}")
         pins = _item_ids(context, self.choices.pins, "--pin")
         drops = _item_ids(context, self.choices.drops, "--drop")
         if both := sorted(pins & drops):
@@ -113,6 +120,7 @@ class Inspection:
             ("verbosity", choices.verbosity and (level.value if level else FULL)),
             *(("share", f"{name}={tokens}") for name, tokens in choices.shares.items()),
             *(("pin", id) for id in sorted(choices.pins & ids)),
+            *(("apply", f.id) for f in context.facts.findings if f.id in choices.remedies),
             *(("drop", id) for id in sorted(choices.drops & ids)),
         ]
         for flag, value in flags:

@@ -1,5 +1,6 @@
 """Everything that can be opened from here, for the picker."""
 
+import contextlib
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from ctxdu.errors import CtxduError
 from ctxdu.facts import Link
 from ctxdu.model import Context
 from ctxdu.sources import Options, Source
-from ctxdu.sources.settings import settings_file
+from ctxdu.sources.settings import context_file_in
 from ctxdu.sources.transcripts.discovery import Found, Glance, glance, transcripts_of
 from ctxdu_tui.inspection import Inspection
 
@@ -51,8 +52,12 @@ def places_for(here: Inspection, context: Context) -> list[Place]:
     assignment = context.facts.assignment
     tasks = _tasks(Path(assignment.work_folder) if assignment and path != folder else folder, here)
     places = [*(tasks if assignment else ()), *_subagents(here, context)]
-    if found := settings_file(folder):
-        places.append(Place(found.name, "context file", Inspection(Source(str(found)))))
+    whole = Inspection(Source(str(folder)), Options(redact=here.options.redact))
+    with contextlib.suppress(CtxduError):
+        if found := context_file_in(folder):
+            places.append(Place(found.name, "context file", whole))
+        else:
+            places.append(Place("What loads here before the first prompt", "project", whole))
     for root in dict.fromkeys((folder.resolve(), Path.cwd())):
         places += (_transcript(found, here) for found in transcripts_of(root))
     return places if assignment else places + tasks

@@ -9,22 +9,21 @@ from rich.cells import cell_len, set_cell_size
 
 from ctxdu.fit import Fit
 from ctxdu.outputs import wording
-from ctxdu.outputs.table import TableRow, table_rows
+from ctxdu.outputs.table import Table, TableRow
 from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe_line
 
 _WIDEST_NAME, _ROOM_FOR_A_NOTE = 60, 26
 
 
-def plain_table(result: Fit, top: int | None) -> str:
+def plain_table(result: Fit, shown: Sequence[Table]) -> str:
     heading = " · ".join(["ctxdu", result.context.name, *wording.settings(result)])
-    rows = [TableRow("Component", wording.columns(result), ""), *table_rows(result, top)]
     lines = [
         safe_line(heading),
         *filter(None, [wording.window_summary(result)]),
-        "",
-        *aligned(rows),
     ]
+    for table in shown:
+        lines += ["", *aligned([TableRow(table.title, table.columns, ""), *table.rows])]
     if result.is_estimate:
         lines += ["", f"{wording.ESTIMATE_MARK} marks an estimate."]
     return "\n".join(lines) + "\n"

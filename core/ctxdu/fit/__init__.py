@@ -27,7 +27,9 @@ def fit(context: Context, choices: Choices | None = None) -> Fit:
     # to none of them. If no share has room for those, cut again with a margin.
     for margin in range(2 * len(shares) + 1):
         for component in context.components:
-            if (share := shares.get(component.name)) is not None:
+            is_chosen = component.name in choices.shares or choices.budget is not None
+            share = shares.get(component.name)
+            if share is not None and (is_chosen or not context.is_window):
                 size = partial(scale.component, component)
                 draft.cut(component.items, size, max(0, share - margin))
         if budget is not None and is_enforced:

@@ -40,6 +40,14 @@ class Draft:
             if item.id in choices.drops or item.waste:
                 self._apply(self._dropping(item), item.waste or DROPPED_BY_USER)
 
+        for finding in context.facts.findings:
+            for id, text in finding.cuts if finding.id in choices.remedies else ():
+                whole = self._scale.items[id].text
+                rest = "" if text == whole else self.renditions[id].replace(text, "", 1)
+                if id not in self._pins and rest != self.renditions[id]:
+                    self._apply({id: rest}, f"remedy for {finding.code.replace('-', ' ')}")
+                    self._steps[id] = tuple(step for step in self._steps[id] if not step.shorten)
+
     def _start(self, item: Item, ladder: Ladder, level: str) -> None:
         pinned = item.id in self._pins
         self.renditions[item.id] = item.text

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ctxdu.fit import Fit, FittedComponent, FittedItem
+from ctxdu.review import Review
 
 SCHEMA = 1
 
@@ -42,7 +43,28 @@ def report_data(result: Fit) -> dict[str, Any]:
             "role": assignment.role,
             "work_folder": assignment.work_folder,
         }
+    if review := context.facts.review:
+        data |= _review(result, review)
     return data
+
+
+def _review(result: Fit, review: Review) -> dict[str, Any]:
+    basis = "counted" if result.context.tokenizer.exact else "estimated"
+    later = [
+        {"id": i.id, "label": i.label, "tokens": i.size, "basis": basis, "note": i.note}
+        for i in result.context.on_demand
+    ]
+    keys = ("id", "kind", "code", "place", "message", "tokens", "remedy", "breaks_cap", "settings")
+    return {
+        "project": {
+            "client": review.client,
+            "rules": review.rules,
+            "transcripts_examined": review.transcripts_examined,
+            "listing": [asdict(skill) for skill in review.listing],
+        },
+        "findings": [{key: getattr(one, key) for key in keys} for one in review.findings],
+        "on_demand": later,
+    }
 
 
 def _component(component: FittedComponent) -> dict[str, Any]:

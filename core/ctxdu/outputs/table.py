@@ -1,4 +1,4 @@
-"""The allocation table as rows of text, for a terminal or for Markdown."""
+"""The report as tables of text, for a terminal or for Markdown."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from ctxdu.fit import Fit
 from ctxdu.outputs import wording
 
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|&~#@$])")
+_MOST_FINDINGS = 20
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,43 @@ class TableRow:
     is_item: bool = False
 
 
-def table_rows(result: Fit, top: int | None) -> Iterator[TableRow]:
-    """Each component and its `top` largest items, then the total."""
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[str]
+    rows: list[TableRow]
+
+
+def tables(result: Fit, top: int | None) -> list[Table]:
+    """The allocation, with each component's `top` largest items; then a review's tables."""
+    found = [Table("Component", wording.columns(result), list(_allocation(result, top)))]
+    mark, findings = result.is_estimate, result.context.facts.findings
+    rows = [
+        TableRow(
+            f"{one.kind}: {one.place}",
+            [wording.figure(one.tokens, mark)],
+            f"{one.message}. {one.remedy}",
+            True,
+        )
+        for one in findings
+    ]
+    found.append(
+        Table(
+            f"Findings ({len(findings)})",
+            ["Tokens"],
+            _first(rows, top if top is None else _MOST_FINDINGS),
+        )
+    )
+    later = sorted(result.context.on_demand, key=lambda item: -(item.size or 0))
+    rows = [
+        TableRow(item.label, [wording.figure(item.size, mark)], item.note, True) for item in later
+    ]
+    found.append(Table("On demand, outside the total", ["Tokens"], _first(rows, top)))
+    found.append(Table("Skill listing", ["Predicted", "Sent"], listing_rows(result, top)))
+    return [table for table in found if table.rows]
+
+
+def _allocation(result: Fit, top: int | None) -> Iterator[TableRow]:
     for component in result.components:
         if result.context.is_window and not component.items:
             continue
@@ -36,25 +72,66 @@ def table_rows(result: Fit, top: int | None) -> Iterator[TableRow]:
     yield TableRow("total", wording.figures(result, result), wording.standing(result, result))
 
 
-def markdown_report(result: Fit, top: int | None) -> str:
-    body = [
+def listing_rows(result: Fit, top: int | None) -> list[TableRow]:
+    """The predicted listing beside the one that was sent, the largest differences first."""
+    review, mark = result.context.facts.review, result.is_estimate
+    skills = sorted(
+        review.listing if review else (), key=lambda s: -abs((s.predicted or 0) - (s.sent or 0))
+    )
+    if not skills or top == 0:
+        return []
+    rows = [
+        TableRow(
+            skill.name,
+            [wording.figure(skill.predicted, mark), wording.figure(skill.sent, mark)],
+            "not sent"
+            if skill.sent is None
+            else "built in, or since removed" * (skill.predicted is None),
+            True,
+        )
+        for skill in skills
+    ]
+    totals = (
+        sum(skill.predicted or 0 for skill in skills),
+        sum(skill.sent or 0 for skill in skills),
+    )
+    return [
+        TableRow(
+            "all skills", [wording.figure(n, mark) for n in totals], "in the latest transcript"
+        ),
+        *_first(rows, top),
+    ]
+
+
+def _first(rows: list[TableRow], top: int | None) -> list[TableRow]:
+    if top is None or len(rows) <= top:
+        return rows
+    more = TableRow(
+        f"… {len(rows) - top:,} more", [""] * len(rows[0].figures), "--all lists them", True
+    )
+    return [*rows[:top], more] if top else []
+
+
+def markdown_report(result: Fit, shown: Sequence[Table], verdict: Sequence[str] = ()) -> str:
+    about = " · ".join(filter(None, [*wording.settings(result), wording.window_summary(result)]))
+    lines = [f"### Context budget: {escaped(result.context.name)}", escaped(about)]
+    lines += (f"**{escaped(line)}**" for line in verdict)
+    return "\n\n".join([*lines, *map(_markdown_table, shown)]) + "\n"
+
+
+def _markdown_table(table: Table) -> str:
+    body = (
         [
             f"&emsp;{escaped(row.name)}" if row.is_item else f"**{row.name}**",
-            *map(escaped, row.figures),
-            escaped(row.note),
+            *map(escaped, (*row.figures, row.note)),
         ]
-        for row in table_rows(result, top)
-    ]
-    table = markdown_table(["Component", *wording.columns(result), "Note"], body)
-    heading = f"### Context budget: {escaped(result.context.name)}"
-    about = " · ".join(filter(None, [*wording.settings(result), wording.window_summary(result)]))
-    return f"{heading}\n\n{escaped(about)}\n\n{table}"
-
-
-def markdown_table(header: Sequence[str], body: Sequence[Sequence[str]]) -> str:
-    """The first and last columns are text, and the others figures."""
-    rule = ["---", *["--:"] * (len(header) - 2), "---"]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))
+        for row in table.rows
+    )
+    header, rule = (
+        [escaped(table.title), *table.columns, "Note"],
+        ["---", *["--:"] * len(table.columns), "---"],
+    )
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
 
 
 def escaped(text: str) -> str:

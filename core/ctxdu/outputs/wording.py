@@ -61,7 +61,9 @@ def fate(row: FittedItem) -> str:
 def settings(result: Fit) -> list[str]:
     tokenizer, transcript = result.context.tokenizer, result.context.facts.transcript
     counting = tokenizer.name if tokenizer.exact else f"{tokenizer.name} (estimate)"
+    review = result.context.facts.review
     return [
+        *([review.client] if review else []),
         transcript.model or transcript.client if transcript else counting,
         f"verbosity: {result.verbosity.value if result.verbosity else 'full'}",
     ]
@@ -74,11 +76,20 @@ def largest_first(component: FittedComponent) -> list[FittedItem]:
 def overruns(result: Fit) -> list[str]:
     """Every limit that the context exceeds before pruning; `check` fails if there is one."""
     subjects: list[tuple[str, Fit | FittedComponent]] = [(c.name, c) for c in result.components]
-    return [
-        f"{name}: {subject.requested:,} tokens is {subject.excess:,} over {subject.budget:,}"
+    caps = [
+        f"{one.place}: {one.message}" for one in result.context.facts.findings if one.breaks_cap
+    ]
+    return caps + [
+        f"{name}: {figure(subject.requested, result.is_estimate)} tokens is "
+        f"{subject.excess:,} over {subject.budget:,}"
         for name, subject in [*subjects, ("total", result)]
         if subject.excess
     ]
+
+
+def has_limit(result: Fit) -> bool:
+    review, limits = result.context.facts.review, [c.budget for c in result.components]
+    return bool(review and review.has_caps) or any(n is not None for n in (result.budget, *limits))
 
 
 def summed(rows: Sequence[FittedItem], label: str) -> FittedItem:

@@ -84,9 +84,9 @@ def _from_folder(folder: Path, options: Options) -> Context:
 
         return work.read(folder, options)
     if (path := context_file_in(folder)) is None:
-        raise InputError(
-            folder, "no ctxdu.yaml or transcript here; name a file, or try `ctxdu demo`"
-        )
+        from ctxdu.sources import project
+
+        return project.read(folder, options)
     return load(path, options)
 
 
@@ -110,5 +110,7 @@ def _from_text(text: str, name: str, base: Path, options: Options) -> Context:
     if context_file.recognises(data) or Path(name).name in settings.FILE_NAMES:
         if not isinstance(data, dict):
             raise InputError(name, "expected a map of keys such as budget and plan", 1)
+        if Path(name).name in settings.FILE_NAMES and not settings.context_file_in(base):
+            return _from_folder(base, options)
         return context_file.read(data, name, base, options)
     return plain.read(text, name, options, data)

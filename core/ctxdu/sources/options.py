@@ -21,6 +21,8 @@ class Options:
     role: str | None = None
     progress_history: int | None = None
     prune_completed: bool | None = None
+    user: bool = True
+    """Whether a project's review counts the user's home and what is above the repository."""
     redact: bool = True
     """Mask secrets in whatever may be copied."""
     history: bool = False

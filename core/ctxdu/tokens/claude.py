@@ -18,9 +18,13 @@ def has_ctok() -> bool:
 
 def count(text: str, *, legacy: bool) -> int:
     if not has_ctok():
-        return math.ceil(openai.count(text, "o200k_base") * (LEGACY_SCALE if legacy else SCALE))
+        return scaled(text, legacy=legacy)
     version = "3.0" if legacy else "4.8"
     return max(1, _count_message(text, version) - _frame(version))
+
+
+def scaled(text: str, *, legacy: bool) -> int:
+    return math.ceil(openai.count(text, "o200k_base") * (LEGACY_SCALE if legacy else SCALE))
 
 
 def _count_message(text: str, version: str) -> int:

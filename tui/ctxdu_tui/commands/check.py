@@ -1,7 +1,15 @@
+from dataclasses import replace
+
 import click
 
+from ctxdu import files
 from ctxdu.errors import InputError
-from ctxdu.outputs.wording import overruns
+from ctxdu.fit import Fit, fit
+from ctxdu.outputs.growth import Change, growth, growth_data, growth_table
+from ctxdu.outputs.report import report_data
+from ctxdu.outputs.table import tables
+from ctxdu.outputs.wording import has_limit, overruns
+from ctxdu.sources import Source
 from ctxdu_tui import terminal
 from ctxdu_tui.__main__ import OVER_BUDGET
 from ctxdu_tui.commands.report import print_report, takes_format
@@ -12,13 +20,47 @@ from ctxdu_tui.inspection import Inspection
 @click.command("check")
 @takes_source(folder_by_default=True)
 @takes_format
-def command(inspection: Inspection, as_json: bool, markdown: bool) -> int:
-    """Exit 1 if anything must be cut to meet the budget or a share."""
-    result = fitted(inspection, stored_pins=False)
-    if result.budget is None and all(c.budget is None for c in result.components):
-        cause = "there is no limit to check against; give --budget N or --share NAME=N"
+@click.option("--against", metavar="GIT_REF", help="Also show the growth since this commit.")
+@click.option("--user", is_flag=True, help="Count your home and what is above the repository too.")
+def command(
+    inspection: Inspection, as_json: bool, markdown: bool, against: str | None, user: bool
+) -> int:
+    """Exit 1 if anything must be cut to meet the budget, a share, or a client's own cap."""
+    result = fitted(inspection.with_options(user=user), stored_pins=False)
+    if not has_limit(result):
+        cause = "there is no limit to check against; give --budget N, or set budget in ctxdu.yaml"
         raise InputError(result.context.name, cause)
-    print_report(result, as_json, markdown, top=0)
     failures = overruns(result)
-    terminal.note("\n".join(f"over budget: {line}" for line in failures) or "Within budget.")
+    verdict = [f"over budget: {line}" for line in failures] or ["Within budget."]
+    shown, data = tables(result, top=0), report_data(result) | {"failures": failures}
+    if against:
+        change = _growth(inspection.with_options(user=False), against)
+        shown.insert(1, growth_table(change, against, result.is_estimate))
+        data["against"] = {"ref": against} | growth_data(change)
+    print_report(result, shown, data if as_json else None, markdown, verdict)
+    for line in verdict:
+        terminal.note(line)
     return OVER_BUDGET if failures else 0
+
+
+def _growth(inspection: Inspection, ref: str) -> Change:
+    """Both sides are read for the same client and counted alike, without the user's own files."""
+    from ctxdu import git
+
+    if (path := inspection.source.path) is None:
+        raise click.UsageError("--against needs a file or folder")
+    now = fit(inspection.load(), inspection.choices)
+    review = now.context.facts.review
+    alike = inspection.with_options(
+        tokenizer=now.context.tokenizer, client=review.client if review else None
+    )
+    with git.as_of(path, ref) as copy:
+        before: Fit | None = None
+        try:
+            if files.stamp(copy):
+                before = fit(replace(alike, source=Source(str(copy))).load(), inspection.choices)
+        except InputError as error:
+            terminal.warn(
+                f"at {ref} it did not load ({error.cause}), so all of it counts as growth"
+            )
+    return growth(before, now)

@@ -17,6 +17,9 @@ def _example(title: str, path: str, options: Options | None = None) -> Place:
 EXAMPLES = {
     "orchestrator": _example("An orchestrator that is over budget", "release-planner/ctxdu.yaml"),
     "transcript": _example("A Claude Code session in progress", "claude-code/session.jsonl"),
+    "project": _example(
+        "What a project loads before the first prompt", "project", Options(user=False)
+    ),
     "task": _example(
         "One task of a feature, with its code", "work-folder", Options(task="TASK-003")
     ),

@@ -2,8 +2,9 @@ from collections.abc import Sequence
 
 import click
 
+from ctxdu.outputs.table import tables
 from ctxdu_tui import terminal
-from ctxdu_tui.commands.report import DEFAULT_TOP, print_table
+from ctxdu_tui.commands.report import DEFAULT_TOP, print_report
 from ctxdu_tui.commands.shared import fitted, takes_source
 from ctxdu_tui.inspection import Inspection
 from ctxdu_tui.places import Place
@@ -21,7 +22,8 @@ def command(inspection: Inspection) -> None:
 
 def inspect(inspection: Inspection, examples: Sequence[Place] = ()) -> None:
     if not terminal.is_interactive():
-        print_table(fitted(inspection), DEFAULT_TOP)
+        result = fitted(inspection)
+        print_report(result, tables(result, DEFAULT_TOP))
         return
     # Bad input is refused here, before the screen takes over the terminal.
     inspection, context = inspection.preload()

@@ -1,11 +1,13 @@
 import json
+from collections.abc import Sequence
 
 import click
 
 from ctxdu.errors import InputError
 from ctxdu.fit import Fit
+from ctxdu.outputs.remedies import remedies_text, ticked
 from ctxdu.outputs.report import report_data
-from ctxdu.outputs.table import escaped, markdown_report
+from ctxdu.outputs.table import Table, escaped, markdown_report, tables
 from ctxdu_tui import terminal
 from ctxdu_tui.commands.shared import Command, fitted, takes_source
 from ctxdu_tui.inspection import Inspection
@@ -25,15 +27,27 @@ def takes_format(command: Command) -> Command:
 @takes_source()
 @takes_format
 @click.option("--all", "every_item", is_flag=True, help="List every item, not just the largest.")
+@click.option("--remedies", is_flag=True, help="Print the remedies that --apply names, or all.")
 @click.option("--receipt", is_flag=True, help="Print what the last compaction's summary lost.")
 def command(
-    inspection: Inspection, as_json: bool, markdown: bool, every_item: bool, receipt: bool
+    inspection: Inspection,
+    as_json: bool,
+    markdown: bool,
+    every_item: bool,
+    receipt: bool,
+    remedies: bool,
 ) -> None:
     """Print the allocation table."""
     if receipt:
         _print_receipt(fitted(inspection.with_options(history=True)), as_json, markdown)
+        return
+    result = fitted(inspection)
+    if remedies:
+        terminal.emit(remedies_text(result, ticked(result) or result.context.facts.findings))
+    elif as_json:
+        print_report(result, (), report_data(result), markdown)
     else:
-        print_report(fitted(inspection), as_json, markdown, None if every_item else DEFAULT_TOP)
+        print_report(result, tables(result, None if every_item else DEFAULT_TOP), None, markdown)
 
 
 def _print_receipt(result: Fit, as_json: bool, markdown: bool) -> None:
@@ -55,18 +69,21 @@ def print_json(data: object) -> None:
     terminal.emit(json.dumps(data, indent=2) + "\n")
 
 
-def print_report(result: Fit, as_json: bool, markdown: bool, top: int | None) -> None:
-    if as_json and markdown:
+def print_report(
+    result: Fit,
+    shown: Sequence[Table],
+    data: object = None,
+    markdown: bool = False,
+    verdict: Sequence[str] = (),
+) -> None:
+    """`data` is given for JSON."""
+    if data and markdown:
         raise click.UsageError("choose --json or --markdown, not both")
-    if as_json:
-        print_json(report_data(result))
+    if data:
+        print_json(data)
     elif markdown:
-        terminal.emit(markdown_report(result, top))
+        terminal.emit(markdown_report(result, shown, verdict))
     else:
-        print_table(result, top)
+        from ctxdu_tui.plain_table import plain_table
 
-
-def print_table(result: Fit, top: int | None) -> None:
-    from ctxdu_tui.plain_table import plain_table
-
-    terminal.emit_styled(plain_table(result, top))
+        terminal.emit_styled(plain_table(result, shown))

@@ -48,6 +48,9 @@ _SOURCE_OPTIONS = (
         "--pin", "pins", multiple=True, metavar="ID", help="Never prune this item (id or label)."
     ),
     click.option("--drop", "drops", multiple=True, metavar="ID", help="Leave this item out."),
+    click.option(
+        "--apply", "applied", multiple=True, metavar="ID", help="Preview this finding's remedy."
+    ),
     *_TOKENIZER_OPTIONS,
     click.option("--task", metavar="ID", help="One task of a work folder."),
     click.option("--role", metavar="NAME", help="implementer, verifier or orchestrator."),
@@ -64,8 +67,10 @@ _SOURCE_OPTIONS = (
         help="false keeps the titles of completed tasks.",
     ),
     click.option("--no-redact", is_flag=True, help="Do not mask keys and tokens."),
-    click.option("--client", type=_choice(CLIENTS), help="Whose transcript to look for."),
-    click.option("--window", type=parse_amount, metavar="N", help="A transcript's window size."),
+    click.option("--client", type=_choice(CLIENTS), help="Whose transcript or loading rules."),
+    click.option(
+        "--window", type=parse_amount, metavar="N", help="The size of the model's window."
+    ),
     click.option(
         "--at", type=click.IntRange(min=1), metavar="N", help="A transcript as it was at call N."
     ),
@@ -98,6 +103,7 @@ def takes_source(
                 budget=given.pop("budget"),
                 shares=dict(given.pop("shares")),
                 pins=frozenset(given.pop("pins")),
+                remedies=frozenset(given.pop("applied")),
                 drops=frozenset(given.pop("drops")),
             )
             source = _named_source(given.pop("source"), given.pop("paste"))

@@ -113,6 +113,10 @@ class KeyHints(Widget):
         super().__init__()
         self.hints = hints
 
+    def show(self, *hints: str) -> None:
+        self.hints = hints
+        self.refresh()
+
     def render(self) -> Text:
         palette, hints = palette_for(self.app.current_theme), list(self.hints)
         while len(hints) > 2 and len("  ".join(hints)) > self.size.width:

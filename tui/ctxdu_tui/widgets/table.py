@@ -10,9 +10,10 @@ from textual.widget import Widget
 
 from ctxdu.fit import Fit, FittedItem
 from ctxdu.outputs import wording
+from ctxdu.review import Finding
 from ctxdu_tui.look import palette_for
 from ctxdu_tui.plain_table import clipped
-from ctxdu_tui.rows import Row, View, visible_rows
+from ctxdu_tui.rows import Aside, Row, View, visible_rows
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.widgets.bars import bar
 from ctxdu_tui.widgets.lines import CursorList
@@ -33,9 +34,9 @@ class AllocationTable(CursorList):
     class Left(Message):
         """The user went back from the outermost level."""
 
-    def __init__(self) -> None:
+    def __init__(self, view: View) -> None:
         super().__init__()
-        self.view = View()
+        self.view = view
         self.fit: Fit | None = None
         self._rows: list[Row] = []
         self._figure_width = 0
@@ -60,12 +61,14 @@ class AllocationTable(CursorList):
         self.move_to(next((i for i, row in enumerate(self._rows) if row.key == key), otherwise))
 
     def select_first_item(self) -> None:
-        self.move_to(next((i for i, row in enumerate(self._rows) if row.members is None), 0))
+        self.move_to(
+            next((i for i, row in enumerate(self._rows) if row.parent and not row.can_open), 0)
+        )
 
     def action_descend(self) -> None:
         if (row := self.selected) is None:
             return
-        if not row.members:
+        if not row.can_open:
             self.post_message(self.Entered())
             return
         self.show(view=replace(self.view, expanded=self.view.expanded | {row.key}))
@@ -81,7 +84,7 @@ class AllocationTable(CursorList):
         self.select(key)
 
     def on_click(self, event: events.Click) -> None:
-        if event.chain == 2 and (row := self.selected) and row.members:
+        if event.chain == 2 and (row := self.selected) and row.can_open:
             self.show(view=replace(self.view, expanded=self.view.expanded ^ {row.key}))
 
     def on_resize(self) -> None:
@@ -104,7 +107,12 @@ class AllocationTable(CursorList):
         row, palette = self._rows[index], self.palette
         assert self.fit is not None
         subject = row.subject
-        name, figures, room = self.cells(_name(row), wording.figures(self.fit, subject))
+        if isinstance(subject, Aside | Finding):
+            return self.marked(index, self._aside(row, subject, self.fit))
+        cells = wording.figures(self.fit, subject)
+        name, figures, room = self.cells(
+            _name(row), [cells[0], *[""] * len(cells[1:])] if row.is_outside else cells
+        )
         if isinstance(subject, FittedItem):
             colour = {"keep": palette.muted, "shorten": palette.warning, "drop": palette.bad}
             style = palette.muted if subject.is_frame or subject.action == "drop" else ""
@@ -129,10 +137,25 @@ class AllocationTable(CursorList):
         line.append(standing, palette.bad if subject.excess else palette.muted)
         return self.marked(index, line)
 
+    def _aside(self, row: Row, subject: Aside | Finding, result: Fit) -> Text:
+        palette = self.palette
+        if isinstance(subject, Aside):
+            return Text.assemble((_name(row).ljust(17), "bold"), (subject.summary, palette.muted))
+        start = Text.assemble(
+            "  [x] " if subject.id in result.choices.remedies else "  [ ] ",
+            (subject.kind.ljust(6), palette.bad if subject.kind == "lost" else palette.warning),
+            wording.figure(subject.tokens, result.is_estimate).rjust(8) + "  ",
+        )
+        rest = Text.assemble(
+            safe_line(subject.message), (f"  {safe_line(subject.place)}", palette.muted)
+        )
+        rest.truncate(max(1, self.line_width - 1 - len(start)), overflow="ellipsis")
+        return start + rest
+
 
 def _name(row: Row) -> str:
     name, indent = safe_line(row.name), "  " * row.depth
-    if row.members is not None:
+    if row.members is not None or row.can_open:
         return f"{indent}{'▾' if row.is_open else '▸'} {name}"
     if not isinstance(subject := row.subject, FittedItem):
         return f"  {name}"
@@ -145,9 +168,12 @@ class TableHeader(Widget):
         if table.fit is None:
             return Text()
         name, figures, _ = table.cells("  Component", wording.columns(table.fit))
-        order = f"  by {table.view.sort}"
-        order += f" · grouped by {table.view.grouping}" if table.view.grouping else ""
-        order += f" · /{safe_line(table.view.filter)}" if table.view.filter else ""
-        order += " matches nothing" if table.view.filter and table.virtual_size.height == 1 else ""
+        view, is_empty = table.view, table.virtual_size.height == 1
+        search = view.filter and "nothing matches " * is_empty + f"/{safe_line(view.filter)}"
+        order = "  " + " · ".join(
+            filter(
+                None, (search, f"by {view.sort}", view.grouping and f"grouped by {view.grouping}")
+            )
+        )
         colour = palette_for(self.app.current_theme).muted
         return Text(f" {name}{''.join(figures)}{order}", colour, no_wrap=True)

@@ -19,8 +19,8 @@ from ctxdu.sources.transcripts.events import Thread, UnsupportedError, entries_i
 from ctxdu.sources.transcripts.follower import Follower
 from ctxdu.sources.transcripts.formats import Format
 from ctxdu.sources.transcripts.lines import opened_log, record_in
-from ctxdu.sources.transcripts.values import table
 from ctxdu.sources.transcripts.window import window_of
+from ctxdu.values import table
 
 _HEAD_BYTES, _TAIL_BYTES, _LONGEST_TAIL = 128_000, 64_000, 4_000_000
 _CWD = re.compile(rb'"cwd":\s*("(?:[^"\\]|\\.)*")')

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+from ctxdu import values
 from ctxdu.items.tool_labels import command_in, path_in, tool_label
-from ctxdu.sources.transcripts import values
 
 Action = Literal["read", "write", "edit", "run", "plan", "agent", "other"]
 

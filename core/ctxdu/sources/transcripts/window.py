@@ -11,7 +11,7 @@ from ctxdu.errors import CtxduError
 from ctxdu.folders import claude_home
 from ctxdu.parsing import parse_json
 from ctxdu.sources.transcripts.events import Call, Event, Thread
-from ctxdu.sources.transcripts.values import number, table
+from ctxdu.values import number, table
 
 _STANDARD, _LONG = 200_000, 1_000_000
 _LONG_BY_DEFAULT = re.compile(r"fable|(opus|sonnet)-([5-9]\b|4[-.][7-9]\b)|\[1m\]")

@@ -10,7 +10,7 @@ from ctxdu.sources.transcripts.events import Compaction, Entry, Event, entries_i
 from ctxdu.sources.transcripts.ledger import window_start
 from ctxdu.sources.transcripts.outcomes import outcome_of, unresolved
 from ctxdu.sources.transcripts.tools import ToolUse
-from ctxdu.sources.transcripts.values import table, tables, text
+from ctxdu.values import table, tables, text
 
 _HOUSEKEEPING = re.compile(
     r"/(?:compact|compress|clear|exit|quit|model|context|copy|cost|status|config|resume|rename"

@@ -125,7 +125,7 @@ def _paths(work: WorkFolder, task: Task) -> Iterator[tuple[Path, str]]:
         if matches:
             yield from ((path, files.shown(path, work.root)) for path in matches)
         elif not is_own_document or files.is_file(work.root / spelled):
-            yield Path(os.path.normpath(work.root / os.path.expanduser(spelled))), name  # noqa: PTH111
+            yield Path(os.path.normpath(files.joined(work.root, spelled))), name
 
 
 def _framed(title: str, language: str, text: str) -> str:

@@ -8,13 +8,14 @@ from ctxdu_tui.screens.dialog import Reader
 from ctxdu_tui.screens.help import described, help_lines
 from ctxdu_tui.screens.inspector.choosing import Choosing
 from ctxdu_tui.screens.inspector.copying import Copying
+from ctxdu_tui.screens.inspector.reviewing import Reviewing
 from ctxdu_tui.screens.inspector.travelling import Travelling
 from ctxdu_tui.screens.inspector.view import InspectorView
 from ctxdu_tui.widgets.lines import CursorList
 from ctxdu_tui.widgets.table import AllocationTable
 
 
-class Inspector(Choosing, Copying, Travelling):
+class Inspector(Choosing, Copying, Reviewing, Travelling):
     BINDINGS = [
         Binding("question_mark", "help", "Help"),
         Binding("ctrl+p", "app.command_palette", "Search every command"),
@@ -26,6 +27,7 @@ class Inspector(Choosing, Copying, Travelling):
             "Choose": described(Choosing.BINDINGS),
             "Copy": described(Copying.BINDINGS),
             "Look": described(InspectorView.BINDINGS),
+            "Review": described(Reviewing.BINDINGS),
             "Go": described([*Travelling.BINDINGS, *Inspector.BINDINGS]),
         }
 

@@ -14,7 +14,7 @@ from ctxdu_tui.screens.inspector.view import InspectorView
 class Choosing(InspectorView):
     BINDINGS = [
         Binding("v", "verbosity", "Cycle verbosity"),
-        Binding("space", "pin", "Pin or unpin"),
+        Binding("space", "pin", "Pin or unpin; on a finding, tick its remedy"),
         Binding("d", "drop", "Drop or restore"),
         Binding("e", "edit_budget", "Edit a budget"),
         Binding("z", "undo", "Undo"),
@@ -24,13 +24,17 @@ class Choosing(InspectorView):
         self.change(self.session.inspection.with_next_verbosity(self.session.context))
 
     def action_pin(self) -> None:
-        self._toggle(self.session.inspection.toggling_pins)
+        if (row := self.table.selected) and row.findings:
+            ids = frozenset(finding.id for finding in row.findings)
+            self.change(self.session.inspection.toggling_remedies(ids))
+        else:
+            self._toggle(self.session.inspection.toggling_pins)
 
     def action_drop(self) -> None:
         self._toggle(self.session.inspection.toggling_drops)
 
     def _toggle(self, toggling: Callable[[frozenset[str]], Inspection]) -> None:
-        if (row := self.table.selected) and row.items:
+        if (row := self.table.selected) and row.items and not row.is_outside:
             self.change(toggling(frozenset(member.item.id for member in row.items)))
         else:
             self.notices.say("Select an item or a component first.")
@@ -44,6 +48,8 @@ class Choosing(InspectorView):
                 self.change(replace(self.session.inspection, choices=choices))
 
         if (result := self.table.fit) and (row := self.table.selected):
-            component = None if row.subject is result else result.components[row.component]
+            component = (
+                result.components[row.component] if row.items and not row.is_outside else None
+            )
             editor = BudgetEditor(result, self.session.inspection.choices, component)
             self.app.push_screen(editor, apply)

@@ -9,6 +9,7 @@ from ctxdu.errors import CtxduError
 from ctxdu.outputs import gate as words
 from ctxdu.outputs.bundle import bundle_of, size_of
 from ctxdu.outputs.receipt import headline, receipt_of, restoration
+from ctxdu.outputs.remedies import remedies_text
 from ctxdu.secrets import masked
 from ctxdu_tui.screens.copy_by_hand import CopyByHand, deliver
 from ctxdu_tui.screens.gate import Gate
@@ -31,20 +32,22 @@ class Copying(InspectorView):
         if snapshot := await asyncio.to_thread(self.session.settled):
             bundle = await asyncio.to_thread(bundle_of, snapshot.fit, snapshot.inspection.options)
             name = "bundle" if bundle is snapshot.fit else "handoff"
-            await self._copy(bundle.text, f"the {name} ({size_of(bundle)})")
+            await self.copy(bundle.text, f"the {name} ({size_of(bundle)})")
 
     @work
     async def action_copy_item(self) -> None:
-        if (row := self.table.selected) and row.items:
+        if (row := self.table.selected) and row.findings and self.table.fit:
+            await self.copy(remedies_text(self.table.fit, row.findings), "the remedy")
+        elif row and row.items:
             text = "\n".join(member.item.text for member in row.items)
-            await self._copy(
+            await self.copy(
                 masked(text) if self.session.inspection.options.redact else text, row.name
             )
 
     @work
     async def action_copy_command(self) -> None:
         line = self.session.inspection.command_line(self.session.context)
-        await self._copy(line, "the command line")
+        await self.copy(line, "the command line")
 
     @work(exclusive=True, group="gate")
     async def action_compact(self) -> None:
@@ -86,13 +89,6 @@ class Copying(InspectorView):
         receipt = receipt_of(snapshot.fit) if snapshot else None
         if snapshot and receipt and receipt.missing:
             text = restoration(receipt.missing, redact=snapshot.inspection.options.redact)
-            await self._copy(text, "what was lost")
+            await self.copy(text, "what was lost")
         else:
             self.notices.say(headline(receipt))
-
-    async def _copy(self, text: str, what: str) -> None:
-        self.notices.say(f"Copying {what}…")
-        delivery = await deliver(self.app, text)
-        self.notices.say(delivery.describe(what) if delivery.confirmed else "")
-        if not delivery.confirmed:
-            self.app.push_screen(CopyByHand("Copy by hand", delivery.describe(what), text))

@@ -87,7 +87,7 @@ class Travelling(InspectorView):
             return
         self._parents = parents
         self.leave_pane_or_filter()
-        self.table.show(view=View())
+        self.table.show(view=View.first_of(self.session.context))
         self.table.move_to(0)
         self.notices.say("Esc goes back to its parent." if parents else "")
 

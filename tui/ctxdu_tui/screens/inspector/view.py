@@ -15,6 +15,8 @@ from ctxdu.model import Context
 from ctxdu_tui.details import describe
 from ctxdu_tui.inspection import Inspection
 from ctxdu_tui.places import Place
+from ctxdu_tui.rows import View
+from ctxdu_tui.screens.copy_by_hand import CopyByHand, deliver
 from ctxdu_tui.screens.dialog import Reader
 from ctxdu_tui.session import Session, Snapshot
 from ctxdu_tui.widgets.bars import BudgetBar
@@ -23,6 +25,39 @@ from ctxdu_tui.widgets.lines import CursorList
 from ctxdu_tui.widgets.pane import Pane, plain_lines
 from ctxdu_tui.widgets.table import AllocationTable, TableHeader
 from ctxdu_tui.widgets.timeline import Timeline
+
+_HINTS = {
+    "file": (
+        "v verbosity",
+        "p preview",
+        "space pin",
+        "d drop",
+        "c compact",
+        "b bundle",
+        "o open",
+        "e budget",
+    ),
+    "transcript": (
+        "p preview",
+        "space pin",
+        "c compact",
+        "b handoff",
+        "[] timeline",
+        "o open",
+        "g group",
+        "r receipt",
+    ),
+    "project": (
+        "space tick",
+        "a copy remedies",
+        "E edit",
+        "C client",
+        "p preview",
+        "o open",
+        "e budget",
+    ),
+}
+_LAST_HINTS = ("/ filter", "s sort", "z undo", "y copy", "? help", "q quit")
 
 
 class InspectorView(Screen[None]):
@@ -33,7 +68,7 @@ class InspectorView(Screen[None]):
         Binding("p", "preview", "Toggle the pruning preview"),
         Binding("slash", "filter", "Filter"),
         Binding("s", "sort", "Change the sort order"),
-        Binding("g", "group", "Group by tool, server or file"),
+        Binding("g", "group", "Group by tool, server, file or scope"),
         Binding("w", "warnings", "List the warnings"),
         Binding("t", "app.toggle_dark", "Switch between light and dark"),
     ]
@@ -57,7 +92,11 @@ class InspectorView(Screen[None]):
             lambda snapshot: self.post_message(self.Published(snapshot)),
             lambda error: self.post_message(self.Crashed(error)),
         )
-        self.table, self.pane, self.notices = AllocationTable(), Pane(id="pane"), Notices()
+        self.table, self.pane, self.notices = (
+            AllocationTable(View.first_of(context)),
+            Pane(id="pane"),
+            Notices(),
+        )
         self._title_bar = TitleBar(context.name)
         self._filter = Input(placeholder="Filter by name, file or fate", id="filter", compact=True)
         self._previewing = False
@@ -73,23 +112,7 @@ class InspectorView(Screen[None]):
             yield self.pane
         yield self._filter
         yield self.notices
-        yield KeyHints(
-            "v verbosity",
-            "p preview",
-            "space pin",
-            "d drop",
-            "c compact",
-            "b bundle",
-            "o open",
-            "e budget",
-            "/ filter",
-            "s sort",
-            "g group",
-            "z undo",
-            "y copy",
-            "? help",
-            "q quit",
-        )
+        yield KeyHints(*_LAST_HINTS[-2:])
 
     def on_mount(self) -> None:
         self.session.start()
@@ -107,6 +130,9 @@ class InspectorView(Screen[None]):
         self.set_class(self.timeline.display, "-transcript")
         self.table.show(snapshot.fit)
         self.notices.show(snapshot)
+        self.query_one(KeyHints).show(
+            *_HINTS.get(snapshot.fit.context.kind, _HINTS["file"]), *_LAST_HINTS
+        )
 
     @on(Crashed)
     def _crash(self, message: Crashed) -> None:
@@ -163,3 +189,10 @@ class InspectorView(Screen[None]):
             self.app.push_screen(Reader("Warnings", lambda palette, width: plain_lines(text)))
         else:
             self.notices.say("There are no warnings.")
+
+    async def copy(self, text: str, what: str) -> None:
+        self.notices.say(f"Copying {what}…")
+        delivery = await deliver(self.app, text)
+        self.notices.say(delivery.describe(what) if delivery.confirmed else "")
+        if not delivery.confirmed:
+            self.app.push_screen(CopyByHand("Copy by hand", delivery.describe(what), text))

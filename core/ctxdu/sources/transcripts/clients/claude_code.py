@@ -17,7 +17,7 @@ from ctxdu.sources.transcripts.events import (
     entries_in,
     through_first_call,
 )
-from ctxdu.sources.transcripts.values import number, table, tables, text, texts
+from ctxdu.values import number, table, tables, text, texts
 
 BOUNDARY = b'"compact_boundary"'
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}

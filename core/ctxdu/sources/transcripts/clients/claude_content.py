@@ -7,8 +7,8 @@ from typing import Any
 from ctxdu.sources.transcripts.clients.skill_listing import skill_entries
 from ctxdu.sources.transcripts.events import Entry, EntryKind, Record
 from ctxdu.sources.transcripts.tools import ToolUse
-from ctxdu.sources.transcripts.values import spelled, table, tables, text, texts
 from ctxdu.tokens.images import pixel_size
+from ctxdu.values import spelled, table, tables, text, texts
 
 _SCHEMA_TOKENS, _LARGEST_SCHEMA = 600, 5000
 _LARGEST_DOCUMENT = 200_000

@@ -19,8 +19,8 @@ from ctxdu.sources.transcripts.events import (
     through_first_call,
 )
 from ctxdu.sources.transcripts.tools import ToolUse
-from ctxdu.sources.transcripts.values import number, spelled, table, tables, text
 from ctxdu.tokens.images import pixel_size
+from ctxdu.values import number, spelled, table, tables, text
 
 _RECORD_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _NOT_SENT = ("world_state", "token_usage_record", "ghost_snapshot")

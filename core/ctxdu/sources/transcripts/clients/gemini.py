@@ -14,8 +14,8 @@ from ctxdu.sources.transcripts.events import (
     through_first_call,
 )
 from ctxdu.sources.transcripts.tools import ToolUse
-from ctxdu.sources.transcripts.values import number, spelled, table, tables, text
 from ctxdu.tokens.images import pixel_size
+from ctxdu.values import number, spelled, table, tables, text
 
 _SHOWN_ONLY = ("info", "error", "warning")
 _REFERENCED_FILES = "--- Content from referenced files ---"

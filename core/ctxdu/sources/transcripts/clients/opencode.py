@@ -17,8 +17,8 @@ from ctxdu.sources.transcripts.events import (
     through_first_call,
 )
 from ctxdu.sources.transcripts.tools import ToolUse
-from ctxdu.sources.transcripts.values import number, table, tables, text
 from ctxdu.tokens.images import pixel_size
+from ctxdu.values import number, table, tables, text
 
 _NOT_SENT = (
     "step-start",

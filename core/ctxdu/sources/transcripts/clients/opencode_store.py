@@ -9,7 +9,7 @@ from pathlib import Path
 from ctxdu import files
 from ctxdu.errors import InputError, suggestion
 from ctxdu.sources.transcripts.events import Record
-from ctxdu.sources.transcripts.values import table
+from ctxdu.values import table
 
 _TABLES = frozenset({"session", "message", "part"})
 

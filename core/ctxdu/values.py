@@ -1,4 +1,4 @@
-"""Reads a log's values without trusting their types: clients change them between versions."""
+"""Reads a client's values without trusting their types: clients change them between versions."""
 
 import json
 from typing import Any

@@ -1,0 +1,8 @@
+- id: ctxdu-check
+  name: ctxdu check
+  description: Fail when what an agent loads at start-up exceeds its limits.
+  entry: ctxdu check
+  language: python
+  pass_filenames: false
+  # An import can name any file, so no pattern could say which changes matter.
+  always_run: true

@@ -1,0 +1,55 @@
+"""Remedies as something to paste: a settings snippet, and a list of edits."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ctxdu.fit import Fit
+from ctxdu.review import Finding
+from ctxdu.shorten.text import fenced
+
+
+def ticked(result: Fit) -> list[Finding]:
+    return [one for one in result.context.facts.findings if one.id in result.choices.remedies]
+
+
+def remedies_text(result: Fit, findings: Sequence[Finding]) -> str:
+    review = result.context.facts.review
+    settings: dict[str, Any] = {}
+    for finding in findings:
+        settings = _merged(settings, finding.settings)
+    parts = []
+    if review and settings:
+        is_toml = review.settings_file.endswith(".toml")
+        snippet = (
+            "\n".join(_toml(settings))
+            if is_toml
+            else json.dumps(settings, indent=2, ensure_ascii=False)
+        )
+        parts.append(
+            f"Add to {review.settings_file}:\n{fenced(snippet, 'toml' if is_toml else 'json')}\n"
+        )
+    if edits := [
+        f"- {one.place}: {one.message}. {one.remedy}\n" for one in findings if not one.settings
+    ]:
+        parts.append("Edits:\n" + "".join(edits))
+    return "\n".join(parts)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return old + new if isinstance(old, list) and isinstance(new, list) else new
+
+
+def _toml(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    """Enough TOML for settings: JSON spells its strings, numbers and booleans alike."""
+    nested = {key: value for key, value in table.items() if isinstance(value, dict | list)}
+    yield from (
+        f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in table.items() if k not in nested
+    )
+    for key, value in nested.items():
+        if isinstance(value, dict):
+            yield from _toml(value, f"{prefix}{key}.")
+        for entry in value if isinstance(value, list) else ():
+            yield from (f"[[{prefix}{key}]]", *_toml(entry))

@@ -1,0 +1,129 @@
+"""A project as a `Context`: what an agent loads there before the first prompt."""
+
+from functools import partial
+from pathlib import Path
+
+from ctxdu import files
+from ctxdu.errors import InputError
+from ctxdu.facts import Facts, Work
+from ctxdu.items.layout import Part, assemble_parts, no_marker
+from ctxdu.items.plan import Plan
+from ctxdu.items.plan_steps import plan_from_markdown
+from ctxdu.model import VERBOSITY_NAMES, Component, Context, Item, Share, level_named
+from ctxdu.review import ListedSkill, Review
+from ctxdu.sources.fields import Fields
+from ctxdu.sources.options import Options
+from ctxdu.sources.project import items
+from ctxdu.sources.project.clients import claude_code, codex, opencode
+from ctxdu.sources.project.findings import findings_of
+from ctxdu.sources.project.history import History, history_of
+from ctxdu.sources.project.site import Site
+from ctxdu.sources.project.startup import Listed
+from ctxdu.sources.settings import read_settings
+from ctxdu.tokens import TOKENIZER_NAMES, Count, Tokenizer, tokenizer_for_model, tokenizer_named
+
+# Detection takes the first client that has a marker here.
+_CLIENTS = {
+    "opencode": (opencode.load, opencode.MARKERS[:2], ""),
+    "claude-code": (claude_code.load, claude_code.MARKERS, "claude"),
+    "codex": (codex.load, codex.MARKERS, "gpt-5"),
+}
+REVIEWED_CLIENTS = tuple(sorted(_CLIENTS))
+_COMPONENTS = ("instructions", "skill_index", "working_memory", "plan", "tools")
+
+
+def read(named: Path, options: Options) -> Context:
+    folder, settings = named.resolve(), read_settings(named)
+    project = settings.section("project", ("plan", "client", "root"))
+    root = project.text("root")
+    site = Site(
+        folder,
+        (folder / root).resolve() if root else files.up_to_repository(folder)[-1],
+        options.user,
+        options.window,
+    )
+    if not folder.is_relative_to(site.root):
+        raise project.error("root", "must be this folder or one above it")
+    client = options.client or project.choice("client", REVIEWED_CLIENTS) or _detected(site)
+    if client not in _CLIENTS:
+        raise InputError(
+            named,
+            f"there is no pre-run review for {client}; only for {', '.join(REVIEWED_CLIENTS)}",
+        )
+
+    startup = _CLIENTS[client][0](site)
+    tokenizer = options.tokenizer or _tokenizer(settings, startup.model, _CLIENTS[client][2])
+    history = history_of(folder, client) if options.user else History()
+    plan = _plan(site, project)
+    instructions = tuple(items.section_items(site, "instructions", startup.instructions))
+    listing = tuple(items.listing_items(site, startup.listing))
+    memory = tuple(items.section_items(site, "working_memory", startup.memory))
+    servers = tuple(items.server_items(site, startup.servers, history))
+    shares = settings.amounts("budgets", _COMPONENTS)
+    contents: tuple[tuple[Item, ...], ...] = (instructions, listing, memory, plan.items, servers)
+    components = tuple(
+        Component(n, found, Share(shares.get(n)))
+        for n, found in zip(_COMPONENTS, contents, strict=True)
+    )
+    # No client says what it left out, so neither does this text.
+    parts = [Part("", c, no_marker) for c in components]
+    pairs = list(zip(listing, startup.listing, strict=True))
+    review = Review(
+        client,
+        startup.rules,
+        startup.has_caps,
+        startup.settings_file,
+        findings_of(site, [*instructions, *memory], pairs, history, tokenizer),
+        _beside_what_was_sent(startup.listing, history, tokenizer.count),
+        history.examined,
+    )
+    verbosity = settings.choice("verbosity", VERBOSITY_NAMES)
+    return Context(
+        "project",
+        str(named),
+        components,
+        tokenizer,
+        partial(assemble_parts, parts),
+        budget=settings.amount("budget"),
+        is_window=True,
+        verbosity=level_named(verbosity) if verbosity else None,
+        facts=Facts(work=Work(todos=plan.todos), review=review),
+        on_demand=tuple(items.on_demand_items(site, startup.on_demand, tokenizer)),
+    )
+
+
+def _detected(site: Site) -> str:
+    for client, (_, markers, _) in _CLIENTS.items():
+        if any(files.stamp(folder / name) for folder in site.chain for name in markers):
+            is_opencodes = client == "codex" and files.is_folder(site.root / ".opencode")
+            return "opencode" if is_opencodes else client
+    return "opencode" if files.is_folder(site.root / ".opencode") else "claude-code"
+
+
+def _tokenizer(settings: Fields, model: str, usual_model: str) -> Tokenizer:
+    if name := settings.choice("tokenizer", TOKENIZER_NAMES):
+        return tokenizer_named(name)
+    # An alias such as "opusplan" names no version; the client's own family is the better guide.
+    is_versioned = any(map(str.isdigit, model))
+    return tokenizer_for_model(model if is_versioned or not usual_model else usual_model)
+
+
+def _plan(site: Site, project: Fields) -> Plan:
+    if (name := project.text("plan")) is None:
+        return Plan([])
+    path = site.folder / name
+    if site.counts(path) and not site.has(path):
+        site.unreadable(path, "ctxdu.yaml names it as the plan, but there is no such file")
+    return Plan(list(plan_from_markdown(site.read(path) or "", site.shown(path))))
+
+
+def _beside_what_was_sent(
+    listing: list[Listed], history: History, count: Count
+) -> tuple[ListedSkill, ...]:
+    predicted = {listed.name: count(listed.entry) for listed in listing if listed.kind != "agent"}
+    sent = {name: count(entry) for name, entry in history.listing.items()}
+    return (
+        tuple(ListedSkill(name, predicted.get(name), sent.get(name)) for name in predicted | sent)
+        if sent
+        else ()
+    )

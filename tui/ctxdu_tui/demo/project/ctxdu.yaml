@@ -1,0 +1,3 @@
+budget: 2000
+budgets: {instructions: 1500}
+project: {root: .}
