@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint screenshots
+.PHONY: demo test lint bench accuracy screenshots
 
 demo: $(VENV)/.installed
 	$(BIN)/ctxdu demo
@@ -15,6 +15,12 @@ lint: $(VENV)/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(VENV)/.installed
+	PYTHONPATH=tests $(BIN)/python -m benchmarks
+
+accuracy: $(VENV)/.installed
+	PYTHONPATH=tests $(BIN)/python -m support.backtest
 
 screenshots: $(VENV)/.installed
 	$(BIN)/python screenshots/make.py

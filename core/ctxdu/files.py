@@ -5,7 +5,7 @@ import contextlib
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +14,8 @@ from ctxdu.errors import InputError
 from ctxdu.limits import MAX_FILE_BYTES, MEGABYTE
 
 SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv"})
+_NOT_THE_PROJECTS_OWN = frozenset({"vendor", "target", "dist", "build", "venv", "site-packages"})
+_MOST_FOLDERS_SEARCHED = 4000
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -182,6 +184,20 @@ def walk(folder: Path, problems: list[InputError] | None = None) -> Iterator[Pat
                 if problems is None:
                     raise
                 problems.append(problem)
+
+
+def named_below(
+    folder: Path, names: Collection[str], ignored: Collection[str] = ()
+) -> Iterator[Path]:
+    """Files of these names in the project's own subfolders. The search is bounded and unwatched."""
+    skipped = {*SKIPPED_FOLDERS, *_NOT_THE_PROJECTS_OWN, *ignored}
+    for number, (parent, folders, found) in enumerate(os.walk(folder)):
+        is_enough = number > _MOST_FOLDERS_SEARCHED
+        folders[:] = sorted(
+            n for n in folders if n not in skipped and n[0] != "." and not is_enough
+        )
+        if number:
+            yield from (Path(parent, name) for name in names if name in found)
 
 
 def up_to_repository(folder: Path) -> list[Path]:

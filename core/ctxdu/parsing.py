@@ -1,5 +1,6 @@
 """JSON, JSON Lines and token amounts, with errors that name the place."""
 
+import contextlib
 import json
 import re
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from ctxdu.errors import InputError
 from ctxdu.limits import MAX_NESTING
 
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+_FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.S)
 _AMOUNT = re.compile(r"(\d{1,3}(?:[,_ '’\u00a0\u202f]\d{3})+|\d+)(\.\d+)?\s*([km]?)", re.I)
 
 
@@ -23,10 +25,9 @@ class LocatedMap(dict[str, Any]):
 
 def parse_json(text: str, name: object, first_line: int = 1) -> Any:
     try:
-        value = json.loads(text, strict=False)
+        value = json.loads(unfenced(text), strict=False)
     except json.JSONDecodeError as error:
-        problem = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-        cause = f"invalid JSON at column {error.colno}: {problem}"
+        cause = f"invalid JSON at column {error.colno}: {_problem(error)}"
         raise InputError(name, cause, first_line + error.lineno - 1) from error
     except RecursionError as error:
         raise InputError(name, TOO_DEEP, first_line) from error
@@ -37,7 +38,26 @@ def parse_json(text: str, name: object, first_line: int = 1) -> Any:
     return value
 
 
+def _problem(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 3]
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON has no comments"
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return "a comma before the closing bracket"
+    return error.msg.removesuffix(" at").removesuffix(" starting").lower()
+
+
+def unfenced(text: str) -> str:
+    """Data copied from a chat keeps its Markdown fence. Line numbers stay as they were."""
+    match = _FENCED.fullmatch(text) if text.lstrip().startswith("```") else None
+    return match[1] + match[2] if match else text
+
+
 def parse_json_lines(text: str, name: object) -> list[Any]:
+    text = unfenced(text)
+    if re.match(r"\s*\[\s*(?:\n|\{)", text):  # Saved as one array instead.
+        with contextlib.suppress(InputError):
+            return list(parse_json(text, name))
     lines = enumerate(text.split("\n"), start=1)
     return [parse_json(line, name, number) for number, line in lines if line.strip()]
 

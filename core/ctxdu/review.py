@@ -49,3 +49,5 @@ class Review:
     listing: tuple[ListedSkill, ...] = ()
     """Empty where no transcript shows a listing."""
     transcripts_examined: int = 0
+    other_clients: tuple[str, ...] = ()
+    """Those that have files here too."""

@@ -7,7 +7,7 @@ MASK = "<redacted>"
 
 # Each is a telltale prefix and the shape of the rest.
 _SHAPES = (
-    ("sk-", r"(?=[\w-]*[\dA-Z])[\w-]{20,}"),
+    ("sk-", r"(?=[\w-]{0,80}[\dA-Z])[\w-]{20,}"),
     ("[sr]k_(?:live|test)_", r"\w{16,}"),
     ("gh[pousr]_", r"\w{30,}"),
     ("github_pat_", r"\w{22,}"),
@@ -17,7 +17,7 @@ _SHAPES = (
     ("(?:ya29\\.|GOCSPX-)", r"[\w-]{20,}"),
     ("(?:xox[abeprs]|xapp)-", r"[\w-]{10,}"),
     ("(?:hf|npm|gsk|whsec|shpat|dop_v1)_", r"[A-Za-z0-9]{30,}"),
-    ("(?:pypi-Ag|xai-)", r"(?=[\w-]*\d)[\w-]{40,}"),
+    ("(?:pypi-Ag|xai-)", r"(?=[\w-]{0,80}\d)[\w-]{40,}"),
     ("SG\\.", r"[\w-]{20,}\.[\w-]{20,}"),
     ("eyJ", r"[\w-]{8,2000}\.[\w-]{8,}\.[\w-]{8,}"),
 )
@@ -42,7 +42,8 @@ def _patterns() -> tuple[re.Pattern[str], ...]:
     # Each starts on its literal, which the engine finds far faster than a choice among them.
     # A label may have been cut in the middle of a key, so its start and an ellipsis match too.
     shapes = (
-        rf"{prefix}(?:{rest}|(?=[\w-]*[\dA-Z])[\w.-]{{8,200}}(?=…))" for prefix, rest in _SHAPES
+        rf"{prefix}(?:{rest}|(?=[\w-]{{0,80}}[\dA-Z])[\w.-]{{8,200}}(?=…))"
+        for prefix, rest in _SHAPES
     )
     return tuple(re.compile(p, re.A) for p in (_PRIVATE_KEY, *shapes, _AFTER_A_NAME, _IN_A_URL))
 

@@ -11,6 +11,8 @@ def text(value: Any) -> str:
 
 
 def number(value: Any) -> int:
+    if isinstance(value, str) and value.isdecimal() and len(value) < 10:
+        return int(value)
     return int(value) if isinstance(value, int | float) and 0 <= value < _LARGEST_COUNT else 0
 
 

@@ -6,13 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 from ctxdu.errors import InputError
 from ctxdu.limits import MAX_NESTING, MAX_YAML_EXPANSION
-from ctxdu.parsing import TOO_DEEP, LocatedMap, normal_key
+from ctxdu.parsing import TOO_DEEP, LocatedMap, normal_key, unfenced
 
 if TYPE_CHECKING:
     import yaml
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
+# YAML refuses control characters, but logs pasted into it hold them. Private-use ones stand in.
+_FORBIDDEN, _STAND_INS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"), 0x10FF00
+_STAND_IN = re.compile("[\U0010ff00-\U0010ff9f]")
+_ODD_SPACE = re.compile(r"(?<=\w:)\u00a0|\u00a0(?=[ \u00a0]*$)", re.M)
 _INDENT = re.compile(r"^[ \t]+", re.M)
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 _FIELD = re.compile(r"^([A-Za-z][\w-]*):[ \t]*(.*(?:\n[ \t]+.*)*)", re.M)
@@ -22,6 +26,8 @@ def parse_yaml(text: str, name: object) -> Any:
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    text = _FORBIDDEN.sub(lambda match: chr(_STAND_INS + ord(match[0])), unfenced(text))
+    text = _ODD_SPACE.sub(" ", text)
     try:
         try:
             root = yaml.compose(text, loader)
@@ -55,7 +61,11 @@ class _Builder:
         if depth > MAX_NESTING:
             raise InputError(self.name, TOO_DEEP, line)
         if is_scalar:
-            return node.value if getattr(node, "style", None) else _scalar(node.value)
+            return (
+                _restored(node.value)
+                if getattr(node, "style", None)
+                else _scalar(_restored(node.value))
+            )
         if getattr(node, "id", None) == "sequence":
             return [self.build(child, depth + 1) for child in node.value]
         return self._build_map(node, depth + 1)
@@ -66,6 +76,7 @@ class _Builder:
             key, line = key_node.value, key_node.start_mark.line + 1
             if not isinstance(key, str):
                 raise InputError(self.name, "a key must be text, not a list or map", line)
+            key = _restored(key)
             if key in built.lines:
                 raise InputError(self.name, f"{key!r} is also set on line {built.lines[key]}", line)
             value = self.build(value_node, depth)
@@ -76,6 +87,14 @@ class _Builder:
             else:
                 built[key], built.lines[key] = value, line
         return built
+
+
+def _restored(text: str) -> str:
+    return (
+        text
+        if text.isascii()
+        else _STAND_IN.sub(lambda match: chr(ord(match[0]) - _STAND_INS), text)
+    )
 
 
 def _scalar(text: str) -> Any:

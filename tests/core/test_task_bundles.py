@@ -281,3 +281,51 @@ def test_the_older_tasks_file_and_owned_criteria(ctxdu):
     assert [item["label"] for item in items_of(report, "code")] == ["a/b.ts"]
     text = ctxdu("bundle", "o", "--task", "TASK-001").out
     assert "Mine" in text and "Theirs" not in text and "**Complexity**: 3" in text
+
+
+@pytest.mark.parametrize(
+    ("reference", "expected"),
+    [
+        ("REQ-2.1", ["two-one"]),
+        ("1.1 (within 2 seconds)", ["one-one"]),
+        ("FR-RAG-2", ["named"]),
+        ("NFR-1", ["under a named heading"]),
+        ("3.1", ["numbered"]),
+    ],
+)
+def test_other_ways_to_cite_a_requirement(ctxdu, reference, expected):
+    write(
+        "k/requirements.md",
+        "### Requirement 1\n1. <one-one>\n### Requirement 2\n1. <two-one>\n2. <two-two>\n### 3. Export\n1. <numbered>\n"
+        "## Others\n- **FR-RAG-2**: <named>\n### NFR-1: Speed\n1. <under a named heading>\n",
+    )
+    write(
+        "k/tasks.md",
+        f"- [ ] Task 1b: Mine\n  - _Requirements: {reference}_\n- [ ] No id\n  - _Requirements: 2.2_\n",
+    )
+    criteria = section(ctxdu("bundle", "k", "--task", "1b").out, "Acceptance Criteria (This Task)")
+    assert re.findall("<(.*)>", criteria) == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- [ ] [T004] Do FR-001–FR-003 in {a,b}.py [US1]",
+        "### T004: Do FR-001 to FR-003 in a.py, b.py",
+    ],
+)
+def test_other_ways_to_write_a_spec_kit_task(ctxdu, line):
+    requirements = "".join(f"- **FR-00{n}**: <{n}>\n" for n in range(1, 5))
+    write("s/specs/a/spec.md", f"### User Story 1\n1. <story>\n### Requirements\n{requirements}")
+    (
+        write("s/specs/a/tasks.md", f"## Phase 3: User Story 1\n{line}\n"),
+        write("s/src/deep/b.py", "x = 1"),
+    )
+    text = ctxdu("bundle", "s", "--task", "T004").out
+    assert re.findall("<(.*)>", section(text, "Acceptance Criteria (This Task)")) == [
+        "story",
+        "1",
+        "2",
+        "3",
+    ]
+    assert "### a.py\n(does not exist yet)" in text and "### src/deep/b.py\n```python" in text

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -158,6 +159,8 @@ def unattributed_shares():
 if __name__ == "__main__":
     print(f"ctok: {'installed' if claude.has_ctok() else 'not installed'}")
     with tempfile.TemporaryDirectory() as folder:
+        os.environ.clear()
+        os.environ["HOME"] = folder
         for name, values in (
             errors(Path(folder)) | {"unattributed": unattributed_shares()}
         ).items():

@@ -13,7 +13,7 @@ from ctxdu.outputs.table import Table, TableRow
 from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe_line
 
-_WIDEST_NAME, _ROOM_FOR_A_NOTE = 60, 26
+_WIDEST_NAME, _ROOM_FOR_A_NOTE = 72, 26
 
 
 def plain_table(result: Fit, shown: Sequence[Table]) -> str:

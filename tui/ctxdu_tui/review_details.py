@@ -31,6 +31,12 @@ def remedy_lines(result: Fit, palette: Palette, width: int) -> Iterator[Line]:
         yield Line(
             f"{before} → {after} tokens after the ticked remedies; a copies them.", palette.good
         )
+        if restored := sum(one.tokens for one in findings if one.kind == "lost" and one.settings):
+            total = figure(result.fitted + restored, result.is_estimate)
+            yield Line(
+                f"Raising the client's caps sends what is lost now, making it {total}.",
+                palette.warning,
+            )
         yield from plain_lines(remedies_text(result, findings))
         return
     yield Line("Space ticks a remedy, and the total shows what it would save.", palette.muted)

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
-_LONGEST_SLUG = 60
+_LONGEST_SLUG = 80
 
 
 def slug(name: str) -> str:
-    spelled = re.sub(r"[^\w./:@-]+", "-", name[: _LONGEST_SLUG * 4]).strip("-")
+    spelled = re.sub(r"[^\w./:@~-]+", "-", name[: _LONGEST_SLUG * 4]).strip("-")
     return spelled[:_LONGEST_SLUG].rstrip("-") or "item"
 
 

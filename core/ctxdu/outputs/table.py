@@ -33,9 +33,9 @@ def tables(result: Fit, top: int | None) -> list[Table]:
     mark, findings = result.is_estimate, result.context.facts.findings
     rows = [
         TableRow(
-            f"{one.kind}: {one.place}",
+            one.id,
             [wording.figure(one.tokens, mark)],
-            f"{one.message}. {one.remedy}",
+            f"{one.kind}: {one.message}. {one.remedy}",
             True,
         )
         for one in findings

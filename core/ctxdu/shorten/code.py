@@ -170,7 +170,7 @@ class Code:
         colon = next(
             (child.end_byte for child in function.children if child.type == ":"), body.start_byte
         )
-        first = body.named_child(0)
+        first = body.named_child(0) if body.named_child_count else None
         if first is None or not _is_docstring(first):
             yield _Edit(colon, body.end_byte, b" ...", Detail.BODIES, name)
             return
@@ -197,8 +197,8 @@ class Code:
 
 
 def _is_docstring(node: "Node") -> bool:
-    only = node.named_child(0) if node.type == "expression_statement" else None
-    return only is not None and only.type == "string" and node.named_child_count == 1
+    is_statement = node.type == "expression_statement"
+    return is_statement and [child.type for child in node.named_children] == ["string"]
 
 
 def _names(node: "Node") -> set[str]:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _REQUIREMENT = re.compile(
     r"\b(?i:must|shall|should|never|always|required|do not|don't)\b|\b(?:IMPORTANT|CRITICAL)\b"
-    r"|^\s*[-*+] \[[ ~]\]|^\W*(?:FR|NFR|SC|AC|REQ)-\w|\*\*Given\*\*|なければならない|必须",
+    r"|^[ \t]*[-*+] \[[ ~]\]|^[^\w\n]{0,12}(?:FR|NFR|SC|AC|REQ)-\w"
+    r"|\*\*Given\*\*|なければならない|必须",
     re.M,
 )
 _TICKED = re.compile(r"\s*[-*+] \[[xX]\]")

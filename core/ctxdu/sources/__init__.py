@@ -105,6 +105,8 @@ def _from_text(text: str, name: str, base: Path, options: Options) -> Context:
         return work.read_request(data, name, base, options)
     if options.task or options.role:
         raise InputError(name, "--task and --role need a work folder, not this file")
+    if isinstance(data, list) and any(map(client_of, data[:50])):  # Its lines, saved as one array.
+        return Source(name, "\n".join(map(json.dumps, data))).load(options)
     if request.recognises(data):
         return request.read(data, name, options)
     if context_file.recognises(data) or Path(name).name in settings.FILE_NAMES:

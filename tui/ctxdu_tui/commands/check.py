@@ -13,8 +13,10 @@ from ctxdu.sources import Source
 from ctxdu_tui import terminal
 from ctxdu_tui.__main__ import OVER_BUDGET
 from ctxdu_tui.commands.report import print_report, takes_format
-from ctxdu_tui.commands.shared import fitted, takes_source
+from ctxdu_tui.commands.shared import afterwards, fitted, takes_source
 from ctxdu_tui.inspection import Inspection
+
+_NAMED_ON_FAILURE = 5
 
 
 @click.command("check")
@@ -32,7 +34,17 @@ def command(
         raise InputError(result.context.name, cause)
     failures = overruns(result)
     verdict = [f"over budget: {line}" for line in failures] or ["Within budget."]
-    shown, data = tables(result, top=0), report_data(result) | {"failures": failures}
+    if (
+        (review := result.context.facts.review)
+        and review.other_clients
+        and not inspection.options.client
+    ):
+        others = " or ".join(review.other_clients)
+        afterwards(f"Checked for {review.client}. There are files for {others} too: see --client.")
+    shown, data = (
+        tables(result, top=_NAMED_ON_FAILURE if failures else 0),
+        report_data(result) | {"failures": failures},
+    )
     if against:
         change = _growth(inspection.with_options(user=False), against)
         shown.insert(1, growth_table(change, against, result.is_estimate))

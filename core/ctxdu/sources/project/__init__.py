@@ -22,11 +22,11 @@ from ctxdu.sources.project.startup import Listed
 from ctxdu.sources.settings import read_settings
 from ctxdu.tokens import TOKENIZER_NAMES, Count, Tokenizer, tokenizer_for_model, tokenizer_named
 
-# Detection takes the first client that has a marker here.
+# Each has its rules, the files that show it is used here, and its usual family of models.
 _CLIENTS = {
-    "opencode": (opencode.load, opencode.MARKERS[:2], ""),
     "claude-code": (claude_code.load, claude_code.MARKERS, "claude"),
     "codex": (codex.load, codex.MARKERS, "gpt-5"),
+    "opencode": (opencode.load, opencode.MARKERS, ""),
 }
 REVIEWED_CLIENTS = tuple(sorted(_CLIENTS))
 _COMPONENTS = ("instructions", "skill_index", "working_memory", "plan", "tools")
@@ -44,7 +44,12 @@ def read(named: Path, options: Options) -> Context:
     )
     if not folder.is_relative_to(site.root):
         raise project.error("root", "must be this folder or one above it")
-    client = options.client or project.choice("client", REVIEWED_CLIENTS) or _detected(site)
+    here = _clients_here(site)
+    client = (
+        options.client
+        or project.choice("client", REVIEWED_CLIENTS)
+        or next(iter(here), "claude-code")
+    )
     if client not in _CLIENTS:
         raise InputError(
             named,
@@ -76,6 +81,7 @@ def read(named: Path, options: Options) -> Context:
         findings_of(site, [*instructions, *memory], pairs, history, tokenizer),
         _beside_what_was_sent(startup.listing, history, tokenizer.count),
         history.examined,
+        tuple(other for other in here if other != client),
     )
     verbosity = settings.choice("verbosity", VERBOSITY_NAMES)
     return Context(
@@ -88,16 +94,32 @@ def read(named: Path, options: Options) -> Context:
         is_window=True,
         verbosity=level_named(verbosity) if verbosity else None,
         facts=Facts(work=Work(todos=plan.todos), review=review),
+        warnings=_hints(folder),
         on_demand=tuple(items.on_demand_items(site, startup.on_demand, tokenizer)),
     )
 
 
-def _detected(site: Site) -> str:
-    for client, (_, markers, _) in _CLIENTS.items():
-        if any(files.stamp(folder / name) for folder in site.chain for name in markers):
-            is_opencodes = client == "codex" and files.is_folder(site.root / ".opencode")
-            return "opencode" if is_opencodes else client
-    return "opencode" if files.is_folder(site.root / ".opencode") else "claude-code"
+def _clients_here(site: Site) -> list[str]:
+    """The likeliest first: a client's own settings say more than a file that others read too."""
+
+    def signs(client: str) -> tuple[bool, bool]:
+        found = [
+            name
+            for name in _CLIENTS[client][1]
+            for folder in site.chain
+            if files.stamp(folder / name)
+        ]
+        return any(not name.endswith(".md") for name in found), bool(found)
+
+    return sorted((client for client in _CLIENTS if any(signs(client))), key=signs, reverse=True)
+
+
+def _hints(folder: Path) -> tuple[str, ...]:
+    pairs = (("requirements.md", "tasks.md"), ("spec.md", "tasks.md"), ("spec.md", "acceptance.md"))
+    is_work_folder = any(all(files.stamp(folder / name) for name in pair) for pair in pairs)
+    return (
+        "this is a work folder; for one of its tasks, give --task ID or press o",
+    ) * is_work_folder
 
 
 def _tokenizer(settings: Fields, model: str, usual_model: str) -> Tokenizer:

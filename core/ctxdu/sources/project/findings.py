@@ -54,12 +54,16 @@ def _lost(site: Site, tokenizer: Tokenizer) -> Iterator[Finding]:
         )
 
 
+def _place_of(text: str, item: Item) -> tuple[str, Location]:
+    assert item.location is not None
+    line = item.location.line + item.text.count("\n", 0, max(0, item.text.find(text)))
+    return f"{item.origin.rpartition(':')[0]}:{line}", replace(item.location, line=line)
+
+
 def _wasted(
     code: str, item: Item, message: str, remedy: str, texts: Sequence[str], count: Count
 ) -> Finding:
-    assert item.location is not None
-    line = item.location.line + item.text.count("\n", 0, item.text.find(texts[0]))
-    place, location = f"{item.origin.rpartition(':')[0]}:{line}", replace(item.location, line=line)
+    place, location = _place_of(texts[0], item)
     cuts = tuple((item.id, text) for text in texts)
     return Finding(
         code, "wasted", message, place, location, sum(map(count, texts)), remedy, cuts=cuts
@@ -78,9 +82,8 @@ def _repeated(documents: Sequence[Item], count: Count) -> Iterator[Finding]:
                     [(paragraph, first)] if first.facets["file"] != item.facets["file"] else []
                 )
         if repeats:
-            message = (
-                f"{counted(len(repeats), 'paragraph')} already loaded from {repeats[0][1].origin}"
-            )
+            place = _place_of(*repeats[0])[0]
+            message = f"{counted(len(repeats), 'paragraph')} already loaded from {place}"
             yield _wasted(
                 "repeated", item, message, "Delete this copy.", [text for text, _ in repeats], count
             )

@@ -12,8 +12,6 @@ from ctxdu import files, git
 from ctxdu.errors import InputError
 from ctxdu.parsing import parse_json
 
-_NOT_THE_PROJECTS_OWN = frozenset({"vendor", "target", "dist", "build", "venv", "site-packages"})
-_MOST_FOLDERS_SEARCHED = 4000
 _JSON_EXTRAS = re.compile(
     r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=(?:\s|//[^\n]*\n)*+[}\]])', re.S
 )
@@ -146,13 +144,4 @@ class Site:
     def below(self, *names: str) -> Iterator[Path]:
         """Files of these names in the folders further down, which load only when visited."""
         ignored = (self.read(self.root / ".gitignore") or "").split()
-        skipped = (
-            files.SKIPPED_FOLDERS | _NOT_THE_PROJECTS_OWN | {name.strip("/") for name in ignored}
-        )
-        for number, (parent, folders, found) in enumerate(os.walk(self.folder)):
-            is_enough = number > _MOST_FOLDERS_SEARCHED
-            folders[:] = sorted(
-                n for n in folders if n not in skipped and n[0] != "." and not is_enough
-            )
-            if number:
-                yield from (Path(parent, name) for name in names if name in found)
+        return files.named_below(self.folder, names, {name.strip("/") for name in ignored})

@@ -23,7 +23,7 @@ from ctxdu.state import Store
 from ctxdu.tokens import Tokenizer
 
 if TYPE_CHECKING:
-    from ctxdu.tokens.cache import CountCache
+    from ctxdu.tokens.count_cache import CountCache
 
 _DEFAULT_MODELS = {"claude-code": "claude", "codex": "gpt-5"}
 
@@ -39,7 +39,7 @@ class LiveTranscript:
 
     @cached_property
     def _cache(self) -> "CountCache":
-        from ctxdu.tokens.cache import CountCache
+        from ctxdu.tokens.count_cache import CountCache
 
         return CountCache(self.follower.path)
 

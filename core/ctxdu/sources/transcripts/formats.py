@@ -57,6 +57,8 @@ def format_of(stream: BinaryIO, name: object) -> Format | None:
     # A log's first line may be damaged, but prose that quotes a record is not a log.
     if not head.lstrip(b"\xef\xbb\xbf \t\r\n\0").startswith(b"{") and ".jsonl" not in str(name):
         return None
+    if re.match(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{", head):
+        return None
     for line in islice(lines_of(stream, name), _LINES_TO_TRY):
         if found := client_of(record_in(line)):
             return Format(found, "lines")

@@ -66,7 +66,8 @@ def read(folder: Path, options: Options, request: Fields | None = None) -> Conte
         Part(f"## {title}", component, partial(_omitted, component.name))
         for title, component in sections
     ]
-    budget = config.max_tokens_per_task if role.kind == "implementer" else None
+    is_asked_for = request and request.section("config", None).amount("max_tokens_per_task")
+    budget = config.max_tokens_per_task if role.kind == "implementer" or is_asked_for else None
     return Context(
         "task",
         str(folder),

@@ -34,7 +34,7 @@ class _Project:
         if any(_ENVIRONMENT_FILE.fullmatch(one.name) for one in (path, real)):
             return "environment file, not read"
         if files.is_folder(path):
-            names = [child.name for child in files.children(path)]
+            names = [p.name for p in files.children(path) if p.name not in files.SKIPPED_FOLDERS]
             more = ", …" if len(names) > _MOST_LISTED else ""
             return f"folder, holding {', '.join(names[:_MOST_LISTED]) or 'nothing'}{more}"
         return "" if files.is_file(path) else "does not exist yet"
@@ -122,6 +122,12 @@ def _paths(work: WorkFolder, task: Task) -> Iterator[tuple[Path, str]]:
         )
         # Only a star makes a glob: brackets are ordinary in the routes of web frameworks.
         matches = files.expand(spelled, work.root)[:_MOST_MATCHES] if "*" in spelled else []
+        if "/" not in spelled and not (
+            matches or is_own_document or files.stamp(work.root / spelled)
+        ):
+            # A bare name stands for the one file of that name, wherever it is.
+            namesakes = list(files.named_below(work.root, (spelled,)))
+            matches = namesakes if len(namesakes) == 1 else []
         if matches:
             yield from ((path, files.shown(path, work.root)) for path in matches)
         elif not is_own_document or files.is_file(work.root / spelled):

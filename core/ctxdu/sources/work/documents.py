@@ -10,6 +10,8 @@ from ctxdu.amounts import counted
 from ctxdu.shorten.markdown import Section, lines_outside_fences, sections
 
 CRITERION_ID = re.compile(r"\b(?:AC|FR|NFR|SC|REQ)(?:-[A-Z]{1,4})?-?[A-Z]?\d+(?:\.\d+)*[a-z]?\b")
+NAMED_ID = re.compile(r"\b(?:[A-Z]{2,5}(?:-[A-Z]{1,5})*-|R|US|FR|NFR|AC)[A-Z]?\d+(?:\.\d+)*[a-z]?")
+THROUGH = ".."
 _GROUP = re.compile(
     r"\W*(?:(?P<story>User Story|US|ユーザーストーリー|用户故事)"
     r"|Requirements?|Req\.?|R|要件|要求|需求)[\s-]*0*(?P<number>\d+(?:\.\d+)*)\b",
@@ -25,6 +27,12 @@ _ENTRY = re.compile(
     rf"{_BULLET}(?:(?P<id>{CRITERION_ID.pattern})|(?P<dotted>\d+\.\d+(?:\.\d+)?)(?=[.*:)]*\s))?"
 )
 _OWNER = re.compile(r"Owner\**:\**(.*)")
+
+
+def named_ids(text: str, pattern: re.Pattern[str] = NAMED_ID) -> list[str]:
+    """The ids in a text, with FR-001 to FR-003 as one range."""
+    ranges = rf"({pattern.pattern})(?:\s*(?:[–-]|to|through)\s*({pattern.pattern}))?"
+    return [first + (last and THROUGH + last) for first, last in re.findall(ranges, text)]
 
 
 def document_in(folder: Path, name: str) -> Path | None:
@@ -97,7 +105,7 @@ def parts_of(text: str, name: str) -> list[Part]:
     found: list[Part] = []
     stack: list[Part] = []
     seen: set[str] = set()
-    has_named_groups = any(_GROUP.match(section.title) for section in sections(text))
+    group_levels = {section.level for section in sections(text) if _GROUP.match(section.title)}
     for section in sections(text):
         while stack and (stack[-1].section.level >= section.level or not stack[-1].section.level):
             stack.pop()
@@ -106,7 +114,8 @@ def parts_of(text: str, name: str) -> list[Part]:
             name,
             section,
             parent,
-            _group_of(section.title, name, has_named_groups) or (parent.group if parent else ""),
+            _group_of(section.title, name, not group_levels or section.level in group_levels)
+            or (parent.group if parent else ""),
         )
         if parent:
             parent.children.append(part)
@@ -119,14 +128,16 @@ def parts_of(text: str, name: str) -> list[Part]:
     return found
 
 
-def _group_of(title: str, document: str, has_named_groups: bool) -> str:
+def _group_of(title: str, document: str, may_be_numbered: bool) -> str:
     if document not in ("requirements.md", "spec.md", "bugfix.md"):
         return ""
     if match := _GROUP.match(title):
         return ("US" if match["story"] else "") + match["number"]
+    if document == "requirements.md" and (named := NAMED_ID.match(title.lstrip("*`"))):
+        return named[0]
     numbered = (
         _NUMBERED_HEADING.match(title)
-        if document == "requirements.md" and not has_named_groups
+        if document == "requirements.md" and may_be_numbered
         else None
     )
     return numbered[1] if numbered else ""

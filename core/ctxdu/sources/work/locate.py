@@ -85,7 +85,7 @@ def _read(folder: Path) -> WorkFolder | None:
     if (listing := document_in(folder, "tasks.md")) is None:
         return None
     text = files.read_text(listing)
-    if re.search(rf"^\s*[-*+] \[.\] \**{spec_kit.TASK_ID}", text, re.M):
+    if re.search(rf"^\s*(?:[-*+] \[.\]|#+(?: \[.\])?) [*\[]*{spec_kit.TASK_ID}", text, re.M):
         return spec_kit.read(folder, root)
     return work if (work := kiro.read(folder, root)).tasks else tickets.read(folder, root, [])
 

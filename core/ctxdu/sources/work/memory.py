@@ -49,7 +49,13 @@ def memory_of(work: WorkFolder) -> Component:
     entries = (
         ("Current Focus", _latest_state(focus), focus_origin),
         ("Master Spec Coverage", _coverage_summary(coverage), coverage_origin),
-        ("Deferred Items", deferred or "No deferred items.", deferred_origin),
+        (
+            "Deferred Items",
+            deferred
+            or "No deferred items."
+            + " (None are tracked in deferred.md or tickets.)" * bool(coverage),
+            deferred_origin,
+        ),
     )
     for position, (title, text, origin) in enumerate(entries):
         if text:

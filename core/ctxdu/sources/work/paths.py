@@ -57,11 +57,15 @@ _KNOWN_SUFFIXES = frozenset(
     ]
 )
 _WITHOUT_SUFFIX = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|\.env[\w.]*|\.\w+ignore)")
+_NOT_A_FILE = re.compile(r"(?:Node|Next|Vue|Nuxt|React|Express)\.js|(?:res|response|req)\.json")
+_BRACES = re.compile(r"([^\s`{]*)\{([\w.,-]+,[\w.-]+)\}([^\s`]*)")
 _PRODUCT_NAME = re.compile(r"[A-Z]\w*\.js")
 
 
 def paths_in(text: str) -> tuple[str, ...]:
     """A bare name is left out where a full path to it is given too."""
+    if "{" in text:
+        text = _BRACES.sub(lambda m: " ".join(m[1] + one + m[3] for one in m[2].split(",")), text)
     found = list(dict.fromkeys(_candidates(text)))
     names = {path.rpartition("/")[2] for path in found if "/" in path}
     return tuple(path for path in found if path not in names)
@@ -112,6 +116,8 @@ def _is_path(word: str, *, is_quoted: bool) -> bool:
     name = word.rpartition("/")[2]
     if (suffix := _SUFFIX.search(name)) is None or suffix.start() == 0:
         return False
-    if _PRODUCT_NAME.fullmatch(name) and not is_quoted and (word == name or word[0].isupper()):
+    if _NOT_A_FILE.fullmatch(word) or (
+        _PRODUCT_NAME.fullmatch(name) and not is_quoted and (word == name or word[0].isupper())
+    ):
         return False
     return "/" in word or suffix[1] in _KNOWN_SUFFIXES

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ctxdu.sources.work.documents import Criterion, Part
+from ctxdu.sources.work.documents import THROUGH, Criterion, Part
 from ctxdu.sources.work.model import Task
 
 REFERRED, CROSS_REFERRED, RELEVANT = (
@@ -64,13 +64,9 @@ def cited_criteria(
     wanted = {criterion.id for _, criterion in everything if task.id.lower() in criterion.owners}
     unknown = []
     for reference in task.cites:
-        first, _, last = reference.partition("-")
-        if reference in ids:
-            matches = [reference]
-        elif first in ids and last in ids:
-            matches = ids[ids.index(first) : ids.index(last) + 1]
-        else:
-            matches = [id for id in ids if id.startswith(f"{reference}.")]
+        matches = _matching(reference, ids) or [
+            criterion.id for part, criterion in everything if part.group in _spellings(reference)
+        ]
         wanted.update(matches)
         unknown += [] if matches else [reference]
     # acceptance.md comes first, so its wording and ticked state win over the spec's copy.
@@ -79,6 +75,31 @@ def cited_criteria(
         if criterion.id in wanted:
             found.setdefault(criterion.id, (part, criterion))
     return list(found.values()), unknown
+
+
+def _spellings(reference: str) -> list[str]:
+    """REQ-2.1 may be written 2.1 in the document, and US-1 may be US1."""
+    match = re.fullmatch(r"(REQ|AC|R|US)-?0*(\d[\d.]*)", reference)
+    return [reference, ("US" if match[1] == "US" else "") + match[2]] if match else [reference]
+
+
+def _matching(reference: str, ids: Sequence[str]) -> list[str]:
+    first, _, last = reference.partition(THROUGH)
+    if last:
+        start, end = _matching(first, ids), _matching(last, ids)
+        return (
+            list(ids[ids.index(start[0]) : ids.index(end[-1]) + 1])
+            if start and end
+            else start + end
+        )
+    for spelling in _spellings(reference):
+        if (
+            found := [spelling]
+            if spelling in ids
+            else [id for id in ids if id.startswith(f"{spelling}.")]
+        ):
+            return found
+    return []
 
 
 def chosen_sections(
@@ -90,10 +111,11 @@ def chosen_sections(
     homes = [
         p for p in parts if any(c.id in cited and (p.group or c.is_statement) for c in p.criteria)
     ]
+    groups = {spelling for reference in task.cites for spelling in _spellings(reference)}
     direct = [
         *(part for found in named.values() for part in found),
         *(part.top_of_group() for part in homes),
-        *(part.top_of_group() for part in parts if part.group in task.cites),
+        *(part.top_of_group() for part in parts if part.group in groups),
         *_pointed_to(f"{task.title}\n{task.description}", parts, with_requirements=not task.cites),
     ]
     why = {inner: REFERRED for part in direct for inner in part.with_descendants()}
@@ -186,11 +208,16 @@ def _terms(text: str) -> list[str]:
     ] + pairs
 
 
+def _has_substance(text: str) -> bool:
+    """More than a heading, labels and a count of criteria."""
+    return any(
+        not re.fullmatch(r"\W*|\*\*[^*]*\*\*:?|\(.*\)", line) for line in text.split("\n")[1:]
+    )
+
+
 def _most_relevant(task: Task, parts: Sequence[Part], cited: set[str]) -> list[Part]:
     """By BM25 over each section's own text, with its heading weighted."""
-    candidates = [
-        part for part in parts if part.text_citing(cited).partition("\n")[2].strip(" \n-")
-    ]
+    candidates = [part for part in parts if _has_substance(part.text_citing(cited))]
     bags = [
         Counter(_terms(f"{part.section.title} " * 2 + part.text_citing(cited)))
         for part in candidates

@@ -164,7 +164,7 @@ def _apply_budget(site: Site, skills: list[Listed], settings: dict[str, Any]) ->
             0,
             f"the skill listing is {size - budget:,} characters over its budget of {budget:,}; "
             f"about {counted(len(lost), 'description')} of {len(skills):,} will be left out",
-            f"Hide or shorten skills, or set skillListingBudgetFraction to {needed}.",
+            f"Hide or shorten skills, or pay for all with skillListingBudgetFraction {needed}.",
             "\n".join(lost),
             breaks_cap=True,
             settings={"skillListingBudgetFraction": needed},

@@ -24,7 +24,7 @@ _NAMES = ("AGENTS.override.md", "AGENTS.md")
 
 def load(site: Site) -> Startup:
     config: dict[str, Any] = {}
-    startup = Startup(RULES, "~/.codex/config.toml")
+    startup = Startup(RULES, ".codex/config.toml")
     for home in dict.fromkeys(
         (folders.codex_home(), *(folder / ".codex" for folder in site.chain))
     ):
@@ -73,7 +73,9 @@ def _add_within(site: Site, startup: Startup, found: list[Loaded], limit: int) -
         if lost := loaded.text[len(kept) :]:
             what = f"is cut here: {over:,} of its {len(data):,} bytes are" if kept else "is wholly"
             message = f"{loaded.path.name} {what} past Codex's limit of {limit:,} bytes"
-            remedy = f"Move sections into skills, or set project_doc_max_bytes = {total}."
+            remedy = (
+                f"Move sections into skills, or pay for all with project_doc_max_bytes = {total}."
+            )
             line, settings = kept.count("\n") + 1, {"project_doc_max_bytes": total}
             site.losses.append(
                 Loss("instructions-cut", loaded.path, line, message, remedy, lost, True, settings)

@@ -10,8 +10,9 @@ from ctxdu.items.plan_steps import status_of_mark
 from ctxdu.shorten.markdown import lines_outside_fences
 
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
-_BOX = r"\s*(?:[-*+]|#{2,6})\s*\[(?P<mark>[ xX~>/-])\](?P<optional>\\?\*)?\s+[*~]*"
-_AFTER_ID = r"\.?[*:]*(?:\s+|$)(?P<title>.*)"
+_BOX = r"\s*(?:[-*+]|#{2,6})\s*\[(?P<mark>[ xX~>/-])\](?P<optional>\\?\*)?\s+[*~\[]*(?:Task )?"
+_ANY_BOX = re.compile(r"(\s*)[-*+] \[.\]")
+_AFTER_ID = r"[.\]]?[*:]*(?:\s+|$)(?P<title>.*)"
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Listed:
     is_optional: bool = False
     is_heading: bool = False
     phase: str = ""
+    indent: int = 0
     lines: list[str] = field(default_factory=list)
 
     @property
@@ -40,6 +42,9 @@ def listed_tasks(text: str, id_pattern: str) -> Iterator[Listed]:
         heading = _HEADING.match(line) if is_prose and not task else None
         # After a blank line, text at the margin is no longer part of a list item.
         is_apart = current and current.lines[-1:] == [""] and re.match(r"[^\s*+`-]|\*\*", line)
+        other = _ANY_BOX.match(line)
+        if current and other and not current.is_heading and len(other[1]) <= current.indent:
+            is_apart = other  # A sibling with no id that can be read is no detail of this task.
         if current and (
             task
             or heading
@@ -51,6 +56,7 @@ def listed_tasks(text: str, id_pattern: str) -> Iterator[Listed]:
         if task:
             status, title = status_of_mark(task["mark"]), task["title"].strip().removesuffix("**")
             current = Listed(task["id"], title, number, status, bool(task["optional"]), phase=phase)
+            current.indent = len(line) - len(line.lstrip())
         elif heading:
             is_phase = heading[2].lower().startswith("phase")
             if is_phase or len(heading[1]) <= phase_level:

@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctxdu import files
-from ctxdu.sources.work.documents import document_in
+from ctxdu.sources.work.documents import NAMED_ID, THROUGH, document_in, named_ids
 from ctxdu.sources.work.layouts.checklist import Listed, listed_tasks
 from ctxdu.sources.work.model import Task, WorkFolder
 from ctxdu.sources.work.paths import paths_in
 
 _NUMBER = r"\d{1,4}(?:\.\d{1,4})*"
+_TASK_ID = r"\d{1,4}[a-z]?(?:\.\d{1,4}[a-z]?)*"
 _REFERENCES = re.compile(
     r"(?:(?:^|[_*(])[\s*+_-]*(?:Requirements?|Req|要件|需求)[*_]*\s*[:：]|Validates[*:\s]*(?:Requirements?)?)(.*)",
     re.M | re.I,
@@ -26,7 +27,7 @@ _PARALLEL = "(P)"
 
 def read(folder: Path, root: Path) -> WorkFolder:
     listing = document_in(folder, "tasks.md")
-    listed = list(listed_tasks(files.read_text(listing), _NUMBER)) if listing else []
+    listed = list(listed_tasks(files.read_text(listing), _TASK_ID)) if listing else []
     parents = {one.id.rpartition(".")[0] for one in listed}
     boxes = {one.id for one in listed if not one.is_heading}
     listed = [one for one in listed if not one.is_heading or one.id in parents - boxes]
@@ -56,7 +57,7 @@ def _task(listed: Listed, origin: str) -> Task:
         status_word="optional, open" if listed.is_optional and listed.status == "open" else "",
         depends_on=tuple(id for line in _DEPENDS.findall(text) for id in _ids(line)),
         files=paths_in(text),
-        cites=tuple(dict.fromkeys(id for line in _REFERENCES.findall(text) for id in _ids(line))),
+        cites=tuple(dict.fromkeys(id for line in _REFERENCES.findall(text) for id in _cited(line))),
         sections=tuple(filter(None, sections)),
         parent=listed.id.rpartition(".")[0],
         phase=listed.phase,
@@ -64,13 +65,20 @@ def _task(listed: Listed, origin: str) -> Task:
     )
 
 
+def _cited(line: str) -> Iterator[str]:
+    """A remark in brackets may hold numbers of its own, so only one that holds no word counts."""
+    line = re.sub(r"\([^()]*[A-Za-z]{3}[^()]*\)", "", line) if re.match(r"[\W_]*\d", line) else line
+    yield from named_ids(line)
+    yield from _ids(NAMED_ID.sub("", line))
+
+
 def _ids(line: str) -> Iterator[str]:
-    """Ranges within one requirement are spelled out; one that spans several is kept as A-B."""
+    """Ranges within one requirement are spelled out; one that spans several is kept as a range."""
     for first, last in _REFERENCE.findall(line.replace("_", " ")):
         group, _, start = first.rpartition(".")
         last_group, _, end = last.rpartition(".")
         if not last or last_group not in (group, ""):
-            yield f"{first}-{last}" if last else first
+            yield f"{first}{THROUGH}{last}" if last else first
         else:
             numbers = range(int(start), min(int(end), int(start) + 200) + 1)
             yield from (f"{group}.{n}" if group else str(n) for n in numbers or [int(start)])

@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from ctxdu import files
-from ctxdu.sources.work.documents import CRITERION_ID, document_in
+from ctxdu.sources.work.documents import CRITERION_ID, document_in, named_ids
 from ctxdu.sources.work.layouts.checklist import listed_tasks
 from ctxdu.sources.work.model import Task, WorkFolder
 from ctxdu.sources.work.paths import paths_in
@@ -21,7 +21,8 @@ _DOCUMENTS = ("spec.md", "plan.md", "data-model.md", "research.md")
 def read(folder: Path, root: Path) -> WorkFolder:
     listing = document_in(folder, "tasks.md")
     origin, text = files.shown(listing or folder, root), files.read_text(listing) if listing else ""
-    listed = [one for one in listed_tasks(text, TASK_ID) if not one.is_heading]
+    listed = list(listed_tasks(text, TASK_ID))
+    listed = [one for one in listed if not one.is_heading] or listed
     ids = [one.id for one in listed]
     tasks: list[Task] = []
     groundwork: tuple[str, ...] = ()
@@ -47,7 +48,9 @@ def read(folder: Path, root: Path) -> WorkFolder:
                     follows=follows,
                     files=paths_in(whole),
                     cites=tuple(
-                        dict.fromkeys([*re.findall(r"US\d+", tags), *CRITERION_ID.findall(whole)])
+                        dict.fromkeys(
+                            [*_stories(one.title, phase), *named_ids(whole, CRITERION_ID)]
+                        )
                     ),
                     phase=phase,
                 )
@@ -58,6 +61,12 @@ def read(folder: Path, root: Path) -> WorkFolder:
     return WorkFolder(
         "spec-kit", folder, root, tuple(tasks), specs, progress=document_in(folder, "progress.md")
     )
+
+
+def _stories(title: str, phase: str) -> list[str]:
+    """Those that it is tagged with, or else the one whose phase it is in."""
+    tagged = [n for tag in re.findall(r"\[US[^\]]*\]", title) for n in re.findall(r"\d+", tag)]
+    return [f"US{number}" for number in tagged or re.findall(r"User Story (\d+)", phase)[:1]]
 
 
 def _ids(line: str, known: list[str]) -> list[str]:
