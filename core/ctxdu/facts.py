@@ -1,9 +1,13 @@
-"""What a source knows about the work, apart from sizes."""
+"""What a source knows about the work, apart from sizes.
 
-from dataclasses import dataclass
-from typing import Literal
+These are named tuples because the status line imports them on every turn, and a dataclass takes
+five times as long to define.
+"""
 
-from ctxdu.review import Finding, Review
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from ctxdu.review import Finding, Review
 
 Status = Literal["open", "active", "done", "cancelled"]
 
@@ -20,8 +24,7 @@ def status_named(word: object) -> Status:
     return next((status for status, words in _STATUS_WORDS.items() if spelled in words), "open")
 
 
-@dataclass(frozen=True)
-class Todo:
+class Todo(NamedTuple):
     title: str
     status: Status
     item: str | None = None
@@ -32,15 +35,13 @@ class Todo:
         return self.status in ("open", "active")
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     used: int
     total: int
     remaining: int
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     """Another source that can be opened from this one, such as a subagent's window."""
 
     path: str
@@ -48,8 +49,7 @@ class Link:
     title: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Moment:
+class Moment(NamedTuple):
     """One call on the timeline."""
 
     prompt: int
@@ -58,8 +58,7 @@ class Moment:
     after_compaction: bool
 
 
-@dataclass(frozen=True)
-class Transcript:
+class Transcript(NamedTuple):
     client: str
     model: str | None
     reported: int | None
@@ -73,14 +72,12 @@ class Transcript:
     subagents: tuple[Link, ...] = ()
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     id: str
     text: str
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     id: str
     command: str
     failed: bool
@@ -88,8 +85,7 @@ class Outcome:
     """The line of its output that says most."""
 
 
-@dataclass(frozen=True)
-class Compacted:
+class Compacted(NamedTuple):
     """What was at stake in the last compaction."""
 
     summary: str
@@ -100,8 +96,7 @@ class Compacted:
     """The agent has not answered since."""
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(NamedTuple):
     """Files and errors are listed newest first, and requests and commands oldest first."""
 
     goal: str = ""
@@ -119,8 +114,7 @@ class Work:
     compacted: Compacted | None = None
 
 
-@dataclass(frozen=True)
-class Assignment:
+class Assignment(NamedTuple):
     """Whom a task bundle is for."""
 
     task: str | None
@@ -129,8 +123,7 @@ class Assignment:
     save_to: str
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(NamedTuple):
     transcript: Transcript | None = None
     usage: Usage | None = None
     title: str = ""
@@ -138,8 +131,8 @@ class Facts:
     branch: str = ""
     work: Work = Work()
     assignment: Assignment | None = None
-    review: Review | None = None
+    review: "Review | None" = None
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> "tuple[Finding, ...]":
         return self.review.findings if self.review else ()

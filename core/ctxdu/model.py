@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
-from typing import Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 from ctxdu.facts import Facts, Link
-from ctxdu.review import Location
 from ctxdu.tokens import Count, Tokenizer
+
+if TYPE_CHECKING:
+    from ctxdu.review import Location
 
 Kind = Literal["file", "text", "request", "project", "task", "transcript"]
 Basis = Literal["measured", "counted", "estimated"]
@@ -65,6 +68,10 @@ class Step:
     None drops the item.
     """
 
+    @cached_property
+    def shortest(self) -> str:
+        return self.shorten(0) if self.shorten else ""
+
 
 @dataclass(frozen=True)
 class Ladder:
@@ -99,7 +106,19 @@ class Item:
     facets: Mapping[str, str] = field(default_factory=dict)
     """What it can be grouped by, such as its tool or its file."""
     link: Link | None = None
-    location: Location | None = None
+    location: "Location | None" = None
+
+    def ladder_at(self, level: Level, count: Count) -> Ladder:
+        """Kept, so that fitting again after a pin does not shorten everything again."""
+        if (level, count) not in self._ladders:
+            self._ladders[level, count] = (
+                self.ladder(level, count) if self.ladder else Ladder(self.text)
+            )
+        return self._ladders[level, count]
+
+    @cached_property
+    def _ladders(self) -> dict[tuple[Level, Count], Ladder]:
+        return {}
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,13 @@ def long_window(here):
 def statusline(here):
     path = inputs.chained(here / "100.jsonl", 100)
     given = json.dumps(
-        {"transcript_path": str(path), "context_window": {"context_window_size": 200_000}}
+        {
+            "transcript_path": str(path),
+            "context_window": {
+                "context_window_size": 200_000,
+                "current_usage": {"input_tokens": 80_000},
+            },
+        }
     )
     (ours, _), (python, _) = side_by_side(
         [*CTXDU, "statusline"], [sys.executable, "-c", "pass"],
@@ -91,16 +97,21 @@ def keys(here):
         screen.press("\r")
         for name, key, shows in (
             ("move", "j", "step-"),
+            ("pin, its mark", " ", "● step-"),
             ("sort", "s", "step-"),
-            ("pin", " ", "step-"),
         ):
             times = []
             for _ in range(RUNS):
-                screen.settle()
+                screen.press("j")
+                screen.settle(1.5)
                 times.append(screen.seconds_until(shows, lambda key=key: screen.press(key)))
             print(
                 f"key to repaint, 10,000 items, {name}: {median(times) * 1000:.0f} ms (target 50)"
             )
+        screen.settle(1.5)
+        refit = screen.seconds_until("counting", lambda: screen.press(" "))
+        refit += screen.seconds_until("live", lambda: None)
+        print(f"key to new figures after a pin, 10,000 items: {refit * 1000:.0f} ms (target 50)")
 
 
 def following(here):

@@ -1,5 +1,7 @@
 """The entry point. Errors become an exit status here and nowhere else."""
 
+import contextlib
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -8,7 +10,14 @@ OVER_BUDGET, BAD_INPUT, CRASHED, INTERRUPTED, PIPE_CLOSED = 1, 2, 70, 130, 141
 
 
 def main() -> NoReturn:
-    sys.exit(run(sys.argv[1:]))
+    # ctxdu makes many objects and few cycles, so frequent collection only costs time.
+    gc.set_threshold(100_000, 20, 100)
+    status = run(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    # Freeing a vocabulary piece by piece would add a tenth of a second to every command.
+    os._exit(status)
 
 
 def run(arguments: list[str]) -> int:
@@ -34,7 +43,6 @@ def run(arguments: list[str]) -> int:
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
     except terminal.PipeClosedError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except Exception as error:  # noqa: BLE001 - a default traceback could quote private text
         terminal.note(terminal.crash_report(error))

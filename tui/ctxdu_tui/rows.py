@@ -51,7 +51,7 @@ class Aside:
     summary: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Not frozen: that would triple the time to make ten thousand.
 class Row:
     key: str
     name: str
@@ -89,7 +89,11 @@ def visible_rows(result: Fit, view: View) -> Iterator[Row]:
     words = view.filter.casefold().split()
     for index, component in enumerate(result.components):
         name = wording.title_of(component.name)
-        members = tuple(row for row in component.items if _matches(row, name, words))
+        members = (
+            tuple(r for r in component.items if _matches(r, name, words))
+            if words
+            else component.items
+        )
         if not members and (words or result.context.is_window):
             continue
         is_open = bool(words) or component.name in view.expanded

@@ -35,8 +35,6 @@ def emit_styled(text: str) -> None:
     except BrokenPipeError as error:
         raise PipeClosedError from error
     except OSError as error:
-        # Python would otherwise try the buffered bytes again as it exits, and fail aloud.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise InputError("standard output", f"cannot write: {files.describe(error)}") from error
 
 

@@ -8,7 +8,7 @@ import watchfiles
 
 from ctxdu import files
 
-_SETTLE_MS, _LONGEST_BURST_MS = 40, 200
+_SETTLE_MS, _LONGEST_BURST_MS = 25, 150
 _RECHECK_MS = 1000
 
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ctxdu.fit.scale import Scale
 from ctxdu.model import Choices, Context, Item, Ladder, Renditions, Step
@@ -14,8 +14,7 @@ DROPPED_BY_USER = "by your choice"
 _ATTEMPTS_AT_A_PARTIAL_CUT = 6
 
 
-@dataclass(frozen=True)
-class _Cut:
+class _Cut(NamedTuple):
     item: Item
     step: Step
     changes: Renditions
@@ -32,9 +31,9 @@ class Draft:
         self._groups: dict[str | None, list[Item]] = defaultdict(list)
         self._pins = choices.pins
         level = choices.level(context)
+        reason = f"{level.value} verbosity" if level else ""
         for item in context.items():
-            ladder = item.ladder(level, context.tokenizer.count) if item.ladder else None
-            self._start(item, ladder or Ladder(item.text), level.value if level else "")
+            self._start(item, item.ladder_at(level, context.tokenizer.count), reason)
         self.requested: Renditions = dict(self.renditions)
         for item in context.items():
             if item.id in choices.drops or item.waste:
@@ -48,13 +47,13 @@ class Draft:
                     self._apply({id: rest}, f"remedy for {finding.code.replace('-', ' ')}")
                     self._steps[id] = tuple(step for step in self._steps[id] if not step.shorten)
 
-    def _start(self, item: Item, ladder: Ladder, level: str) -> None:
+    def _start(self, item: Item, ladder: Ladder, reason: str) -> None:
         pinned = item.id in self._pins
         self.renditions[item.id] = item.text
         self._steps[item.id] = () if pinned else ladder.steps
         self._groups[item.group].append(item)
         if (ladder.top or not pinned) and self._saves(item, item.text, ladder.top):
-            self._apply({item.id: ladder.top}, f"{level} verbosity")
+            self._apply({item.id: ladder.top}, reason)
 
     def cut(self, items: Sequence[Item], size: Size, limit: int) -> None:
         """Takes the fewest steps, in rank order, that bring `size` within `limit`."""
@@ -62,15 +61,24 @@ class Draft:
             return
         cuts = self._possible_cuts(items)
 
+        taken = 0
+
         def fits_after(number: int) -> bool:
+            """Cuts that are not enough will all be needed, so they are taken there and then."""
+            nonlocal taken
             renditions = dict(self.renditions)
-            for cut in cuts[:number]:
+            for cut in cuts[taken:number]:
                 renditions.update(cut.changes)
-            return size(renditions) <= limit
+            if size(renditions) <= limit:
+                return True
+            self.renditions = renditions
+            self.reasons |= {
+                id: cut.step.reason for cut in cuts[taken:number] for id in cut.changes
+            }
+            taken = number
+            return False
 
         needed = bisect_left(range(len(cuts) + 1), True, lo=1, key=fits_after)
-        for cut in cuts[: needed - 1]:
-            self._apply(cut.changes, cut.step.reason)
         if needed <= len(cuts):
             last = cuts[needed - 1]
             self._apply(self._gentlest(last, size, limit), last.step.reason)
@@ -86,7 +94,7 @@ class Draft:
             if step.shorten is None:
                 changes = self._dropping(item)
             else:
-                text = step.shorten(0)
+                text = step.shortest
                 changes = {item.id: text} if text and self._saves(item, before, text) else {}
             if changes:
                 current.update(changes)

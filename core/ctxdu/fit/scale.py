@@ -27,7 +27,9 @@ class Scale:
         return sum(parts) + self.context.frame(renditions)
 
     def component(self, component: Component, renditions: Renditions) -> int:
-        own = {item.id: renditions[item.id] for item in component.items if item.id in renditions}
+        own = renditions
+        if len(self.context.components) > 1:
+            own = {i.id: renditions[i.id] for i in component.items if i.id in renditions}
         return self.total(own) if own else 0
 
     def split(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ctxdu.model import Component, Item, Renditions
 from ctxdu.shorten.text import GAP, open_fence
@@ -21,8 +22,11 @@ class Part:
 
     def render(self, renditions: Renditions) -> str:
         items = self.component.items
-        kept = [text for item in items if (text := renditions.get(item.id))]
-        dropped = [item for item in items if renditions.get(item.id) == "" and item.text]
+        texts = [renditions.get(item.id) for item in items]
+        kept = list(filter(None, texts))
+        dropped = [
+            item for item, text in zip(items, texts, strict=True) if text == "" and item.text
+        ]
         if dropped and (marker := self.marker(dropped)):
             kept.insert(0 if self.marker_first else len(kept), marker)
         if not kept:
@@ -31,6 +35,7 @@ class Part:
         return f"{self.heading}\n{body}\n" if self.heading else f"{body}\n"
 
 
+@lru_cache(1 << 16)  # Fitting assembles the same items many times over.
 def _as_lines(text: str) -> str:
     lines = text if text.endswith("\n") else text + "\n"
     # One item's unclosed fence must not swallow the items after it.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from ctxdu.fit import Fit
@@ -90,10 +91,17 @@ def receipt_of(result: Fit) -> Receipt | None:
 def _names_file(summary: str, path: str) -> bool:
     """Its name appears bare, or under its own folder: another index.ts does not count."""
     *folders, name = re.split(r"[/\\]", path)
-    mentions = re.findall(
-        rf"(?:([\w.-]+)[/\\]+)?(?<![\w.-]){re.escape(name)}(?![\w-])", summary, re.I
-    )
-    return any(folder.strip(".") in ("", *folders[-1:]) or not folders for folder in mentions)
+    for match in re.finditer(rf"{re.escape(name)}(?![\w-])", summary, re.I):
+        before = summary[max(0, match.start() - 80) : match.start()]
+        if not re.fullmatch(r"[\w.-]", before[-1:]):
+            folder = (
+                re.split(r"[^\w.-]", before.rstrip("/\\"))[-1]
+                if before.endswith(("/", "\\"))
+                else ""
+            )
+            if not folders or folder.strip(".") in ("", folders[-1]):
+                return True
+    return False
 
 
 def _stems(text: str) -> set[str]:
@@ -110,6 +118,7 @@ def _stems(text: str) -> set[str]:
     }
 
 
+@lru_cache(4)
 def _passages(summary: str) -> list[set[str]]:
     lines = [_stems(line) for line in summary.split("\n") if line.strip()]
     return [set().union(*lines[start : start + 2]) for start in range(len(lines))]

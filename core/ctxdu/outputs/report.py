@@ -35,7 +35,7 @@ def report_data(result: Fit) -> dict[str, Any]:
             "until_compaction": max(0, (context.budget or 0) - result.used),
             "compactions": transcript.compactions,
             "at": transcript.at,
-            "subagents": [asdict(link) for link in transcript.subagents],
+            "subagents": [link._asdict() for link in transcript.subagents],
         }
     if assignment := context.facts.assignment:
         data["task"] = {

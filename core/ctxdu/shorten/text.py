@@ -19,6 +19,7 @@ _BOUNDARIES = (
     (re.compile(r"(?=\s)"), 0.5),
 )
 _FENCE = re.compile(r"^([ \t]*)(`{3,}(?!.*`)|~{3,})(.*)$", re.M)
+_FENCE_LINE = re.compile(_FENCE.pattern.replace("^", r"\n", 1), re.M)
 
 
 def largest(most: int, fits: Callable[[int], bool], guess: int = 1) -> int:
@@ -88,10 +89,9 @@ def _tail(text: str, length: int) -> str:
 
 def open_fence(text: str) -> str | None:
     """The line that would close the code fence left open at the end of `text`, if one is."""
-    if "```" not in text and "~~~" not in text:
-        return None
     indent = opening = ""
-    for spaces, fence, info in _FENCE.findall(text):
+    has_fence = "```" in text or "~~~" in text
+    for spaces, fence, info in _FENCE_LINE.findall(f"\n{text}") if has_fence else ():
         if not opening:
             indent, opening = spaces, fence
         elif fence.startswith(opening) and not info.strip():
@@ -101,7 +101,7 @@ def open_fence(text: str) -> str | None:
 
 def fenced(text: str, language: str = "") -> str:
     """`text` in a fence that nothing inside it can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", text))])
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 

@@ -19,6 +19,7 @@ from ctxdu.sources.options import Options
 from ctxdu.sources.transcripts.formats import lookalike
 from ctxdu.tokens import DEFAULT_TOKENIZER, Count, tokenizer_named
 
+_HAS_CHECKBOX = re.compile(r"[-*+.)] \[.\]")
 _NUMBER = r"(\d[\d,]{0,18})"
 _USAGE = re.compile(rf"Token usage:\s*{_NUMBER}\s*/\s*{_NUMBER};\s*{_NUMBER}\s+remaining")
 
@@ -58,7 +59,7 @@ def _refuse_would_be_transcript(parsed: object, name: str, options: Options) -> 
 
 
 def _facts(text: str) -> Facts:
-    entries = plan_from_markdown(text) if CHECKBOX.search(text) else ()
+    entries = plan_from_markdown(text) if _HAS_CHECKBOX.search(text) else ()
     steps = (entry for entry in entries if isinstance(entry, PlanStep))
     todos = tuple(Todo(step.title, step.status) for step in steps if CHECKBOX.match(step.line))
     usages = [Usage(*(int(n.replace(",", "")) for n in found)) for found in _USAGE.findall(text)]

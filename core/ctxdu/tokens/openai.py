@@ -5,6 +5,7 @@ import threading
 from binascii import a2b_base64
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ DATA = Path(__file__).with_name("data")
 _LONGEST_PART = 256_000
 # No token spans these places, so cutting there leaves the count exact.
 _LAST_SAFE_CUT = re.compile(r".*(?:\n(?=[^\W_])|[^\W_](?= [^\W\d_]))", re.S)
-_BEFORE_HEADING = re.compile(r"(?<=\n)(?=##)")
+_BEFORE_HEADING = re.compile(r"\n(?=##)")
 _SHORTEST_TEXT_TO_SPLIT = 2000
 _building = threading.Lock()
 
@@ -25,7 +26,8 @@ def count(text: str, name: str) -> int:
     if len(text) < _SHORTEST_TEXT_TO_SPLIT:
         return _count_whole(text, name)
     # Fitting counts many versions of one bundle, and they share most of their sections.
-    return sum(_count_section(section, name) for section in _BEFORE_HEADING.split(text))
+    cuts = [0, *(match.end() for match in _BEFORE_HEADING.finditer(text)), len(text)]
+    return sum(_count_section(text[start:end], name) for start, end in pairwise(cuts))
 
 
 def _count_whole(text: str, name: str) -> int:

@@ -9,6 +9,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from ctxdu.fit import Fit, FittedItem
+from ctxdu.model import Choices
 from ctxdu.outputs import wording
 from ctxdu.review import Finding
 from ctxdu_tui.look import palette_for
@@ -40,6 +41,7 @@ class AllocationTable(CursorList):
         self.fit: Fit | None = None
         self._rows: list[Row] = []
         self._figure_width = 0
+        self._pending: Choices | None = None
 
     @property
     def selected(self) -> Row | None:
@@ -50,12 +52,18 @@ class AllocationTable(CursorList):
         before, self.fit, self.view = self.selected, result or self.fit, view or self.view
         if self.fit is None:
             return
+        self._pending = None if result else self._pending
         self._rows = list(visible_rows(self.fit, self.view))
         self._figure_width = max(map(len, wording.figures(self.fit, self.fit)))
         self.redraw(len(self._rows))
         self.select(before.key if before else "", self.cursor)
         for header in self.screen.query(TableHeader):
             header.refresh()
+
+    def mark(self, choices: Choices) -> None:
+        """Shows pins and drops at once, while the figures are still being fitted."""
+        self._pending = choices
+        self.redraw(len(self._rows))
 
     def select(self, key: str, otherwise: int = 0) -> None:
         self.move_to(next((i for i, row in enumerate(self._rows) if row.key == key), otherwise))
@@ -111,7 +119,8 @@ class AllocationTable(CursorList):
             return self.marked(index, self._aside(row, subject, self.fit))
         cells = wording.figures(self.fit, subject)
         name, figures, room = self.cells(
-            _name(row), [cells[0], *[""] * len(cells[1:])] if row.is_outside else cells
+            _name(row, self._pending),
+            [cells[0], *[""] * len(cells[1:])] if row.is_outside else cells,
         )
         if isinstance(subject, FittedItem):
             colour = {"keep": palette.muted, "shorten": palette.warning, "drop": palette.bad}
@@ -153,13 +162,15 @@ class AllocationTable(CursorList):
         return start + rest
 
 
-def _name(row: Row) -> str:
+def _name(row: Row, pending: Choices | None = None) -> str:
     name, indent = safe_line(row.name), "  " * row.depth
     if row.members is not None or row.can_open:
         return f"{indent}{'▾' if row.is_open else '▸'} {name}"
     if not isinstance(subject := row.subject, FittedItem):
         return f"  {name}"
-    return f"{indent}{'●' if subject.pinned else '×' if subject.action == 'drop' else ' '} {name}"
+    is_pinned = subject.item.id in pending.pins if pending else subject.pinned
+    is_dropped = subject.action == "drop" or (pending and subject.item.id in pending.drops)
+    return f"{indent}{'●' if is_pinned else '×' if is_dropped else ' '} {name}"
 
 
 class TableHeader(Widget):

@@ -1,6 +1,5 @@
 """A transcript as a `Context`: the window that a running agent has now."""
 
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +17,6 @@ from ctxdu.sources.transcripts.gauge import Gauge, calibrated
 from ctxdu.sources.transcripts.ledger import keep_ledger, window_start
 from ctxdu.sources.transcripts.timeline import moments, until_call
 from ctxdu.sources.transcripts.window import window_of
-from ctxdu.sources.transcripts.work import work_in
 from ctxdu.state import Store
 from ctxdu.tokens import Tokenizer
 
@@ -45,7 +43,7 @@ class LiveTranscript:
 
     def read(self, options: Options) -> Context:
         history = options.history or options.at is not None
-        thread = self.follower.thread(history=history, count_compactions=not options.rough)
+        thread = self.follower.thread(history=history, roughly=options.rough)
         events = self._events(thread, options.at)
         # All that sizes the window comes from here, so skipping older history changes no figure.
         recent = events[window_start(events, back=2) :]
@@ -70,7 +68,7 @@ class LiveTranscript:
             tuple(moments(thread.events)) if history else (),
             _subagents(thread),
         )
-        work = work_in(events) if history else Work()
+        work = _work(events) if history else Work()
         usage = Usage(used, window.size, max(0, window.size - used))
         return Context(
             "transcript",
@@ -105,6 +103,12 @@ class LiveTranscript:
         return calibrated(recent, model, count, options.tokenizer, rough=options.rough)
 
 
+def _work(events: list[Event]) -> Work:
+    from ctxdu.sources.transcripts.work import work_in
+
+    return work_in(events)
+
+
 def _count_directly(tokenizer: Tokenizer, text: str) -> int:
     return tokenizer.count(text)
 
@@ -116,7 +120,7 @@ def _assemble(renditions: Renditions) -> str:
 def _subagents(thread: Thread) -> tuple[Link, ...]:
     titles = {e.agent: label_of(e) for e in entries_in(thread.events) if e.agent}
     return tuple(
-        replace(link, title=link.title or titles.get(name, f"Subagent {name}"))
+        link._replace(title=link.title or titles.get(name, f"Subagent {name}"))
         for name, link in thread.subagents.items()
     )
 

@@ -36,18 +36,22 @@ class Follower:
         self._offset = self._damaged = 0
         self._fingerprint: object = None
         self._skipped: Thread | None = None
+        self._was_rough = False
 
-    def thread(self, *, history: bool, count_compactions: bool = True) -> Thread:
-        """Without `history`, a long Claude Code log is read only from its last windows."""
+    def thread(self, *, history: bool, roughly: bool = False) -> Thread:
+        """Without `history`, a long Claude Code log is read only from its last windows.
+
+        `roughly` reads just the last, and leaves the earlier compactions uncounted.
+        """
         try:
             if self.format.container == "store":
                 return self._from_store()
             with self._opened() as stream:
                 if self.format.container == "document":
                     return self._from_document(stream)
-                thread = self._from_lines(stream, history, count_compactions)
+                thread = self._from_lines(stream, history, roughly)
                 if thread.needs_history and self._skipped:
-                    return self._from_lines(stream, True, count_compactions)
+                    return self._from_lines(stream, True, roughly)
                 return thread
         except UnsupportedError as error:
             self._restart()
@@ -76,11 +80,13 @@ class Follower:
         self._reader.feed(record if isinstance(record, dict) else {})
         return self._reader.thread()
 
-    def _from_lines(self, stream: BinaryIO, history: bool, count_compactions: bool) -> Thread:
-        if self._fingerprint_of(stream) != self._fingerprint or (history and self._skipped):
+    def _from_lines(self, stream: BinaryIO, history: bool, roughly: bool) -> Thread:
+        lacks_history = self._skipped and (history or (self._was_rough and not roughly))
+        if self._fingerprint_of(stream) != self._fingerprint or lacks_history:
             self._restart()
+            self._was_rough = roughly
             if not history and self.format.client == "claude-code" and self.session is None:
-                self._skip_history(stream, count_compactions)
+                self._skip_history(stream, roughly)
         stream.seek(self._offset)
         unfinished = 0
         for line in lines_of(stream, self.path):
@@ -115,13 +121,12 @@ class Follower:
             marks.append(stream.read(min(_FINGERPRINT_BYTES, self._offset - start)))
         return marks
 
-    def _skip_history(self, stream: BinaryIO, count_compactions: bool) -> None:
-        if stream.seek(0, io.SEEK_END) < _SMALLEST_LOG_TO_SKIP_IN:
+    def _skip_history(self, stream: BinaryIO, roughly: bool) -> None:
+        windows = 1 if roughly else _WINDOWS_TO_READ
+        if stream.seek(0, io.SEEK_END) < _SMALLEST_LOG_TO_SKIP_IN and not roughly:
             return
-        boundaries = list(
-            islice(_boundaries(stream), None if count_compactions else _WINDOWS_TO_READ)
-        )
-        if len(boundaries) < _WINDOWS_TO_READ:
+        boundaries = list(islice(_boundaries(stream), windows if roughly else None))
+        if len(boundaries) < windows:
             return
         head = self.format.reader(self.path)
         stream.seek(0)
@@ -129,10 +134,10 @@ class Follower:
             head.feed(record)
             if record.get("type") == "assistant" and head.thread().opening:
                 break
-        earlier = [compaction for _, compaction in reversed(boundaries[_WINDOWS_TO_READ:])]
+        earlier = [compaction for _, compaction in reversed(boundaries[windows:])]
         self._skipped = replace(head.thread(), compactions=earlier)
         self._reader.feed({"type": "progress", "cwd": self._skipped.folder})
-        self._offset = boundaries[_WINDOWS_TO_READ - 1][0]
+        self._offset = boundaries[windows - 1][0]
 
 
 def _boundaries(stream: BinaryIO) -> Iterator[tuple[int, Compaction]]:

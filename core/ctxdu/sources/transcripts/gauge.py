@@ -1,8 +1,7 @@
 """Local sizes for entries, with the tokenizer and scale that best fit a transcript's own growth."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import median
 
 from ctxdu.sources.transcripts.events import Call, Entry, Event
 from ctxdu.tokens import Tokenizer, claude, tokenizer_for_model, tokenizer_named
@@ -10,7 +9,9 @@ from ctxdu.tokens.images import image_tokens
 
 Counter = Callable[[Tokenizer, str], int]
 
-_SAMPLES, _LEAST_SAMPLE_CHARACTERS, _MOST_SAMPLE_CHARACTERS = 9, 900, 40_000
+_SAMPLES, _LEAST_SAMPLE_CHARACTERS, _MOST_SAMPLE_CHARACTERS = 9, 900, 20_000
+_LONGEST_COUNTED_WHOLE, _SLICES, _SLICE_LENGTH = 2000, 8, 150
+_LOOSE = 0.3
 _OTHER_VOCABULARY = {"claude": "claude-legacy", "claude-legacy": "claude"}
 _ROUGH_SCALES = {"claude": 1.8, "claude-legacy": 1.4}
 
@@ -33,9 +34,24 @@ class Gauge:
         is_own = self.tokenizer.exact or (
             self.tokenizer.name in _OTHER_VOCABULARY and claude.has_ctok()
         )
-        return 0.08 if is_own and self.tokenizer.name == self.family else 0.3
+        if not is_own or self.tokenizer.name != self.family:
+            return _LOOSE
+        return 0.08 if self.tokenizer.exact else 0.15
 
-    def size(self, entry: Entry) -> int:
+    def weight(self, entry: Entry) -> int:
+        """A size good enough to divide measured growth by. ctok is slow, so it counts a sample."""
+        is_slow = self.tokenizer.name in _OTHER_VOCABULARY and claude.has_ctok()
+        if not is_slow or len(entry.text) <= _LONGEST_COUNTED_WHOLE:
+            return self.size(entry)
+        stride = len(entry.text) // _SLICES
+        starts = (entry.text.rfind(" ", at, at + 20) for at in range(0, stride * _SLICES, stride))
+        sample = "".join(
+            entry.text[max(at, n * stride) :][:_SLICE_LENGTH] for n, at in enumerate(starts)
+        )
+        return self.size(entry, self.count(self.tokenizer, sample) * len(entry.text) // len(sample))
+
+    def size(self, entry: Entry, tokens: int | None = None) -> int:
+        tokens = self.count(self.tokenizer, entry.text) if tokens is None else tokens
         is_claude = self.family in _OTHER_VOCABULARY
         if entry.kind == "call":
             arguments = entry.tool.arguments if entry.tool else None
@@ -43,12 +59,7 @@ class Gauge:
         else:
             frame = {"result": 11, "request": 4, "reply": 2, "skill": 0}.get(entry.kind, 2)
         images = sum(image_tokens(pixels, self.family) for pixels in entry.images)
-        return (
-            round(self.count(self.tokenizer, entry.text) * self.scale)
-            + frame
-            + images
-            + entry.unlogged
-        )
+        return round(tokens * self.scale) + frame + images + entry.unlogged
 
     def forecast(self, entry: Entry) -> int:
         """The size of an entry that no call has measured yet."""
@@ -80,7 +91,7 @@ def calibrated(
         other = Gauge(tokenizer_named(name), count, name)
         if _error(other, samples) < _error(gauge, samples) / 2:
             gauge, ratio = other, _ratio(other, samples)
-    if gauge.tolerance > 0.1:
+    if gauge.tolerance >= _LOOSE:
         # Few samples move the scale only part of the way, and none can move it far.
         weight = len(samples) / (len(samples) + 1)
         return replace(gauge, scale=gauge.scale * (1 + (min(1.5, max(0.7, ratio)) - 1) * weight))
@@ -109,12 +120,18 @@ def _samples(events: Sequence[Event], model: str) -> Iterator[_Sample]:
         later, entries = event if isinstance(event, Call) else None, []
 
 
+def _median(values: Iterable[float]) -> float:
+    """Importing statistics would cost the status line more than all its sums."""
+    ordered = sorted(values)
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+
+
 def _ratio(gauge: Gauge, samples: Sequence[_Sample]) -> float:
-    return median(s.growth / max(1, sum(map(gauge.size, s.entries))) for s in samples)
+    return _median(s.growth / max(1, sum(map(gauge.size, s.entries))) for s in samples)
 
 
 def _error(gauge: Gauge, samples: Sequence[_Sample]) -> float:
-    return median(abs(1 - sum(map(gauge.size, s.entries)) / s.growth) for s in samples)
+    return _median(abs(1 - sum(map(gauge.size, s.entries)) / s.growth) for s in samples)
 
 
 def _extras(gauge: Gauge, samples: Sequence[_Sample]) -> dict[str, int]:
@@ -124,4 +141,4 @@ def _extras(gauge: Gauge, samples: Sequence[_Sample]) -> dict[str, int]:
         gap = (sample.growth - sum(map(gauge.size, sample.entries))) / max(1, len(tools))
         for name in set(tools) if abs(gap) < 300 else ():
             gaps.setdefault(name, []).append(gap)
-    return {name: round(median(found)) for name, found in gaps.items()}
+    return {name: round(_median(found)) for name, found in gaps.items()}

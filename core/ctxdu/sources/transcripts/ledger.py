@@ -44,7 +44,7 @@ class Ledger:
     _drops_thinking: bool = False
 
     def add(self, entry: Entry) -> None:
-        self.lines.append(Line(entry, self.gauge.size(entry), self.calls))
+        self.lines.append(Line(entry, self.gauge.weight(entry), self.calls))
 
     def clear(self, ids: frozenset[str]) -> None:
         for index, line in enumerate(self.lines):
@@ -82,7 +82,7 @@ class Ledger:
         entries = call.response
         if call.reasoning and not any(entry.kind == "thinking" for entry in entries):
             entries = [Entry(f"thinking-{self.calls}", "thinking", ""), *entries]
-        lines = [Line(entry, self.gauge.size(entry), self.calls) for entry in entries]
+        lines = [Line(entry, self.gauge.weight(entry), self.calls) for entry in entries]
         self.lines += lines
         if call.output is None or not lines:
             return

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from ctxdu import files
@@ -59,20 +60,30 @@ def _names(listed: str) -> dict[str, str]:
     return {words[0]: words[-1] for words in entries if words}
 
 
+@lru_cache(256)
+def _modules_in(folder: Path, stamp: files.Stamp) -> frozenset[str]:
+    with contextlib.suppress(CtxduError):
+        return frozenset(child.stem for child in files.children(folder))
+    return frozenset()
+
+
 def _python(text: str, path: Path, root: Path) -> Iterator[Import]:
+    # Most imports are of libraries; what each source root holds rules those out at once.
+    roots = (folder for folder in _folders_up(path, root) if not (folder / "__init__.py").exists())
+    tops = {top: _modules_in(top, files.stamp(top)) for top in (*roots, root, root / "src")}
+
     def module(dotted: str) -> Path | None:
         name = dotted.lstrip(".")
         dots, relative = len(dotted) - len(name), name.replace(".", "/")
-        tops = [
-            folder for folder in _folders_up(path, root) if not (folder / "__init__.py").exists()
-        ]
-        bases = path.parents[dots - 1 : dots] if dots else (*tops, root, root / "src")
+        package = name.partition(".")[0]
+        bases = path.parents[dots - 1 : dots] if dots else [b for b in tops if package in tops[b]]
         return _first(
             c for base in bases for c in (base / f"{relative}.py", base / relative / "__init__.py")
         )
 
+    text = f"\n{text}"  # A pattern that starts with a newline is found much faster than ^.
     for dotted, listed in re.findall(
-        r"^[ \t]*from\s+([\w.]+)\s+import\s+(\([^)]*\)|.+)", text, re.M
+        r"\n[ \t]*from\s+([\w.]+)\s+import\s+(\([^)]*\)|.+)", text, re.M
     ):
         names = _names(listed)
         for name, alias in names.items():
@@ -82,7 +93,7 @@ def _python(text: str, path: Path, root: Path) -> Iterator[Import]:
                 yield Import(inner, _used(text, alias))
         if found := module(dotted):
             yield Import(found, None if "*" in names else frozenset(names))
-    for listed in re.findall(r"^[ \t]*import\s+(.+)", text, re.M):
+    for listed in re.findall(r"\n[ \t]*import\s+(.+)", text):
         for name, alias in _names(listed).items():
             if found := module(name):
                 yield Import(found, _used(text, alias))

@@ -36,6 +36,7 @@ class Choosing(InspectorView):
     def _toggle(self, toggling: Callable[[frozenset[str]], Inspection]) -> None:
         if (row := self.table.selected) and row.items and not row.is_outside:
             self.change(toggling(frozenset(member.item.id for member in row.items)))
+            self.table.mark(self.session.inspection.choices)
         else:
             self.notices.say("Select an item or a component first.")
 

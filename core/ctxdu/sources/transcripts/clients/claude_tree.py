@@ -44,7 +44,7 @@ class Tree:
             node.parent, node.parent_uuid = self._leaf, None
             self._boundary = self._summary = node
             self._last_call_before_boundary = self._last_call
-        elif any(entry.kind == "summary" for entry in node.entries):
+        elif node.entries and node.entries[0].kind == "summary":
             self._summary = node
         if node.message_id:
             self._join_response(node)
