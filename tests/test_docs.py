@@ -40,6 +40,7 @@ def workspace(monkeypatch, home):
     for example in ("work-folder", "release-planner"):
         shutil.copytree(DEMO / example, ".", dirs_exist_ok=True)
     Path("ctxdu.yaml").unlink()
+    write(".claude/CLAUDE.md", "Be brief.")
     write("request.json", {"model": "gpt-4o", "messages": [{"role": "user", "content": "Hello"}]})
     session = (
         (DEMO / "claude-code/session.jsonl").read_text().replace("/srv/billing", str(Path.cwd()))

@@ -1,26 +1,25 @@
 """Masks keys, tokens and private keys of well-known shapes."""
 
 import re
-from functools import cache
 
 MASK = "<redacted>"
 
-# Each is a telltale prefix and the shape of the rest.
+# Each is the prefixes that give a secret away, and the shape of the rest.
 _SHAPES = (
     ("sk-", r"(?=[\w-]{0,80}[\dA-Z])[\w-]{20,}"),
-    ("[sr]k_(?:live|test)_", r"\w{16,}"),
-    ("gh[pousr]_", r"\w{30,}"),
-    ("github_pat_", r"\w{22,}"),
-    ("glpat-", r"[\w-]{20,}"),
-    ("(?:AKIA|ASIA)", r"[A-Z0-9]{16}\b"),
+    ("sk_live_ sk_test_ rk_live_ rk_test_", r"\w{16,}"),
+    ("ghp_ gho_ ghu_ ghs_ ghr_", r"\w{30,}"),
+    ("github_pat_ glpat- ya29. GOCSPX-", r"[\w-]{20,}"),
+    ("AKIA ASIA", r"[A-Z0-9]{16}\b"),
     ("AIza", r"[\w-]{35,}"),
-    ("(?:ya29\\.|GOCSPX-)", r"[\w-]{20,}"),
-    ("(?:xox[abeprs]|xapp)-", r"[\w-]{10,}"),
-    ("(?:hf|npm|gsk|whsec|shpat|dop_v1)_", r"[A-Za-z0-9]{30,}"),
-    ("(?:pypi-Ag|xai-)", r"(?=[\w-]{0,80}\d)[\w-]{40,}"),
-    ("SG\\.", r"[\w-]{20,}\.[\w-]{20,}"),
+    ("xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-", r"[\w-]{10,}"),
+    ("hf_ npm_ gsk_ whsec_ shpat_ dop_v1_", r"[A-Za-z0-9]{30,}"),
+    ("pypi-Ag xai-", r"(?=[\w-]{0,80}\d)[\w-]{40,}"),
+    ("SG.", r"[\w-]{20,}\.[\w-]{20,}"),
     ("eyJ", r"[\w-]{8,2000}\.[\w-]{8,}\.[\w-]{8,}"),
 )
+# A label may have been cut in the middle of a key, so its start and an ellipsis match too.
+_CUT_SHORT = r"(?=[\w-]{0,80}[\dA-Z])[\w.-]{8,200}(?=…)"
 # The body of a key, in a file, in JSON, or with line numbers before it.
 _KEY_LINES = (
     r"(?:(?:\s|\\[nrt])+(?:\d+(?:→|\t|\\t))?(?:[A-Za-z0-9+/=]{16,}|[\w+/]*=+|[\w-]+: [\w,-]+))*+"
@@ -29,28 +28,27 @@ _PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
     rf"(?:[^\"]{{1,12000}}?-----END [A-Z ]+-----|{_KEY_LINES})"
 )
-_AFTER_A_NAME = (
-    r"(?P<name>Bearer |Authorization: Basic |hooks\.slack\.com/services/|"
-    r"(?:aws_secret_access_key|AWS_SECRET_ACCESS_KEY)\\?[\"']? ?[=:] ?\\?[\"']?)"
-    r"(?=[\w.+/-]*\d)[\w.+/=-]{20,}"
+_NAMES = ("Bearer ", "Authorization: Basic ", "hooks.slack.com/services/")
+_VALUE = r"(?=[\w.+/-]{0,80}\d)[\w.+/=-]{20,}"
+_AWS_NAMES = ("aws_secret_access_key", "AWS_SECRET_ACCESS_KEY")
+# Each pattern runs only on text that holds its telltale, which is far quicker to look for.
+_PATTERNS = (
+    ("PRIVATE KEY", _PRIVATE_KEY),
+    *(
+        (one, f"{re.escape(one)}(?:{rest}|{_CUT_SHORT})")
+        for prefixes, rest in _SHAPES
+        for one in prefixes.split()
+    ),
+    *((name, f"(?P<name>{re.escape(name)}){_VALUE}") for name in _NAMES),
+    *((name, rf"(?P<name>{name}\\?[\"']? ?[=:] ?\\?[\"']?){_VALUE}") for name in _AWS_NAMES),
+    ("://", r"(?P<user>://[\w.%-]{0,64}:)(?![$<{]|pass)[^\s/@\"'\\]{6,200}(?=@)"),
 )
-_IN_A_URL = r"(?P<user>://[\w.%-]{0,64}:)(?![$<{]|pass)[^\s/@\"'\\]{6,200}(?=@)"
-
-
-@cache
-def _patterns() -> tuple[re.Pattern[str], ...]:
-    # Each starts on its literal, which the engine finds far faster than a choice among them.
-    # A label may have been cut in the middle of a key, so its start and an ellipsis match too.
-    shapes = (
-        rf"{prefix}(?:{rest}|(?=[\w-]{{0,80}}[\dA-Z])[\w.-]{{8,200}}(?=…))"
-        for prefix, rest in _SHAPES
-    )
-    return tuple(re.compile(p, re.A) for p in (_PRIVATE_KEY, *shapes, _AFTER_A_NAME, _IN_A_URL))
 
 
 def masked(text: str) -> str:
-    for pattern in _patterns():
-        text = pattern.sub(_mask, text)
+    for telltale, pattern in _PATTERNS:
+        if telltale in text:
+            text = re.sub(pattern, _mask, text, flags=re.A)
     return text
 
 

@@ -120,3 +120,12 @@ def test_a_trace_opens_as_the_same_context(ctxdu, tmp_path):
 def test_a_trace_that_cannot_be_written_does_not_stop_the_run(tmp_path):
     with pytest.warns(RuntimeWarning, match="cannot write"):
         assert SkillContextManager(trace=tmp_path).prepare_subagent_context("Go", "", {})
+
+
+def test_a_version_1_trace_opens_whole(ctxdu, tmp_path):
+    (tmp_path / "trace").write_text(
+        '{"version": 1, "budget": 2000, "tokenizer": "conservative", "verbosity": "full", "budgets": {"skill_index": 600, "working_memory": 800},'
+        ' "skill_index": {"pdf": "Reads."}, "plan": {"steps": ["Read"]}, "working_memory": {"one": "Done"}}'
+    )
+    expected = "## Available Skills\n- pdf: Reads.\n\n## Execution Plan\n- Read\n\n## Working Memory\n- one: Done\n"
+    assert ctxdu("bundle", "trace").out == expected

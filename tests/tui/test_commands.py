@@ -85,7 +85,7 @@ def test_hostile_content_is_plain_text(ctxdu):
     label = "[/bold] \x1b]0;title\x07 a|b <b> \ud800"
     path = write("c.json", {"working_memory": {label: "<|endoftext|>"}})
     assert "[/bold] ␛]0;title␇ a|b" in ctxdu("report", path).out
-    assert r"a\|b \<b\>" in ctxdu("report", path, "--markdown").out
+    assert r"␛\]0;title␇ a\|b \<b\>" in ctxdu("report", path, "--markdown").out
     assert items_of(ctxdu("report", path, "--json").json)[0]["label"] == label
     assert ctxdu("bundle", path).out.endswith("\ufffd: <|endoftext|>\n")
 

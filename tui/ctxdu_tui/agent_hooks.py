@@ -13,6 +13,7 @@ from typing import Any
 
 from ctxdu.errors import CtxduError
 from ctxdu.model import Choices, Context
+from ctxdu.secrets import masked
 from ctxdu.shorten.text import one_line
 from ctxdu.sources import Options, Source
 from ctxdu.sources.transcripts.clients.claude_code import prompt_size
@@ -75,8 +76,6 @@ def _status(status: dict[str, Any]) -> str:
 
 def _largest(context: Context) -> str:
     """The largest item that the user can do something about."""
-    from ctxdu.secrets import masked
-
     items = (item for item in context.items() if not item.protected)
     if (item := max(items, key=lambda item: item.size or 0, default=None)) is None:
         return ""

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ctxdu import files
+from ctxdu.encoding import decode, well_formed
 from ctxdu.errors import CtxduError
 
 _TIMEOUT_SECONDS = 4
@@ -42,7 +42,7 @@ class Delivery:
 
 
 def copy(text: str, write_to_terminal: Callable[[str], bool] | None = None) -> Delivery:
-    data = files.well_formed(text).encode()
+    data = well_formed(text).encode()
     if _has_desktop() and _run([sys.executable, "-P", "-c", _COPY], data) is not None:
         return Delivery("the system clipboard", confirmed=True)
     if _copy_to_tmux(data):
@@ -59,7 +59,7 @@ def paste() -> str:
         data = _run(["tmux", "save-buffer", "-"])
     if not data:
         raise CtxduError("the clipboard is empty or cannot be read; pipe the text in and use -")
-    return files.decode(data, "clipboard")
+    return decode(data, "clipboard")
 
 
 def _has_desktop() -> bool:

@@ -6,6 +6,7 @@ import stat
 import sys
 
 from ctxdu import files
+from ctxdu.encoding import decode, well_formed
 from ctxdu.errors import CtxduError, InputError
 from ctxdu_tui.safe_text import safe, safe_line
 
@@ -27,7 +28,7 @@ def emit(text: str) -> None:
 
 def emit_styled(text: str) -> None:
     """For text that was made safe before it was given colour."""
-    data = memoryview(files.well_formed(text).encode())
+    data = memoryview(well_formed(text).encode())
     try:
         while data:
             data = data[sys.stdout.buffer.write(data) :]
@@ -58,7 +59,7 @@ def has_piped_input() -> bool:
 
 
 def read_input() -> str:
-    return files.decode(files.read_stream(sys.stdin.buffer, STDIN), STDIN)
+    return decode(files.read_stream(sys.stdin.buffer, STDIN), STDIN)
 
 
 def attach_keyboard() -> None:

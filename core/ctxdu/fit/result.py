@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from ctxdu.amounts import within
-from ctxdu.files import well_formed
+from ctxdu.encoding import well_formed
 from ctxdu.fit.draft import Draft
 from ctxdu.fit.scale import Scale
 from ctxdu.model import Basis, Choices, Component, Context, Item, Level, Renditions

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ctxdu.files import well_formed
+from ctxdu.encoding import well_formed
 
 # A longer paste collapses into a placeholder in Claude Code.
 LONGEST_COMMAND = 800

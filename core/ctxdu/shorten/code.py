@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ctxdu.files import well_formed
+from ctxdu.encoding import well_formed
 from ctxdu.shorten.languages import Language
 from ctxdu.shorten.text import largest
 from ctxdu.tokens import Count

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ctxdu import files
+from ctxdu.encoding import well_formed
 from ctxdu.errors import InputError
 from ctxdu.model import Context
 from ctxdu.secrets import masked
@@ -58,7 +59,7 @@ class Source:
         from ctxdu.sources.transcripts.formats import format_of
         from ctxdu.sources.transcripts.lines import opened_log
 
-        data = None if text is None else files.well_formed(text).encode()
+        data = None if text is None else well_formed(text).encode()
         with opened_log(Path(self.name), 1 << 20) if data is None else io.BytesIO(data) as stream:
             format = format_of(stream, self.name)
         if format is None:

@@ -11,7 +11,7 @@ from ctxdu.outputs.table import Table, escaped, markdown_report, tables
 from ctxdu_tui import terminal
 from ctxdu_tui.commands.shared import Command, fitted, takes_source
 from ctxdu_tui.inspection import Inspection
-from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.safe_text import safe, safe_line
 
 DEFAULT_TOP = 8
 
@@ -43,7 +43,7 @@ def command(
         return
     result = fitted(inspection)
     if remedies:
-        terminal.emit(remedies_text(result, ticked(result) or result.context.facts.findings))
+        terminal.emit(safe(remedies_text(result, ticked(result) or result.context.facts.findings)))
     elif as_json:
         print_report(result, (), report_data(result), markdown)
     else:
@@ -60,7 +60,8 @@ def _print_receipt(result: Fit, as_json: bool, markdown: bool) -> None:
         print_json(report_data(result) | {"receipt": receipt_data(receipt)})
         return
     lines = (
-        f"- {escaped(line)}" if markdown else safe_line(line) for _, line in receipt_lines(receipt)
+        f"- {escaped(safe_line(line))}" if markdown else safe_line(line)
+        for _, line in receipt_lines(receipt)
     )
     terminal.emit("\n".join([headline(receipt), *lines]) + "\n")
 
@@ -82,7 +83,7 @@ def print_report(
     if data:
         print_json(data)
     elif markdown:
-        terminal.emit(markdown_report(result, shown, verdict))
+        terminal.emit(safe(markdown_report(result, shown, verdict)))
     else:
         from ctxdu_tui.plain_table import plain_table
 

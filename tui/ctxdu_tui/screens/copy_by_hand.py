@@ -8,6 +8,7 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding
 
 from ctxdu import files
+from ctxdu.encoding import well_formed
 from ctxdu.errors import CtxduError
 from ctxdu.outputs.compact import LONGEST_COMMAND
 from ctxdu_tui import clipboard
@@ -18,7 +19,7 @@ from ctxdu_tui.widgets.pane import Pane, plain_lines
 
 async def deliver(app: App[Any], text: str) -> clipboard.Delivery:
     def through_terminal(sequence: str) -> bool:
-        app.call_from_thread(app.copy_to_clipboard, files.well_formed(text))
+        app.call_from_thread(app.copy_to_clipboard, well_formed(text))
         return True
 
     return await asyncio.to_thread(clipboard.copy, text, through_terminal)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ctxdu import files
+from ctxdu.encoding import decode
 from ctxdu.errors import InputError
 from ctxdu.facts import Link
 from ctxdu.parsing import parse_json
@@ -73,7 +74,7 @@ class Follower:
         return replace(self._with_damage(damaged), subagents=links)
 
     def _from_document(self, stream: BinaryIO) -> Thread:
-        text = files.decode(files.read_stream(stream, self.path), self.path)
+        text = decode(files.read_stream(stream, self.path), self.path)
         start = max(0, text.find("{"))
         record = parse_json(text[start:], self.path, text.count("\n", 0, start) + 1)
         self._restart()

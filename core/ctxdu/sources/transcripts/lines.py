@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ctxdu import files
+from ctxdu.encoding import decode_narrow, wide_encoding
 from ctxdu.errors import InputError
 from ctxdu.limits import MAX_LINE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE
 from ctxdu.sources.transcripts.events import Record
@@ -24,7 +25,7 @@ def opened_log(path: Path, most: int = MAX_UNPACKED_BYTES) -> Iterator[BinaryIO]
         stream.seek(0)
         if head.startswith(_ZSTANDARD):
             data = _unpacked(stream, path, most + 1)
-        elif encoding := files.wide_encoding(head):
+        elif encoding := wide_encoding(head):
             data = stream.read(most + 1).decode(encoding, "replace").encode()
         elif b"}\r{" in head:
             data = stream.read(most + 1).replace(b"\r", b"\n")
@@ -61,7 +62,7 @@ def lines_of(stream: BinaryIO, name: object) -> Iterator[bytes]:
 def record_in(line: bytes) -> Record | None:
     """None for a damaged line. The standard parser is the one that accepts lone surrogates."""
     try:
-        record = _DECODER.decode(files.decode_narrow(line).lstrip("\ufeff\0"))
+        record = _DECODER.decode(decode_narrow(line).lstrip("\ufeff\0"))
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None

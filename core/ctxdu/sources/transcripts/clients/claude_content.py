@@ -106,7 +106,7 @@ def _hook_output(attachment: Record) -> str:
     return text(attachment.get("content")) if reaches_model else ""
 
 
-# type: kind, label, its text, and the tokens of wording that the client adds but does not log
+# By type: its kind, label and text, and the tokens that the client adds but does not log.
 _ATTACHMENTS: dict[str, tuple[EntryKind, str, Callable[[Record], str], int]] = {
     "nested_memory": ("memory", "", _memory, _WRAPPER_TOKENS),
     "deferred_tools_delta": ("tools", "Names of deferred tools", _lines("addedLines"), 60),
