@@ -108,3 +108,12 @@ def test_against_shows_growth_and_leaves_the_work_tree_alone(ctxdu):
     assert r"New \| \<b\> | 0 |" in ctxdu("check", "--against", "HEAD", "--markdown").out
     assert git("status", "--porcelain") == before
     assert "git knows no commit 'nope'" in ctxdu("check", "--against", "nope").err
+
+
+def test_a_check_of_nothing_says_so(ctxdu):
+    outcome = ctxdu("check")
+    assert (
+        outcome.status,
+        "No budget is set" in outcome.err,
+        "loads nothing here" in outcome.err,
+    ) == (0, True, True)

@@ -162,3 +162,11 @@ def test_every_example_opens_without_colour(tmux, example):
     tmux.start(f"NO_COLOR=1 {CTXDU} demo {example}", (80, 24))
     tmux.wait_for("total")
     assert "▓" in tmux.screen()
+
+
+def test_the_screen_shows_when_standard_error_is_redirected(tmux):
+    tmux.start(f"{CTXDU} demo 2> errors.log")
+    tmux.wait_for("total")
+    tmux.press("q")
+    tmux.wait_for("exit=0")
+    assert Path("errors.log").read_text() == ""

@@ -79,7 +79,8 @@ def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[Line]
 
 def _cuts(result: Fit, selected: Row, palette: Palette, width: int) -> Iterator[Line | Text]:
     """Every cut, those of the selected component first."""
-    name_width = min(60, max(12, width - 50))
+    name_width = min(60, max(12, (width - 12) // 2, width - 50))
+    fate_width = width - name_width - 12
     if not result.cuts:
         yield Line("Nothing would be cut: everything fits.", palette.good)
     levers: Counter[str] = Counter()
@@ -102,7 +103,7 @@ def _cuts(result: Fit, selected: Row, palette: Palette, width: int) -> Iterator[
                 (f"−{wording.figure(row.saving, row.basis == 'estimated')}".rjust(8), "bold"),
                 f"  {clipped(safe_line(row.item.label), name_width)}  ",
                 (
-                    clipped(safe_line(wording.fate(row)), width - name_width - 12),
+                    clipped(safe_line(wording.fate(row, fate_width)), fate_width),
                     palette.bad if row.action == "drop" else palette.warning,
                 ),
             )

@@ -98,7 +98,10 @@ def _transcript(found: Found, here: Inspection) -> Place:
     title = found.link.title or Path(found.link.path).name
     kind = "subagent" if found.is_subagent else found.client
     inspection = inspection_of(found.link, here)
-    return Place(title, kind, inspection, _age(found.modified), partial(glance, found))
+    is_open = (inspection.source, found.link.session) == (here.source, here.options.session)
+    return Place(
+        title, kind, inspection, "open" if is_open else _age(found.modified), partial(glance, found)
+    )
 
 
 def _age(modified: float) -> str:

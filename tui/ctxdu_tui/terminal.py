@@ -4,6 +4,7 @@ import contextlib
 import os
 import stat
 import sys
+from collections.abc import Iterator
 
 from ctxdu import files
 from ctxdu.encoding import decode, well_formed
@@ -69,6 +70,18 @@ def attach_keyboard() -> None:
             os.dup2(os.open("/dev/tty", os.O_RDONLY), 0)
         except OSError as error:
             raise CtxduError("there is no keyboard to read; use `ctxdu report`") from error
+
+
+@contextlib.contextmanager
+def drawing_on_the_terminal() -> Iterator[None]:
+    """Textual draws on standard error, which the user may have sent to a file."""
+    saved = os.dup(2)
+    os.dup2(1, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
 
 
 def crash_report(error: BaseException) -> str:

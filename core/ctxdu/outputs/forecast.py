@@ -52,5 +52,6 @@ def forecast(result: Fit) -> list[str]:
     after = min(round(after, -3), result.used)
     return [
         f"Forecast: about {after:,} tokens afterwards, from {result.used:,} (an estimate).",
+        f"The window is {transcript.window:,}; it compacts at {result.context.budget:,}.",
         " ".join(f"{name}: {'; '.join(entries)}." for name, entries in lists),
     ]

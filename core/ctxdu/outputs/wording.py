@@ -1,5 +1,6 @@
 """The words and figures that the screen, the table and Markdown share."""
 
+import re
 from collections.abc import Sequence
 
 from ctxdu.amounts import counted
@@ -48,8 +49,14 @@ def standing(result: Fit, subject: Fit | FittedComponent) -> str:
     return f"{subject.budget - subject.requested:,} free"
 
 
-def fate(row: FittedItem) -> str:
-    """What happens to an item, and why."""
+def fate(row: FittedItem, width: int | None = None) -> str:
+    """What happens to an item, and why. If that is wider than `width`, the why matters more."""
+    whole = _fate(row)
+    is_too_wide = width is not None and len(whole) > width
+    return re.sub("(shortened|dropped|dead weight): ", "", whole, count=1) if is_too_wide else whole
+
+
+def _fate(row: FittedItem) -> str:
     cut = {"keep": "", "shorten": f"shortened: {row.reason}", "drop": f"dropped: {row.reason}"}
     if row.action == "drop" and row.item.waste:
         return f"dead weight: {row.reason}"
@@ -87,9 +94,10 @@ def overruns(result: Fit) -> list[str]:
     ]
 
 
-def has_limit(result: Fit) -> bool:
-    review, limits = result.context.facts.review, [c.budget for c in result.components]
-    return bool(review and review.has_caps) or any(n is not None for n in (result.budget, *limits))
+def has_own_limit(result: Fit) -> bool:
+    return any(
+        limit is not None for limit in (result.budget, *(c.budget for c in result.components))
+    )
 
 
 def summed(rows: Sequence[FittedItem], label: str) -> FittedItem:

@@ -53,7 +53,7 @@ def _refuse_would_be_transcript(parsed: object, name: str, options: Options) -> 
         else:
             what = "JSON Lines of plain values" if parsed else "an empty file"
         raise InputError(name, f"not a transcript of a known client: it looks like {what}")
-    if options.at or options.window or options.session:
+    if options.at is not None or options.window or options.session:
         what = "text" if parsed is None else "data of another kind"
         raise InputError(name, f"not a transcript: it looks like {what}")
 

@@ -8,7 +8,7 @@ from ctxdu.fit import Fit, fit
 from ctxdu.outputs.growth import Change, growth, growth_data, growth_table
 from ctxdu.outputs.report import report_data
 from ctxdu.outputs.table import tables
-from ctxdu.outputs.wording import has_limit, overruns
+from ctxdu.outputs.wording import has_own_limit, overruns
 from ctxdu.sources import Source
 from ctxdu_tui import terminal
 from ctxdu_tui.__main__ import OVER_BUDGET
@@ -29,16 +29,18 @@ def command(
 ) -> int:
     """Exit 1 if anything must be cut to meet the budget, a share, or a client's own cap."""
     result = fitted(inspection.with_options(user=user), stored_pins=False)
-    if not has_limit(result):
+    review = result.context.facts.review
+    if not (has_own_limit(result) or (review and review.has_caps)):
         cause = "there is no limit to check against; give --budget N, or set budget in ctxdu.yaml"
         raise InputError(result.context.name, cause)
     failures = overruns(result)
-    verdict = [f"over budget: {line}" for line in failures] or ["Within budget."]
-    if (
-        (review := result.context.facts.review)
-        and review.other_clients
-        and not inspection.options.client
-    ):
+    passed = (
+        "Within budget."
+        if has_own_limit(result)
+        else "Within the client's own caps. No budget is set."
+    )
+    verdict = [f"over budget: {line}" for line in failures] or [passed]
+    if review and review.other_clients and not inspection.options.client:
         others = " or ".join(review.other_clients)
         afterwards(f"Checked for {review.client}. There are files for {others} too: see --client.")
     shown, data = (

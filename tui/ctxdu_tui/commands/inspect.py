@@ -32,6 +32,7 @@ def inspect(inspection: Inspection, examples: Sequence[Place] = ()) -> None:
     from ctxdu_tui.app import CtxduApp
 
     app = CtxduApp(inspection, context, examples)
-    app.run()
+    with terminal.drawing_on_the_terminal():
+        app.run()
     if app.crash:
         raise app.crash

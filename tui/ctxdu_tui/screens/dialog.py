@@ -23,6 +23,7 @@ def label(text: str, id: str | None = None, classes: str | None = None) -> Stati
 
 class Dialog(ModalScreen[Answer | None]):
     BINDINGS = [Binding("escape", "dismiss", "Close")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-tall")]
 
     def frame(self, title: str) -> Vertical:
         frame = Vertical(classes="frame")

@@ -96,7 +96,12 @@ class Gate(Dialog[Verdict]):
                 yield Button("Skip (esc)", action="screen.dismiss", compact=True)
                 yield label("", "length", "muted")
             yield KeyHints(
-                "space tick", "e edit", "a preserve…", "d discard…", "p preset", "b bundle"
+                "space tick",
+                "e edit",
+                "a preserve…",
+                "d discard…",
+                "p preset",
+                "b handoff" if self._fit.context.facts.transcript else "b bundle",
             )
 
     def on_mount(self) -> None:

@@ -49,7 +49,7 @@ class PlaceList(CursorList):
         title = clipped(safe_line(seen.title), self.line_width - 1 - has_room * _DETAILS_WIDTH)
         line = Text.assemble(title, (f" {place.kind:<13}{place.age:>7} ", palette.muted))
         if seen.fullness is not None:
-            percent = round(seen.fullness * 100)
+            percent = int(seen.fullness * 100)
             line += bar([(0, percent)], 100, 100, 9, palette) + f"{percent:>4}%"
         return self.marked(index, line)
 

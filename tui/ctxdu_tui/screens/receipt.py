@@ -28,7 +28,8 @@ class ReceiptView(Dialog[Literal["copy", "unpin"]]):
         with self.frame("Receipt for the last compaction"):
             yield label(headline(self._receipt), "message")
             yield Pane(self._lines)
-            yield KeyHints("u unpin these", "m copy what is missing", "esc close")
+            unpin = ["u unpin these"] * any(check.pin for check in self._receipt.checks)
+            yield KeyHints(*unpin, "m copy what is missing", "esc close")
 
     def _lines(self, palette: Palette, width: int) -> Iterator[Line]:
         colours = {True: palette.good, False: palette.bad, None: palette.warning}

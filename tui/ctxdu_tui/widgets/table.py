@@ -126,8 +126,7 @@ class AllocationTable(CursorList):
             colour = {"keep": palette.muted, "shorten": palette.warning, "drop": palette.bad}
             style = palette.muted if subject.is_frame or subject.action == "drop" else ""
             note_colour = palette.good if subject.pinned else colour[subject.action]
-            fate = wording.fate(subject)
-            fate = fate.replace("shortened: ", "") if len(fate) > room else fate
+            fate = wording.fate(subject, room)
             tail = Text(clipped(safe_line(fate), room), note_colour)
             line = Text.assemble((name, style), ("".join(figures), style), "  ", tail)
             if subject.pinned:
@@ -143,6 +142,7 @@ class AllocationTable(CursorList):
             scale = largest if subject.budget is None else 2 * subject.budget
             line.append(bar(parts, subject.budget if parts else None, scale, width, palette))
             line.append(" ")
+        standing = standing if len(standing) <= room else ""  # Half a figure would mislead.
         line.append(standing, palette.bad if subject.excess else palette.muted)
         return self.marked(index, line)
 

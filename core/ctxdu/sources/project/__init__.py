@@ -94,7 +94,7 @@ def read(named: Path, options: Options) -> Context:
         is_window=True,
         verbosity=level_named(verbosity) if verbosity else None,
         facts=Facts(work=Work(todos=plan.todos), review=review),
-        warnings=_hints(folder),
+        warnings=_hints(folder, client, is_empty=not any(contents)),
         on_demand=tuple(items.on_demand_items(site, startup.on_demand, tokenizer)),
     )
 
@@ -114,12 +114,13 @@ def _clients_here(site: Site) -> list[str]:
     return sorted((client for client in _CLIENTS if any(signs(client))), key=signs, reverse=True)
 
 
-def _hints(folder: Path) -> tuple[str, ...]:
+def _hints(folder: Path, client: str, *, is_empty: bool) -> tuple[str, ...]:
     pairs = (("requirements.md", "tasks.md"), ("spec.md", "tasks.md"), ("spec.md", "acceptance.md"))
     is_work_folder = any(all(files.stamp(folder / name) for name in pair) for pair in pairs)
-    return (
-        "this is a work folder; for one of its tasks, give --task ID or press o",
-    ) * is_work_folder
+    if is_work_folder:
+        return ("this is a work folder; for one of its tasks, give --task ID or press o",)
+    looked_for = ", ".join(_CLIENTS[client][1])
+    return (f"{client} loads nothing here; looked for {looked_for}",) * is_empty
 
 
 def _tokenizer(settings: Fields, model: str, usual_model: str) -> Tokenizer:

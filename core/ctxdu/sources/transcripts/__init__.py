@@ -50,9 +50,12 @@ class LiveTranscript:
         last = next((e for e in reversed(recent) if isinstance(e, Call)), thread.last_call)
         model = last.model if last else ""
         gauge = self._gauge(recent, model or _DEFAULT_MODELS.get(thread.client, ""), options)
-        components = components_of(keep_ledger(thread, recent, gauge), thread)
-        if not options.rough:
+        ledger = keep_ledger(thread, recent, gauge)
+        if options.rough:
+            ledger.call_all_estimates()
+        else:
             self._cache.save()
+        components = components_of(ledger, thread)
 
         window = window_of(thread, recent, model, self._known_window(options))
         used = sum(item.size or 0 for component in components for item in component.items)

@@ -124,7 +124,16 @@ def _unlogged_items(ledger: Ledger) -> Iterator[tuple[str, Item]]:
     for line in ledger.unattributed:
         if line.tokens:
             id = f"unattributed/{line.entry.id}"
-            yield "unattributed", item(id, line.entry.label, about, line.tokens, "measured")
+            yield (
+                "unattributed",
+                item(
+                    id,
+                    line.entry.label,
+                    about,
+                    line.tokens,
+                    "measured" if line.measured else "estimated",
+                ),
+            )
 
 
 def _item(id: str, line: Line, label: str, waste: str, thread: Thread) -> Item:

@@ -110,6 +110,12 @@ class Ledger:
         if self._drops_thinking and any(line.entry.kind == "request" for line in new):
             _take(self._thinking(), sum(line.tokens for line in self._thinking()))
 
+    def call_all_estimates(self) -> None:
+        """For a ledger divided by length alone: its total is true, but no line is yet."""
+        self.fixed_is_measured = False
+        for line in (*self.lines, *self.unattributed):
+            line.measured = False
+
     def _explain_growth(self, gap: int, new: list[Line], flexible: list[Line], slack: int) -> None:
         if gap <= slack:
             _divide(sum(line.tokens for line in flexible) + gap, flexible)
