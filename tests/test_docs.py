@@ -10,9 +10,9 @@ import click
 import pytest
 
 import ctxdu as api
-from ctxdu.yaml_data import parse_yaml
+from ctxdu.io.yaml_data import parse_yaml
 from ctxdu_tui import clipboard
-from ctxdu_tui.commands import cli
+from ctxdu_tui.cli import cli
 from support import DEMO, ROOT, prose, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ctxdu.manager import ContextAllocation, Cut, PreparedContext, SkillContextManager
+    from ctxdu.api.manager import ContextAllocation, Cut, PreparedContext, SkillContextManager
     from ctxdu.model import SummaryVerbosity
-    from ctxdu.sources.agents import (
+    from ctxdu.sources.context_file.agents import (
         ORCHESTRATOR_BUDGET,
         SKILL_INDEX_BUDGET,
         SUBAGENT_BUDGET,
@@ -17,7 +17,7 @@ else:
         # Loaded on first use, so that quick commands do not pay for it.
         if name not in __all__:
             raise AttributeError(f"module 'ctxdu' has no attribute {name!r}")
-        from ctxdu import manager
+        from ctxdu.api import manager
 
         return getattr(manager, name)
 

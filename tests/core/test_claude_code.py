@@ -4,8 +4,9 @@ import struct
 import pytest
 
 from ctxdu.fit import fit
-from ctxdu.sources import Options, Source
-from ctxdu.sources.transcripts import follower
+from ctxdu.model.options import Options
+from ctxdu.sources import Source
+from ctxdu.sources.transcript import follower
 from support import assert_adds_up, items_of, prose, write
 from support.logs import FIXED, ClaudeLog, tool_use
 

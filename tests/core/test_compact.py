@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxdu.outputs.compact import Phrase, write_command
-from ctxdu.secrets import MASK, masked
+from ctxdu.compaction.command import Phrase, write_command
+from ctxdu.io.secrets import MASK, masked
 from support import prose, recount, write
 from support.logs import ClaudeLog, CodexLog
 

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from ctxdu.fit import fit
 from ctxdu.model import Choices, SummaryVerbosity
+from ctxdu.model.options import Options
 from ctxdu.outputs.report import report_data
 from ctxdu.shorten.text import open_fence
-from ctxdu.sources import Options, Source, context_file
+from ctxdu.sources import Source, context_file
 from support import assert_adds_up, prose, recount
 
 words = st.sampled_from(

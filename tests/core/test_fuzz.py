@@ -8,19 +8,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctxdu.errors import CtxduError
+from ctxdu.compaction.command import write_command
+from ctxdu.compaction.gate import Wishes, gate_for
+from ctxdu.compaction.receipt import receipt_of
 from ctxdu.fit import fit
 from ctxdu.items.code import parsed_code
 from ctxdu.model import Choices
+from ctxdu.model.errors import CtxduError
+from ctxdu.model.options import Options
 from ctxdu.outputs.bundle import bundle_of
-from ctxdu.outputs.compact import write_command
-from ctxdu.outputs.gate import Wishes, gate_for
-from ctxdu.outputs.receipt import receipt_of
 from ctxdu.outputs.report import report_data
 from ctxdu.shorten.data import shorten_value
 from ctxdu.shorten.languages import LANGUAGES
 from ctxdu.shorten.markdown import shorten_markdown
-from ctxdu.sources import Options, Source
+from ctxdu.sources import Source
 from ctxdu.tokens import tokenizer_named
 from support import DEMO, assert_adds_up, needs_corpus, recount, write
 from support.backtest import TRANSCRIPTS, truth

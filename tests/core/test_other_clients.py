@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from ctxdu.sources.transcripts.discovery import glance, transcripts_of
+from ctxdu.sources.transcript.discovery import glance, transcripts_of
 from support import items_of, prose, write
 from support.logs import ClaudeLog, CodexLog, gemini_records, opencode_export
 

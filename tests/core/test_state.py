@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.errors import InputError
-from ctxdu.state import Store
+from ctxdu.io.state import Store
+from ctxdu.model.errors import InputError
 from support import DEMO, write
 
 NOTHING = frozenset()

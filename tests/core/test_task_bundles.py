@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.sources.work.paths import paths_in
+from ctxdu.sources.task.paths import paths_in
 from support import DEMO, assert_adds_up, items_of, prose, recount, write
 
 FEATURE = Path("app/.opencode/features/FEAT-007-rate-limits")

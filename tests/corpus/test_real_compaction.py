@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from ctxdu.compaction.command import write_command
+from ctxdu.compaction.gate import Wishes, gate_for
 from ctxdu.fit import fit
+from ctxdu.model.options import Options
 from ctxdu.outputs.bundle import bundle_of
-from ctxdu.outputs.compact import write_command
-from ctxdu.outputs.gate import Wishes, gate_for
-from ctxdu.sources import Options, Source
+from ctxdu.sources import Source
 from support import needs_corpus, recount, write
 from support.backtest import TRANSCRIPTS, truth
 

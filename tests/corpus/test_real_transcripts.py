@@ -2,7 +2,8 @@ from statistics import median
 
 import pytest
 
-from ctxdu.sources import Options, Source, load
+from ctxdu.model.options import Options
+from ctxdu.sources import Source, load
 from ctxdu.tokens import claude
 from support import assert_adds_up, needs_corpus
 from support.backtest import TRANSCRIPTS, errors, truth, unattributed_shares

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from ctxdu.fit import fit
-from ctxdu.sources import Options, load
-from ctxdu.sources.work.locate import work_folders
+from ctxdu.model.options import Options
+from ctxdu.sources import load
+from ctxdu.sources.task.locate import work_folders
 from support import CORPUS, needs_corpus, recount
 
 pytestmark = needs_corpus

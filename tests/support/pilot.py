@@ -4,9 +4,9 @@ import asyncio
 import contextlib
 import functools
 
+from ctxdu.inspection import Inspection
 from ctxdu.sources import Source
-from ctxdu_tui.app import CtxduApp
-from ctxdu_tui.inspection import Inspection
+from ctxdu_tui.ui.app import CtxduApp
 
 
 def in_event_loop(test):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from ctxdu import fit as fitting
-from ctxdu.limits import MAX_FILE_BYTES, MEGABYTE
+from ctxdu.io.limits import MAX_FILE_BYTES, MEGABYTE
 from support import prose, write
 from support.logs import ClaudeLog
 from support.tmux import CTXDU

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ctxdu.state import Store
+from ctxdu.io.state import Store
 from support import prose
 from support.logs import ClaudeLog
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu_tui.diff import diff_lines
+from ctxdu_tui.ui.diff import diff_lines
 from support import DEMO, write
 from support.pilot import in_event_loop, opened
 

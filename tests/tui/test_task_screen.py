@@ -1,6 +1,6 @@
 import re
 
-from ctxdu.sources import Options
+from ctxdu.model.options import Options
 from support import DEMO
 from support.pilot import in_event_loop, opened
 

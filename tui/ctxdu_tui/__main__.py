@@ -22,15 +22,15 @@ def main() -> NoReturn:
 
 def run(arguments: list[str]) -> int:
     if arguments[:1] in (["statusline"], ["hook"]) and not {"-h", "--help"} & set(arguments):
-        from ctxdu_tui import agent_hooks
+        from ctxdu_tui.cli import agent_hooks
 
         return agent_hooks.statusline() if arguments[0] == "statusline" else agent_hooks.hook()
 
     import click
 
-    from ctxdu.errors import CtxduError
+    from ctxdu.model.errors import CtxduError
     from ctxdu_tui import terminal
-    from ctxdu_tui.commands import cli
+    from ctxdu_tui.cli import cli
 
     try:
         return int(cli.main(arguments, "ctxdu", standalone_mode=False) or 0)

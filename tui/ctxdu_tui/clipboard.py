@@ -8,8 +8,9 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ctxdu.encoding import decode, well_formed
-from ctxdu.errors import CtxduError
+from ctxdu.io.encoding import decode
+from ctxdu.model.errors import CtxduError
+from ctxdu.model.text import well_formed
 
 _TIMEOUT_SECONDS = 4
 _LONGEST_OSC52 = 74_000  # Terminals drop longer ones without a word.

@@ -6,9 +6,10 @@ import stat
 import sys
 from collections.abc import Iterator
 
-from ctxdu import files
-from ctxdu.encoding import decode, well_formed
-from ctxdu.errors import CtxduError, InputError
+from ctxdu.io import files
+from ctxdu.io.encoding import decode
+from ctxdu.model.errors import CtxduError, InputError
+from ctxdu.model.text import well_formed
 from ctxdu_tui.safe_text import safe, safe_line
 
 STDIN = "standard input"

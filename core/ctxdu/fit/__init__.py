@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 
 from ctxdu.fit.draft import Draft
-from ctxdu.fit.result import Fit, FittedComponent, FittedItem, build_fit
+from ctxdu.fit.result import build_fit
 from ctxdu.fit.scale import Scale
 from ctxdu.fit.shares import resolve_shares
 from ctxdu.model import Choices, Context
-
-__all__ = ["Fit", "FittedComponent", "FittedItem", "fit"]
+from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 
 
 def fit(context: Context, choices: Choices | None = None) -> Fit:

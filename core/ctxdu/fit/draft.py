@@ -37,7 +37,9 @@ class Draft:
         self.requested: Renditions = dict(self.renditions)
         for item in context.items():
             if item.id in choices.drops or item.waste:
-                self._apply(self._dropping(item), item.waste or DROPPED_BY_USER)
+                self._apply(
+                    self._dropping(item), item.waste.value if item.waste else DROPPED_BY_USER
+                )
 
         for finding in context.facts.findings:
             for id, text in finding.cuts if finding.id in choices.remedies else ():

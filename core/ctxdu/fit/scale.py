@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 
-from ctxdu.amounts import within
 from ctxdu.model import Component, Context, Item, Renditions
+from ctxdu.model.amounts import within
 
 
 class Scale:

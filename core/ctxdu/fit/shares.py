@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ctxdu.amounts import apportion, within
 from ctxdu.model import Component, Share
+from ctxdu.model.amounts import apportion, within
 
 
 def resolve_shares(

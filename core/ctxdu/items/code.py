@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Collection
 
-from ctxdu.model import Ladder, Level, Rank, Step, SummaryVerbosity
+from ctxdu.model import Count, Ladder, Level, Rank, Step, SummaryVerbosity
 from ctxdu.shorten.code import Code, Detail
 from ctxdu.shorten.data import json_in, shorten_json
 from ctxdu.shorten.languages import language_of
 from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.text import shorten_text
-from ctxdu.tokens import Count
 
 _OUTLINE_OF_OTHER_TEXT = 120
 

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from ctxdu.items.ids import Ids
-from ctxdu.model import Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
+from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.shorten.markdown import Document, Section, Tier, has_requirement, sections
 from ctxdu.shorten.text import first_sentence, one_line, shorten_text
-from ctxdu.tokens import Count
 
 LABEL_WIDTH = 80
 _FLOORS: dict[Level, Tier] = {

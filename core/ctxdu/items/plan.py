@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ctxdu.amounts import counted
-from ctxdu.facts import Todo
 from ctxdu.items.document import LABEL_WIDTH, document_ladder, section_label
 from ctxdu.items.ids import Ids
 from ctxdu.items.plan_steps import Note, PlanEntry, PlanStep
 from ctxdu.items.results import Result, evenly
-from ctxdu.model import Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
+from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
+from ctxdu.model.amounts import counted
+from ctxdu.model.facts import Todo
 from ctxdu.shorten.markdown import Document
 from ctxdu.shorten.text import GAP, one_line, shorten_text
-from ctxdu.tokens import Count
 
 _SHORT_STEP, _LEAST_STEP = 24, 8
 

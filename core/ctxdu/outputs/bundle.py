@@ -2,17 +2,19 @@
 
 from collections import Counter
 
-from ctxdu.amounts import counted
-from ctxdu.fit import Fit, fit
-from ctxdu.outputs.wording import figure, title_of
-from ctxdu.secrets import MASK
-from ctxdu.sources import Options
+from ctxdu.fit import fit
+from ctxdu.io.secrets import MASK
+from ctxdu.model.amounts import counted
+from ctxdu.model.fitted import Fit
+from ctxdu.model.options import Options
+from ctxdu.model.text import title_of
+from ctxdu.outputs.wording import figure
 
 
 def bundle_of(result: Fit, options: Options) -> Fit:
     if result.context.kind != "transcript":
         return result
-    from ctxdu.sources.transcripts.handoff import handoff
+    from ctxdu.compaction.handoff import handoff
 
     return fit(handoff(result.context, result.pinned, result.choices, options))
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ctxdu.fit import Fit, FittedItem
+from ctxdu.model.fitted import Fit, FittedItem
+from ctxdu.model.text import title_of
 from ctxdu.outputs.table import Table, TableRow
-from ctxdu.outputs.wording import figure, title_of
+from ctxdu.outputs.wording import figure
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ctxdu.fit import Fit
-from ctxdu.review import Finding
+from ctxdu.model.fitted import Fit
+from ctxdu.model.review import Finding
 from ctxdu.shorten.text import fenced
 
 

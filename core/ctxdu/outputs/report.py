@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from ctxdu.fit import Fit, FittedComponent, FittedItem
-from ctxdu.review import Review
+from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
+from ctxdu.model.review import Review
 
 SCHEMA = 1
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ctxdu.amounts import counted
-from ctxdu.fit import Fit
+from ctxdu.model.amounts import counted
+from ctxdu.model.fitted import Fit
+from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
 
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|&~#@$])")
@@ -60,7 +61,7 @@ def _allocation(result: Fit, top: int | None) -> Iterator[TableRow]:
     for component in result.components:
         if result.context.is_window and not component.items:
             continue
-        name, cells = wording.title_of(component.name), wording.figures(result, component)
+        name, cells = title_of(component.name), wording.figures(result, component)
         yield TableRow(name, cells, wording.standing(result, component))
         rows = wording.largest_first(component)
         shown = len(rows) if top is None or len(rows) == top + 1 else top

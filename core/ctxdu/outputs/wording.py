@@ -3,15 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from ctxdu.amounts import counted
-from ctxdu.fit import Fit, FittedComponent, FittedItem
 from ctxdu.model import Item
+from ctxdu.model.amounts import counted
+from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 
 ESTIMATE_MARK = "~"
-
-
-def title_of(component: str) -> str:
-    return component.replace("_", " ")
 
 
 def figure(tokens: int | None, is_estimate: bool = False) -> str:

@@ -7,10 +7,10 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ctxdu.encoding import well_formed
+from ctxdu.model import Count
+from ctxdu.model.text import well_formed
 from ctxdu.shorten.languages import Language
 from ctxdu.shorten.text import largest
-from ctxdu.tokens import Count
 
 if TYPE_CHECKING:
     import tree_sitter

@@ -4,11 +4,11 @@ import json
 from itertools import islice
 from typing import Any
 
-from ctxdu.amounts import counted
-from ctxdu.errors import InputError
-from ctxdu.parsing import parse_json
+from ctxdu.io.parsing import parse_json
+from ctxdu.model import Count
+from ctxdu.model.amounts import counted
+from ctxdu.model.errors import InputError
 from ctxdu.shorten.text import ELLIPSIS, SENTENCE_END, largest, marked, shorten_middle
-from ctxdu.tokens import Count
 
 # One number, the detail, sets every limit, so that no field starves the others.
 SHAPE_DETAIL = 48

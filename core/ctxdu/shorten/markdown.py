@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from ctxdu.model import Count
 from ctxdu.shorten.text import GAP, SENTENCE_END, largest, open_fence, shorten_middle, shorten_text
-from ctxdu.tokens import Count
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

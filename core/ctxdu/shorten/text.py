@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 
-from ctxdu.tokens import Count
+from ctxdu.model import Count
 
 ELLIPSIS = "…"
 GAP = "[…]"

@@ -11,15 +11,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctxdu import files
-from ctxdu.encoding import well_formed
-from ctxdu.errors import InputError
+from ctxdu.io import files
+from ctxdu.io.secrets import masked
 from ctxdu.model import Context
-from ctxdu.secrets import masked
-from ctxdu.sources.options import Options
+from ctxdu.model.errors import InputError
+from ctxdu.model.options import Options
+from ctxdu.model.text import well_formed
 
 if TYPE_CHECKING:
-    from ctxdu.sources.transcripts import LiveTranscript
+    from ctxdu.sources.transcript import LiveTranscript
 
 __all__ = ["Options", "Source", "load"]
 
@@ -55,9 +55,9 @@ class Source:
             return _from_text(mask(text), self.name, path.parent if path else Path(), options)
 
     def _transcript(self, text: str | None, options: Options) -> "LiveTranscript | None":
-        from ctxdu.sources.transcripts import LiveTranscript
-        from ctxdu.sources.transcripts.formats import format_of
-        from ctxdu.sources.transcripts.lines import opened_log
+        from ctxdu.io.log_lines import opened_log
+        from ctxdu.sources.transcript import LiveTranscript
+        from ctxdu.sources.transcript.formats import format_of
 
         data = None if text is None else well_formed(text).encode()
         with opened_log(Path(self.name), 1 << 20) if data is None else io.BytesIO(data) as stream:
@@ -81,7 +81,7 @@ def _from_folder(folder: Path, options: Options) -> Context:
     from ctxdu.sources.settings import context_file_in
 
     if options.task or options.role:
-        from ctxdu.sources import work
+        from ctxdu.sources import task as work
 
         return work.read(folder, options)
     if (path := context_file_in(folder)) is None:
@@ -92,16 +92,17 @@ def _from_folder(folder: Path, options: Options) -> Context:
 
 
 def _from_text(text: str, name: str, base: Path, options: Options) -> Context:
-    from ctxdu.sources import context_file, request, settings
+    from ctxdu.sources import context_file, settings
+    from ctxdu.sources import messages as request
     from ctxdu.sources import text as plain
     from ctxdu.sources.sniff import data_in, is_work_request
-    from ctxdu.sources.transcripts.formats import client_of
+    from ctxdu.sources.transcript.formats import client_of
 
     data: Any = data_in(text, name)
     if client_of(data):  # A transcript in one JSON object, with its keys in an unusual order.
         return Source(name, json.dumps(data)).load(options)
     if isinstance(data, dict) and is_work_request(data):
-        from ctxdu.sources import work
+        from ctxdu.sources import task as work
 
         return work.read_request(data, name, base, options)
     if options.task or options.role:

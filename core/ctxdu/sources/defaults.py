@@ -3,10 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ctxdu import files
-from ctxdu.sources import Options, Source
+from ctxdu.io import files
+from ctxdu.model.options import Options
+from ctxdu.sources import Source
 from ctxdu.sources.settings import context_file_in
-from ctxdu.sources.transcripts.discovery import transcripts_of
+from ctxdu.sources.transcript.discovery import transcripts_of
 
 
 def default_source(folder: Path, options: Options) -> tuple[Source, Options]:

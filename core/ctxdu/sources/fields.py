@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from ctxdu.errors import InputError, suggestion
-from ctxdu.parsing import kind_of, normal_key, parse_amount
+from ctxdu.io.parsing import kind_of, normal_key, parse_amount
+from ctxdu.model.errors import InputError, suggestion
 
 
 @dataclass(frozen=True)

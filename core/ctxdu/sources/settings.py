@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ctxdu import files
-from ctxdu.errors import InputError
-from ctxdu.parsing import normal_key, parse_json
+from ctxdu.io import files
+from ctxdu.io.parsing import normal_key, parse_json
+from ctxdu.io.yaml_data import parse_yaml
+from ctxdu.model.errors import InputError
 from ctxdu.sources.fields import Fields
-from ctxdu.yaml_data import parse_yaml
 
 FILE_NAMES = ("ctxdu.yaml", "ctxdu.yml", "ctxdu.json")
 ORCHESTRATOR_KEYS = ("skill_index", "plan", "working_memory")

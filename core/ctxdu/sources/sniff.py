@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ctxdu.errors import InputError
-from ctxdu.parsing import normal_key, parse_json, parse_json_lines
-from ctxdu.yaml_data import parse_yaml
+from ctxdu.io.parsing import normal_key, parse_json, parse_json_lines
+from ctxdu.io.yaml_data import parse_yaml
+from ctxdu.model.errors import InputError
 
 _YAML_SUFFIXES = (".yaml", ".yml")
 _JSON_START = re.compile(r'\s*\{\s*"')

@@ -4,20 +4,20 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from ctxdu.errors import InputError
-from ctxdu.facts import Facts, Todo, Usage, Work
 from ctxdu.items.code import file_ladder, parsed_code
 from ctxdu.items.document import document_items
 from ctxdu.items.ids import Ids
 from ctxdu.items.plan_steps import CHECKBOX, PlanStep, plan_from_markdown
 from ctxdu.items.results import Result, is_step_result
-from ctxdu.model import Component, Context, Item, Ladder, Level, Renditions, Stage, Step
+from ctxdu.model import Component, Context, Count, Item, Ladder, Level, Renditions, Stage, Step
+from ctxdu.model.errors import InputError
+from ctxdu.model.facts import Facts, Todo, Usage, Work
+from ctxdu.model.options import Options
 from ctxdu.shorten.code import Code
 from ctxdu.shorten.data import json_in, shorten_json
 from ctxdu.shorten.text import GAP, one_line, shorten_text
-from ctxdu.sources.options import Options
-from ctxdu.sources.transcripts.formats import lookalike
-from ctxdu.tokens import DEFAULT_TOKENIZER, Count, tokenizer_named
+from ctxdu.sources.transcript.formats import lookalike
+from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
 _HAS_CHECKBOX = re.compile(r"[-*+.)] \[.\]")
 _NUMBER = r"(\d[\d,]{0,18})"

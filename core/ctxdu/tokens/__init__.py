@@ -1,25 +1,15 @@
 """Tokenizers, by their own name or by a model's. None of them uses the network."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 
-from ctxdu.errors import CtxduError, suggestion
+from ctxdu.model import Count, Tokenizer
+from ctxdu.model.errors import CtxduError, suggestion
 from ctxdu.tokens import claude, openai
-
-Count = Callable[[str], int]
 
 DEFAULT_TOKENIZER = "o200k_base"
 _LONGEST_CACHED_TEXT = 20_000
-
-
-@dataclass(frozen=True)
-class Tokenizer:
-    name: str
-    count: Count
-    exact: bool
-    """Whether this is the model's own tokenizer. If not, its figures are estimates."""
 
 
 def count_chars(text: str) -> int:

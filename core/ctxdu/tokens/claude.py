@@ -4,7 +4,7 @@ import math
 from functools import cache
 from importlib.util import find_spec
 
-from ctxdu.encoding import well_formed
+from ctxdu.model.text import well_formed
 from ctxdu.tokens import openai
 
 # Claude tokens per o200k token, measured against provider usage.

@@ -5,11 +5,12 @@ import json
 from hashlib import blake2b
 from pathlib import Path
 
-from ctxdu import files
-from ctxdu.errors import CtxduError
-from ctxdu.folders import cache_folder
-from ctxdu.limits import MAX_CACHE_BYTES
-from ctxdu.tokens import Tokenizer, claude
+from ctxdu.io import files
+from ctxdu.io.folders import cache_folder
+from ctxdu.io.limits import MAX_CACHE_BYTES
+from ctxdu.model import Tokenizer
+from ctxdu.model.errors import CtxduError
+from ctxdu.tokens import claude
 
 _MOST_COUNTS_IN_A_FILE = 100_000
 

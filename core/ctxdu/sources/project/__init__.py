@@ -3,24 +3,35 @@
 from functools import partial
 from pathlib import Path
 
-from ctxdu import files
-from ctxdu.errors import InputError
-from ctxdu.facts import Facts, Work
+from ctxdu.clients.claude_code import startup as claude_code
+from ctxdu.clients.codex import startup as codex
+from ctxdu.clients.opencode import startup as opencode
+from ctxdu.clients.startup.loaded import Listed
+from ctxdu.clients.startup.site import Site
+from ctxdu.io import files
 from ctxdu.items.layout import Part, assemble_parts, no_marker
 from ctxdu.items.plan import Plan
 from ctxdu.items.plan_steps import plan_from_markdown
-from ctxdu.model import VERBOSITY_NAMES, Component, Context, Item, Share, level_named
-from ctxdu.review import ListedSkill, Review
+from ctxdu.model import (
+    VERBOSITY_NAMES,
+    Component,
+    Context,
+    Count,
+    Item,
+    Share,
+    Tokenizer,
+    level_named,
+)
+from ctxdu.model.errors import InputError
+from ctxdu.model.facts import Facts, Work
+from ctxdu.model.options import Options
+from ctxdu.model.review import ListedSkill, Review
 from ctxdu.sources.fields import Fields
-from ctxdu.sources.options import Options
 from ctxdu.sources.project import items
-from ctxdu.sources.project.clients import claude_code, codex, opencode
 from ctxdu.sources.project.findings import findings_of
 from ctxdu.sources.project.history import History, history_of
-from ctxdu.sources.project.site import Site
-from ctxdu.sources.project.startup import Listed
 from ctxdu.sources.settings import read_settings
-from ctxdu.tokens import TOKENIZER_NAMES, Count, Tokenizer, tokenizer_for_model, tokenizer_named
+from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_for_model, tokenizer_named
 
 # Each has its rules, the files that show it is used here, and its usual family of models.
 _CLIENTS = {

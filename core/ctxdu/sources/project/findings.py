@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ctxdu.amounts import counted
+from ctxdu.clients.startup.loaded import Listed
+from ctxdu.clients.startup.site import Site
 from ctxdu.items.ids import Ids
-from ctxdu.model import Item
-from ctxdu.review import Finding, Location
+from ctxdu.model import Count, Item, Tokenizer
+from ctxdu.model.amounts import counted
+from ctxdu.model.review import Finding, Location
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import quick_count
-from ctxdu.sources.project.site import Site
-from ctxdu.sources.project.startup import Listed
-from ctxdu.tokens import Count, Tokenizer
 
 OVERSIZED_SECTION = 1000
 _SHORTEST_REPEAT, _LONGEST_TEXT_TO_COUNT = 60, 100_000

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from ctxdu import files
-from ctxdu.errors import CtxduError
-from ctxdu.limits import MEGABYTE
-from ctxdu.sources.transcripts.discovery import Found, transcripts_of
-from ctxdu.sources.transcripts.events import Entry, entries_in
-from ctxdu.sources.transcripts.follower import Follower
-from ctxdu.sources.transcripts.formats import Format
-from ctxdu.values import table, text
+from ctxdu.clients.events import Entry, entries_in
+from ctxdu.io import files
+from ctxdu.io.limits import MEGABYTE
+from ctxdu.io.values import table, text
+from ctxdu.model.errors import CtxduError
+from ctxdu.sources.transcript.discovery import Found, transcripts_of
+from ctxdu.sources.transcript.follower import Follower
+from ctxdu.sources.transcript.formats import Format
 
 _MOST_TRANSCRIPTS, _MOST_BYTES = 20, 60 * MEGABYTE
 _SKILL_PATH = re.compile(r"([\w.-]+)[/\\]+SKILL\.md")

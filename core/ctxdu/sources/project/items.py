@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ctxdu.clients.startup.loaded import Listed, Loaded
+from ctxdu.clients.startup.site import Site
 from ctxdu.items.document import section_item
 from ctxdu.items.ids import Ids
 from ctxdu.items.skills import Skill, skill_items
-from ctxdu.model import Item
-from ctxdu.review import Location
+from ctxdu.model import Item, Tokenizer
+from ctxdu.model.review import Location
 from ctxdu.shorten.markdown import blocks, sections, split_lines
 from ctxdu.sources.project.history import History
-from ctxdu.sources.project.site import Site
-from ctxdu.sources.project.startup import Listed, Loaded
-from ctxdu.tokens import Tokenizer, claude
+from ctxdu.tokens import claude
 
 _COMMENT = re.compile(r"<!--.*?-->[ \t]*\n?", re.S)
 

@@ -1,0 +1,1 @@
+"""What `import ctxdu` offers to programs."""

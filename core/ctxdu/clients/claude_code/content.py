@@ -1,0 +1,175 @@
+"""Claude Code's messages and attachments as entries."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ctxdu.clients.events import Entry, EntryKind, Record
+from ctxdu.clients.skill_listing import skill_entries
+from ctxdu.clients.tools import ToolUse
+from ctxdu.io.values import spelled, table, tables, text, texts
+from ctxdu.tokens.images import pixel_size
+
+_SCHEMA_TOKENS, _LARGEST_SCHEMA = 600, 5000
+_LARGEST_DOCUMENT = 200_000
+_WRAPPER_TOKENS = 25
+_INJECTED = re.compile(
+    r"\s*(?:<(local-command|system-reminder|task-notification|ide_|bash-std|teammate-|user-prompt-)"
+    r"|\[Request interrupted|Caveat: The messages below)"
+)
+_COMMAND = re.compile(
+    r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.S
+)
+_CORRECTION = re.compile(r"(?:the user said|reason for the rejection):(.+?)(?:\n\nNote: |$)", re.S)
+_SKILL_BODY = re.compile(r"Base directory for this skill: .*?([^/\\\n]+)[/\\]?\n")
+
+
+def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
+    content = table(record.get("message")).get("content", record.get("content"))
+    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else tables(content)
+    for block in blocks:
+        kind = text(block.get("type"))
+        if kind == "text" and record["type"] == "assistant":
+            yield Entry(id, "reply", text(block.get("text")))
+        elif kind == "text":
+            yield _user_text(record, id, text(block.get("text")))
+        elif kind.endswith("thinking"):
+            yield Entry(id, "thinking", text(block.get("thinking")))
+        elif kind.endswith("tool_use"):
+            tool = ToolUse(text(block.get("name")), block.get("input"), folder)
+            call_id = text(block.get("id"))
+            yield Entry(call_id or id, "call", tool.text, tool=tool, call_id=call_id)
+        elif kind.endswith("tool_result"):
+            call_id = text(block.get("tool_use_id"))
+            entry = _with_content(Entry(call_id or id, "result", ""), block.get("content"))
+            entry.call_id, entry.failed = call_id, bool(block.get("is_error"))
+            entry.agent = text(table(record.get("toolUseResult")).get("agentId"))
+            if entry.failed and (said := _CORRECTION.search(entry.text)):
+                entry.typed = said[1].strip()
+            yield entry
+        else:
+            yield _with_content(Entry(id, "notice", "", kind.capitalize()), [block])
+
+
+def _user_text(record: Record, id: str, words: str) -> Entry:
+    if record.get("isCompactSummary"):
+        return Entry(id, "summary", words)
+    if skill := _SKILL_BODY.match(words):
+        return Entry(id, "instructions", words, f"Skill {skill[1]}")
+    if record.get("isMeta") or record["type"] == "system" or _INJECTED.match(words):
+        return Entry(id, "notice", words)
+    if words.lstrip().startswith("<command-") and (command := _COMMAND.search(words)):
+        return Entry(id, "request", words, typed=f"{command[1]} {command[2] or ''}".strip())
+    if words.startswith("<bash-input>"):
+        return Entry(id, "notice", words, f"You ran: {words[12:92].partition('</')[0]}")
+    return Entry(id, "request", words)
+
+
+def _with_content(entry: Entry, content: Any) -> Entry:
+    parts = [content] if isinstance(content, str) else []
+    for block in tables(content):
+        if block.get("type") == "image":
+            entry.images = [*entry.images, pixel_size(table(block.get("source")).get("data"))]
+        elif block.get("type") == "tool_reference":
+            parts.append(text(block.get("tool_name")))
+            entry.unlogged += _SCHEMA_TOKENS
+            entry.stretch += _LARGEST_SCHEMA
+        elif block.get("type") == "document":
+            entry.unlogged += _SCHEMA_TOKENS
+            entry.stretch += _LARGEST_DOCUMENT
+        else:
+            parts.append(text(block["text"]) if "text" in block else spelled(block)[:4000])
+    entry.text = "\n".join(parts)
+    return entry
+
+
+def _file_content(attachment: Record) -> str:
+    lines = text(table(table(attachment.get("content")).get("file")).get("content")).split("\n")
+    # It is sent as a Read result would be, with line numbers.
+    return "\n".join(f"{number}\t{line}" for number, line in enumerate(lines, start=1))
+
+
+def _lines(key: str) -> Callable[[Record], str]:
+    return lambda attachment: "\n".join(texts(attachment.get(key))) or text(attachment.get(key))
+
+
+def _data(key: str) -> Callable[[Record], str]:
+    return lambda attachment: spelled(attachment.get(key) or "")
+
+
+def _memory(attachment: Record) -> str:
+    return text(table(attachment.get("content")).get("content"))
+
+
+def _hook_output(attachment: Record) -> str:
+    reaches_model = attachment.get("hookEvent") in ("SessionStart", "UserPromptSubmit")
+    return text(attachment.get("content")) if reaches_model else ""
+
+
+# By type: its kind, label and text, and the tokens that the client adds but does not log.
+_ATTACHMENTS: dict[str, tuple[EntryKind, str, Callable[[Record], str], int]] = {
+    "nested_memory": ("memory", "", _memory, _WRAPPER_TOKENS),
+    "deferred_tools_delta": ("tools", "Names of deferred tools", _lines("addedLines"), 60),
+    "agent_listing_delta": ("tools", "Agent listing", _lines("addedLines"), 60),
+    "mcp_instructions_delta": ("tools", "MCP instructions", _lines("addedBlocks"), 40),
+    "file": ("notice", "Attached", _file_content, 70),
+    "directory": ("notice", "Listing of", _lines("content"), 70),
+    "edited_text_file": ("notice", "Outside edit to", _lines("snippet"), 90),
+    "compact_file_reference": ("notice", "Reference to", _lines("filename"), 50),
+    "opened_file_in_ide": ("notice", "Opened in the editor:", _lines("filename"), 35),
+    "selected_lines_in_ide": ("notice", "Selection in", _lines("content"), 50),
+    "diagnostics": ("notice", "Diagnostics", _data("files"), _WRAPPER_TOKENS),
+    "hook_additional_context": ("notice", "Hook context", _lines("content"), _WRAPPER_TOKENS),
+    "hook_success": ("notice", "Hook output", _hook_output, 0),
+    "total_tokens_reminder": ("notice", "Token reminder", _lines("text"), 10),
+    "date_change": ("notice", "Date change", _lines("newDate"), 35),
+    "auto_mode": ("instructions", "Auto mode", _lines("content"), 150),
+    "invoked_skills": ("instructions", "Invoked skills", _data("skills"), 40),
+    "task_reminder": ("plan", "Task reminder", _data("content"), 140),
+    "todo_reminder": ("plan", "Todo reminder", _data("content"), 140),
+    "plan_mode": ("plan", "Plan mode instructions", _lines("planFilePath"), 400),
+    "plan_mode_exit": ("plan", "End of plan mode", _lines("planFilePath"), 60),
+    "plan_file_reference": ("plan", "Plan file", _lines("planContent"), 50),
+    "environment": ("instructions", "Environment", _data("snapshot"), 0),
+}
+# The model never sees these. A snapshot repeats the fixed part, which usage has sized already.
+_NOT_SENT = ("command_permissions", "hook_system_message", "hook_cancelled", "prompt_snapshot")
+
+
+def attachment_entries(record: Record, id: str) -> list[Entry] | None:
+    """None for a type that is not known."""
+    attachment = table(record.get("attachment"))
+    kind = text(attachment.get("type"))
+    rendered = "\n".join(
+        _with_content(Entry(id, "notice", ""), part.get("content")).text
+        for part in tables(record.get("rendered"))
+    )
+    if kind in _NOT_SENT:
+        return []
+    if kind == "skill_listing":
+        return list(skill_entries(id, text(attachment.get("content")) or rendered))
+    if kind == "instructions":
+        return [_instruction_file(id, file) for file in tables(attachment.get("files"))]
+    if kind == "queued_command":
+        entry = _with_content(Entry(id, "request", "", unlogged=50), attachment.get("prompt"))
+        if attachment.get("commandMode", "prompt") != "prompt" or _INJECTED.match(entry.text):
+            entry.kind = "notice"
+        return [entry]
+    if kind not in _ATTACHMENTS:
+        return [Entry(id, "notice", rendered, kind.replace("_", " "))] if rendered else None
+    entry_kind, label, read, wrapper = _ATTACHMENTS[kind]
+    names = (attachment.get(key) for key in ("displayPath", "filename", "path", "hookName"))
+    subject = text(next(filter(None, names), "")) or ", ".join(
+        texts(attachment.get("addedNames"))[:3]
+    )
+    label = label if kind == "deferred_tools_delta" else f"{label} {subject}".strip()
+    words, wrapper = (rendered, 0) if rendered else (read(attachment), wrapper)
+    entry = Entry(id, entry_kind, words, label, unlogged=wrapper, stretch=wrapper * 4)
+    return [entry] if words or wrapper else []
+
+
+def _instruction_file(id: str, file: Record) -> Entry:
+    kind: EntryKind = "memory" if "mem" in text(file.get("type")).lower() else "instructions"
+    return Entry(
+        id, kind, text(file.get("content")), text(file.get("path")), unlogged=_WRAPPER_TOKENS
+    )

@@ -1,0 +1,186 @@
+"""Claude Code's transcripts."""
+
+from collections import Counter
+from pathlib import Path
+
+from ctxdu.clients.claude_code.content import attachment_entries, message_entries
+from ctxdu.clients.claude_code.tree import Node, Tree
+from ctxdu.clients.events import (
+    Call,
+    Clearing,
+    Compaction,
+    Record,
+    Thread,
+    UnsupportedError,
+    entries_in,
+    through_first_call,
+)
+from ctxdu.io import files
+from ctxdu.io.values import number, table, tables, text, texts
+from ctxdu.model.facts import Link
+
+BOUNDARY = b'"compact_boundary"'
+_TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+_BOOKKEEPING = frozenset(
+    [
+        "progress",
+        "queue-operation",
+        "last-prompt",
+        "mode",
+        "permission-mode",
+        "pr-link",
+        "bridge-session",
+        "agent-name",
+        "agent-color",
+        "agent-setting",
+        "worktree-state",
+        "atis-latch",
+        "tag",
+        "attribution-snapshot",
+        "api-request",
+        "api-request-shape",
+        "api-request-blob",
+        "file-history-snapshot",
+        "file-history-delta",
+    ]
+)
+_PROMPT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def recognises(record: Record) -> bool:
+    kind = text(record.get("type"))
+    if kind in ("user", "assistant", "system", "attachment"):
+        return "uuid" in record and ("parentUuid" in record or "sessionId" in record)
+    return kind.startswith("file-history-") or (kind == "summary" and "leafUuid" in record)
+
+
+def prompt_size(usage: Record) -> int:
+    return sum(number(usage.get(key)) for key in _PROMPT_KEYS)
+
+
+def compaction_in(record: Record) -> Compaction | None:
+    if record.get("type") != "system" or record.get("subtype") != "compact_boundary":
+        return None
+    metadata = table(record.get("compactMetadata"))
+    return Compaction(number(metadata.get("preTokens")), metadata.get("trigger") == "auto")
+
+
+class ClaudeCodeReader:
+    def __init__(self, path: Path, session: str | None = None) -> None:
+        self._path, self._session = path, session
+        self._main = Tree()
+        self._sidechains: dict[str, Tree] = {}
+        self._trees: dict[str, Tree] = {}
+        self._latest: Record = {}
+        self._folder = ""
+        self._titles: dict[str, str] = {}
+        self._unknown: Counter[str] = Counter()
+
+    def feed(self, record: Record) -> None:
+        kind = text(record.get("type"))
+        # The agent may change folder, but each file must keep one name.
+        self._folder = self._folder or text(record.get("cwd"))
+        if kind in _TITLES:
+            self._titles[kind] = text(record.get(_TITLES[kind]))
+        elif kind not in _BOOKKEEPING and kind not in ("user", "assistant", "system", "attachment"):
+            self._unknown[kind or "untyped"] += 1
+        if not (uuid := text(record.get("uuid"))) or kind in _TITLES:
+            return
+        parent = text(record.get("parentUuid")) or None
+        tree = self._tree_for(record, uuid, parent)
+        node = Node(uuid, parent, len(tree.nodes))
+        if kind == "assistant":
+            self._read_response(record, node)
+        elif kind == "user" or record.get("subtype") == "local_command":
+            node.entries = list(message_entries(record, uuid, self._folder))
+        elif kind == "attachment":
+            if (entries := attachment_entries(record, uuid)) is None:
+                self._unknown[text(table(record.get("attachment")).get("type")) or kind] += 1
+            node.entries = entries or ()
+        elif kind == "system":
+            self._read_marker(record, node, tree)
+        tree.add(node, is_message=kind in ("user", "assistant"))
+        if "cwd" in record and (tree is self._main or not self._main.nodes):
+            self._latest = {k: record.get(k) for k in ("gitBranch", "version", "sessionId")}
+
+    def _tree_for(self, record: Record, uuid: str, parent: str | None) -> Tree:
+        if not record.get("isSidechain"):
+            return self._main
+        name = text(record.get("agentId"))
+        tree = self._trees.get(parent or "") if not name else None
+        self._trees[uuid] = tree = tree or self._sidechains.setdefault(name or uuid, Tree())
+        return tree
+
+    def _read_response(self, record: Record, node: Node) -> None:
+        message = table(record.get("message"))
+        if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
+            return
+        node.entries = list(message_entries(record, node.uuid, self._folder))
+        node.message_id = text(message.get("id")) or node.uuid
+        usage = table(message.get("usage"))
+        passes = [one for one in tables(usage.get("iterations")) if one.get("type") == "message"]
+        last = passes[-1] if len(tables(usage.get("iterations"))) > 1 and passes else usage
+        if prompt := prompt_size(last):
+            output = number(last.get("output_tokens")) if message.get("stop_reason") else None
+            thinking = table(usage.get("output_tokens_details")).get("thinking_tokens")
+            reasoning = None if thinking is None else number(thinking)
+            node.call = Call(prompt, output, text(message.get("model")), reasoning)
+
+    def _read_marker(self, record: Record, node: Node, tree: Tree) -> None:
+        node.marker = compaction_in(record)
+        metadata = table(record.get("compactMetadata"))
+        if uuids := texts(table(metadata.get("preservedMessages")).get("uuids")):
+            node.preserved = [tree.by_uuid[uuid] for uuid in uuids if uuid in tree.by_uuid]
+        elif segment := table(metadata.get("preservedSegment")):
+            head, tail = (tree.by_uuid.get(text(segment.get(k))) for k in ("headUuid", "tailUuid"))
+            node.preserved = tree.nodes[head.position : tail.position + 1] if head and tail else ()
+        if cleared := table(record.get("microcompactMetadata")):
+            keys = ("compactedToolIds", "clearedAttachmentUUIDs")
+            node.marker = Clearing(frozenset(id for key in keys for id in texts(cleared.get(key))))
+
+    def thread(self) -> Thread:
+        tree = self._own_tree()
+        branch = tree.branch()
+        first_call = next((node.position for node in tree.nodes if node.call), -1)
+        thread = Thread(
+            "claude-code",
+            list(tree.events(branch)),
+            through_first_call(list(tree.events(tree.ancestry(first_call)))),
+            [node.marker for node in tree.nodes if isinstance(node.marker, Compaction)],
+            next((node.call for node in reversed(tree.nodes) if node.call), None),
+            begins_midway=bool(tree.nodes and tree.nodes[0].parent_uuid),
+            needs_history=tree.leaves_its_last_window(branch),
+            session=text(self._latest.get("sessionId")),
+            version=text(self._latest.get("version")),
+            title=next(filter(None, map(self._titles.get, _TITLES)), ""),
+            folder=self._folder,
+            branch=text(self._latest.get("gitBranch")),
+            unknown=self._unknown,
+        )
+        if tree is self._main:
+            self._link_subagents(thread)
+        return thread
+
+    def _own_tree(self) -> Tree:
+        if self._session is not None:
+            if self._session not in self._sidechains:
+                raise UnsupportedError(f"there is no subagent {self._session!r} in this file")
+            return self._sidechains[self._session]
+        is_subagent_file = self._sidechains and not any(node.entries for node in self._main.nodes)
+        return next(iter(self._sidechains.values())) if is_subagent_file else self._main
+
+    def _link_subagents(self, thread: Thread) -> None:
+        """They are inline in 1.0, beside the parent in 2.0, and in a folder of their own in 2.1."""
+        results = [e for e in entries_in(thread.events) if e.kind == "result" and e.tool]
+        for name, tree in self._sidechains.items():
+            prompt = next((entry.text for node in tree.nodes for entry in node.entries), "")
+            thread.subagents[name] = Link(str(self._path), name)
+            for result in results:
+                if result.tool and table(result.tool.arguments).get("prompt") == prompt:
+                    result.agent = name
+        beside = [
+            self._path.with_name(f"agent-{r.agent}.jsonl") for r in results if r.agent.isalnum()
+        ]
+        for path in (*beside, *files.children(self._path.with_suffix("") / "subagents")):
+            if path.suffix == ".jsonl" and path.exists():
+                thread.subagents[path.stem.removeprefix("agent-")] = Link(str(path))

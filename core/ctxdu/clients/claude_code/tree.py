@@ -1,0 +1,142 @@
+"""Finds the active branch in Claude Code's tree of records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Event
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    uuid: str
+    parent_uuid: str | None
+    position: int
+    parent: "Node | None" = None
+    entries: Sequence[Entry] = ()
+    message_id: str = ""
+    call: Call | None = None
+    marker: Compaction | Clearing | None = None
+    lines: list["Node"] = field(default_factory=list)
+    """For a response, every record of it: one is written for each block."""
+    preserved: Sequence["Node"] = ()
+    """For a compaction, the earlier records that survive it."""
+
+
+@dataclass
+class Tree:
+    """The records of one thread, in file order."""
+
+    nodes: list[Node] = field(default_factory=list)
+    by_uuid: dict[str, Node] = field(default_factory=dict)
+    _responses: dict[str, list[Node]] = field(default_factory=dict)
+    _calls: dict[str, Entry] = field(default_factory=dict)
+    _results: dict[Entry, Entry] = field(default_factory=dict)
+    _boundary: Node | None = None
+    _summary: Node | None = None
+    _last_call_before_boundary: int = -1
+    _last_call: int = -1
+    _leaf: Node | None = None
+
+    def add(self, node: Node, is_message: bool) -> None:
+        # A parent is resolved as its child arrives, so repeated ids cannot make a loop.
+        node.parent = self._past_boundary(self.by_uuid.get(node.parent_uuid or ""))
+        if isinstance(node.marker, Compaction):
+            node.parent, node.parent_uuid = self._leaf, None
+            self._boundary = self._summary = node
+            self._last_call_before_boundary = self._last_call
+        elif node.entries and node.entries[0].kind == "summary":
+            self._summary = node
+        if node.message_id:
+            self._join_response(node)
+        self._last_call = node.position if node.call else self._last_call
+        for entry in node.entries:
+            if entry.kind == "call":
+                self._calls[entry.call_id] = entry
+            elif entry.kind == "result" and (call := self._calls.get(entry.call_id)):
+                entry.tool, self._results[call] = call.tool, entry
+        self.nodes.append(node)
+        self.by_uuid[node.uuid] = node
+        if is_message or (node.marker or node.entries):
+            self._leaf = node
+
+    def _past_boundary(self, parent: Node | None) -> Node | None:
+        """A record may point at the preserved tail, bypassing the compaction that it follows."""
+        boundary = self._boundary
+        if parent is None or boundary is None or parent.position >= boundary.position:
+            return parent
+        is_tail = parent in boundary.preserved or parent.position >= self._last_call_before_boundary
+        return self._summary if is_tail else parent
+
+    def _join_response(self, node: Node) -> None:
+        """Records of one response share an id and a prompt size. Ids alone can repeat."""
+        lines = self._responses.get(node.message_id)
+        first = lines[0].call if lines else None
+        if lines is None or (first and node.call and first.prompt != node.call.prompt):
+            lines = self._responses[node.message_id] = []
+        elif first and node.call:
+            if node.call.output is not None:
+                first.output = max(first.output or 0, node.call.output)
+                first.reasoning = node.call.reasoning
+            node.call = first
+        node.lines = lines
+        lines.append(node)
+
+    def branch(self) -> list[Node]:
+        return self.ancestry(self._leaf.position if self._leaf else -1)
+
+    def leaves_its_last_window(self, branch: Sequence[Node]) -> bool:
+        """Whether the branch may have been rewound to before the last compaction."""
+        start = self._boundary.position if self._boundary else len(self.nodes)
+        has_gap = any(n.position > start and n.parent_uuid and not n.parent for n in branch)
+        return has_gap or bool(
+            branch and branch[0].position < start and self._boundary not in branch
+        )
+
+    def ancestry(self, position: int) -> list[Node]:
+        """From the root down to this record. A missing parent is taken to be the record before."""
+        path, node = [], self.nodes[position] if position >= 0 else None
+        while node is not None:
+            path.append(node)
+            if node.parent is None and node.parent_uuid:
+                node = self.nodes[node.position - 1] if node.position else None
+            else:
+                node = node.parent
+        return path[::-1]
+
+    def events(self, branch: Sequence[Node]) -> Iterator[Event]:
+        """Responses are merged, and results that the walk missed are put after their calls."""
+        seen: set[Node] = set()
+        placed: set[Entry] = set()
+        waiting: Sequence[Node] = ()
+        for node in branch:
+            if isinstance(node.marker, Compaction):
+                seen, placed, waiting = set(), set(), node.preserved
+            if node.marker:
+                yield node.marker
+            yield from self._node_events(node, seen, placed, with_usage=True)
+            if waiting and not node.marker:
+                # Their usage is of the window before the compaction.
+                for kept in waiting:
+                    yield from self._node_events(kept, seen, placed, with_usage=False)
+                waiting = ()
+
+    def _node_events(
+        self, node: Node, seen: set[Node], placed: set[Entry], *, with_usage: bool
+    ) -> Iterator[Event]:
+        if not node.message_id:
+            yield from (e for e in node.entries if e not in placed)
+            return
+        if node.lines[0] in seen:
+            return
+        seen.add(node.lines[0])
+        lines = {line.uuid: line for line in node.lines}
+        response = [entry for line in lines.values() for entry in line.entries]
+        if with_usage and (call := next((line.call for line in node.lines if line.call), None)):
+            call.response = response
+            yield call
+        else:
+            yield from response
+        for entry in response:
+            if (result := self._results.get(entry)) and result not in response:
+                placed.add(result)
+                yield result

@@ -1,0 +1,121 @@
+"""The client-neutral events that every reader produces."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from ctxdu.clients.tools import ToolUse
+from ctxdu.model.facts import Link
+
+Record = dict[str, Any]
+EntryKind = Literal[
+    "system", "instructions", "tools", "skill", "plan", "memory", "summary",
+    "request", "notice", "reply", "thinking", "call", "result",
+]  # fmt: skip
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """Something that entered the window. A request is what the user typed; a notice is injected."""
+
+    id: str
+    kind: EntryKind
+    text: str
+    label: str = ""
+    tool: ToolUse | None = None
+    call_id: str = ""
+    failed: bool = False
+    images: Sequence[tuple[int, int] | None] = ()
+    unlogged: int = 0
+    """A guess at what is sent with it but not logged, such as a schema or a wrapper."""
+    stretch: int = 0
+    """How much unexplained growth it may claim beyond that guess."""
+    note: str = ""
+    typed: str = ""
+    """A request in the user's own words, where `text` wraps them."""
+    agent: str = ""
+    """The id of the subagent that produced it."""
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    """A request to the model, and its response."""
+
+    prompt: int
+    output: int | None
+    """None where the log holds only a placeholder."""
+    model: str = ""
+    reasoning: int | None = None
+    """The part of `output` that was thinking, where it is reported."""
+    response: list[Entry] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Compaction:
+    """The window starts afresh. What survives follows as entries."""
+
+    size_before: int = 0
+    is_automatic: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Clearing:
+    """These results and entries leave the window but stay in the log."""
+
+    ids: frozenset[str]
+
+
+Event = Entry | Call | Compaction | Clearing
+
+
+@dataclass
+class Thread:
+    """The active branch of one conversation, and what the log says about it."""
+
+    client: str
+    events: list[Event] = field(default_factory=list)
+    opening: list[Event] = field(default_factory=list)
+    """The log's own start, up to its first call, which shows the fixed part of every prompt."""
+    compactions: list[Compaction] = field(default_factory=list)
+    """All that the log holds, on any branch."""
+    last_call: Call | None = None
+    """In file order, on any branch."""
+    begins_midway: bool = False
+    needs_history: bool = False
+    """The branch leads into a part of the file that was skipped."""
+    window: int | None = None
+    session: str = ""
+    version: str = ""
+    title: str = ""
+    folder: str = ""
+    branch: str = ""
+    subagents: dict[str, Link] = field(default_factory=dict)
+    unknown: Counter[str] = field(default_factory=Counter)
+
+
+class Reader(Protocol):
+    """Takes a log's records one at a time, so that a growing file is never read twice."""
+
+    def feed(self, record: Record) -> None: ...
+
+    def thread(self) -> Thread: ...
+
+
+class UnsupportedError(Exception):
+    """A form of log that there is no real sample of, and so no reader for."""
+
+
+def through_first_call(events: Sequence[Event]) -> list[Event]:
+    end = next((index for index, event in enumerate(events) if isinstance(event, Call)), -1)
+    return list(events[: end + 1])
+
+
+def entries_in(events: Sequence[Event]) -> list[Entry]:
+    found: list[Entry] = []
+    for event in events:
+        if isinstance(event, Entry):
+            found.append(event)
+        elif isinstance(event, Call):
+            found += event.response
+    return found

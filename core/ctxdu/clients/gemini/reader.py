@@ -1,0 +1,167 @@
+"""Gemini CLI's chats: one JSON object, or a header and operations to replay."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from ctxdu.clients.events import (
+    Call,
+    Compaction,
+    Entry,
+    Event,
+    Record,
+    Thread,
+    through_first_call,
+)
+from ctxdu.clients.tools import ToolUse
+from ctxdu.io.values import number, spelled, table, tables, text
+from ctxdu.tokens.images import pixel_size
+
+_SHOWN_ONLY = ("info", "error", "warning")
+_REFERENCED_FILES = "--- Content from referenced files ---"
+
+
+def recognises(record: Record) -> bool:
+    return "sessionId" in record and ("projectHash" in record or "startTime" in record)
+
+
+class GeminiReader:
+    def __init__(self, path: Path, session: str | None = None) -> None:
+        self._messages: dict[str, Record] = {}
+        self._earlier: list[Event] = []
+        self._carried: set[str] = set()
+        self._metadata: Record = {}
+        self._opening: list[Event] = []
+        self._last_call: Call | None = None
+        self._replacement_is_expected = True
+        self._unknown: Counter[str] = Counter()
+
+    def feed(self, record: Record) -> None:
+        if "$rewindTo" in record:
+            ids = list(self._messages)
+            end = ids.index(record["$rewindTo"]) if record["$rewindTo"] in ids else len(ids)
+            self._messages = {id: self._messages[id] for id in ids[:end]}
+            self._replacement_is_expected = True
+        elif "$set" in record or recognises(record):
+            changes = table(record.get("$set", record))
+            self._metadata |= {
+                key: changes[key] for key in ("sessionId", "summary") if key in changes
+            }
+            if "messages" in changes:
+                self._replace(tables(changes["messages"]))
+        elif record.get("type") in ("user", "gemini"):
+            self._upsert(record)
+            self._replacement_is_expected &= record["type"] == "user"
+        elif record.get("type") not in _SHOWN_ONLY:
+            self._unknown[text(record.get("type")) or "untyped"] += 1
+
+    def _replace(self, messages: list[Record]) -> None:
+        """Compression has no marker: it is a replacement that is not the first, nor a rewind's."""
+        if not self._replacement_is_expected:
+            before = self._last_call.prompt if self._last_call else 0
+            self._earlier += [*self._events(), Compaction(before)]
+            self._carried = {text(message.get("id")) for message in messages}
+        self._messages, self._replacement_is_expected = {}, False
+        is_new = self._last_call is None
+        for message in messages:
+            self._upsert(message, is_new)
+
+    def _upsert(self, message: Record, is_new: bool = True) -> None:
+        self._messages[text(message.get("id")) or str(len(self._messages))] = message
+        if is_new and (call := _call_of(message)):
+            self._last_call = call
+            self._opening = self._opening or through_first_call(list(self._events()))
+
+    def _events(self) -> Iterator[Event]:
+        tools: dict[str, ToolUse] = {}
+        answered: set[str] = set()
+        for id, message in self._messages.items():
+            if message.get("type") == "user":
+                yield from _user_entries(id, message.get("content"), tools, answered)
+            elif message.get("type") == "gemini":
+                response = list(_response(id, message, tools))
+                if id not in self._carried and (call := _call_of(message)):
+                    call.response = response
+                    yield call
+                else:
+                    yield from response
+                for use in tables(message.get("toolCalls")):
+                    for entry in _user_entries(id, use.get("result"), tools, answered):
+                        entry.failed |= use.get("status") == "error"
+                        entry.kind = "notice" if entry.kind == "request" else entry.kind
+                        yield entry
+
+    def thread(self) -> Thread:
+        return Thread(
+            "gemini",
+            [*self._earlier, *self._events()],
+            self._opening,
+            [event for event in self._earlier if isinstance(event, Compaction)],
+            self._last_call,
+            session=text(self._metadata.get("sessionId")),
+            title=text(self._metadata.get("summary")),
+            unknown=self._unknown,
+        )
+
+
+def _call_of(message: Record) -> Call | None:
+    tokens = table(message.get("tokens"))
+    prompt, thoughts = number(tokens.get("input")), number(tokens.get("thoughts"))
+    output = number(tokens.get("output")) + thoughts
+    return Call(prompt, output, text(message.get("model")), thoughts) if prompt else None
+
+
+def _parts(content: object) -> list[Record]:
+    parts = content if isinstance(content, list) else [content]
+    return [{"text": part} if isinstance(part, str) else table(part) for part in parts]
+
+
+def _response(id: str, message: Record, tools: dict[str, ToolUse]) -> Iterator[Entry]:
+    if thoughts := tables(message.get("thoughts")):
+        yield Entry(id, "thinking", "\n".join(text(one.get("description")) for one in thoughts))
+    parts = [part for part in _parts(message.get("content")) if not part.get("thought")]
+    if words := "".join(text(part.get("text")) for part in parts):
+        yield Entry(id, "reply", words)
+    inline = [table(part["functionCall"]) for part in parts if "functionCall" in part]
+    for use in tables(message.get("toolCalls")) or inline:
+        call_id = text(use.get("id"))
+        tool = tools[call_id] = ToolUse(text(use.get("name")), use.get("args"))
+        yield Entry(call_id or id, "call", tool.text, tool=tool, call_id=call_id)
+
+
+def _user_entries(
+    id: str, content: object, tools: dict[str, ToolUse], answered: set[str]
+) -> Iterator[Entry]:
+    """A result can be logged both with its call and as a user's part; it counts once."""
+    is_attached = False
+    for part in _parts(content):
+        words = text(part.get("text"))
+        is_attached |= _REFERENCED_FILES in words
+        if result := table(part.get("functionResponse")):
+            call_id, body = text(result.get("id")), table(result.get("response"))
+            if not call_id or call_id not in answered:
+                answered.add(call_id)
+                output = spelled(body.get("output", body))
+                yield Entry(
+                    call_id or id,
+                    "result",
+                    output,
+                    "",
+                    tools.get(call_id),
+                    call_id,
+                    "error" in body,
+                )
+        elif "inlineData" in part:
+            yield Entry(
+                id,
+                "notice",
+                "",
+                "Image",
+                images=[pixel_size(table(part["inlineData"]).get("data"))],
+            )
+        elif words.lstrip().startswith("<session_context>"):
+            yield Entry(id, "instructions", words, "Session context")
+        elif "<state_snapshot>" in words[:2000]:
+            yield Entry(id, "summary", words)
+        elif words:
+            yield Entry(id, "notice" if is_attached else "request", words)

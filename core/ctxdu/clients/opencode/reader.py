@@ -1,0 +1,159 @@
+"""OpenCode's exports: `{info, messages: [{info, parts}]}`."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ctxdu.clients.events import (
+    Call,
+    Clearing,
+    Compaction,
+    Entry,
+    Record,
+    Thread,
+    UnsupportedError,
+    entries_in,
+    through_first_call,
+)
+from ctxdu.clients.tools import ToolUse
+from ctxdu.io.values import number, table, tables, text
+from ctxdu.tokens.images import pixel_size
+
+_NOT_SENT = (
+    "step-start",
+    "step-finish",
+    "patch",
+    "snapshot",
+    "compaction",
+    "retry",
+    "agent",
+    "subtask",
+)
+
+
+def recognises(record: Record) -> bool:
+    return isinstance(record.get("info"), dict) and isinstance(record.get("messages"), list)
+
+
+class OpenCodeReader:
+    def __init__(self, path: Path, session: str | None = None) -> None:
+        self._thread = Thread("opencode")
+        self._cleared: dict[str, float] = {}
+
+    def feed(self, record: Record) -> None:
+        header, messages = table(record.get("info")), tables(record.get("messages"))
+        if messages and not any("parts" in message for message in messages):
+            raise UnsupportedError("OpenCode 2.x sessions are not supported")
+        thread = self._thread = Thread(
+            "opencode",
+            session=text(header.get("id")),
+            version=text(header.get("version")),
+            title=text(header.get("title")),
+            folder=text(header.get("directory")),
+        )
+        reverted_from = table(header.get("revert")).get("messageID")
+        starts: dict[str, int] = {}
+        request: Record = {}
+        active_until = None
+        for message in messages:
+            info, parts = table(message.get("info")), tables(message.get("parts"))
+            self._clear_until(_time(info, "created"))
+            starts[text(info.get("id"))] = len(thread.events)
+            if reverted_from and info.get("id") == reverted_from:
+                active_until = len(thread.events)
+            request = next((part for part in parts if part.get("type") == "compaction"), request)
+            self._read_message(info, parts, request, starts)
+        self._clear_until(math.inf)
+        thread.opening = through_first_call(thread.events)
+        thread.events = thread.events[:active_until]
+
+    def _clear_until(self, now: float) -> None:
+        """A pruned output leaves the window when it was pruned, not where it is logged."""
+        if due := frozenset(id for id, when in self._cleared.items() if when <= now):
+            self._thread.events.append(Clearing(due))
+            self._cleared = {id: when for id, when in self._cleared.items() if id not in due}
+
+    def _read_message(
+        self, info: Record, parts: list[Record], request: Record, starts: dict[str, int]
+    ) -> None:
+        thread, is_user = self._thread, info.get("role") == "user"
+        entries = [entry for part in parts for entry in self._entries_of(part, is_user)]
+        call = None if is_user else _call_of(info)
+        thread.last_call = call or thread.last_call
+        if info.get("summary") is True:
+            if not info.get("error") and any(entry.kind == "reply" for entry in entries):
+                self._compact(call, entries, request, starts)
+        elif call:
+            call.response = [entry for entry in entries if entry.kind != "result"]
+            thread.events += [call, *(entry for entry in entries if entry.kind == "result")]
+        else:
+            thread.events += entries
+
+    def _compact(
+        self, call: Call | None, entries: list[Entry], request: Record, starts: dict[str, int]
+    ) -> None:
+        """The summary's own usage describes the history that it replaces."""
+        thread = self._thread
+        last = next((e for e in reversed(thread.events) if isinstance(e, Call)), call)
+        compaction = Compaction(last.prompt if last else 0, bool(request.get("auto")))
+        tail = thread.events[starts.get(text(request.get("tail_start_id")), len(thread.events)) :]
+        summary = [replace(entry, kind="summary") for entry in entries if entry.kind == "reply"]
+        thread.compactions.append(compaction)
+        thread.events += [compaction, *summary, *entries_in(tail)]
+
+    def _entries_of(self, part: Record, is_user: bool) -> Iterator[Entry]:
+        kind, id, words = text(part.get("type")), text(part.get("id")), text(part.get("text"))
+        if kind == "text":
+            if not part.get("ignored"):
+                yield Entry(
+                    id,
+                    "notice" if part.get("synthetic") else "request" if is_user else "reply",
+                    words,
+                )
+        elif kind == "reasoning":
+            yield Entry(id, "thinking", words)
+        elif kind == "tool":
+            yield from self._tool_entries(part, text(part.get("callID")) or id)
+        elif kind == "file":
+            if text(part.get("mime")).startswith("image/"):
+                yield Entry(id, "notice", "", "Image", images=[pixel_size(part.get("url"))])
+        elif kind not in _NOT_SENT:
+            self._thread.unknown[kind or "untyped"] += 1
+
+    def _tool_entries(self, part: Record, id: str) -> Iterator[Entry]:
+        state = table(part.get("state"))
+        metadata = table(state.get("metadata"))
+        tool = ToolUse(text(part.get("tool")), state.get("input"), self._thread.folder)
+        yield Entry(id, "call", tool.text, tool=tool, call_id=id)
+        if state.get("status") in ("completed", "error"):
+            failed = state["status"] == "error" or bool(metadata.get("exit"))
+            result = Entry(
+                id, "result", text(state.get("output", state.get("error"))), "", tool, id, failed
+            )
+            result.images = [
+                pixel_size(file.get("url")) for file in tables(state.get("attachments"))
+            ]
+            result.agent = text(metadata.get("sessionId"))
+            if when := _time(state, "compacted"):
+                self._cleared[id] = when
+            yield result
+
+    def thread(self) -> Thread:
+        return self._thread
+
+
+def _time(holder: Record, name: str) -> float:
+    when = table(holder.get("time")).get(name)
+    return when if isinstance(when, int | float) else 0
+
+
+def _call_of(info: Record) -> Call | None:
+    tokens = table(info.get("tokens"))
+    cache = table(tokens.get("cache"))
+    prompt = number(tokens.get("input")) + number(cache.get("read")) + number(cache.get("write"))
+    output, reasoning = number(tokens.get("output")), number(tokens.get("reasoning"))
+    # Versions differ on whether `output` includes reasoning; the total settles it.
+    if number(tokens.get("total")) > prompt + output or reasoning > output:
+        output += reasoning
+    return Call(prompt, output, text(info.get("modelID")), reasoning or None) if prompt else None

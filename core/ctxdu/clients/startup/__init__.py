@@ -1,0 +1,1 @@
+"""What clients' start-up rules have in common."""

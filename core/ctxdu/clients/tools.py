@@ -1,0 +1,99 @@
+"""What a tool call does, whichever client made it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from ctxdu.io import values
+from ctxdu.items.tool_labels import command_in, path_in, tool_label
+
+Action = Literal["read", "write", "edit", "run", "plan", "agent", "other"]
+
+_ACTIONS: dict[Action, str] = {
+    "read": "read read_file notebookread",
+    "write": "write write_file",
+    "edit": "edit multiedit notebookedit replace apply_patch patch",
+    "run": "bash powershell shell shell_command local_shell exec_command exec run_shell_command",
+    "plan": "todowrite taskcreate taskupdate exitplanmode exit_plan_mode update_plan write_todos",
+    "agent": "task agent spawn_agent",
+}
+_ACTION_OF = {name: action for action, names in _ACTIONS.items() for name in names.split()}
+_PATCHED_FILE = re.compile(
+    r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\n|\\n(?=[@*+ -])|$)"
+)
+_SCRIPTED_COMMAND = re.compile(r'"?cmd"?:\s*"((?:[^"\\]|\\.)*)"')
+# Codex reads files through the shell.
+_SHELL_READ = re.compile(
+    r"(?:cat|nl -ba|sed -n '?(?P<before>\d+,\d+)p'?) (?P<path>[^\s|;&<>*]+)"
+    r"(?: \| sed -n '?(?P<after>\d+,\d+)p'?)?"
+)
+_RANGE_KEYS = ("offset", "limit", "start_line", "end_line", "pages")
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    name: str
+    arguments: Any
+    folder: str = ""
+
+    @cached_property
+    def action(self) -> Action:
+        action = _ACTION_OF.get(self.name.lower(), "other")
+        if action == "run" and self._patched:
+            return "edit"
+        return "read" if action == "run" and self._shell_read else action
+
+    @cached_property
+    def command(self) -> str:
+        if _ACTION_OF.get(self.name.lower()) != "run":
+            return ""
+        script = _SCRIPTED_COMMAND.search(values.text(self.arguments))
+        return script[1].replace('\\"', '"') if script else command_in(self.arguments)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The files that it reads or changes, from the working folder."""
+        if self.action not in ("read", "write", "edit"):
+            return []
+        named = (
+            self._shell_read["path"].strip("'\"") if self._shell_read else path_in(self.arguments)
+        )
+        inside = re.compile(rf"^(?:{re.escape(self.folder)}[/\\]|\./)" if self.folder else r"^\./")
+        return [inside.sub("", path) for path in ([named] if named else self._patched)]
+
+    @property
+    def span(self) -> str:
+        """Which part of the file it reads; empty for all of it."""
+        if self._shell_read:
+            return self._shell_read["before"] or self._shell_read["after"] or ""
+        given = values.table(self.arguments)
+        return " ".join(f"{key} {given[key]}" for key in _RANGE_KEYS if given.get(key))
+
+    @property
+    def server(self) -> str:
+        return self.name.split("__")[1] if self.name.startswith("mcp__") else ""
+
+    @cached_property
+    def label(self) -> str:
+        if self._patched:
+            return tool_label(self.name, ", ".join(self.paths))
+        return tool_label(self.name, self.command or self.arguments, self.folder)
+
+    @property
+    def text(self) -> str:
+        """Its arguments much as the model wrote them: text is not escaped."""
+        if not isinstance(self.arguments, dict):
+            return values.spelled(self.arguments)
+        return "\n".join(f"{key}: {values.spelled(v)}" for key, v in self.arguments.items())
+
+    @cached_property
+    def _shell_read(self) -> re.Match[str] | None:
+        return _SHELL_READ.fullmatch(self.command)
+
+    @cached_property
+    def _patched(self) -> list[str]:
+        if "patch" not in self.name and _ACTION_OF.get(self.name.lower()) != "run":
+            return []
+        text = self.text
+        return list(dict.fromkeys(_PATCHED_FILE.findall(text))) if "*** Begin Patch" in text else []

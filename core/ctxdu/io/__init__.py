@@ -1,0 +1,1 @@
+"""The one way in from disk: encodings, parsing, limits, git and stored state."""

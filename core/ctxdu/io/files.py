@@ -1,0 +1,208 @@
+"""The one way in from disk, and the one way to write a file."""
+
+import contextlib
+import os
+import re
+import stat
+from collections.abc import Callable, Collection, Iterator
+from contextvars import ContextVar
+from pathlib import Path
+from typing import BinaryIO
+
+from ctxdu.io.encoding import decode
+from ctxdu.io.limits import MAX_FILE_BYTES, MEGABYTE
+from ctxdu.model.errors import InputError
+from ctxdu.model.text import well_formed
+
+SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv"})
+_NOT_THE_PROJECTS_OWN = frozenset({"vendor", "target", "dist", "build", "venv", "site-packages"})
+_MOST_FOLDERS_SEARCHED = 4000
+
+Stamp = tuple[int, int, int] | None
+_touched: ContextVar[dict[Path, Stamp] | None] = ContextVar("touched", default=None)
+_filter: ContextVar[Callable[[str], str]] = ContextVar("filter", default=str)
+
+
+@contextlib.contextmanager
+def recording() -> Iterator[dict[Path, Stamp]]:
+    """Collects every path that is read or looked for, with its stamp from before the reading."""
+    stamps: dict[Path, Stamp] = {}
+    token = _touched.set(stamps)
+    try:
+        yield stamps
+    finally:
+        _touched.reset(token)
+
+
+def touch(path: Path) -> None:
+    """Notes that the result depends on `path`, whether or not it exists."""
+    if (stamps := _touched.get()) is not None and path not in stamps:
+        stamps[path] = stamp(path)
+
+
+def stamp(path: Path) -> Stamp:
+    """Changes whenever the file does. None if it is not there."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def is_file(path: Path) -> bool:
+    touch(path)
+    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises on over-long names
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - as above
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    touch(path)
+    try:
+        with path.open("rb") as stream:
+            yield stream
+    except OSError as error:
+        raise InputError(path, describe(error)) from error
+
+
+def describe(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "no such file or folder"
+    return (error.strerror or str(error)).lower()
+
+
+def read_stream(stream: BinaryIO, name: object) -> bytes:
+    data = stream.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(name, f"larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB")
+    return data
+
+
+def read_text(path: Path) -> str:
+    with opened(path) as stream:
+        return _filter.get()(decode(read_stream(stream, path), path))
+
+
+@contextlib.contextmanager
+def filtering(change: Callable[[str], str]) -> Iterator[None]:
+    """Passes all text that is read through `change`, so that no source can forget to."""
+    token = _filter.set(change)
+    try:
+        yield
+    finally:
+        _filter.reset(token)
+
+
+def natural_order(name: object) -> list[tuple[int, str]]:
+    """A sort key that puts step-2 before step-10."""
+    parts = re.findall(r"([0-9]{1,18})|([^0-9]+)", str(name))
+    return [(int(digits) if digits else -1, words) for digits, words in parts]
+
+
+def children(folder: Path) -> list[Path]:
+    """What a folder holds, in order; nothing if there is no such folder."""
+    touch(folder)
+    try:
+        return sorted(folder.iterdir(), key=lambda path: natural_order(path.name))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise InputError(folder, describe(error)) from error
+
+
+def walk(folder: Path, problems: list[InputError] | None = None) -> Iterator[Path]:
+    """Every file below `folder`, following links but entering no folder twice.
+
+    A folder that cannot be listed is added to `problems`, or raised if there is no such list.
+    """
+    entered: set[str] = set()
+    pending = [folder]
+    while pending:
+        path = pending.pop()
+        if not is_folder(path):
+            if path != folder:
+                yield path
+        elif (real := os.path.realpath(path)) not in entered:
+            entered.add(real)
+            try:
+                pending += (p for p in reversed(children(path)) if p.name not in SKIPPED_FOLDERS)
+            except InputError as problem:
+                if problems is None:
+                    raise
+                problems.append(problem)
+
+
+def named_below(
+    folder: Path, names: Collection[str], ignored: Collection[str] = ()
+) -> Iterator[Path]:
+    """Files of these names in the project's own subfolders. The search is bounded and unwatched."""
+    skipped = {*SKIPPED_FOLDERS, *_NOT_THE_PROJECTS_OWN, *ignored}
+    for number, (parent, folders, found) in enumerate(os.walk(folder)):
+        is_enough = number > _MOST_FOLDERS_SEARCHED
+        folders[:] = sorted(
+            n for n in folders if n not in skipped and n[0] != "." and not is_enough
+        )
+        if number:
+            yield from (Path(parent, name) for name in names if name in found)
+
+
+def up_to_repository(folder: Path) -> list[Path]:
+    """From a folder up to the root of its git repository; outside one, just the folder."""
+    chain = [folder, *folder.parents]
+    top = next((index for index, path in enumerate(chain) if stamp(path / ".git")), 0)
+    return chain[: top + 1]
+
+
+def joined(base: Path, name: str) -> Path:
+    """The path that a file's own text names. Unlike Path's, an unknown ~user is no error."""
+    return base / os.path.expanduser(name)  # noqa: PTH111
+
+
+def expand(pattern: str, base: Path) -> list[Path]:
+    """The paths that a name or glob stands for. A name that exists is never read as a glob."""
+    import glob
+
+    path = joined(base, pattern)
+    if is_file(path) or is_folder(path) or not glob.has_magic(pattern):
+        return [path]
+    root = next(parent for parent in path.parents if is_folder(parent))
+    rest = str(path.relative_to(root))
+    found = glob.glob(rest, root_dir=root, recursive=True, include_hidden=True)  # noqa: PTH207
+    matches = [root / name for name in sorted(found, key=natural_order)]
+    for folder in {root, *(match.parent for match in matches)}:
+        touch(folder)
+    return matches
+
+
+def shown(path: Path, base: Path) -> str:
+    """A path as a person would write it from `base`."""
+    absolute = Path(os.path.abspath(path))  # noqa: PTH100 - links must stay as the user named them
+    for root, prefix in ((Path(os.path.abspath(base)), ""), (Path.home(), "~/")):  # noqa: PTH100
+        if absolute.is_relative_to(root):
+            return prefix + absolute.relative_to(root).as_posix()
+    return absolute.as_posix()
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Readers see the old file or the whole new one, never a part."""
+    data = well_formed(text).encode()
+    try:
+        mode = path.stat().st_mode if path.exists() else None
+        if mode is not None and not stat.S_ISREG(mode):
+            path.write_bytes(data)  # A device or pipe must not be replaced by a file.
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".ctxdu-{os.urandom(6).hex()}.tmp")
+        try:
+            draft.write_bytes(data)
+            if mode is not None:
+                draft.chmod(stat.S_IMODE(mode))
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(path, f"cannot write: {describe(error)}") from error

@@ -1,0 +1,122 @@
+"""JSON, JSON Lines and token amounts, with errors that name the place."""
+
+import contextlib
+import json
+import re
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any
+
+from ctxdu.io.limits import MAX_NESTING
+from ctxdu.model.errors import InputError
+
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+_FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.S)
+_AMOUNT = re.compile(r"(\d{1,3}(?:[,_ '’\u00a0\u202f]\d{3})+|\d+)(\.\d+)?\s*([km]?)", re.I)
+
+
+class LocatedMap(dict[str, Any]):
+    """A map that remembers the line of each key."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: dict[str, int] = {}
+
+
+def parse_json(text: str, name: object, first_line: int = 1) -> Any:
+    try:
+        value = json.loads(unfenced(text), strict=False)
+    except json.JSONDecodeError as error:
+        cause = f"invalid JSON at column {error.colno}: {_problem(error)}"
+        raise InputError(name, cause, first_line + error.lineno - 1) from error
+    except RecursionError as error:
+        raise InputError(name, TOO_DEEP, first_line) from error
+    except ValueError as error:
+        raise InputError(name, "invalid JSON: a number is too long", first_line) from error
+    if _too_deep(value):
+        raise InputError(name, TOO_DEEP, first_line)
+    return value
+
+
+def _problem(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 3]
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON has no comments"
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return "a comma before the closing bracket"
+    return error.msg.removesuffix(" at").removesuffix(" starting").lower()
+
+
+def unfenced(text: str) -> str:
+    """Data copied from a chat keeps its Markdown fence. Line numbers stay as they were."""
+    match = _FENCED.fullmatch(text) if text.lstrip().startswith("```") else None
+    return match[1] + match[2] if match else text
+
+
+def parse_json_lines(text: str, name: object) -> list[Any]:
+    text = unfenced(text)
+    if re.match(r"\s*\[\s*(?:\n|\{)", text):  # Saved as one array instead.
+        with contextlib.suppress(InputError):
+            return list(parse_json(text, name))
+    lines = enumerate(text.split("\n"), start=1)
+    return [parse_json(line, name, number) for number, line in lines if line.strip()]
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        level = [
+            child
+            for parent in level
+            if isinstance(parent, dict | list)
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def plain_data(value: Any, parents: tuple[int, ...] = ()) -> Any:
+    """Any Python value as one that JSON can hold."""
+    import dataclasses
+
+    if isinstance(value, Enum):
+        return plain_data(value.value, parents)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if id(value) in parents or len(parents) >= MAX_NESTING - 2:
+        return "…"
+    parents = (*parents, id(value))
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): plain_data(child, parents) for key, child in value.items()}
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    if isinstance(value, list | tuple):
+        return [plain_data(child, parents) for child in value]
+    return str(value)
+
+
+def parse_amount(value: object) -> int:
+    """A number of tokens from `8000`, `8,000`, `8k` or `1.5m`."""
+    match = _AMOUNT.fullmatch(str(value).strip())
+    if match is None or len(match[1]) > 15:
+        raise ValueError(f"expected a number of tokens such as 8000 or 8k, not {value!r}")
+    whole, fraction, unit = re.sub(r"\D", "", match[1]), match[2] or "", match[3].lower()
+    if not unit and (len(fraction) == 4 or fraction.strip(".0")):
+        raise ValueError(f"{value!r} is ambiguous; write a whole number such as 8000 or 8k")
+    return round(float(whole + fraction) * {"": 1, "k": 1_000, "m": 1_000_000}[unit])
+
+
+def normal_key(key: object) -> str:
+    """A key as ctxdu spells it, so that `Skill-Index` and `skill_index` are the same."""
+    return re.sub(r"[\s-]+", "_", str(key).strip().lower())
+
+
+def kind_of(value: object) -> str:
+    """A type in the words of someone who writes YAML."""
+    kinds = ((bool, "true or false"), (int | float, "a number"), (str, "text"), (list, "a list"))
+    if value is None:
+        return "nothing"
+    return next((word for kind, word in kinds if isinstance(value, kind)), "a map")

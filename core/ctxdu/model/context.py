@@ -1,0 +1,208 @@
+"""What every source produces, and what the user chooses about it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from ctxdu.model.facts import Facts, Link
+from ctxdu.model.tokenizer import Count, Tokenizer
+
+if TYPE_CHECKING:
+    from ctxdu.model.review import Location
+
+Kind = Literal["file", "text", "request", "project", "task", "transcript"]
+Basis = Literal["measured", "counted", "estimated"]
+Role = Literal[
+    "system", "instructions", "invoked_skill", "tools", "skill", "plan", "memory", "summary",
+    "request", "notice", "reply", "thinking", "call", "result", "other",
+]  # fmt: skip
+"""What an item is. A request is what the user typed, and a notice what the client added."""
+ToolAction = Literal["read", "write", "edit", "run", "plan", "agent", "other"]
+"""What a tool call does, whatever its client names the tool."""
+Renditions = Mapping[str, str]
+"""Text by item id. An empty text is dropped and gets a marker; an absent id leaves no trace."""
+
+
+class SummaryVerbosity(Enum):
+    """The most detail that an item may have."""
+
+    MINIMAL = "minimal"
+    STANDARD = "standard"
+    DETAILED = "detailed"
+
+    @property
+    def token_target(self) -> int:
+        """The most tokens for one result at this level."""
+        return {"minimal": 300, "standard": 800, "detailed": 1500}[self.value]
+
+
+Level = SummaryVerbosity | None
+"""A verbosity, or None for no cap."""
+
+FULL: Literal["full"] = "full"
+VERBOSITY_NAMES = (*(level.value for level in SummaryVerbosity), FULL)
+
+
+def level_named(name: str) -> Level:
+    return None if name == FULL else SummaryVerbosity(name)
+
+
+class Waste(Enum):
+    """Why an item is dead weight: still in the window, but no longer of use."""
+
+    READ_AGAIN = "read again later"
+    REWRITTEN = "file rewritten later"
+    SAME_OUTPUT = "same output again later"
+    PASSED_LATER = "failed, and later passed"
+    REPLACED_LIST = "replaced by a later list"
+    LARGE_AND_OLD = "large old result"
+
+
+class Stage(IntEnum):
+    """The default order of cuts. A source may rank its steps on a scale of its own."""
+
+    DETAIL = 10
+    SUMMARY = 20
+    STUB = 30
+    DROP = 40
+    VITAL_STUB = 50
+    VITAL_DROP = 60
+
+
+Rank = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step down an item's ladder. Lower ranks go first; ties go in source order."""
+
+    rank: Rank
+    reason: str
+    shorten: Callable[[int], str] | None = None
+    """Given the room there is, the longest text that fits it, or else this step's shortest.
+
+    None drops the item.
+    """
+
+    @cached_property
+    def shortest(self) -> str:
+        return self.shorten(0) if self.shorten else ""
+
+
+@dataclass(frozen=True)
+class Ladder:
+    top: str
+    """The item at the verbosity that was asked for."""
+    steps: tuple[Step, ...] = ()
+
+
+LadderMaker = Callable[[Level, Count], Ladder]
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    label: str
+    text: str
+    """The fullest rendition."""
+    ladder: LadderMaker | None = field(default=None, repr=False)
+    origin: str = ""
+    protected: bool = False
+    """Never dropped. Its floor is the last step of its ladder."""
+    group: str | None = None
+    """Items of one group are dropped together or not at all."""
+    size: int | None = None
+    """The size of `text`, where something other than the tokenizer knows it."""
+    basis: Basis | None = None
+    note: str = ""
+    role: Role = "other"
+    """What it is. Code decides by this; the label is for people only."""
+    tool_action: ToolAction | None = None
+    """For a tool call or its result, what the call does."""
+    waste: Waste | None = None
+    """Set if it is dead weight. It is then dropped whatever the budget, unless it is pinned."""
+    remedy: str = ""
+    """What would realise the saving, where ctxdu cannot make the cut itself."""
+    facets: Mapping[str, str] = field(default_factory=dict)
+    """What it can be grouped by, such as its tool or its file."""
+    link: Link | None = None
+    location: "Location | None" = None
+
+    def ladder_at(self, level: Level, count: Count) -> Ladder:
+        """Kept, so that fitting again after a pin does not shorten everything again."""
+        if (level, count) not in self._ladders:
+            self._ladders[level, count] = (
+                self.ladder(level, count) if self.ladder else Ladder(self.text)
+            )
+        return self._ladders[level, count]
+
+    @cached_property
+    def _ladders(self) -> dict[tuple[Level, Count], Ladder]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Share:
+    """How a component's part of the total is found. With nothing set, it has none."""
+
+    tokens: int | None = None
+    """A cap that was given."""
+    fraction: float | None = None
+    """A default, which scales with the total."""
+    rest: bool = False
+    """Takes what the others leave."""
+    least: int = 0
+    """What it keeps when its default would be too small to be of use."""
+    lends: bool = False
+    """Applies only when the total is exceeded, and then passes on what it does not need."""
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    items: tuple[Item, ...]
+    share: Share = Share()
+
+
+@dataclass(frozen=True)
+class Context:
+    kind: Kind
+    name: str
+    components: tuple[Component, ...]
+    tokenizer: Tokenizer
+    assemble: Callable[[Renditions], str] = field(repr=False)
+    frame: Callable[[Renditions], int] | None = field(default=None, repr=False)
+    """Set where the model does not see the assembled text: the size is then the items plus this."""
+    budget: int | None = None
+    is_window: bool = False
+    """It exists already, so its own limits are facts to compare with and cut nothing."""
+    verbosity: Level = None
+    facts: Facts = field(default_factory=Facts)
+    warnings: tuple[str, ...] = ()
+    on_demand: tuple[Item, ...] = ()
+    """What loads only when it is needed, and so stands outside the total."""
+    earlier: Callable[[], Iterable[Item]] = field(default=tuple, repr=False)
+    """Items that have left the window, made on demand. A pin outlives a compaction."""
+
+    def items(self) -> Iterator[Item]:
+        return (item for component in self.components for item in component.items)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user set. Whatever is left unset comes from the context."""
+
+    verbosity: SummaryVerbosity | Literal["full"] | None = None
+    budget: int | None = None
+    shares: Mapping[str, int] = field(default_factory=dict)
+    pins: frozenset[str] = frozenset()
+    drops: frozenset[str] = frozenset()
+    remedies: frozenset[str] = frozenset()
+    """The findings whose remedies are ticked."""
+
+    def level(self, context: Context) -> Level:
+        if isinstance(self.verbosity, SummaryVerbosity):
+            return self.verbosity
+        return None if self.verbosity == FULL else context.verbosity

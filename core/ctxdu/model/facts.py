@@ -1,0 +1,138 @@
+"""What a source knows about the work, apart from sizes.
+
+These are named tuples because the status line imports them on every turn, and a dataclass takes
+five times as long to define.
+"""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from ctxdu.model.review import Finding, Review
+
+Status = Literal["open", "active", "done", "cancelled"]
+
+_STATUS_WORDS: dict[Status, tuple[str, ...]] = {
+    "active": ("active", "in_progress", "inprogress", "running", "doing", "started", "current"),
+    "done": ("done", "completed", "complete", "closed", "finished", "success", "succeeded"),
+    "cancelled": ("cancelled", "canceled", "skipped", "wontfix", "deleted", "abandoned"),
+}
+
+
+def status_named(word: object) -> Status:
+    """A status from the many words that tools use for one."""
+    spelled = str(word).strip().lower().replace("-", "_").replace(" ", "_")
+    return next((status for status, words in _STATUS_WORDS.items() if spelled in words), "open")
+
+
+class Todo(NamedTuple):
+    title: str
+    status: Status
+    item: str | None = None
+    """The id of the item that holds it."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("open", "active")
+
+
+class Usage(NamedTuple):
+    used: int
+    total: int
+    remaining: int
+
+
+class Link(NamedTuple):
+    """Another source that can be opened from this one, such as a subagent's window."""
+
+    path: str
+    session: str | None = None
+    title: str = ""
+
+
+class Moment(NamedTuple):
+    """One call on the timeline."""
+
+    prompt: int
+    cause: str
+    """The largest thing that entered since the call before."""
+    after_compaction: bool
+
+
+class Transcript(NamedTuple):
+    client: str
+    model: str | None
+    reported: int | None
+    """The prompt size of the last call in the file, even if that was rewound or compacted."""
+    window: int
+    window_source: str
+    compactions: int
+    at: int | None = None
+    """The call whose window this is; None for now."""
+    timeline: tuple[Moment, ...] = ()
+    subagents: tuple[Link, ...] = ()
+
+
+class Request(NamedTuple):
+    id: str
+    text: str
+
+
+class Outcome(NamedTuple):
+    id: str
+    command: str
+    failed: bool
+    line: str
+    """The line of its output that says most."""
+
+
+class Compacted(NamedTuple):
+    """What was at stake in the last compaction."""
+
+    summary: str
+    """Empty where it is encrypted."""
+    open_todos: tuple[Todo, ...]
+    edited: tuple[str, ...]
+    is_fresh: bool
+    """The agent has not answered since."""
+
+
+class Work(NamedTuple):
+    """Files and errors are listed newest first, and requests and commands oldest first."""
+
+    goal: str = ""
+    todos: tuple[Todo, ...] = ()
+    plan: str = ""
+    requests: tuple[Request, ...] = ()
+    edited: tuple[str, ...] = ()
+    """Since the last compaction."""
+    ever_edited: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    commands: tuple[Outcome, ...] = ()
+    errors: tuple[Outcome, ...] = ()
+    summary: str = ""
+    last_reply: str = ""
+    compacted: Compacted | None = None
+
+
+class Assignment(NamedTuple):
+    """Whom a task bundle is for."""
+
+    task: str | None
+    role: str
+    work_folder: str
+    save_to: str
+
+
+class Facts(NamedTuple):
+    transcript: Transcript | None = None
+    usage: Usage | None = None
+    title: str = ""
+    folder: str = ""
+    branch: str = ""
+    work: Work = Work()
+    assignment: Assignment | None = None
+    review: "Review | None" = None
+
+    @property
+    def findings(self) -> "tuple[Finding, ...]":
+        return self.review.findings if self.review else ()

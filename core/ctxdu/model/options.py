@@ -1,0 +1,31 @@
+"""What a source needs to know besides where it is."""
+
+from dataclasses import dataclass
+
+from ctxdu.model import Tokenizer
+
+CLIENTS = ("claude-code", "codex", "opencode", "gemini")
+
+
+@dataclass(frozen=True)
+class Options:
+    tokenizer: Tokenizer | None = None
+    """Overrides the one that the source names or implies."""
+    client: str | None = None
+    window: int | None = None
+    at: int | None = None
+    """The call of a transcript to show, from 1."""
+    session: str | None = None
+    """Which conversation, in a file that holds several."""
+    task: str | None = None
+    role: str | None = None
+    progress_history: int | None = None
+    prune_completed: bool | None = None
+    user: bool = True
+    """Whether a project's review counts the user's home and what is above the repository."""
+    redact: bool = True
+    """Mask secrets in whatever may be copied."""
+    history: bool = False
+    """Also read what lies before the live window: for the timeline and the state of the work."""
+    rough: bool = False
+    """Divide the provider's figures by length, and load no tokenizer: for a first frame."""

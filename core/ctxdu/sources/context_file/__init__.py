@@ -1,0 +1,69 @@
+"""The context file, in its orchestrator and subagent forms."""
+
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from ctxdu.io.parsing import normal_key
+from ctxdu.model import VERBOSITY_NAMES, Context, SummaryVerbosity, level_named
+from ctxdu.model.errors import InputError
+from ctxdu.model.facts import Facts, Work
+from ctxdu.model.options import Options
+from ctxdu.sources.context_file import agents
+from ctxdu.sources.context_file.content import Content
+from ctxdu.sources.fields import Fields
+from ctxdu.sources.settings import COMPONENT_KEYS, KEYS, ORCHESTRATOR_KEYS, SUBAGENT_KEYS
+from ctxdu.tokens import DEFAULT_TOKENIZER, TOKENIZER_NAMES, tokenizer_named
+
+FORMAT_VERSION = 1
+_TELLTALE_KEYS = frozenset({"skill_index", "working_memory"})
+
+
+def recognises(data: Any) -> bool:
+    """Whether this is meant as a context file, even with a misspelt key."""
+    if not isinstance(data, dict):
+        return False
+    keys = {normal_key(key) for key in data}
+    near = [match for key in keys for match in get_close_matches(key, KEYS, n=1, cutoff=0.75)]
+    telling = set(near) - {"version", "project"}
+    return bool(_TELLTALE_KEYS & telling) or (bool(telling) and len(near) * 2 >= len(keys))
+
+
+def read(data: dict[str, Any], name: str, base: Path, options: Options) -> Context:
+    fields = Fields.of(data, name, KEYS)
+    if (fields.amount("version") or 0) > FORMAT_VERSION:
+        raise fields.error("version", "this file is from a newer ctxdu; upgrade to open it")
+    orchestrator = [key for key in ORCHESTRATOR_KEYS if key in fields.values]
+    subagent = [key for key in SUBAGENT_KEYS if key in fields.values]
+    if orchestrator and subagent:
+        raise fields.error(subagent[0], f"is a subagent's key and cannot go with {orchestrator[0]}")
+    if not orchestrator and not subagent:
+        raise InputError(name, f"lists no component; add one of {', '.join(COMPONENT_KEYS)}")
+
+    content = Content(fields, base)
+    shares = fields.amounts("budgets", ORCHESTRATOR_KEYS if orchestrator else SUBAGENT_KEYS)
+    tokenizer = tokenizer_named(fields.choice("tokenizer", TOKENIZER_NAMES) or DEFAULT_TOKENIZER)
+    budget, verbosity = fields.amount("budget"), fields.choice("verbosity", VERBOSITY_NAMES)
+    if orchestrator:
+        skills, plan, results = (
+            list(content.skills()),
+            list(content.plan()),
+            list(content.results()),
+        )
+        parts, facts = agents.orchestrator_parts(skills, plan, results, shares)
+        listed = [part for part in parts if part.component.name in orchestrator]
+        context = agents.context_of(name, listed, tokenizer, agents.ORCHESTRATOR_BUDGET)
+        context = replace(context, facts=facts, verbosity=SummaryVerbosity.STANDARD)
+    else:
+        task, (skill, skill_path) = fields.text("task") or "", content.skill()
+        parts = agents.subagent_parts(task, skill, list(content.inputs()), shares, skill_path)
+        context = agents.context_of(name, parts, tokenizer, agents.SUBAGENT_BUDGET)
+        context = replace(context, facts=Facts(work=Work(goal=task)))
+    return replace(
+        context,
+        tokenizer=options.tokenizer or tokenizer,
+        budget=context.budget if budget is None else budget,
+        verbosity=level_named(verbosity) if verbosity else context.verbosity,
+        warnings=tuple(content.warnings),
+    )

@@ -1,0 +1,93 @@
+"""The orchestrator's and the subagent's context, built from content that is already read."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from ctxdu.items.document import document_items
+from ctxdu.items.ids import Ids
+from ctxdu.items.layout import Part, assemble_parts
+from ctxdu.items.plan import Plan
+from ctxdu.items.plan_steps import PlanEntry
+from ctxdu.items.results import Result, earlier_results, evenly, result_items
+from ctxdu.items.skills import Skill, and_more, skill_items
+from ctxdu.model import (
+    Component,
+    Context,
+    Count,
+    Item,
+    Ladder,
+    Level,
+    Share,
+    Stage,
+    Step,
+    Tokenizer,
+)
+from ctxdu.model.amounts import counted
+from ctxdu.model.facts import Facts, Work
+
+ORCHESTRATOR_BUDGET = 2000
+SKILL_INDEX_BUDGET = 600
+WORKING_MEMORY_BUDGET = 800
+SUBAGENT_BUDGET = 6000
+
+_SHARES = {
+    "skill_index": Share(fraction=SKILL_INDEX_BUDGET / ORCHESTRATOR_BUDGET),
+    "plan": Share(rest=True, least=200),
+    "working_memory": Share(fraction=WORKING_MEMORY_BUDGET / ORCHESTRATOR_BUDGET),
+    "task": Share(fraction=300 / SUBAGENT_BUDGET, least=100, lends=True),
+    "skill": Share(fraction=2000 / SUBAGENT_BUDGET, lends=True),
+    "input": Share(rest=True, lends=True),
+}
+
+
+def orchestrator_parts(
+    skills: Sequence[Skill],
+    plan_entries: Sequence[PlanEntry],
+    results: Sequence[Result],
+    shares: Mapping[str, int],
+) -> tuple[list[Part], Facts]:
+    plan = Plan(plan_entries)
+    index = _component("skill_index", skill_items(skills), shares)
+    memory = _component("working_memory", result_items(results), shares)
+    parts = [
+        Part("## Available Skills", index, and_more),
+        Part("## Execution Plan", _component("plan", plan.items, shares), plan.marker),
+        Part("## Working Memory", memory, earlier_results, marker_first=True),
+    ]
+    return parts, Facts(work=Work(todos=plan.todos))
+
+
+def subagent_parts(
+    task: str, skill: str, inputs: Sequence[Result], shares: Mapping[str, int], skill_path: str = ""
+) -> list[Part]:
+    ids = Ids("input")
+    entries = [
+        Item(ids.next(v.name), v.name, v.text, partial(_input_ladder, v, position), v.origin)
+        for position, v in enumerate(inputs)
+    ]
+    briefing = document_items(task, Ids("task")) if task.strip() else []
+    instructions = document_items(skill, Ids("skill"), skill_path) if skill.strip() else []
+    return [
+        Part("## Task", _component("task", briefing, shares)),
+        Part("## Skill Instructions", _component("skill", instructions, shares)),
+        Part("## Input Data", _component("input", entries, shares), _more_inputs),
+    ]
+
+
+def context_of(name: str, parts: Sequence[Part], tokenizer: Tokenizer, budget: int) -> Context:
+    components = tuple(part.component for part in parts)
+    assemble = partial(assemble_parts, parts)
+    return Context("file", name, components, tokenizer, assemble, budget=budget)
+
+
+def _component(name: str, items: Sequence[Item], shares: Mapping[str, int]) -> Component:
+    return Component(name, tuple(items), Share(shares[name]) if name in shares else _SHARES[name])
+
+
+def _input_ladder(value: Result, position: int, level: Level, count: Count) -> Ladder:
+    drop = Step((Stage.VITAL_DROP, -position), "no room left")
+    return Ladder(value.at(level, count), (*evenly(value, Stage.SUMMARY, level, count), drop))
+
+
+def _more_inputs(dropped: Sequence[Item]) -> str:
+    return f"({counted(len(dropped), 'input')} omitted)"

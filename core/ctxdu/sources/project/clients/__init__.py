@@ -1,1 +1,0 @@
-"""Each client's loading rules."""

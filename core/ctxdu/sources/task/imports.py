@@ -1,0 +1,200 @@
+"""What a source file imports from its own project."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ctxdu.io import files
+from ctxdu.model.errors import CtxduError
+
+_SCRIPT_ENDINGS = (
+    ".ts",
+    ".tsx",
+    ".js",
+    ".jsx",
+    ".mjs",
+    ".d.ts",
+    "/index.ts",
+    "/index.tsx",
+    "/index.js",
+    "",
+)
+
+
+@dataclass(frozen=True)
+class Import:
+    path: Path
+    names: frozenset[str] | None
+    """None for everything."""
+
+
+def imports_of(text: str, language: str, path: Path, root: Path) -> Iterator[Import]:
+    finder = _FINDERS.get(language)
+    return (
+        (found for found in finder(text, path, root) if found.path != path) if finder else iter(())
+    )
+
+
+def _first(candidates: Iterable[Path]) -> Path | None:
+    return next(filter(files.is_file, candidates), None)
+
+
+def _folders_up(path: Path, root: Path) -> list[Path]:
+    return [folder for folder in path.parents if folder.is_relative_to(root)]
+
+
+def _used(text: str, alias: str, separator: str = ".") -> frozenset[str]:
+    """The members that a file uses of a module that it imports whole."""
+    return frozenset(re.findall(rf"(?<![\w.]){re.escape(alias + separator)}(\w+)", text))
+
+
+def _names(listed: str) -> dict[str, str]:
+    """Each imported name, and what it is called here."""
+    entries = (
+        re.findall(r"[\w$.*]+", entry)
+        for entry in re.sub(r"#.*|//.*|\btype\s", "", listed).split(",")
+    )
+    return {words[0]: words[-1] for words in entries if words}
+
+
+@lru_cache(256)
+def _modules_in(folder: Path, stamp: files.Stamp) -> frozenset[str]:
+    with contextlib.suppress(CtxduError):
+        return frozenset(child.stem for child in files.children(folder))
+    return frozenset()
+
+
+def _python(text: str, path: Path, root: Path) -> Iterator[Import]:
+    # Most imports are of libraries; what each source root holds rules those out at once.
+    roots = (folder for folder in _folders_up(path, root) if not (folder / "__init__.py").exists())
+    tops = {top: _modules_in(top, files.stamp(top)) for top in (*roots, root, root / "src")}
+
+    def module(dotted: str) -> Path | None:
+        name = dotted.lstrip(".")
+        dots, relative = len(dotted) - len(name), name.replace(".", "/")
+        package = name.partition(".")[0]
+        bases = path.parents[dots - 1 : dots] if dots else [b for b in tops if package in tops[b]]
+        return _first(
+            c for base in bases for c in (base / f"{relative}.py", base / relative / "__init__.py")
+        )
+
+    text = f"\n{text}"  # A pattern that starts with a newline is found much faster than ^.
+    for dotted, listed in re.findall(
+        r"\n[ \t]*from\s+([\w.]+)\s+import\s+(\([^)]*\)|.+)", text, re.M
+    ):
+        names = _names(listed)
+        for name, alias in names.items():
+            if inner := module(
+                f"{dotted.removesuffix('.')}.{name}" if dotted.strip(".") else dotted + name
+            ):
+                yield Import(inner, _used(text, alias))
+        if found := module(dotted):
+            yield Import(found, None if "*" in names else frozenset(names))
+    for listed in re.findall(r"\n[ \t]*import\s+(.+)", text):
+        for name, alias in _names(listed).items():
+            if found := module(name):
+                yield Import(found, _used(text, alias))
+
+
+def _script(text: str, path: Path, root: Path) -> Iterator[Import]:
+    statements = re.findall(r"(?:import|export)\s+([\w\s$,{}*]+?)\s*from\s*['\"]([^'\"]+)", text)
+    statements += re.findall(
+        r"(?:const|let|var)\s+([\w\s$,{}:]+?)\s*=\s*require\(['\"]([^'\"]+)", text
+    )
+    for clause, specifier in statements:
+        stem = re.sub(r"\.[cm]?jsx?$", "", specifier)
+        if stem.startswith(("@/", "~/")):
+            bases = [
+                base / stem[2:]
+                for folder in _folders_up(path, root)
+                for base in (folder / "src", folder)
+            ]
+        else:
+            bases = [path.parent / stem] if stem.startswith(".") else []
+        if found := _first(Path(f"{base}{ending}") for base in bases for ending in _SCRIPT_ENDINGS):
+            outside, _, braced = clause.partition("{")
+            names = set(_names(braced))
+            for name, alias in _names(outside).items():
+                names |= _used(text, alias) | ({"default", alias} if name != "*" else set())
+            yield Import(found, None if clause.strip() == "*" else frozenset(names))
+
+
+def _go(text: str, path: Path, root: Path) -> Iterator[Import]:
+    module = None
+    if manifest := _first(folder / "go.mod" for folder in _folders_up(path, root)):
+        with contextlib.suppress(CtxduError):
+            module = re.search(r"^module\s+(\S+)", files.read_text(manifest), re.M)
+    if manifest and module:
+        pattern = rf"^(?:import)?[ \t]*(\w*)[ \t]*\"{re.escape(module[1])}(/[^\"]*)?\""
+        for alias, package in re.findall(pattern, text, re.M):
+            names = _used(text, alias or (module[1] + package).rpartition("/")[2])
+            for source in files.children(manifest.parent / package.lstrip("/")):
+                if source.suffix == ".go" and not source.stem.endswith("_test"):
+                    yield Import(source, names)
+
+
+def _rust(text: str, path: Path, root: Path) -> Iterator[Import]:
+    here = path.parent if path.stem in ("mod", "lib", "main") else path.with_suffix("")
+    crate = next(
+        (folder for folder in _folders_up(path, root) if folder.name == "src"), path.parent
+    )
+
+    def module(folder: Path) -> Path | None:
+        return _first(
+            (Path(f"{folder}.rs"), folder / "mod.rs", folder / "lib.rs", folder / "main.rs")
+        )
+
+    for tree in re.findall(r"^\s*(?:pub(?:\(\w+\))?\s+)?use\s+([^;]+);", text, re.M):
+        for *steps, name in _use_paths(re.findall(r"[\w*]+(?: as \w+)?|[{},]", tree)):
+            folder = here
+            for step in steps:
+                folder = {"crate": crate, "super": folder.parent, "self": folder}.get(
+                    step, folder / step
+                )
+            if inner := module(folder / name) if name != "self" else module(folder):
+                yield Import(inner, _used(text, name if name != "self" else folder.name, "::"))
+            elif steps and (found := module(folder)):
+                yield Import(found, None if name == "*" else frozenset({name}))
+
+
+def _use_paths(tokens: list[str]) -> Iterator[list[str]]:
+    """Flattens `a::{b, c::d}` into its paths."""
+    current: list[str] = []
+    depths = [0]
+    for token in [*tokens, ","]:
+        if token == "{":
+            depths.append(len(current))
+        elif token in ",}":
+            if len(current) > depths[-1]:
+                yield list(current)
+            if token == "}" and len(depths) > 1:
+                depths.pop()
+            del current[depths[-1] :]
+        else:
+            current.append(token.split()[0])
+
+
+def _java(text: str, path: Path, root: Path) -> Iterator[Import]:
+    bases = [*_folders_up(path, root), root / "src/main/java"]
+    for dotted in re.findall(r"^import\s+(?:static\s+)?((?:[a-z_]\w*\.)+[A-Z]\w*)", text, re.M):
+        if found := _first(base / f"{dotted.replace('.', '/')}.java" for base in bases):
+            yield Import(found, frozenset({found.stem}))
+    # Classes of the same package need no import.
+    mentioned = set(re.findall(r"\b[A-Z]\w+", text))
+    for sibling in files.children(path.parent):
+        if sibling.suffix == ".java" and sibling.stem in mentioned:
+            yield Import(sibling, frozenset({sibling.stem}))
+
+
+_FINDERS: dict[str, Callable[[str, Path, Path], Iterator[Import]]] = {
+    "python": _python,
+    "javascript": _script,
+    "typescript": _script,
+    "tsx": _script,
+    "go": _go,
+    "rust": _rust,
+    "java": _java,
+}

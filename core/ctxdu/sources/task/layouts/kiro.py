@@ -1,0 +1,116 @@
+"""Kiro specs, with the cc-sdd dialect: requirements.md, design.md and tasks.md."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ctxdu.io import files
+from ctxdu.sources.task.documents import NAMED_ID, THROUGH, document_in, named_ids
+from ctxdu.sources.task.layouts.checklist import Listed, listed_tasks
+from ctxdu.sources.task.model import Task, WorkFolder
+from ctxdu.sources.task.paths import paths_in
+
+_NUMBER = r"\d{1,4}(?:\.\d{1,4})*"
+_TASK_ID = r"\d{1,4}[a-z]?(?:\.\d{1,4}[a-z]?)*"
+_REFERENCES = re.compile(
+    r"(?:(?:^|[_*(])[\s*+_-]*(?:Requirements?|Req|要件|需求)[*_]*\s*[:：]|Validates[*:\s]*(?:Requirements?)?)(.*)",
+    re.M | re.I,
+)
+_REFERENCE = re.compile(
+    rf"(?<![\w.])(?<!-)({_NUMBER})(?:\s*(?:[-–~〜]|to|through)\s*({_NUMBER}))?(?![\d%A-Za-z])", re.A
+)
+_DEPENDS = re.compile(r"[_*]Depend(?:s|encies)(?: on)?[*_]*:(.*)", re.I)
+_SECTIONS = re.compile(r"[_*](?:Boundary|Design)[*_]*:([^\n]*)|\*\*(Property \d+)\b")
+_PARALLEL = "(P)"
+
+
+def read(folder: Path, root: Path) -> WorkFolder:
+    listing = document_in(folder, "tasks.md")
+    listed = list(listed_tasks(files.read_text(listing), _TASK_ID)) if listing else []
+    parents = {one.id.rpartition(".")[0] for one in listed}
+    boxes = {one.id for one in listed if not one.is_heading}
+    listed = [one for one in listed if not one.is_heading or one.id in parents - boxes]
+    origin = files.shown(listing or folder, root)
+    tasks = list(_in_order(listed, [_task(one, origin) for one in listed], parents))
+    tasks = [_with_children(task, tasks) if task.id in parents else task for task in tasks]
+    names = ("requirements.md", "bugfix.md", "design.md")
+    specs = tuple(filter(None, (document_in(folder, name) for name in names)))
+    return WorkFolder(
+        "kiro", folder, root, tuple(tasks), specs, progress=document_in(folder, "progress.md")
+    )
+
+
+def _task(listed: Listed, origin: str) -> Task:
+    text = f"{listed.title}\n{listed.detail}"
+    sections = (
+        part.strip(" _*`")
+        for found in _SECTIONS.findall(text)
+        for part in "".join(found).split(",")
+    )
+    return Task(
+        listed.id,
+        listed.title,
+        listed.status,
+        f"{origin}:{listed.line}",
+        listed.detail,
+        status_word="optional, open" if listed.is_optional and listed.status == "open" else "",
+        depends_on=tuple(id for line in _DEPENDS.findall(text) for id in _ids(line)),
+        files=paths_in(text),
+        cites=tuple(dict.fromkeys(id for line in _REFERENCES.findall(text) for id in _cited(line))),
+        sections=tuple(filter(None, sections)),
+        parent=listed.id.rpartition(".")[0],
+        phase=listed.phase,
+        is_heading=listed.is_heading,
+    )
+
+
+def _cited(line: str) -> Iterator[str]:
+    """A remark in brackets may hold numbers of its own, so only one that holds no word counts."""
+    line = re.sub(r"\([^()]*[A-Za-z]{3}[^()]*\)", "", line) if re.match(r"[\W_]*\d", line) else line
+    yield from named_ids(line)
+    yield from _ids(NAMED_ID.sub("", line))
+
+
+def _ids(line: str) -> Iterator[str]:
+    """Ranges within one requirement are spelled out; one that spans several is kept as a range."""
+    for first, last in _REFERENCE.findall(line.replace("_", " ")):
+        group, _, start = first.rpartition(".")
+        last_group, _, end = last.rpartition(".")
+        if not last or last_group not in (group, ""):
+            yield f"{first}{THROUGH}{last}" if last else first
+        else:
+            numbers = range(int(start), min(int(end), int(start) + 200) + 1)
+            yield from (f"{group}.{n}" if group else str(n) for n in numbers or [int(start)])
+
+
+def _in_order(listed: Sequence[Listed], tasks: Sequence[Task], parents: set[str]) -> Iterator[Task]:
+    """Order is the only sign of dependency. Tasks marked parallel wait for the same one."""
+    barrier: tuple[str, ...] = ()
+    parallel: list[str] = []
+    for one, task in zip(listed, tasks, strict=True):
+        is_parallel = _PARALLEL in one.title
+        before = barrier if is_parallel else (*barrier, *parallel)
+        yield task if _DEPENDS.search(one.detail) else replace(task, follows=before)
+        if one.id in parents or one.is_optional:
+            continue
+        if is_parallel:
+            parallel.append(one.id)
+        else:
+            barrier, parallel = (one.id,), []
+
+
+def _with_children(parent: Task, tasks: Sequence[Task]) -> Task:
+    """A parent's work is its subtasks'."""
+    children = [task for task in tasks if task.id.startswith(f"{parent.id}.")]
+    lines = (
+        f"- [{'x' if child.is_finished else ' '}] {child.id} {child.title}" for child in children
+    )
+    is_done = parent.is_heading and all(child.is_finished for child in children)
+    return replace(
+        parent,
+        status="done" if is_done else parent.status,
+        description="\n".join([parent.description, *lines]).strip(),
+        cites=parent.cites or tuple(dict.fromkeys(id for child in children for id in child.cites)),
+        files=tuple(dict.fromkeys(path for task in (parent, *children) for path in task.files)),
+    )

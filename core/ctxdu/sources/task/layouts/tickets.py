@@ -1,0 +1,177 @@
+"""tk tickets, read from their files, and the OpenCode workflow that adds documents to them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ctxdu.io import files
+from ctxdu.io.yaml_data import FrontMatter, split_front_matter
+from ctxdu.model.errors import InputError
+from ctxdu.model.facts import status_named
+from ctxdu.shorten.markdown import sections
+from ctxdu.sources.task.documents import CRITERION_ID, document_in
+from ctxdu.sources.task.model import Task, WorkFolder
+from ctxdu.sources.task.paths import listed_paths, paths_in
+
+_STORES = (
+    ".tickets",
+    "tickets",
+    "tickets/.tickets",
+    "spec/tickets",
+    "spec/tickets/.tickets",
+    "spec/.tickets",
+)
+_ESCAPED_NEWLINE = re.compile(r"(`[^`\n]*`|\"[^\"\n]{0,40}\"|'\\n')|(?<!\\)\\n")
+_FILES_LABEL = r"Files(?: to (?:modify|change|touch|create)| touched| changed| affected)?"
+_LEGACY_TASK = re.compile(r"([A-Z]+-\d+\w*)\s*[:–—-]\s*(.+)")
+
+
+def stores_in(folder: Path) -> list[Path]:
+    return [folder / name for name in _STORES if files.is_folder(folder / name)]
+
+
+def read(folder: Path, root: Path, stores: Sequence[Path]) -> WorkFolder:
+    warnings: list[str] = []
+    paths = (
+        path for store in stores for path in files.children(store) if path.suffix.lower() == ".md"
+    )
+    tasks = [task for path in paths if (task := _ticket(path, root, warnings))]
+    if not tasks and (listing := document_in(folder, "tasks.md")):
+        tasks = list(legacy_tasks(files.read_text(listing), files.shown(listing, root)))
+
+    def document(name: str) -> Path | None:
+        # The documented form keeps them in spec/, and real folders one level up.
+        return document_in(folder / "spec", name) or document_in(folder, name)
+
+    specs = tuple(filter(None, map(document, ("spec.md", "design.md", "approach.md"))))
+    layout = "opencode" if specs or document("acceptance.md") else "tk"
+    progress = document("progress.md")
+    return WorkFolder(
+        layout,
+        folder,
+        root,
+        tuple(tasks),
+        specs,
+        document("acceptance.md"),
+        progress,
+        tuple(warnings),
+    )
+
+
+def _ticket(path: Path, root: Path, warnings: list[str]) -> Task | None:
+    origin = files.shown(path, root)
+    try:
+        front = split_front_matter(files.read_text(path), origin)
+    except InputError as problem:
+        warnings.append(str(problem))
+        return None
+    if not (front.text("id") or front.text("status")):
+        return None
+    body = front.body
+    if body.count("\\n") > 1 and "```" not in body:
+        body = _ESCAPED_NEWLINE.sub(lambda match: match[1] or "\n", body)
+    title, description, criteria = _split_body(body)
+    listed = [*_entries(front.fields.get("acceptance_criteria")), *criteria]
+    cited = [match[0] for entry in listed if (match := CRITERION_ID.match(entry))]
+    is_deferred = front.text("deferred_from") or "deferred" in (
+        front.text("type"),
+        front.text("status"),
+    )
+    return Task(
+        front.text("id") or path.stem,
+        title or front.text("title") or path.stem,
+        status_named(front.text("status")),
+        origin,
+        description,
+        status_word=front.text("status"),
+        complexity=front.text("complexity")
+        or _labelled(description, "Complexity").partition("\n")[0],
+        depends_on=_names(front.fields.get("deps")),
+        files=_names(front.fields.get("files_touched")) or _files_of(title, description),
+        cites=tuple(dict.fromkeys([*cited, *CRITERION_ID.findall(f"{title} {description}")])),
+        criteria=tuple(entry for entry in listed if not _is_only_ids(entry)),
+        sections=_section_names(front),
+        parent=front.text("parent"),
+        deferred=(front.text("reason") or "no reason given") if is_deferred else "",
+    )
+
+
+def _split_body(body: str) -> tuple[str, str, list[str]]:
+    """The title, the rest, and the ticket's own section of criteria."""
+    title, kept, criteria, criteria_level = "", [], [], 0
+    for section in sections(body):
+        below_heading = section.text.lstrip().partition("\n")[2]
+        if section.level == 1 and not title:
+            title = section.title
+            kept.append(below_heading)
+        elif section.title.lower().rstrip(":") == "acceptance criteria":
+            criteria_level = section.level
+            criteria.append(below_heading)
+        elif 0 < criteria_level < section.level:
+            criteria.append(section.text)
+        else:
+            criteria_level = 0
+            kept.append(section.text)
+    spelled_out = "".join(criteria).strip()
+    return title, "".join(kept).strip(), [spelled_out] if spelled_out else []
+
+
+def _entries(value: Any) -> list[str]:
+    """A list's entries as text. An unquoted colon makes YAML read one as a map."""
+    listed = value if isinstance(value, list) else [] if value in (None, "") else [value]
+    texts = [
+        "; ".join(f"{k}: {v}" for k, v in e.items()) if isinstance(e, dict) else str(e)
+        for e in listed
+    ]
+    parts = (
+        CRITERION_ID.findall(text) if _is_only_ids(text) else text.split("\\n") for text in texts
+    )
+    return [part.strip() for found in parts for part in found if part.strip()]
+
+
+def _is_only_ids(text: str) -> bool:
+    return not CRITERION_ID.sub("", text).strip(" ,[]")
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    listed = value if isinstance(value, list) else str(value or "").strip("[]").split(",")
+    return tuple(name for entry in listed if (name := str(entry or "").strip()))
+
+
+def _section_names(front: FrontMatter) -> tuple[str, ...]:
+    value = front.fields.get("spec_section")
+    names = map(str, value) if isinstance(value, list) else front.text("spec_section").split(";")
+    return tuple(name.strip() for name in names if name.strip())
+
+
+def _files_of(title: str, description: str) -> tuple[str, ...]:
+    return listed_paths(_labelled(description, _FILES_LABEL)) or paths_in(f"{title}\n{description}")
+
+
+def _labelled(text: str, label: str) -> str:
+    """What follows a label on its line; or, if nothing does, the list below it."""
+    start = rf"^(?P<indent>[-*] )?(?:#+ )?\**{label}\**(?::\**|$)[ \t]*"
+    below = r"\n*(?P<below>(?:(?(indent)[ \t]+|[ \t]*)[-*] .*\n?)*)"
+    match = re.search(rf"{start}(?:(?P<same>\S.*)|{below})", text, re.M | re.I)
+    return (match["same"] or match["below"]).strip() if match else ""
+
+
+def legacy_tasks(text: str, origin: str) -> Iterator[Task]:
+    """The older tasks.md: a heading for each task, with bold labels."""
+    for section in sections(text):
+        if match := _LEGACY_TASK.fullmatch(section.title):
+            body = section.text.partition("\n")[2].strip().removesuffix("---").strip()
+            status = _labelled(body, "Status")
+            word = "done" if "[x]" in status.lower() else re.sub(r"\[.\]", "", status).strip()
+            task = Task(
+                match[1], match[2], status_named(word), f"{origin}:{section.line}", body, word
+            )
+            yield replace(
+                task,
+                complexity=_labelled(body, "Complexity"),
+                depends_on=tuple(re.findall(r"[A-Z]+-\d+\w*", _labelled(body, "Dependencies"))),
+                files=_files_of(match[2], body),
+                cites=tuple(CRITERION_ID.findall(body)),
+            )

@@ -1,0 +1,78 @@
+"""The one task model that every layout is read onto."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ctxdu.model.facts import Status
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    title: str
+    status: Status
+    origin: str
+    description: str = ""
+    status_word: str = ""
+    """The status as its file spells it, where it does."""
+    complexity: str = ""
+    depends_on: tuple[str, ...] = ()
+    follows: tuple[str, ...] = ()
+    """Tasks that come first only by their place in a list."""
+    files: tuple[str, ...] = ()
+    cites: tuple[str, ...] = ()
+    """Ids of criteria, or of whole requirements and stories."""
+    criteria: tuple[str, ...] = ()
+    """Criteria that the task spells out itself."""
+    sections: tuple[str, ...] = ()
+    parent: str = ""
+    phase: str = ""
+    is_heading: bool = False
+    """It only groups other tasks, and is not counted as one."""
+    deferred: str = ""
+    """Why it was put off, if it was."""
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in ("done", "cancelled")
+
+
+@dataclass(frozen=True)
+class WorkFolder:
+    layout: str
+    path: Path
+    root: Path
+    """The project's root, from which code paths resolve."""
+    tasks: tuple[Task, ...]
+    specs: tuple[Path, ...] = ()
+    """The spec first, then design documents."""
+    acceptance: Path | None = None
+    progress: Path | None = None
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def by_id(self) -> dict[str, Task]:
+        return {task.id.lower(): task for task in reversed(self.tasks)}
+
+    @cached_property
+    def _with_open_children(self) -> set[str]:
+        return {task.parent for task in self.tasks if not task.is_finished}
+
+    def waits_for(self, task: Task) -> list[str]:
+        """A dependency that cannot be found is taken to be open."""
+        ids = dict.fromkeys((*task.depends_on, *task.follows))
+        return [
+            id for id in ids if not ((found := self.by_id.get(id.lower())) and found.is_finished)
+        ]
+
+    def state(self, task: Task) -> str:
+        if task.is_finished:
+            return "done" if task.status == "done" else "cancelled"
+        if task.status == "active":
+            return "in progress"
+        if task.deferred:
+            return "deferred"
+        if self.waits_for(task):
+            return "blocked" if set(self.waits_for(task)) & set(task.depends_on) else "later"
+        return "parent" if task.id in self._with_open_children else "ready"

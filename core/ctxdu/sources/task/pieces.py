@@ -1,0 +1,90 @@
+"""The order of pruning in a task bundle, and the kinds of item that it is built from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import partial
+
+from ctxdu.items.document import LABEL_WIDTH, document_ladder
+from ctxdu.items.ids import Ids
+from ctxdu.model import Component, Count, Item, Ladder, LadderMaker, Level, Rank, Step
+from ctxdu.shorten.markdown import Document, lines_outside_fences
+from ctxdu.shorten.text import one_line
+
+
+class Order(IntEnum):
+    """Met criteria have no rank: those of other tasks are always a count."""
+
+    OLDER_PROGRESS = 1
+    CODE_BODIES = 3
+    SPEC_EXPLANATIONS = 4
+    IMPORTS = 5
+    MEMORY = 6
+    PROGRESS = 7
+    SPEC = 8
+    DESCRIPTION = 9
+
+
+@dataclass
+class Builder:
+    """Collects the items of one component."""
+
+    name: str
+    items: list[Item] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._ids = Ids(self.name)
+
+    def add(
+        self,
+        label: str,
+        text: str,
+        ladder: LadderMaker | None,
+        origin: str = "",
+        note: str = "",
+        *,
+        protected: bool = False,
+    ) -> None:
+        label = one_line(label, LABEL_WIDTH * 2)
+        self.items.append(
+            Item(self._ids.next(label), label, text, ladder, origin, protected, note=note)
+        )
+
+    def fixed(self, label: str, text: str, origin: str = "") -> None:
+        """Never pruned."""
+        self.add(label, text, None, origin, protected=True)
+
+    def droppable(self, label: str, text: str, rank: Rank, reason: str, origin: str = "") -> None:
+        self.add(label, text, lambda level, count: Ladder(text, (Step(rank, reason),)), origin)
+
+    def document(
+        self,
+        label: str,
+        text: str,
+        ranks: Sequence[Rank],
+        drop: Step | None,
+        origin: str = "",
+        note: str = "",
+    ) -> None:
+        ladder = partial(_document_ladder, Document(text), ranks, drop)
+        self.add(label, text, ladder, origin, note, protected=drop is None)
+
+    def component(self) -> Component:
+        return Component(self.name, tuple(self.items))
+
+
+def _document_ladder(
+    document: Document, ranks: Sequence[Rank], drop: Step | None, level: Level, count: Count
+) -> Ladder:
+    ladder = document_ladder(document, ranks, level if drop else None, count)
+    return Ladder(ladder.top, (*ladder.steps, drop) if drop else ladder.steps)
+
+
+def nested(text: str) -> str:
+    """Quoted text with its headings lowered, so that none can pass for one of the bundle's own."""
+    lines = (
+        re.sub(r"^(#{1,2})(?= )", "###", line) if is_prose else line
+        for line, is_prose in lines_outside_fences(text)
+    )
+    return "\n".join(lines).strip("\n").removesuffix("\n---").rstrip()

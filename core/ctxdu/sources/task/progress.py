@@ -1,0 +1,85 @@
+"""The progress log: this task's entries in full, and a line for each recent other."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ctxdu.io import files
+from ctxdu.model import Component, Step
+from ctxdu.shorten.markdown import Section, sections
+from ctxdu.shorten.text import one_line
+from ctxdu.sources.task.pieces import Builder, Order, nested
+
+_ENTRY = re.compile(r"\d{4}-\d\d-\d\d|\bIteration \d|^\W*(?:[A-Z]+-\d|T\d{3})")
+_SUMMARY_WIDTH = 120
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    title: str
+    text: str
+    line: int
+
+    def is_for(self, task_id: str) -> bool:
+        return (
+            re.search(rf"(?<![\w.:-]){re.escape(task_id)}(?![\w-]|[.:]\d)", self.title, re.I)
+            is not None
+        )
+
+    @property
+    def summary(self) -> str:
+        fields = dict(re.findall(r"^\W*(Action|Status)\**:\**[ \t]*(.+)", self.text, re.M))
+        action = fields.get("Action") or self.text.partition("\n")[2].strip().partition("\n")[0]
+        status = f" ({fields['Status'].strip()})" if "Status" in fields else ""
+        return f"- {self.title}: {one_line(action, _SUMMARY_WIDTH)}{status}"
+
+
+def log_entries(path: Path) -> list[LogEntry]:
+    """Oldest first. The template's help text and its sample entries are not entries."""
+    return [
+        LogEntry(s.title, nested(text), s.line) for s, text in _real_entries(files.read_text(path))
+    ]
+
+
+def _real_entries(text: str) -> Iterator[tuple[Section, str]]:
+    found, under_example = sections(text), False
+    for index, section in enumerate(found):
+        if not _ENTRY.search(section.title) or section.level < 2:
+            under_example = section.title.lower().startswith("example")
+            continue
+        whole = section.text
+        for inner in found[index + 1 :]:
+            if inner.level <= section.level or _ENTRY.search(inner.title):
+                break
+            whole += inner.text
+        if not (under_example and re.search(r"/example\.\w", whole)):
+            yield section, re.split(r"\n\n(?:---\n|<!--)", whole)[0]
+
+
+def progress_of(path: Path | None, root: Path, task_id: str, history: int) -> Component:
+    built = Builder("progress")
+    entries = log_entries(path) if path else []
+    newest_own = next((entry for entry in reversed(entries) if entry.is_for(task_id)), None)
+    for position, entry in enumerate(entries):
+        origin = f"{files.shown(path or root, root)}:{entry.line}"
+        if entry is newest_own:
+            drop = Step((Order.PROGRESS, 1), "no room for progress")
+            built.document(entry.title, f"{entry.text}\n\n", [(Order.PROGRESS,)] * 2, drop, origin)
+        elif entry.is_for(task_id):
+            built.droppable(
+                entry.title,
+                f"{entry.text}\n\n",
+                (Order.OLDER_PROGRESS, 1),
+                "older progress",
+                origin,
+            )
+        elif position >= len(entries) - history:
+            built.droppable(
+                entry.title, entry.summary, (Order.OLDER_PROGRESS, 0), "older progress", origin
+            )
+    if path and not built.items:
+        built.droppable(
+            "no entries", "No entries for this task yet.", (Order.PROGRESS,), "no room for progress"
+        )
+    return built.component()

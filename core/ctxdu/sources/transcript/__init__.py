@@ -1,0 +1,136 @@
+"""A transcript as a `Context`: the window that a running agent has now."""
+
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctxdu.clients.events import Call, Event, Thread, entries_in
+from ctxdu.io.state import Store
+from ctxdu.model import Context, Renditions, Tokenizer
+from ctxdu.model.amounts import counted
+from ctxdu.model.errors import InputError
+from ctxdu.model.facts import Facts, Link, Transcript, Usage, Work
+from ctxdu.model.options import Options
+from ctxdu.sources.transcript.components import components_of, earlier_items, label_of
+from ctxdu.sources.transcript.follower import DAMAGED, Follower
+from ctxdu.sources.transcript.formats import Format
+from ctxdu.sources.transcript.gauge import Gauge, calibrated
+from ctxdu.sources.transcript.ledger import keep_ledger, window_start
+from ctxdu.sources.transcript.timeline import moments, until_call
+from ctxdu.sources.transcript.window import window_of
+
+if TYPE_CHECKING:
+    from ctxdu.tokens.count_cache import CountCache
+
+_DEFAULT_MODELS = {"claude-code": "claude", "codex": "gpt-5"}
+
+
+class LiveTranscript:
+    """One transcript, which can be read again cheaply as it grows."""
+
+    def __init__(
+        self, name: str, format: Format, session: str | None, data: bytes | None = None
+    ) -> None:
+        self._name = name
+        self.follower = Follower(Path(name), format, session, data)
+
+    @cached_property
+    def _cache(self) -> "CountCache":
+        from ctxdu.tokens.count_cache import CountCache
+
+        return CountCache(self.follower.path)
+
+    def read(self, options: Options) -> Context:
+        history = options.history or options.at is not None
+        thread = self.follower.thread(history=history, roughly=options.rough)
+        events = self._events(thread, options.at)
+        # All that sizes the window comes from here, so skipping older history changes no figure.
+        recent = events[window_start(events, back=2) :]
+        last = next((e for e in reversed(recent) if isinstance(e, Call)), thread.last_call)
+        model = last.model if last else ""
+        gauge = self._gauge(recent, model or _DEFAULT_MODELS.get(thread.client, ""), options)
+        ledger = keep_ledger(thread, recent, gauge)
+        if options.rough:
+            ledger.call_all_estimates()
+        else:
+            self._cache.save()
+        components = components_of(ledger, thread)
+
+        window = window_of(thread, recent, model, self._known_window(options))
+        used = sum(item.size or 0 for component in components for item in component.items)
+        reported = last if options.at else thread.last_call
+        transcript = Transcript(
+            thread.client,
+            model or None,
+            reported.prompt if reported else None,
+            window.size,
+            window.source,
+            len(thread.compactions),
+            options.at,
+            tuple(moments(thread.events)) if history else (),
+            _subagents(thread),
+        )
+        work = _work(events) if history else Work()
+        usage = Usage(used, window.size, max(0, window.size - used))
+        return Context(
+            "transcript",
+            self._name,
+            components,
+            gauge.tokenizer,
+            _assemble,
+            frame=lambda renditions: 0,
+            budget=window.compacts_at,
+            is_window=True,
+            facts=Facts(transcript, usage, thread.title, thread.folder, thread.branch, work),
+            earlier=partial(earlier_items, events, thread),
+            warnings=_warnings(thread),
+        )
+
+    def _known_window(self, options: Options) -> tuple[int, str] | None:
+        if options.window:
+            return options.window, "set by --window"
+        remembered = Store(self.follower.path).read(repair=False).window
+        return (remembered, "reported to the status line") if remembered else None
+
+    def _events(self, thread: Thread, at: int | None) -> list[Event]:
+        if at is None:
+            return thread.events
+        calls = sum(isinstance(event, Call) for event in thread.events)
+        if not 1 <= at <= calls:
+            raise InputError(self._name, f"there is no call {at}; it has {counted(calls, 'call')}")
+        return until_call(thread.events, at)
+
+    def _gauge(self, recent: list[Event], model: str, options: Options) -> Gauge:
+        count = _count_directly if options.rough else self._cache.count
+        return calibrated(recent, model, count, options.tokenizer, rough=options.rough)
+
+
+def _work(events: list[Event]) -> Work:
+    from ctxdu.sources.transcript.work import work_in
+
+    return work_in(events)
+
+
+def _count_directly(tokenizer: Tokenizer, text: str) -> int:
+    return tokenizer.count(text)
+
+
+def _assemble(renditions: Renditions) -> str:
+    return "".join(f"{text}\n\n" for text in renditions.values() if text)
+
+
+def _subagents(thread: Thread) -> tuple[Link, ...]:
+    titles = {e.agent: label_of(e) for e in entries_in(thread.events) if e.agent}
+    return tuple(
+        link._replace(title=link.title or titles.get(name, f"Subagent {name}"))
+        for name, link in thread.subagents.items()
+    )
+
+
+def _warnings(thread: Thread) -> tuple[str, ...]:
+    unknown = {kind: number for kind, number in thread.unknown.items() if kind != DAMAGED}
+    parts = [counted(thread.unknown[DAMAGED], "damaged line")] if thread.unknown[DAMAGED] else []
+    if unknown:
+        kinds = ", ".join(sorted(unknown)[:6])
+        parts.append(f"{counted(sum(unknown.values()), 'record')} of unknown type ({kinds})")
+    return (f"skipped {' and '.join(parts)}",) if parts else ()

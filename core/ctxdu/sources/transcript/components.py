@@ -1,0 +1,171 @@
+"""A ledger's lines as named items in components."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
+from ctxdu.items.ids import slug
+from ctxdu.items.results import Result
+from ctxdu.model import Basis, Component, Count, Item, Ladder, Level, Stage, Step, Waste
+from ctxdu.shorten.text import one_line
+from ctxdu.sources.transcript.dead_weight import dead_weight, remedy
+from ctxdu.sources.transcript.ledger import Ledger, Line
+
+_COMPONENTS = {
+    "system": "system", "instructions": "instructions", "tools": "tools", "skill": "skill_index",
+    "plan": "plan", "memory": "working_memory", "summary": "working_memory",
+    "request": "conversation", "notice": "conversation", "reply": "conversation",
+    "thinking": "thinking", "call": "tool_calls", "result": "tool_results", "": "unattributed",
+}  # fmt: skip
+_PREFIXES = {
+    "request": "You: ",
+    "reply": "Reply: ",
+    "thinking": "Thinking: ",
+    "notice": "Injected: ",
+}
+_MARKUP = re.compile(r"</?[a-z][\w-]*>|\x1b\[[0-9;]*m")
+_LABEL_WIDTH, _ID_LENGTH = 80, 10
+_UNLOGGED = "(The log does not hold this text.)"
+
+
+def label_of(entry: Entry) -> str:
+    if entry.tool:
+        return entry.tool.label
+    if entry.label or entry.kind == "summary":
+        return entry.label or "Compaction summary"
+    words = one_line(entry.typed or _MARKUP.sub(" ", entry.text[:600]), _LABEL_WIDTH)
+    if entry.kind == "result":
+        return f"Result: {words}"
+    prefix = _PREFIXES.get(entry.kind, "")
+    return prefix + words if words else prefix.rstrip(": ") or entry.kind
+
+
+def components_of(ledger: Ledger, thread: Thread) -> tuple[Component, ...]:
+    items: dict[str, list[Item]] = {name: [] for name in _COMPONENTS.values()}
+    for name, item in _unlogged_items(ledger):
+        items[name].append(item)
+    reasons = dead_weight(ledger.lines, ledger.calls)
+    ids = _ids([line.entry for line in ledger.lines])
+    for index, (line, id) in enumerate(zip(ledger.lines, ids, strict=True)):
+        if line.tokens:
+            item = _item(id, line, _label_in(ledger, index), reasons.get(index, ""), thread)
+            items[_component_of(line.entry)].append(item)
+    return tuple(Component(name, tuple(found)) for name, found in items.items())
+
+
+def earlier_items(events: Sequence[Event], thread: Thread) -> Iterator[Item]:
+    """The items of every window but the last, with the ids that they had there."""
+    window: list[Event] = []
+    for event in events:
+        window.append(event)
+        if isinstance(event, Compaction):
+            entries, window = entries_in(window), []
+            for entry, id in zip(entries, _ids(entries), strict=True):
+                yield _item(id, Line(entry, 0, 0), label_of(entry), "", thread)
+
+
+def base_id(entry: Entry) -> str:
+    """The entry's item id, unless the log repeats its own ids."""
+    return (
+        f"{_component_of(entry)}/{slug(entry.id[None if entry.kind == 'skill' else -_ID_LENGTH :])}"
+    )
+
+
+def _ids(entries: Sequence[Entry]) -> Iterator[str]:
+    seen: Counter[str] = Counter()
+    for id in map(base_id, entries):
+        seen[id] += 1
+        yield id if seen[id] == 1 else f"{id}#{seen[id]}"
+
+
+def _component_of(entry: Entry) -> str:
+    return "plan" if entry.tool and entry.tool.action == "plan" else _COMPONENTS[entry.kind]
+
+
+def _label_in(ledger: Ledger, index: int) -> str:
+    """Hidden thinking is named by what it led to."""
+    line, *rest = ledger.lines[index : index + 2]
+    if line.entry.kind == "thinking" and not line.entry.text and rest:
+        return f"Thinking before {label_of(rest[0].entry)}"
+    is_echo = line.entry.kind == "result" and _component_of(line.entry) == "plan"
+    return label_of(line.entry) + (" (result)" if is_echo else "")
+
+
+def _unlogged_items(ledger: Ledger) -> Iterator[tuple[str, Item]]:
+    def item(id: str, label: str, text: str, size: int, basis: Basis) -> Item:
+        return Item(id, label, f"({text})", protected=True, size=size, basis=basis)
+
+    if ledger.fixed:
+        yield (
+            "system",
+            item(
+                "system/fixed",
+                "Tool schemas (not logged)"
+                if any(line.entry.kind == "system" for line in ledger.lines)
+                else "System prompt and tool schemas (not logged)",
+                "What the first call held beyond all that the log shows of it.",
+                ledger.fixed,
+                "measured" if ledger.fixed_is_measured else "estimated",
+            ),
+        )
+    if ledger.earlier:
+        about = (
+            "The log begins mid-conversation. This is its first prompt, less a typical fixed part."
+        )
+        label = "Earlier history, not in this log"
+        yield (
+            "conversation",
+            item("conversation/earlier", label, about, ledger.earlier, "estimated"),
+        )
+    about = "Growth that the log does not explain: clients add text that they do not log."
+    for line in ledger.unattributed:
+        if line.tokens:
+            id = f"unattributed/{line.entry.id}"
+            yield (
+                "unattributed",
+                item(
+                    id,
+                    line.entry.label,
+                    about,
+                    line.tokens,
+                    "measured" if line.measured else "estimated",
+                ),
+            )
+
+
+def _item(id: str, line: Line, label: str, waste: str, thread: Thread) -> Item:
+    entry, tool = line.entry, line.entry.tool
+    text = f"({line.note})" if line.note else entry.text or _UNLOGGED
+    facets = {}
+    if tool:
+        facets = {"tool": tool.name, "server": tool.server, "file": next(iter(tool.paths), "")}
+    link = thread.subagents.get(entry.agent)
+    notes = (
+        line.note or entry.note,
+        "failed" if entry.failed else "",
+        "opens its subagent" if link else "",
+    )
+    return Item(
+        id,
+        label,
+        text,
+        partial(_ladder, text, entry.kind == "result", line.call),
+        protected=entry.kind == "system",
+        size=line.tokens,
+        basis="measured" if line.measured else "estimated",
+        note=" · ".join(filter(None, notes)),
+        role=entry.kind,
+        tool_action=tool.action if tool else None,
+        waste=Waste(waste) if waste else None,
+        remedy=remedy(waste, thread.client) if waste else "",
+        facets={name: value for name, value in facets.items() if value},
+        link=link,
+    )
+
+
+def _ladder(text: str, is_result: bool, call: int, level: Level, count: Count) -> Ladder:
+    """Only a budget that the user sets takes this step."""
+    top = Result("", "", text).at(level, count) if is_result and level else text
+    return Ladder(top, (Step((Stage.DROP, not is_result, call), "oldest, to meet your budget"),))

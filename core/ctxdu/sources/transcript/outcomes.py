@@ -1,0 +1,55 @@
+"""How commands ended, and which failures still stand."""
+
+import re
+from collections.abc import Sequence
+
+from ctxdu.clients.events import Entry
+from ctxdu.model.facts import Outcome
+from ctxdu.shorten.text import one_line
+from ctxdu.sources.transcript.components import base_id
+
+_ERROR_LINE = re.compile(
+    r"^.*(?:\b(?:error|fail(?:ed|ure)?|fatal|panic)\b|\wError\b).*$", re.I | re.M
+)
+_DECLINED = re.compile(r"doesn't want to|[Ii]nterrupted|rejected|Sibling tool call|Cancelled")
+_LOOKUP = re.compile(r"(?:cd \S+ && )?(?:rg|grep|ls|find|cat|sed|which|test|diff|head|tail)\b")
+_STATUS_LINE = re.compile(
+    r"(?:Chunk ID|Wall time|Original token count|Output:|Process exited|Exit code).*\n?"
+)
+_FAILED_TESTS = re.compile(r"\b[1-9]\d* (?:failed|failing)\b")
+_SHELL_WORDS = ("cd", "echo", "export", "sleep", "tail", "head", "grep", "true")
+_COMMANDS_THAT_MATTER = 10
+
+
+def outcome_of(result: Entry) -> Outcome:
+    command = (result.tool.command or result.tool.label) if result.tool else ""
+    if result.failed and _DECLINED.search(result.text[:300]):
+        return Outcome(base_id(result), command, False, "not run")
+    output = _STATUS_LINE.sub("", result.text[-4000:]).strip()
+    # A pipe hides the exit status of a test run, but not its last lines.
+    failed = result.failed or ("|" in command and bool(_FAILED_TESTS.search(output[-300:])))
+    errors = _ERROR_LINE.findall(output) if failed else []
+    line = errors[0] if errors else output.rpartition("\n")[2]
+    line = re.sub(r"\x1b\[[0-9;]*m|</?tool_use_error>", "", line)
+    return Outcome(base_id(result), command, failed, one_line(line, 200))
+
+
+def unresolved(commands: Sequence[Outcome]) -> tuple[Outcome, ...]:
+    """Recent failures whose program has not run since. A search that found nothing is no error."""
+    found = []
+    run_since: set[tuple[str, ...]] = set()
+    for one in reversed(commands[-_COMMANDS_THAT_MATTER:]):
+        programs = _programs(one.command)
+        if one.failed and not programs & run_since and not _LOOKUP.match(one.command):
+            found.append(one)
+        run_since |= programs
+    return tuple(found)
+
+
+def _programs(command: str) -> set[tuple[str, ...]]:
+    """The first two words of each part, less options, so that a rerun with other flags matches."""
+    parts = (part.split() for part in re.split(r"&&|[;|\n]", command[:2000]))
+    named = (
+        tuple(word for word in words if not re.search(r"^-|[=>]", word))[:2] for words in parts
+    )
+    return {words for words in named if words and words[0] not in _SHELL_WORDS}

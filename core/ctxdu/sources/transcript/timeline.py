@@ -1,0 +1,32 @@
+"""The size of the context at each call, and the window as it was at one of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ctxdu.clients.events import Call, Compaction, Entry, Event
+from ctxdu.model.facts import Moment
+from ctxdu.sources.transcript.components import label_of
+
+
+def moments(events: Sequence[Event]) -> Iterator[Moment]:
+    entered: list[Entry] = []
+    compacted = False
+    for event in events:
+        if isinstance(event, Entry):
+            entered.append(event)
+        elif isinstance(event, Compaction):
+            entered, compacted = [], True
+        elif isinstance(event, Call):
+            largest = max(entered, key=_rough_size, default=None)
+            yield Moment(event.prompt, label_of(largest) if largest else "", compacted)
+            entered, compacted = list(event.response), False
+
+
+def _rough_size(entry: Entry) -> int:
+    return len(entry.text) // 3 + entry.unlogged + 1000 * len(entry.images)
+
+
+def until_call(events: Sequence[Event], number: int) -> list[Event]:
+    """What that call was sent: its response had not entered yet."""
+    index, call = [(i, e) for i, e in enumerate(events) if isinstance(e, Call)][number - 1]
+    return [*events[:index], replace(call, output=None, reasoning=None, response=[])]

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import click
+
+from ctxdu.inspection import Inspection
+from ctxdu.inspection.places import Place
+from ctxdu.model.options import Options
+from ctxdu.sources import Source
+from ctxdu_tui.cli.inspect import inspect
+
+_FOLDER = Path(__file__).parents[1] / "demo"
+
+
+def _example(title: str, path: str, options: Options | None = None) -> Place:
+    return Place(title, "example", Inspection(Source(str(_FOLDER / path)), options or Options()))
+
+
+EXAMPLES = {
+    "orchestrator": _example("An orchestrator that is over budget", "release-planner/ctxdu.yaml"),
+    "transcript": _example("A Claude Code session in progress", "claude-code/session.jsonl"),
+    "project": _example(
+        "What a project loads before the first prompt", "project", Options(user=False)
+    ),
+    "task": _example(
+        "One task of a feature, with its code", "work-folder", Options(task="TASK-003")
+    ),
+}
+
+
+@click.command("demo")
+@click.argument("example", type=click.Choice(list(EXAMPLES)), default="orchestrator")
+def command(example: str) -> None:
+    """Open the inspector on an example that ships with ctxdu. Press o for the others."""
+    inspect(EXAMPLES[example].inspection, list(EXAMPLES.values()))

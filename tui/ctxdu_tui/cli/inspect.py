@@ -1,0 +1,38 @@
+from collections.abc import Sequence
+
+import click
+
+from ctxdu.inspection import Inspection
+from ctxdu.inspection.places import Place
+from ctxdu.outputs.table import tables
+from ctxdu_tui import terminal
+from ctxdu_tui.cli.report import DEFAULT_TOP, print_report
+from ctxdu_tui.cli.shared import fitted, takes_source
+
+
+@click.command("inspect")
+@takes_source()
+def command(inspection: Inspection) -> None:
+    """Open the inspector (the default command).
+
+    Prints the report instead when standard output is not a terminal.
+    """
+    inspect(inspection)
+
+
+def inspect(inspection: Inspection, examples: Sequence[Place] = ()) -> None:
+    if not terminal.is_interactive():
+        result = fitted(inspection)
+        print_report(result, tables(result, DEFAULT_TOP))
+        return
+    # Bad input is refused here, before the screen takes over the terminal.
+    inspection, context = inspection.preload()
+    terminal.attach_keyboard()
+
+    from ctxdu_tui.ui.app import CtxduApp
+
+    app = CtxduApp(inspection, context, examples)
+    with terminal.drawing_on_the_terminal():
+        app.run()
+    if app.crash:
+        raise app.crash

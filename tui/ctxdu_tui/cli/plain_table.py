@@ -1,0 +1,52 @@
+"""The allocation table for a pipe or a plain terminal."""
+
+import os
+import shutil
+from collections.abc import Sequence
+
+import click
+from rich.cells import cell_len, set_cell_size
+
+from ctxdu.model.fitted import Fit
+from ctxdu.outputs import wording
+from ctxdu.outputs.table import Table, TableRow
+from ctxdu_tui import terminal
+from ctxdu_tui.safe_text import safe_line
+
+_WIDEST_NAME, _ROOM_FOR_A_NOTE = 72, 26
+
+
+def plain_table(result: Fit, shown: Sequence[Table]) -> str:
+    heading = " · ".join(["ctxdu", result.context.name, *wording.settings(result)])
+    lines = [
+        safe_line(heading),
+        *filter(None, [wording.window_summary(result)]),
+    ]
+    for table in shown:
+        lines += ["", *aligned([TableRow(table.title, table.columns, ""), *table.rows])]
+    if result.is_estimate:
+        lines += ["", f"{wording.ESTIMATE_MARK} marks an estimate."]
+    return "\n".join(lines) + "\n"
+
+
+def aligned(rows: Sequence[TableRow]) -> list[str]:
+    widths = [max(map(len, column)) + 2 for column in zip(*(r.figures for r in rows), strict=True)]
+    names = [safe_line(f"  {row.name}" if row.is_item else row.name) for row in rows]
+    name_width = min(max(map(cell_len, names)), _WIDEST_NAME)
+    if terminal.is_interactive():
+        room = shutil.get_terminal_size().columns - sum(widths) - _ROOM_FOR_A_NOTE
+        name_width = min(name_width, max(20, room))
+    has_colour = terminal.is_interactive() and not os.environ.get("NO_COLOR")
+    lines = []
+    for row, name in zip(rows, names, strict=True):
+        cells = "".join(map(str.rjust, row.figures, widths))
+        line = f"{clipped(name, name_width)}{cells}  {safe_line(row.note)}".rstrip()
+        lines.append(click.style(line, bold=True) if has_colour and not row.is_item else line)
+    return lines
+
+
+def clipped(text: str, width: int) -> str:
+    """Exactly `width` cells."""
+    if cell_len(text) > width > 0:
+        return set_cell_size(text, width - 1) + "…"
+    return set_cell_size(text, max(0, width))

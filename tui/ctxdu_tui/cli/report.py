@@ -1,0 +1,90 @@
+import json
+from collections.abc import Sequence
+
+import click
+
+from ctxdu.inspection import Inspection
+from ctxdu.model.errors import InputError
+from ctxdu.model.fitted import Fit
+from ctxdu.outputs.remedies import remedies_text, ticked
+from ctxdu.outputs.report import report_data
+from ctxdu.outputs.table import Table, escaped, markdown_report, tables
+from ctxdu_tui import terminal
+from ctxdu_tui.cli.shared import Command, fitted, takes_source
+from ctxdu_tui.safe_text import safe, safe_line
+
+DEFAULT_TOP = 8
+
+
+def takes_format(command: Command) -> Command:
+    command = click.option("--markdown", is_flag=True, help="Print a Markdown table.")(command)
+    return click.option("--json", "as_json", is_flag=True, help="Print JSON, with every item.")(
+        command
+    )
+
+
+@click.command("report")
+@takes_source()
+@takes_format
+@click.option("--all", "every_item", is_flag=True, help="List every item, not just the largest.")
+@click.option("--remedies", is_flag=True, help="Print the remedies that --apply names, or all.")
+@click.option("--receipt", is_flag=True, help="Print what the last compaction's summary lost.")
+def command(
+    inspection: Inspection,
+    as_json: bool,
+    markdown: bool,
+    every_item: bool,
+    receipt: bool,
+    remedies: bool,
+) -> None:
+    """Print the allocation table."""
+    if receipt:
+        _print_receipt(fitted(inspection.with_options(history=True)), as_json, markdown)
+        return
+    result = fitted(inspection)
+    if remedies:
+        terminal.emit(safe(remedies_text(result, ticked(result) or result.context.facts.findings)))
+    elif as_json:
+        print_report(result, (), report_data(result), markdown)
+    else:
+        print_report(result, tables(result, None if every_item else DEFAULT_TOP), None, markdown)
+
+
+def _print_receipt(result: Fit, as_json: bool, markdown: bool) -> None:
+    from ctxdu.compaction.receipt import headline, receipt_data, receipt_lines, receipt_of
+
+    if result.context.kind != "transcript":
+        raise InputError(result.context.name, "only a transcript has a receipt")
+    receipt = receipt_of(result)
+    if as_json:
+        print_json(report_data(result) | {"receipt": receipt_data(receipt)})
+        return
+    lines = (
+        f"- {escaped(safe_line(line))}" if markdown else safe_line(line)
+        for _, line in receipt_lines(receipt)
+    )
+    terminal.emit("\n".join([headline(receipt), *lines]) + "\n")
+
+
+def print_json(data: object) -> None:
+    terminal.emit(json.dumps(data, indent=2) + "\n")
+
+
+def print_report(
+    result: Fit,
+    shown: Sequence[Table],
+    data: object = None,
+    markdown: bool = False,
+    verdict: Sequence[str] = (),
+) -> None:
+    """`data` is given for JSON."""
+    if data and markdown:
+        raise click.UsageError("choose --json or --markdown, not both")
+    if data:
+        print_json(data)
+    elif markdown:
+        terminal.emit(safe(markdown_report(result, shown, verdict)))
+    else:
+        from ctxdu_tui.cli.plain_table import plain_table
+
+        terminal.emit_styled(plain_table(result, shown))

@@ -1,0 +1,170 @@
+"""The argument and options that every command on a source takes."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ctxdu.fit import fit
+from ctxdu.inspection import CLIPBOARD, OPTION_FLAGS, Inspection
+from ctxdu.io.parsing import normal_key, parse_amount
+from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, Tokenizer, level_named
+from ctxdu.model.fitted import Fit
+from ctxdu.model.options import CLIENTS, Options
+from ctxdu.outputs.bundle import bundle_of
+from ctxdu.sources import Source
+from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_for_model, tokenizer_named
+from ctxdu_tui import terminal
+from ctxdu_tui.safe_text import safe_line
+
+Command = Callable[..., Any]
+
+
+def share(text: str) -> tuple[str, int]:
+    name, equals, tokens = text.partition("=")
+    if not equals:
+        raise ValueError(f"expected NAME=N, such as plan=600, not {text!r}")
+    return normal_key(name), parse_amount(tokens)
+
+
+def _choice(names: tuple[str, ...]) -> click.Choice[str]:
+    return click.Choice(names, case_sensitive=False)
+
+
+_TOKENIZER_OPTIONS = (
+    click.option("--tokenizer", type=_choice(TOKENIZER_NAMES), help="How to count."),
+    click.option("--model", metavar="NAME", help="Pick the tokenizer by a model's name."),
+)
+_SOURCE_OPTIONS = (
+    click.argument("source", required=False, type=click.Path(allow_dash=True, readable=False)),
+    click.option("--paste", is_flag=True, help="Take the source from the clipboard."),
+    click.option("--budget", type=parse_amount, metavar="N", help="Total tokens, as 8000 or 8k."),
+    click.option(
+        "--share", "shares", type=share, multiple=True, metavar="NAME=N", help="Cap one component."
+    ),
+    click.option("--verbosity", type=_choice(VERBOSITY_NAMES), help="The most detail for an item."),
+    click.option(
+        "--pin", "pins", multiple=True, metavar="ID", help="Never prune this item (id or label)."
+    ),
+    click.option("--drop", "drops", multiple=True, metavar="ID", help="Leave this item out."),
+    click.option(
+        "--apply", "applied", multiple=True, metavar="ID", help="Preview this finding's remedy."
+    ),
+    *_TOKENIZER_OPTIONS,
+    click.option("--task", metavar="ID", help="One task of a work folder."),
+    click.option("--role", metavar="NAME", help="implementer, verifier or orchestrator."),
+    click.option(
+        "--progress-history",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Recent log entries to summarise.",
+    ),
+    click.option(
+        "--prune-completed",
+        type=bool,
+        metavar="BOOL",
+        help="false keeps the titles of completed tasks.",
+    ),
+    click.option("--no-redact", is_flag=True, help="Do not mask keys and tokens."),
+    click.option("--client", type=_choice(CLIENTS), help="Whose transcript or loading rules."),
+    click.option(
+        "--window", type=parse_amount, metavar="N", help="The size of the model's window."
+    ),
+    click.option("--at", type=int, metavar="N", help="A transcript as it was at call N."),
+    click.option("--session", metavar="ID", help="Which conversation, in a file of several."),
+)
+
+
+def _with_options(options: tuple[Callable[[Command], Command], ...], command: Command) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def takes_tokenizer(command: Command) -> Command:
+    return _with_options(_TOKENIZER_OPTIONS, command)
+
+
+def takes_source(
+    *, history: bool = False, folder_by_default: bool = False
+) -> Callable[[Command], Command]:
+    """Gives the command an `Inspection` as its first argument."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> Any:
+            tokenizer = chosen_tokenizer(given.pop("tokenizer"), given.pop("model"))
+            verbosity = given.pop("verbosity")
+            choices = Choices(
+                verbosity=verbosity and (level_named(verbosity) or FULL),
+                budget=given.pop("budget"),
+                shares=dict(given.pop("shares")),
+                pins=frozenset(given.pop("pins")),
+                remedies=frozenset(given.pop("applied")),
+                drops=frozenset(given.pop("drops")),
+            )
+            source = _named_source(given.pop("source"), given.pop("paste"))
+            named = {name: given.pop(name) for name in OPTION_FLAGS}
+            options = Options(
+                tokenizer,
+                history=history or bool(choices.pins),
+                redact=not given.pop("no_redact"),
+                **named,
+            )
+            if source is None and (folder_by_default or options.task or options.role):
+                source = Source(".")
+            elif source is None:
+                from ctxdu.sources.defaults import default_source
+
+                source, options = default_source(Path(), options)
+                hint = " (give - to read standard input)" if terminal.has_piped_input() else ""
+                afterwards(f"Reading {source.name}{hint}")
+            return command(Inspection(source, options, choices), **given)
+
+        return _with_options(_SOURCE_OPTIONS, run)
+
+    return decorate
+
+
+def _named_source(name: str | None, paste: bool) -> Source | None:
+    if paste and name:
+        raise click.UsageError("give a SOURCE or --paste, not both")
+    if paste:
+        from ctxdu_tui import clipboard
+
+        return Source(CLIPBOARD, clipboard.paste())
+    if name == "-":
+        return Source(terminal.STDIN, terminal.read_input())
+    return Source(name) if name else None
+
+
+def chosen_tokenizer(tokenizer: str | None, model: str | None) -> Tokenizer | None:
+    if tokenizer or not model:
+        return tokenizer_named(tokenizer) if tokenizer else None
+    chosen = tokenizer_for_model(model)
+    if chosen != tokenizer_named(chosen.name):
+        terminal.warn(f"no tokenizer is known for {model}; estimating with {chosen.name}")
+    return chosen
+
+
+def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool = False) -> Fit:
+    """Loads and fits. Its warnings go to standard error when the command ends."""
+    context = inspection.load()
+    inspection, problem = inspection.resolved(context), ""
+    if stored_pins:
+        inspection, problem = inspection.with_stored_pins()
+    result = fit(context, inspection.choices)
+    warnings = result.warnings
+    if for_bundle and context.kind == "transcript":
+        result = bundle_of(result, inspection.options)
+        warnings = context.warnings + result.warnings
+    for warning in filter(None, (*warnings, problem)):
+        afterwards(f"warning: {safe_line(warning)}")
+    return result
+
+
+def afterwards(note: str) -> None:
+    """Notes come last, where they are seen, and so that the gate can open with its usage line."""
+    click.get_current_context().call_on_close(lambda: terminal.note(note))

@@ -1,0 +1,9 @@
+import click
+
+from ctxdu_tui.cli import agent_hooks
+
+
+@click.command("statusline")
+def command() -> int:
+    """Print one line for Claude Code's status line, from its JSON on standard input."""
+    return agent_hooks.statusline()

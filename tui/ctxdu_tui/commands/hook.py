@@ -1,9 +1,0 @@
-import click
-
-from ctxdu_tui import agent_hooks
-
-
-@click.command("hook")
-def command() -> int:
-    """As a SessionStart hook, give back the pins and open steps that a compaction lost."""
-    return agent_hooks.hook()

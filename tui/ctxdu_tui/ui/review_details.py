@@ -1,0 +1,57 @@
+"""What the pane says about a review's findings and its other asides."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from ctxdu.model.fitted import Fit
+from ctxdu.model.review import Finding
+from ctxdu.outputs.remedies import remedies_text, ticked
+from ctxdu.outputs.table import listing_rows
+from ctxdu.outputs.wording import figure
+from ctxdu_tui.cli.plain_table import clipped
+from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui.look import Palette
+from ctxdu_tui.ui.widgets.pane import Line, plain_lines
+
+
+def finding_lines(result: Fit, finding: Finding, palette: Palette, width: int) -> Iterator[Line]:
+    yield Line(f"{finding.message}.")
+    yield Line(f"{figure(finding.tokens, result.is_estimate)} tokens {finding.kind}", palette.muted)
+    yield Line(finding.remedy, palette.accent)
+    if finding.settings:
+        yield from plain_lines(remedies_text(result, [finding]), palette.muted)
+    for _, text in finding.cuts:
+        yield from (Line(line, palette.bad, "- ") for line in text.strip().split("\n"))
+
+
+def remedy_lines(result: Fit, palette: Palette, width: int) -> Iterator[Line]:
+    if findings := ticked(result):
+        before, after = (figure(n, result.is_estimate) for n in (result.used, result.fitted))
+        yield Line(
+            f"{before} → {after} tokens after the ticked remedies; a copies them.", palette.good
+        )
+        if restored := sum(one.tokens for one in findings if one.kind == "lost" and one.settings):
+            total = figure(result.fitted + restored, result.is_estimate)
+            yield Line(
+                f"Raising the client's caps sends what is lost now, making it {total}.",
+                palette.warning,
+            )
+        yield from plain_lines(remedies_text(result, findings))
+        return
+    yield Line("Space ticks a remedy, and the total shows what it would save.", palette.muted)
+    for finding in result.context.facts.findings:
+        yield Line(
+            f"{finding.place}: {finding.message}.",
+            palette.bad if finding.kind == "lost" else palette.warning,
+        )
+        yield Line(finding.remedy, "", "  ")
+
+
+def listing_lines(result: Fit, palette: Palette, width: int) -> Iterator[Text]:
+    yield Text(f"{'Predicted':>9}{'Sent':>9}", palette.muted)
+    for row in listing_rows(result, None):
+        name = clipped(safe_line(row.name), min(40, width - 20))
+        yield Text.assemble(
+            "".join(cell.rjust(9) for cell in row.figures), f"  {name}", (row.note, palette.muted)
+        )

@@ -1,0 +1,36 @@
+"""The receipt for the last compaction."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from ctxdu.compaction.receipt import Receipt, headline, receipt_lines
+from ctxdu_tui.ui.look import Palette
+from ctxdu_tui.ui.screens.dialog import Dialog, label
+from ctxdu_tui.ui.widgets.chrome import KeyHints
+from ctxdu_tui.ui.widgets.pane import Line, Pane
+
+
+class ReceiptView(Dialog[Literal["copy", "unpin"]]):
+    BINDINGS = [
+        Binding("y,m,enter", "dismiss('copy')", "Copy what is missing"),
+        Binding("u", "dismiss('unpin')", "Unpin these"),
+        Binding("q,r", "dismiss", "Close"),
+    ]
+
+    def __init__(self, receipt: Receipt) -> None:
+        super().__init__(classes="tall")
+        self._receipt = receipt
+
+    def compose(self) -> ComposeResult:
+        with self.frame("Receipt for the last compaction"):
+            yield label(headline(self._receipt), "message")
+            yield Pane(self._lines)
+            unpin = ["u unpin these"] * any(check.pin for check in self._receipt.checks)
+            yield KeyHints(*unpin, "m copy what is missing", "esc close")
+
+    def _lines(self, palette: Palette, width: int) -> Iterator[Line]:
+        colours = {True: palette.good, False: palette.bad, None: palette.warning}
+        return (Line(line, colours[mentioned]) for mentioned, line in receipt_lines(self._receipt))

@@ -1,0 +1,95 @@
+"""A scrolling pane of wrapped text. Lines are made only as they come near the view."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells
+from rich.text import Text
+from textual.binding import Binding
+from textual.content import Content
+
+from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui.look import Palette
+from ctxdu_tui.ui.widgets.lines import LineView
+
+_LINES_AHEAD = 120
+
+
+class Line(NamedTuple):
+    text: str
+    style: str = ""
+    gutter: str = ""
+    """Repeated on each row that the line wraps to."""
+
+
+Writer = Callable[[Palette, int], Iterable[Line | Text]]
+"""Gives the lines for a palette and a width. A `Text` is one row, laid out already."""
+
+
+def plain_lines(text: str, style: str = "") -> Iterator[Line]:
+    return (Line(line, style) for line in text.rstrip("\n").split("\n"))
+
+
+class Pane(LineView):
+    BINDINGS = [
+        Binding("down,j", "scroll_down", "Scroll down"),
+        Binding("up,k", "scroll_up", "Scroll up"),
+    ]
+
+    def __init__(self, writer: Writer | None = None, id: str | None = None) -> None:
+        super().__init__(id)
+        self._writer: Writer = writer or (lambda palette, width: ())
+        self._rows: list[Text] = []
+        self._pending: Iterator[Text] = iter(())
+        self._subject: object = None
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda theme: self._rewrap())
+
+    def show(self, title: str, writer: Writer, subject: object = None) -> None:
+        """Keeps its place while the subject stays the same."""
+        self.border_title = Content(f" {safe_line(title)} ")
+        if subject != self._subject:
+            self.scroll_to(y=0, animate=False, immediate=True)
+        self._writer, self._subject = writer, subject
+        self._rewrap()
+
+    def on_resize(self) -> None:
+        self._rewrap()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._read_ahead()
+
+    def draw(self, index: int) -> Text:
+        return self._rows[index]
+
+    def _rewrap(self) -> None:
+        width = max(10, self.size.width - 1)
+        lines = self._writer(self.palette, width)
+        self._rows, self._pending = [], (row for line in lines for row in _wrapped(line, width))
+        self._read_ahead()
+
+    def _read_ahead(self) -> None:
+        wanted = self.scroll_offset.y + self.size.height + _LINES_AHEAD
+        self._rows += islice(self._pending, max(0, wanted - len(self._rows)))
+        self.redraw(len(self._rows))
+
+
+def _wrapped(line: Line | Text, width: int) -> Iterator[Text]:
+    if isinstance(line, Text):
+        yield line
+        return
+    text, start = line.text.replace("\t", "    "), 0
+    width = max(2, width - len(line.gutter))
+    while True:
+        row = safe_line(text[start : start + width])
+        if cell_len(row) > width:
+            row = chop_cells(row, width)[0]
+        if start + len(row) < len(text) and (space := row.rfind(" ")) > width // 2:
+            row = row[: space + 1]
+        yield Text(line.gutter + row, line.style)
+        start += len(row)
+        if start >= len(text):
+            return
