@@ -9,6 +9,7 @@ from typing import Any
 from ctxdu.clients.claude_code.imports import with_imports
 from ctxdu.clients.claude_code.listing import add_listing, plugin_folders
 from ctxdu.clients.startup.loaded import Loaded, Startup
+from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io import files, folders
 from ctxdu.io.limits import MEGABYTE
@@ -182,3 +183,6 @@ def _add_servers(
             f"plugin:{plugin}:{name}": folder / ".mcp.json"
             for name in table(data.get("mcpServers", data))
         }
+
+
+STARTUP_RULES = StartupRules(load=load, markers=MARKERS, usual_model="claude")

@@ -7,6 +7,7 @@ from typing import Any
 
 from ctxdu.clients.startup.listing import add_body, cap_description, listing_size, read_listed
 from ctxdu.clients.startup.loaded import Listed, Loaded, Startup
+from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io import files, folders
 from ctxdu.io.values import number, table, tables, text, texts
@@ -151,3 +152,6 @@ def _apply_budget(site: Site, listing: list[Listed], budget: int) -> None:
     site.losses.append(
         Loss("listing-overflow", place, 0, message, remedy, "\n".join(filter(None, lost)), True)
     )
+
+
+STARTUP_RULES = StartupRules(load=load, markers=MARKERS, usual_model="gpt-5")

@@ -7,6 +7,7 @@ from typing import Any
 
 from ctxdu.clients.startup.listing import add_body, is_shadowed, read_listed
 from ctxdu.clients.startup.loaded import Listed, Loaded, Startup
+from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io import files, folders
 from ctxdu.io.values import table, text, texts
@@ -123,3 +124,6 @@ def _is_denied(name: str, configs: Configs) -> bool:
         for pattern, action in ({"*": rules} if isinstance(rules, str) else table(rules)).items():
             verdict = action if fnmatch(name, pattern) else verdict
     return verdict == "deny"
+
+
+STARTUP_RULES = StartupRules(load=load, markers=MARKERS)
