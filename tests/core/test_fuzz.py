@@ -12,11 +12,11 @@ from ctxdu.compaction.command import write_command
 from ctxdu.compaction.gate import Wishes, gate_for
 from ctxdu.compaction.receipt import receipt_of
 from ctxdu.fit import fit
+from ctxdu.inspection import Inspection
 from ctxdu.items.code import parsed_code
 from ctxdu.model import Choices
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.options import Options
-from ctxdu.outputs.bundle import bundle_of
 from ctxdu.outputs.report import report_data
 from ctxdu.shorten.data import shorten_value
 from ctxdu.shorten.languages import LANGUAGES
@@ -51,7 +51,7 @@ def holds(source, budget=None, **options):
         chosen = Options(CHARS, history=True, **options)
         result = fit(source.load(chosen), Choices(budget=budget))
         assert_adds_up(report_data(result))
-        bundle_of(result, chosen).text.encode()
+        Inspection(Source(""), chosen).bundle(result).text.encode()
         receipt_of(result)
         gate = gate_for(result, Wishes())
         assert len(write_command(gate.preserve, gate.discard).line) <= 800

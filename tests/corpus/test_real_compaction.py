@@ -9,8 +9,8 @@ import pytest
 from ctxdu.compaction.command import write_command
 from ctxdu.compaction.gate import Wishes, gate_for
 from ctxdu.fit import fit
+from ctxdu.inspection import Inspection
 from ctxdu.model.options import Options
-from ctxdu.outputs.bundle import bundle_of
 from ctxdu.sources import Source
 from support import needs_corpus, recount, write
 from support.backtest import TRANSCRIPTS, truth
@@ -109,7 +109,7 @@ def test_every_cut_gives_a_good_command_and_handoff(row):
         gate = gate_for(result, Wishes(redact=False))
         line, handoff = (
             write_command(gate.preserve, gate.discard).line,
-            bundle_of(result, OPTIONS).text,
+            Inspection(Source(""), OPTIONS).bundle(result).text,
         )
         step, edited, request = raw_state(records)
         assert len(line) <= 800 and len(line.splitlines()) == 1

@@ -6,13 +6,11 @@ import stat
 import sys
 from collections.abc import Iterator
 
-from ctxdu.io import files
-from ctxdu.io.encoding import decode
+from ctxdu.inspection import disk
 from ctxdu.model.errors import CtxduError, InputError
+from ctxdu.model.options import STDIN
 from ctxdu.model.text import well_formed
 from ctxdu_tui.safe_text import safe, safe_line
-
-STDIN = "standard input"
 
 
 class PipeClosedError(Exception):
@@ -38,7 +36,7 @@ def emit_styled(text: str) -> None:
     except BrokenPipeError as error:
         raise PipeClosedError from error
     except OSError as error:
-        raise InputError("standard output", f"cannot write: {files.describe(error)}") from error
+        raise InputError("standard output", f"cannot write: {disk.describe(error)}") from error
 
 
 def note(text: str) -> None:
@@ -61,7 +59,7 @@ def has_piped_input() -> bool:
 
 
 def read_input() -> str:
-    return decode(files.read_stream(sys.stdin.buffer, STDIN), STDIN)
+    return disk.read_stream(sys.stdin.buffer, STDIN)
 
 
 def attach_keyboard() -> None:

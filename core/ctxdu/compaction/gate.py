@@ -4,19 +4,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ctxdu.compaction import presets
-from ctxdu.compaction.command import LONGEST_COMMAND, Command, Phrase, clean
+from ctxdu.compaction.command import Phrase
 from ctxdu.compaction.forecast import forecast
 from ctxdu.io.secrets import masked
 from ctxdu.model import Waste
-from ctxdu.model.amounts import counted
 from ctxdu.model.facts import Usage
 from ctxdu.model.fitted import Fit
-from ctxdu.model.text import title_of
-from ctxdu.outputs.bundle import masking_in
-from ctxdu.shorten.text import one_line
+from ctxdu.model.text import one_line, title_of
 from ctxdu.sources.settings import Preset
 
-COPIED, NOT_COPIED = "Copied to clipboard. Paste and run:", "Copy and run:"
 ALWAYS_KEPT = _STEP, _FILE = "step in progress", "last edited file"
 REMINDER = "Once compaction ends, type `continue` to carry on."
 # The step and the file are cut to these only so that both always have room.
@@ -81,24 +77,9 @@ def gate_for(result: Fit, wishes: Wishes) -> Gate:
     )
 
 
-def remarks(command: Command) -> list[str]:
-    """What the command could not hold, and what it hides."""
-    lines = [f"{masking}." for masking in [masking_in(command.line)] if masking]
-    if left_out := command.left_out:
-        names = "; ".join(_ends_of(clean(phrase.text)) for phrase in left_out[:3])
-        more = f"; and {len(left_out) - 3} more" if len(left_out) > 3 else ""
-        entries = counted(len(left_out), "entry", "entries")
-        lines.append(f"Left out to fit {LONGEST_COMMAND} characters, {entries}: {names}{more}")
-    return lines
-
-
-def _ends_of(text: str) -> str:
-    return text if len(text) <= 44 else f"{text[:20]}…{text[-23:]}"
-
-
 def usage_line(result: Fit) -> str:
     usage = result.context.facts.usage
-    if usage is None and result.budget and result.context.kind == "file":
+    if usage is None and result.budget and result.context.budget_is_window:
         usage = Usage(result.used, result.budget, max(0, result.budget - result.used))
     if usage is None or not usage.total:
         return ""

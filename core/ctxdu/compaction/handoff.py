@@ -10,8 +10,9 @@ from ctxdu.model import Choices, Component, Context, Count, Item, Ladder, Level,
 from ctxdu.model.amounts import counted
 from ctxdu.model.facts import Outcome, Request, Work
 from ctxdu.model.options import Options
+from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import shorten_markdown
-from ctxdu.shorten.text import fenced, one_line, shorten_middle
+from ctxdu.shorten.text import fenced, shorten_middle
 from ctxdu.sources.transcript.work import is_housekeeping
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 

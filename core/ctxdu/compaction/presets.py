@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from ctxdu.io.parsing import normal_key
 from ctxdu.model.errors import CtxduError, suggestion
+from ctxdu.model.text import normal_key
 from ctxdu.sources.settings import Preset
 
 _PLACEHOLDER = re.compile(r"\$?\{\{?\s*([A-Za-z][\w-]*)\s*\}\}?|\$([A-Za-z_]\w*)")

@@ -4,13 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
-from ctxdu.io.secrets import masked
 from ctxdu.model import Item
 from ctxdu.model.fitted import Fit
-from ctxdu.shorten.text import fenced, shorten_middle
-from ctxdu.tokens import count_chars
 
 _COMMON_WORDS = frozenset(
     [
@@ -33,11 +29,6 @@ _COMMON_WORDS = frozenset(
 )
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e)$")
 _STEM_LENGTH, _ENOUGH_WORDS, _ENOUGH_OF_A_PIN = 5, 0.7, 0.9
-_LONGEST_RESTORED_PIN = 2000
-_HEADINGS = {"pin": "Pinned", "todo": "Open steps", "file": "Files edited"}
-_LEAD = (
-    "This is from before the context was compacted. It is for reference, and is not a new order."
-)
 
 
 @dataclass(frozen=True)
@@ -128,49 +119,3 @@ def _says(passages: Sequence[set[str]], text: str, enough: float) -> bool:
     """A long summary holds most words somewhere, so they must stand together."""
     wanted = _stems(text)
     return any(len(wanted & passage) >= enough * len(wanted) for passage in passages)
-
-
-def headline(receipt: Receipt | None) -> str:
-    if receipt is None:
-        return "No compaction yet, so there is no receipt."
-    if not receipt.is_checkable:
-        return "The summary is encrypted or not logged, so it cannot be checked."
-    if not receipt.checks:
-        return "No pin, open step or edited file was at stake in the last compaction."
-    found = len(receipt.checks) - len(receipt.missing)
-    return (
-        f"The summary mentions {found} of {len(receipt.checks)} pins, open steps and edited files."
-    )
-
-
-def receipt_lines(receipt: Receipt | None) -> list[tuple[bool | None, str]]:
-    verdicts = {True: "✓ mentioned", False: "✗ missing", None: "? unchecked"}
-    checks = sorted(receipt.checks if receipt else (), key=lambda check: bool(check.mentioned))
-    return [(c.mentioned, f"{verdicts[c.mentioned]:<12} {c.kind:<5} {c.name}") for c in checks]
-
-
-def receipt_data(receipt: Receipt | None) -> dict[str, Any] | None:
-    if receipt is None:
-        return None
-    checks = [{"kind": c.kind, "name": c.name, "mentioned": c.mentioned} for c in receipt.checks]
-    return {"checkable": receipt.is_checkable, "checks": checks}
-
-
-def restoration(checks: Sequence[Check], *, redact: bool = True, longest: int | None = None) -> str:
-    """The checks as text to paste back. Within `longest` characters, pins share what is left."""
-    mask = masked if redact else str
-    pins = [check.pin for check in checks if check.pin]
-    lists = ""
-    for kind in ("todo", "file"):
-        if names := [check.name for check in checks if check.kind == kind]:
-            lists += mask(f"\n{_HEADINGS[kind]}:\n" + "".join(f"- {name}\n" for name in names))
-    room = _LONGEST_RESTORED_PIN
-    if longest and pins:
-        room = min(room, ((longest - len(_LEAD + lists)) // len(pins) - 130) // 4)
-    bodies = (shorten_middle(mask(pin.text), room, count_chars) for pin in pins)
-    kept = "".join(
-        f"\n{_HEADINGS['pin']}: {mask(pin.label)}\n" + (f"{fenced(body)}\n" if body else "")
-        for pin, body in zip(pins, bodies, strict=True)
-    )
-    text = f"{_LEAD}\n{lists}{kept}" if checks else ""
-    return text if longest is None else shorten_middle(text, longest, len)

@@ -8,7 +8,7 @@ from ctxdu.fit.result import build_fit
 from ctxdu.fit.scale import Scale
 from ctxdu.fit.shares import resolve_shares
 from ctxdu.model import Choices, Context
-from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
+from ctxdu.model.fitted import Fit
 
 
 def fit(context: Context, choices: Choices | None = None) -> Fit:

@@ -1,33 +1,28 @@
-"""A source with everything that the user chose for it, and the same as a command line."""
+"""The door into the core for commands and screens: open a source, choose, fit and follow.
+
+The status line comes through here after every turn, so whatever it does not need is imported late.
+"""
 
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ctxdu.compaction.presets import BUILT_IN
+from ctxdu.inspection.names import resolve_names
 from ctxdu.io import files
+from ctxdu.io.secrets import masked
 from ctxdu.io.state import Remembered, Store
-from ctxdu.model import FULL, Choices, Context, Item, SummaryVerbosity
+from ctxdu.model import FULL, Choices, Context, Level, SummaryVerbosity
 from ctxdu.model.errors import CtxduError, suggestion
 from ctxdu.model.options import Options
 from ctxdu.sources import Source
-from ctxdu.sources.settings import FILE_NAMES, Preset, presets_in, read_settings
 
-STDIN = "standard input"
-CLIPBOARD = "clipboard"
-OPTION_FLAGS = (
-    "client",
-    "window",
-    "at",
-    "session",
-    "task",
-    "role",
-    "progress_history",
-    "prune_completed",
-)
-"""The fields of `Options` that a flag of the same name sets."""
+if TYPE_CHECKING:
+    from ctxdu.model.fitted import Fit
+    from ctxdu.sources.settings import Preset
+
+__all__ = ["Inspection", "Source"]
 
 
 @dataclass(frozen=True)
@@ -36,9 +31,19 @@ class Inspection:
     options: Options = field(default_factory=Options)
     choices: Choices = field(default_factory=Choices)
 
+    @classmethod
+    def of_folder(cls, folder: Path, options: Options, choices: Choices) -> "Inspection":
+        """What is inspected in a folder when no source is named."""
+        from ctxdu.sources.defaults import default_source
+
+        source, options = default_source(folder, options)
+        return cls(source, options, choices)
+
     @property
     def store(self) -> Store | None:
         """A folder and its ctxdu.yaml are the same source."""
+        from ctxdu.sources.settings import FILE_NAMES
+
         if (path := self.source.path) is None:
             return None
         path = path.parent if path.name in FILE_NAMES else path
@@ -50,15 +55,37 @@ class Inspection:
         pins = (stored.pins - self.choices.drops) | self.choices.pins
         return self.choosing(pins=pins), stored.problem
 
-    def presets(self) -> dict[str, Preset]:
+    def presets(self) -> dict[str, "Preset"]:
         """The built-in ones, then those of the current folder, then those beside the source."""
-        path, found = self.source.path or Path(), dict(BUILT_IN)
+        from ctxdu.compaction.presets import BUILT_IN
+        from ctxdu.sources.settings import presets_in, read_settings
+
+        path = self.source.path or Path()
+        found = dict(BUILT_IN)
         for folder in (Path(), path if files.is_folder(path) else path.parent):
             found |= presets_in(read_settings(folder))
         return found
 
     def load(self) -> Context:
         return self.source.load(self.options)
+
+    def fit(self, context: Context) -> "Fit":
+        from ctxdu.fit import fit
+
+        return fit(context, self.choices)
+
+    def bundle(self, result: "Fit") -> "Fit":
+        """What is copied or printed: the fit itself, or the handoff derived from it."""
+        if not result.context.is_handed_off:
+            return result
+        from ctxdu.compaction.handoff import handoff
+        from ctxdu.fit import fit
+
+        return fit(handoff(result.context, result.pinned, result.choices, self.options))
+
+    def masked(self, text: str) -> str:
+        """With secrets masked, unless the user turned that off."""
+        return masked(text) if self.options.redact else text
 
     def preload(self) -> tuple["Inspection", Context]:
         """Checks the source and the flags as quickly as can be, for the screen's first frame."""
@@ -90,63 +117,18 @@ class Inspection:
     def with_next_verbosity(self, context: Context) -> "Inspection":
         """Cycles through the three levels, and no cap where that is the source's own setting."""
         level = self.choices.level(context)
-        cycle = [*SummaryVerbosity, *([None] if None in (level, context.verbosity) else [])]
-        return self.choosing(verbosity=cycle[(cycle.index(level) + 1) % len(cycle)] or FULL)
+        cycle: list[Level] = list(SummaryVerbosity)
+        if level is None or context.verbosity is None:
+            cycle.append(None)
+        following = cycle[(cycle.index(level) + 1) % len(cycle)]
+        return self.choosing(verbosity=following or FULL)
 
     def resolved(self, context: Context) -> "Inspection":
         """With the names given as flags checked, and turned into item ids."""
-        components = [component.name for component in context.components]
-        for name in self.choices.shares:
-            if name not in components:
-                raise CtxduError(f"--share: no component {name!r}; {suggestion(name, components)}")
-        findings = [finding.id for finding in context.facts.findings]
-        for id in sorted(self.choices.remedies - set(findings)):
-            raise CtxduError(f"--apply: no finding {id!r}; {suggestion(id, findings)}")
-        pins = _item_ids(context, self.choices.pins, "--pin")
-        drops = _item_ids(context, self.choices.drops, "--drop")
-        if both := sorted(pins & drops):
-            raise CtxduError(f"{both[0]} is both pinned and dropped")
-        return self.choosing(pins=pins, drops=drops)
+        return replace(self, choices=resolve_names(self.choices, context))
 
     def command_line(self, context: Context) -> str:
         """The command that prints the bundle for these choices."""
-        name, choices = self.source.name, self.choices
-        spelled = f"./{name}" if name.startswith("-") else name
-        words = [spelled if self.source.path else {STDIN: "-", CLIPBOARD: "--paste"}[name]]
-        level, ids = choices.level(context), {i.id for i in (*context.items(), *context.earlier())}
-        flags: list[tuple[str, object]] = [
-            ("tokenizer", self.options.tokenizer and self.options.tokenizer.name),
-            *((name, getattr(self.options, name)) for name in OPTION_FLAGS),
-            ("budget", choices.budget),
-            ("verbosity", choices.verbosity and (level.value if level else FULL)),
-            *(("share", f"{name}={tokens}") for name, tokens in choices.shares.items()),
-            *(("pin", id) for id in sorted(choices.pins & ids)),
-            *(("apply", f.id) for f in context.facts.findings if f.id in choices.remedies),
-            *(("drop", id) for id in sorted(choices.drops & ids)),
-        ]
-        for flag, value in flags:
-            words += [] if value is None else [f"--{flag.replace('_', '-')}", str(value)]
-        words += [] if self.options.redact else ["--no-redact"]
-        return shlex.join(["ctxdu", "bundle", *words])
+        from ctxdu.inspection.flags import command_line
 
-
-def _item_ids(context: Context, names: Iterable[str], flag: str) -> frozenset[str]:
-    """Each name is an id, or a label or the end of an id that only one item has."""
-    found = set()
-    for name in sorted(names):
-        ids = [item.id for item in context.items()]
-        matches = _matching(name, context.items()) or _matching(name, context.earlier())
-        if not matches:
-            known = ids if "/" in name else dict.fromkeys(id.partition("/")[2] for id in ids)
-            raise CtxduError(f"{flag}: no item {name!r}; {suggestion(name, known)}")
-        if len(matches) > 1:
-            raise CtxduError(f"{flag}: {name!r} could be any of {', '.join(matches[:8])}")
-        found.add(matches[0])
-    return frozenset(found)
-
-
-def _matching(name: str, items: Iterable[Item]) -> list[str]:
-    ids = [item.id for item in items if name in (item.id, item.label, item.id.partition("/")[2])]
-    # A call and its result share a label, and it is the result that is worth keeping.
-    results = [id for id in ids if not id.startswith("tool_calls/")]
-    return [name] if name in ids else results or ids
+        return command_line(self.source, self.options, self.choices, context)

@@ -1,4 +1,4 @@
-"""JSON, JSON Lines and token amounts, with errors that name the place."""
+"""JSON and JSON Lines, with errors that name the place."""
 
 import contextlib
 import json
@@ -12,7 +12,6 @@ from ctxdu.model.errors import InputError
 
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 _FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.S)
-_AMOUNT = re.compile(r"(\d{1,3}(?:[,_ '’\u00a0\u202f]\d{3})+|\d+)(\.\d+)?\s*([km]?)", re.I)
 
 
 class LocatedMap(dict[str, Any]):
@@ -96,22 +95,6 @@ def plain_data(value: Any, parents: tuple[int, ...] = ()) -> Any:
     if isinstance(value, list | tuple):
         return [plain_data(child, parents) for child in value]
     return str(value)
-
-
-def parse_amount(value: object) -> int:
-    """A number of tokens from `8000`, `8,000`, `8k` or `1.5m`."""
-    match = _AMOUNT.fullmatch(str(value).strip())
-    if match is None or len(match[1]) > 15:
-        raise ValueError(f"expected a number of tokens such as 8000 or 8k, not {value!r}")
-    whole, fraction, unit = re.sub(r"\D", "", match[1]), match[2] or "", match[3].lower()
-    if not unit and (len(fraction) == 4 or fraction.strip(".0")):
-        raise ValueError(f"{value!r} is ambiguous; write a whole number such as 8000 or 8k")
-    return round(float(whole + fraction) * {"": 1, "k": 1_000, "m": 1_000_000}[unit])
-
-
-def normal_key(key: object) -> str:
-    """A key as ctxdu spells it, so that `Skill-Index` and `skill_index` are the same."""
-    return re.sub(r"[\s-]+", "_", str(key).strip().lower())
 
 
 def kind_of(value: object) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ctxdu.io.limits import MAX_NESTING, MAX_YAML_EXPANSION
-from ctxdu.io.parsing import TOO_DEEP, LocatedMap, normal_key, unfenced
+from ctxdu.io.parsing import TOO_DEEP, LocatedMap, unfenced
 from ctxdu.model.errors import InputError
+from ctxdu.model.text import normal_key
 
 if TYPE_CHECKING:
     import yaml

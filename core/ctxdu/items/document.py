@@ -5,8 +5,9 @@ from functools import partial
 
 from ctxdu.items.ids import Ids
 from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
+from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Document, Section, Tier, has_requirement, sections
-from ctxdu.shorten.text import first_sentence, one_line, shorten_text
+from ctxdu.shorten.text import first_sentence, shorten_text
 
 LABEL_WIDTH = 80
 _FLOORS: dict[Level, Tier] = {

@@ -10,8 +10,9 @@ from ctxdu.items.results import Result, evenly
 from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
 from ctxdu.model.facts import Todo
+from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Document
-from ctxdu.shorten.text import GAP, one_line, shorten_text
+from ctxdu.shorten.text import GAP, shorten_text
 
 _SHORT_STEP, _LEAST_STEP = 24, 8
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from ctxdu.io.parsing import normal_key
 from ctxdu.items.results import Result, named_value
 from ctxdu.model.facts import Status, status_named
+from ctxdu.model.text import normal_key
 from ctxdu.shorten.data import as_text
 from ctxdu.shorten.markdown import Block, Section, blocks, sections, split_lines
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from ctxdu.io.parsing import normal_key
 from ctxdu.items.ids import Ids
 from ctxdu.model import Count, Item, Ladder, Level, Stage, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
+from ctxdu.model.text import ELLIPSIS, normal_key
 from ctxdu.shorten.data import SHAPE_DETAIL, as_json, as_text, shorten_value
-from ctxdu.shorten.text import ELLIPSIS, shorten_text
+from ctxdu.shorten.text import shorten_text
 
 _RESULT_KEYS = frozenset({"skill_id", "success", "result", "error", "metadata"})
 _FAILURE_WORDS = frozenset({"false", "no", "n", "off", "0", "failed", "failure", "error", "none"})

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ctxdu.io.parsing import normal_key
 from ctxdu.items.ids import Ids
 from ctxdu.model import Count, Item, Ladder, Level, Stage, Step, SummaryVerbosity
+from ctxdu.model.text import normal_key
 from ctxdu.shorten.data import as_text
 from ctxdu.shorten.text import first_sentence, shorten_text
 

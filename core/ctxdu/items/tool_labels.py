@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ctxdu.shorten.text import one_line
+from ctxdu.model.text import one_line
 
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "file")
 _COMMAND_KEYS = ("command", "cmd")

@@ -1,6 +1,9 @@
-"""Whole-number arithmetic whose parts add up."""
+"""Amounts of tokens: reading them, and dividing them into parts that add up."""
 
+import re
 from collections.abc import Sequence
+
+_AMOUNT = re.compile(r"(\d{1,3}(?:[,_ '’\u00a0\u202f]\d{3})+|\d+)(\.\d+)?\s*([km]?)", re.I)
 
 
 def apportion(total: int, weights: Sequence[int]) -> list[int]:
@@ -22,3 +25,14 @@ def within(total: int, sizes: Sequence[int]) -> list[int]:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def parse_amount(value: object) -> int:
+    """A number of tokens from `8000`, `8,000`, `8k` or `1.5m`."""
+    match = _AMOUNT.fullmatch(str(value).strip())
+    if match is None or len(match[1]) > 15:
+        raise ValueError(f"expected a number of tokens such as 8000 or 8k, not {value!r}")
+    whole, fraction, unit = re.sub(r"\D", "", match[1]), match[2] or "", match[3].lower()
+    if not unit and (len(fraction) == 4 or fraction.strip(".0")):
+        raise ValueError(f"{value!r} is ambiguous; write a whole number such as 8000 or 8k")
+    return round(float(whole + fraction) * {"": 1, "k": 1_000, "m": 1_000_000}[unit])

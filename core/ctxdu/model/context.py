@@ -186,6 +186,17 @@ class Context:
     earlier: Callable[[], Iterable[Item]] = field(default=tuple, repr=False)
     """Items that have left the window, made on demand. A pin outlives a compaction."""
 
+    is_handed_off: bool = False
+    """Its bundle is a handoff derived from it, not its own text."""
+    first_grouping: str = ""
+    """The facet that its items are best grouped by at first, if any."""
+    budget_is_window: bool = False
+    """Its budget is all the room that its agent has, so usage can be stated against it."""
+
+    @property
+    def bundle_name(self) -> str:
+        return "handoff" if self.is_handed_off else "bundle"
+
     def items(self) -> Iterator[Item]:
         return (item for component in self.components for item in component.items)
 

@@ -6,6 +6,22 @@ from ctxdu.model import Tokenizer
 
 CLIENTS = ("claude-code", "codex", "opencode", "gemini")
 
+STDIN = "standard input"
+CLIPBOARD = "clipboard"
+"""The names of the two sources that have no file."""
+
+OPTION_FLAGS = (
+    "client",
+    "window",
+    "at",
+    "session",
+    "task",
+    "role",
+    "progress_history",
+    "prune_completed",
+)
+"""The fields of `Options` that a flag of the same name sets."""
+
 
 @dataclass(frozen=True)
 class Options:

@@ -2,6 +2,7 @@
 
 import re
 
+ELLIPSIS = "…"
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
@@ -13,3 +14,17 @@ def well_formed(text: str) -> str:
 def title_of(component: str) -> str:
     """A component's name as people read it."""
     return component.replace("_", " ")
+
+
+def one_line(text: str, width: int) -> str:
+    """A label of at most `width` characters."""
+    line = " ".join(text.lstrip()[: width * 8].split())
+    if len(line) <= width:
+        return line
+    space = line.rfind(" ", width * 2 // 3, width)
+    return line[: space if space > 0 else width - 1].rstrip(" ,;:") + ELLIPSIS
+
+
+def normal_key(key: object) -> str:
+    """A key as ctxdu spells it, so that `Skill-Index` and `skill_index` are the same."""
+    return re.sub(r"[\s-]+", "_", str(key).strip().lower())

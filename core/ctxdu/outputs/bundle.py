@@ -1,22 +1,12 @@
-"""The bundle: a fit's own text or, for a transcript, the handoff derived from it."""
+"""The words that go with a bundle: its size, and what went into it."""
 
 from collections import Counter
 
-from ctxdu.fit import fit
 from ctxdu.io.secrets import MASK
 from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
-from ctxdu.model.options import Options
 from ctxdu.model.text import title_of
 from ctxdu.outputs.wording import figure
-
-
-def bundle_of(result: Fit, options: Options) -> Fit:
-    if result.context.kind != "transcript":
-        return result
-    from ctxdu.compaction.handoff import handoff
-
-    return fit(handoff(result.context, result.pinned, result.choices, options))
 
 
 def size_of(bundle: Fit) -> str:

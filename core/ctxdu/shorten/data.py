@@ -8,7 +8,8 @@ from ctxdu.io.parsing import parse_json
 from ctxdu.model import Count
 from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
-from ctxdu.shorten.text import ELLIPSIS, SENTENCE_END, largest, marked, shorten_middle
+from ctxdu.model.text import ELLIPSIS
+from ctxdu.shorten.text import SENTENCE_END, largest, marked, shorten_middle
 
 # One number, the detail, sets every limit, so that no field starves the others.
 SHAPE_DETAIL = 48

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 from ctxdu.model import Count
+from ctxdu.model.text import ELLIPSIS
 
-ELLIPSIS = "…"
 GAP = "[…]"
 SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!^\d)[.!?][\"')\]*_]*(?=\s)|[。！？]", re.M
@@ -109,12 +109,3 @@ def first_sentence(text: str) -> str:
     line = text.strip().split("\n\n")[0]
     end = SENTENCE_END.search(line)
     return line[: end.end()] if end else line
-
-
-def one_line(text: str, width: int) -> str:
-    """A label of at most `width` characters."""
-    line = " ".join(text.lstrip()[: width * 8].split())
-    if len(line) <= width:
-        return line
-    space = line.rfind(" ", width * 2 // 3, width)
-    return line[: space if space > 0 else width - 1].rstrip(" ,;:") + ELLIPSIS

@@ -4,8 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from ctxdu.io.parsing import kind_of, normal_key, parse_amount
+from ctxdu.io.parsing import kind_of
+from ctxdu.model.amounts import parse_amount
 from ctxdu.model.errors import InputError, suggestion
+from ctxdu.model.text import normal_key
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files
-from ctxdu.io.parsing import normal_key, parse_json
+from ctxdu.io.parsing import parse_json
 from ctxdu.io.yaml_data import parse_yaml
 from ctxdu.model.errors import InputError
+from ctxdu.model.text import normal_key
 from ctxdu.sources.fields import Fields
 
 FILE_NAMES = ("ctxdu.yaml", "ctxdu.yml", "ctxdu.json")

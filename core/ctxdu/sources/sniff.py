@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ctxdu.io.parsing import normal_key, parse_json, parse_json_lines
+from ctxdu.io.parsing import parse_json, parse_json_lines
 from ctxdu.io.yaml_data import parse_yaml
 from ctxdu.model.errors import InputError
+from ctxdu.model.text import normal_key
 
 _YAML_SUFFIXES = (".yaml", ".yml")
 _JSON_START = re.compile(r'\s*\{\s*"')

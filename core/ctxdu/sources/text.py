@@ -13,9 +13,10 @@ from ctxdu.model import Component, Context, Count, Item, Ladder, Level, Renditio
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Todo, Usage, Work
 from ctxdu.model.options import Options
+from ctxdu.model.text import one_line
 from ctxdu.shorten.code import Code
 from ctxdu.shorten.data import json_in, shorten_json
-from ctxdu.shorten.text import GAP, one_line, shorten_text
+from ctxdu.shorten.text import GAP, shorten_text
 from ctxdu.sources.transcript.formats import lookalike
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 

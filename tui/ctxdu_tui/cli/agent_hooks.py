@@ -13,14 +13,14 @@ from typing import Any
 
 from ctxdu.clients.claude_code.reader import prompt_size
 from ctxdu.clients.events import Thread
+from ctxdu.inspection import Source
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import Store
 from ctxdu.io.values import number, table, text
 from ctxdu.model import Choices, Context
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.options import Options
-from ctxdu.shorten.text import one_line
-from ctxdu.sources import Source
+from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.window import compaction_point
 from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe, safe_line
@@ -90,8 +90,9 @@ def _thousands(tokens: int) -> str:
 def _lost_work(event: dict[str, Any]) -> str:
     if (event.get("hook_event_name"), event.get("source")) != ("SessionStart", "compact"):
         return ""
-    from ctxdu.compaction.receipt import Check, receipt_of, restoration
+    from ctxdu.compaction.receipt import Check
     from ctxdu.fit import fit
+    from ctxdu.inspection.compacting import receipt_of, restoration
 
     path = Path(text(event.get("transcript_path")))
     if not path.is_file():

@@ -3,7 +3,7 @@ from dataclasses import replace
 import click
 
 from ctxdu.fit import fit
-from ctxdu.inspection import Inspection
+from ctxdu.inspection import Inspection, Source
 from ctxdu.io import files
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
@@ -11,7 +11,6 @@ from ctxdu.outputs.growth import Change, growth, growth_data, growth_table
 from ctxdu.outputs.report import report_data
 from ctxdu.outputs.table import tables
 from ctxdu.outputs.wording import has_own_limit, overruns
-from ctxdu.sources import Source
 from ctxdu_tui import terminal
 from ctxdu_tui.__main__ import OVER_BUDGET
 from ctxdu_tui.cli.report import print_report, takes_format

@@ -1,10 +1,9 @@
 import click
 
-from ctxdu.compaction import gate as words
-from ctxdu.compaction.command import write_command
-from ctxdu.compaction.presets import preset_named
 from ctxdu.inspection import Inspection
-from ctxdu.io.parsing import normal_key
+from ctxdu.inspection.compacting import Wishes, gate_for, preset_named, write_command
+from ctxdu.model.text import normal_key
+from ctxdu.outputs import command as words
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.shared import fitted, takes_source
 
@@ -44,8 +43,8 @@ def command(
     """
     chosen = preset_named(preset, inspection.presets()) if preset else None
     result = fitted(inspection)
-    wishes = words.Wishes(chosen, dict(values), preserve, discard, inspection.options.redact)
-    gate = words.gate_for(result, wishes)
+    wishes = Wishes(chosen, dict(values), preserve, discard, inspection.options.redact)
+    gate = gate_for(result, wishes)
     written = write_command(gate.preserve, gate.discard)
     caveat = [f"{gate.caveat} `ctxdu bundle` writes one."] if gate.caveat else []
     terminal.note("\n".join([*gate.opening, *gate.forecast, *words.remarks(written), *caveat]))

@@ -2,10 +2,9 @@ from pathlib import Path
 
 import click
 
-from ctxdu.inspection import Inspection
+from ctxdu.inspection import Inspection, Source
 from ctxdu.inspection.places import Place
 from ctxdu.model.options import Options
-from ctxdu.sources import Source
 from ctxdu_tui.cli.inspect import inspect
 
 _FOLDER = Path(__file__).parents[1] / "demo"

@@ -5,12 +5,13 @@ import shutil
 from collections.abc import Sequence
 
 import click
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs import wording
 from ctxdu.outputs.table import Table, TableRow
 from ctxdu_tui import terminal
+from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 
 _WIDEST_NAME, _ROOM_FOR_A_NOTE = 72, 26
@@ -43,10 +44,3 @@ def aligned(rows: Sequence[TableRow]) -> list[str]:
         line = f"{clipped(name, name_width)}{cells}  {safe_line(row.note)}".rstrip()
         lines.append(click.style(line, bold=True) if has_colour and not row.is_item else line)
     return lines
-
-
-def clipped(text: str, width: int) -> str:
-    """Exactly `width` cells."""
-    if cell_len(text) > width > 0:
-        return set_cell_size(text, width - 1) + "…"
-    return set_cell_size(text, max(0, width))

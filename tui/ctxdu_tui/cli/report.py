@@ -51,7 +51,8 @@ def command(
 
 
 def _print_receipt(result: Fit, as_json: bool, markdown: bool) -> None:
-    from ctxdu.compaction.receipt import headline, receipt_data, receipt_lines, receipt_of
+    from ctxdu.inspection.compacting import receipt_of
+    from ctxdu.outputs.receipt import headline, receipt_data, receipt_lines
 
     if result.context.kind != "transcript":
         raise InputError(result.context.name, "only a transcript has a receipt")

@@ -8,13 +8,12 @@ from typing import Any
 import click
 
 from ctxdu.fit import fit
-from ctxdu.inspection import CLIPBOARD, OPTION_FLAGS, Inspection
-from ctxdu.io.parsing import normal_key, parse_amount
+from ctxdu.inspection import Inspection, Source
 from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, Tokenizer, level_named
+from ctxdu.model.amounts import parse_amount
 from ctxdu.model.fitted import Fit
-from ctxdu.model.options import CLIENTS, Options
-from ctxdu.outputs.bundle import bundle_of
-from ctxdu.sources import Source
+from ctxdu.model.options import CLIENTS, CLIPBOARD, OPTION_FLAGS, STDIN, Options
+from ctxdu.model.text import normal_key
 from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_for_model, tokenizer_named
 from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe_line
@@ -136,7 +135,7 @@ def _named_source(name: str | None, paste: bool) -> Source | None:
 
         return Source(CLIPBOARD, clipboard.paste())
     if name == "-":
-        return Source(terminal.STDIN, terminal.read_input())
+        return Source(STDIN, terminal.read_input())
     return Source(name) if name else None
 
 
@@ -158,7 +157,7 @@ def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool
     result = fit(context, inspection.choices)
     warnings = result.warnings
     if for_bundle and context.kind == "transcript":
-        result = bundle_of(result, inspection.options)
+        result = inspection.bundle(result)
         warnings = context.warnings + result.warnings
     for warning in filter(None, (*warnings, problem)):
         afterwards(f"warning: {safe_line(warning)}")

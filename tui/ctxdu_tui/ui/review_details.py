@@ -9,7 +9,7 @@ from ctxdu.model.review import Finding
 from ctxdu.outputs.remedies import remedies_text, ticked
 from ctxdu.outputs.table import listing_rows
 from ctxdu.outputs.wording import figure
-from ctxdu_tui.cli.plain_table import clipped
+from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.widgets.pane import Line, plain_lines

@@ -5,11 +5,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from ctxdu.io.parsing import normal_key
 from ctxdu.model import VERBOSITY_NAMES, Context, SummaryVerbosity, level_named
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Work
 from ctxdu.model.options import Options
+from ctxdu.model.text import normal_key
 from ctxdu.sources.context_file import agents
 from ctxdu.sources.context_file.content import Content
 from ctxdu.sources.fields import Fields

@@ -77,7 +77,9 @@ def subagent_parts(
 def context_of(name: str, parts: Sequence[Part], tokenizer: Tokenizer, budget: int) -> Context:
     components = tuple(part.component for part in parts)
     assemble = partial(assemble_parts, parts)
-    return Context("file", name, components, tokenizer, assemble, budget=budget)
+    return Context(
+        "file", name, components, tokenizer, assemble, budget=budget, budget_is_window=True
+    )
 
 
 def _component(name: str, items: Sequence[Item], shares: Mapping[str, int]) -> Component:

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files
-from ctxdu.io.parsing import kind_of, normal_key, parse_json, parse_json_lines
+from ctxdu.io.parsing import kind_of, parse_json, parse_json_lines
 from ctxdu.io.yaml_data import parse_yaml, split_front_matter
 from ctxdu.items.document import LABEL_WIDTH, section_label
 from ctxdu.items.plan_steps import PlanEntry, plan_from_data, plan_from_markdown, step_from_data
 from ctxdu.items.results import Result, is_step_result, named_value, step_result
 from ctxdu.items.skill_files import is_skill_file, read_skills
 from ctxdu.items.skills import Skill, skill_from_data
+from ctxdu.model.text import normal_key, one_line
 from ctxdu.shorten.data import as_text
 from ctxdu.shorten.markdown import sections
-from ctxdu.shorten.text import one_line
 from ctxdu.sources.fields import Fields
 
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")

@@ -9,8 +9,8 @@ from typing import Any
 from ctxdu.io.parsing import kind_of
 from ctxdu.items.tool_labels import tool_label
 from ctxdu.model.errors import InputError
+from ctxdu.model.text import one_line
 from ctxdu.shorten.data import json_in
-from ctxdu.shorten.text import one_line
 
 Place = tuple[str | int, ...]
 _SYSTEM_ROLES = ("system", "developer")

@@ -103,6 +103,7 @@ def read(named: Path, options: Options) -> Context:
         partial(assemble_parts, parts),
         budget=settings.amount("budget"),
         is_window=True,
+        first_grouping="file",
         verbosity=level_named(verbosity) if verbosity else None,
         facts=Facts(work=Work(todos=plan.todos), review=review),
         warnings=_hints(folder, client, is_empty=not any(contents)),

@@ -1,7 +1,7 @@
 """The orchestrator's view: where the work stands, and what can be done next."""
 
 from ctxdu.model import Component
-from ctxdu.shorten.text import one_line
+from ctxdu.model.text import one_line
 from ctxdu.sources.task.model import Task, WorkFolder
 from ctxdu.sources.task.pieces import Builder, Order
 from ctxdu.sources.task.progress import log_entries

@@ -9,8 +9,8 @@ from functools import partial
 from ctxdu.items.document import LABEL_WIDTH, document_ladder
 from ctxdu.items.ids import Ids
 from ctxdu.model import Component, Count, Item, Ladder, LadderMaker, Level, Rank, Step
+from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Document, lines_outside_fences
-from ctxdu.shorten.text import one_line
 
 
 class Order(IntEnum):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.model import Component, Step
+from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Section, sections
-from ctxdu.shorten.text import one_line
 from ctxdu.sources.task.pieces import Builder, Order, nested
 
 _ENTRY = re.compile(r"\d{4}-\d\d-\d\d|\bIteration \d|^\W*(?:[A-Z]+-\d|T\d{3})")

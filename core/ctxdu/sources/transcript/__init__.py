@@ -81,6 +81,7 @@ class LiveTranscript:
             frame=lambda renditions: 0,
             budget=window.compacts_at,
             is_window=True,
+            is_handed_off=True,
             facts=Facts(transcript, usage, thread.title, thread.folder, thread.branch, work),
             earlier=partial(earlier_items, events, thread),
             warnings=_warnings(thread),

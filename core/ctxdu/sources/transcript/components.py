@@ -9,7 +9,7 @@ from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
 from ctxdu.items.ids import slug
 from ctxdu.items.results import Result
 from ctxdu.model import Basis, Component, Count, Item, Ladder, Level, Stage, Step, Waste
-from ctxdu.shorten.text import one_line
+from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.dead_weight import dead_weight, remedy
 from ctxdu.sources.transcript.ledger import Ledger, Line
 

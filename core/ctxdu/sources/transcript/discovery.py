@@ -17,7 +17,7 @@ from ctxdu.io.parsing import parse_json
 from ctxdu.io.values import table
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.facts import Link
-from ctxdu.shorten.text import one_line
+from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.follower import Follower
 from ctxdu.sources.transcript.formats import Format
 from ctxdu.sources.transcript.window import window_of

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ctxdu.clients.events import Entry
 from ctxdu.model.facts import Outcome
-from ctxdu.shorten.text import one_line
+from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.components import base_id
 
 _ERROR_LINE = re.compile(

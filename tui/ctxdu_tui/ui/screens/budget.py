@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from ctxdu.io.parsing import parse_amount
 from ctxdu.model import Choices
+from ctxdu.model.amounts import parse_amount
 from ctxdu.model.fitted import Fit, FittedComponent
 from ctxdu.model.text import title_of
 from ctxdu_tui.ui.screens.dialog import Dialog, label

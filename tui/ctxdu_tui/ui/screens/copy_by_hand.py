@@ -7,7 +7,7 @@ from typing import Any
 from textual.app import App, ComposeResult
 from textual.binding import Binding
 
-from ctxdu.compaction.command import LONGEST_COMMAND
+from ctxdu.inspection.compacting import LONGEST_COMMAND
 from ctxdu.io import files
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.text import well_formed

@@ -9,12 +9,19 @@ from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button
 
-from ctxdu.compaction.command import LONGEST_COMMAND, Phrase, write_command
-from ctxdu.compaction.gate import ALWAYS_KEPT, Wishes, gate_for, remarks
+from ctxdu.inspection.compacting import (
+    ALWAYS_KEPT,
+    LONGEST_COMMAND,
+    Phrase,
+    Preset,
+    Wishes,
+    gate_for,
+    write_command,
+)
 from ctxdu.io.secrets import masked
 from ctxdu.model.fitted import Fit
-from ctxdu.sources.settings import Preset
-from ctxdu_tui.cli.plain_table import clipped
+from ctxdu.outputs.command import remarks
+from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.screens.dialog import Dialog, Prompt, label
 from ctxdu_tui.ui.widgets.chrome import KeyHints

@@ -10,7 +10,7 @@ from textual.binding import Binding
 
 from ctxdu.inspection.places import Place
 from ctxdu.sources.transcript.discovery import Glance
-from ctxdu_tui.cli.plain_table import clipped
+from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.screens.dialog import Dialog, label
 from ctxdu_tui.ui.widgets.bars import bar

@@ -6,7 +6,8 @@ from typing import Literal
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from ctxdu.compaction.receipt import Receipt, headline, receipt_lines
+from ctxdu.inspection.compacting import Receipt
+from ctxdu.outputs.receipt import headline, receipt_lines
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.screens.dialog import Dialog, label
 from ctxdu_tui.ui.widgets.chrome import KeyHints

@@ -7,10 +7,10 @@ from rich.text import Text
 from textual.timer import Timer
 from textual.widget import Widget
 
-from ctxdu.compaction.receipt import receipt_of
+from ctxdu.inspection.compacting import receipt_of
 from ctxdu.inspection.live import Snapshot
 from ctxdu.outputs import wording
-from ctxdu_tui.cli.plain_table import clipped
+from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import palette_for
 

@@ -12,7 +12,7 @@ from ctxdu.model import Choices
 from ctxdu.model.fitted import Fit, FittedItem
 from ctxdu.model.review import Finding
 from ctxdu.outputs import wording
-from ctxdu_tui.cli.plain_table import clipped
+from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import palette_for
 from ctxdu_tui.ui.rows import Aside, Row, View, visible_rows

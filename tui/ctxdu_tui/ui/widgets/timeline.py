@@ -11,7 +11,7 @@ from textual.widget import Widget
 from ctxdu.model.facts import Moment
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs.wording import window_summary
-from ctxdu_tui.cli.plain_table import clipped
+from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import palette_for
 

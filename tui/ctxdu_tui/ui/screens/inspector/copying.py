@@ -5,11 +5,12 @@ import asyncio
 from textual import work
 from textual.binding import Binding
 
-from ctxdu.compaction import gate as words
-from ctxdu.compaction.receipt import headline, receipt_of, restoration
+from ctxdu.inspection.compacting import receipt_of, restoration
 from ctxdu.io.secrets import masked
 from ctxdu.model.errors import CtxduError
-from ctxdu.outputs.bundle import bundle_of, size_of
+from ctxdu.outputs import command as words
+from ctxdu.outputs.bundle import size_of
+from ctxdu.outputs.receipt import headline
 from ctxdu.outputs.remedies import remedies_text
 from ctxdu_tui.ui.screens.copy_by_hand import CopyByHand, deliver
 from ctxdu_tui.ui.screens.gate import Gate
@@ -30,7 +31,7 @@ class Copying(InspectorView):
     @work
     async def action_copy_bundle(self) -> None:
         if snapshot := await asyncio.to_thread(self.session.settled):
-            bundle = await asyncio.to_thread(bundle_of, snapshot.fit, snapshot.inspection.options)
+            bundle = await asyncio.to_thread(snapshot.inspection.bundle, snapshot.fit)
             name = "bundle" if bundle is snapshot.fit else "handoff"
             await self.copy(bundle.text, f"the {name} ({size_of(bundle)})")
 

@@ -1,0 +1,44 @@
+"""What a compaction lost, as text to give back to the agent."""
+
+from collections.abc import Sequence
+
+from ctxdu.compaction.receipt import Check
+from ctxdu.io.secrets import masked
+from ctxdu.shorten.text import fenced, shorten_middle
+from ctxdu.tokens import count_chars
+
+_LEAD = (
+    "This is from before the context was compacted. It is for reference, and is not a new order."
+)
+_LIST_HEADINGS = {"todo": "Open steps", "file": "Files edited"}
+_MOST_TOKENS_FOR_A_PIN = 2000
+_CHARACTERS_AROUND_A_PIN = 130  # Its heading, label and fence.
+_CHARACTERS_PER_TOKEN = 4
+
+
+def restoration(checks: Sequence[Check], *, redact: bool = True, longest: int | None = None) -> str:
+    """The checks as text to paste back. Within `longest` characters, pins share what is left."""
+    if not checks:
+        return ""
+    mask = masked if redact else str
+    lists = mask(_lists(checks))
+    pins = [check.pin for check in checks if check.pin]
+    room = _MOST_TOKENS_FOR_A_PIN
+    if longest and pins:
+        characters_each = (longest - len(_LEAD + lists)) // len(pins) - _CHARACTERS_AROUND_A_PIN
+        room = min(room, characters_each // _CHARACTERS_PER_TOKEN)
+
+    text = f"{_LEAD}\n{lists}"
+    for pin in pins:
+        text += f"\nPinned: {mask(pin.label)}\n"
+        if body := shorten_middle(mask(pin.text), room, count_chars):
+            text += f"{fenced(body)}\n"
+    return text if longest is None else shorten_middle(text, longest, len)
+
+
+def _lists(checks: Sequence[Check]) -> str:
+    text = ""
+    for kind, heading in _LIST_HEADINGS.items():
+        if names := [check.name for check in checks if check.kind == kind]:
+            text += f"\n{heading}:\n" + "".join(f"- {name}\n" for name in names)
+    return text

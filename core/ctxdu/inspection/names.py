@@ -1,0 +1,72 @@
+"""Checks the names that were given as flags, and turns them into item ids."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ctxdu.model import Choices, Context, Item
+from ctxdu.model.errors import CtxduError, suggestion
+
+_MOST_CANDIDATES_SHOWN = 8
+
+
+def resolve_names(choices: Choices, context: Context) -> Choices:
+    components = [component.name for component in context.components]
+    for name in choices.shares:
+        if name not in components:
+            raise CtxduError(f"--share: no component {name!r}; {suggestion(name, components)}")
+
+    findings = [finding.id for finding in context.facts.findings]
+    if unknown := sorted(choices.remedies - set(findings)):
+        raise CtxduError(f"--apply: no finding {unknown[0]!r}; {suggestion(unknown[0], findings)}")
+
+    pins = _item_ids(context, choices.pins, "--pin")
+    drops = _item_ids(context, choices.drops, "--drop")
+    if both := sorted(pins & drops):
+        raise CtxduError(f"{both[0]} is both pinned and dropped")
+    return replace(choices, pins=pins, drops=drops)
+
+
+def _item_ids(context: Context, names: frozenset[str], flag: str) -> frozenset[str]:
+    """Each name is an id, or a label or the end of an id that only one item has."""
+    if not names:
+        return frozenset()
+    items = _by_name(context.items())
+    if not names <= items.keys():
+        items = _by_name(context.earlier()) | items
+
+    found = set()
+    for name in sorted(names):
+        if name not in items:
+            raise CtxduError(f"{flag}: no item {name!r}; {_nearest(name, context)}")
+        ids = _meant_by(name, items[name])
+        if len(ids) > 1:
+            candidates = ", ".join(ids[:_MOST_CANDIDATES_SHOWN])
+            raise CtxduError(f"{flag}: {name!r} could be any of {candidates}")
+        found.add(ids[0])
+    return frozenset(found)
+
+
+def _by_name(items: Iterable[Item]) -> dict[str, list[Item]]:
+    index: dict[str, list[Item]] = {}
+    for item in items:
+        for name in {item.id, item.label, _short_id(item)}:
+            index.setdefault(name, []).append(item)
+    return index
+
+
+def _meant_by(name: str, items: list[Item]) -> list[str]:
+    if any(item.id == name for item in items):
+        return [name]
+    # A call and its result share a label, and it is the result that is worth keeping.
+    results = [item for item in items if item.role != "call"]
+    return [item.id for item in results or items]
+
+
+def _nearest(name: str, context: Context) -> str:
+    if "/" in name:
+        return suggestion(name, [item.id for item in context.items()])
+    return suggestion(name, dict.fromkeys(map(_short_id, context.items())))
+
+
+def _short_id(item: Item) -> str:
+    return item.id.partition("/")[2]

@@ -1,0 +1,27 @@
+"""The words that go with a `/compact` command."""
+
+from ctxdu.compaction.command import LONGEST_COMMAND, Command, clean
+from ctxdu.model.amounts import counted
+from ctxdu.outputs.bundle import masking_in
+
+COPIED = "Copied to clipboard. Paste and run:"
+NOT_COPIED = "Copy and run:"
+_LEFT_OUT_TO_NAME = 3
+
+
+def remarks(command: Command) -> list[str]:
+    """What the command hides, and what it could not hold."""
+    lines = []
+    if masking := masking_in(command.line):
+        lines.append(f"{masking}.")
+    if left_out := command.left_out:
+        names = [_ends_of(clean(phrase.text)) for phrase in left_out[:_LEFT_OUT_TO_NAME]]
+        if unnamed := len(left_out) - len(names):
+            names.append(f"and {unnamed} more")
+        entries = counted(len(left_out), "entry", "entries")
+        lines.append(f"Left out to fit {LONGEST_COMMAND} characters, {entries}: {'; '.join(names)}")
+    return lines
+
+
+def _ends_of(text: str) -> str:
+    return text if len(text) <= 44 else f"{text[:20]}…{text[-23:]}"
