@@ -24,7 +24,7 @@ OUTSIDE += (
     "TICKETS_",
     "NO_COLOR",
     "COLORFGBG",
-    "TEXTUAL",
+    "TEXTUAL_THEME",
     "VISUAL",
     "EDITOR",
 )

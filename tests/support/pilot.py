@@ -29,11 +29,15 @@ class User:
     def selected(self):
         return self.app.inspector.table.selected.name
 
+    async def waits(self):
+        """Until the figures for the latest choices are on the screen."""
+        await asyncio.to_thread(self.app.inspector.session.settled)
+        await self.pilot.pause()
+
     async def press(self, *keys):
         for key in keys:
             await self.pilot.press(key)
-            await asyncio.to_thread(self.app.inspector.session.settled)
-            await self.pilot.pause()
+            await self.waits()
 
     def screen(self):
         strips = self.app.screen._compositor.render_strips()
@@ -47,12 +51,16 @@ class User:
         raise AssertionError(f"{text!r} {'is not' if present else 'is'} in:\n{self.screen()}")
 
 
+def app_for(source, **settings):
+    return CtxduApp(*Inspection(Source(str(source)), **settings).preload())
+
+
 @contextlib.asynccontextmanager
 async def opened(source, size=(100, 30), **settings):
-    app = CtxduApp(*Inspection(Source(str(source)), **settings).preload())
+    app = app_for(source, **settings)
     async with app.run_test(size=size) as pilot:
-        await asyncio.to_thread(app.inspector.session.settled)
-        await pilot.pause()
-        yield User(pilot)
+        user = User(pilot)
+        await user.waits()
+        yield user
     if app.crash:
         raise app.crash

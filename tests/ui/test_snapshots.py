@@ -1,0 +1,59 @@
+"""How each screen and dialog looks. After a change that you meant: `pytest --snapshot-update`."""
+
+import shutil
+
+import pytest
+
+from ctxdu.model.options import Options
+from ctxdu.tokens import tokenizer_named
+from support import DEMO
+from support.pilot import User, app_for
+
+PLANNER, TRANSCRIPT = "release-planner", "claude-code/session.jsonl"
+
+
+def picture(name, source, keys="", shows="total", size=(80, 24)):
+    """`shows` is text to wait for, since a dialog opens a moment after its key."""
+    return pytest.param(source, keys.split(), shows, size, id=name)
+
+
+PICTURES = [
+    picture("orchestrator", PLANNER),
+    picture("preview", PLANNER, "j j enter j space k p", "Preview: pdf-parser"),
+    picture("filter", PLANNER, "slash r o l l", "/roll"),
+    picture("light", PLANNER, "t p", "Preview"),
+    picture("transcript", TRANSCRIPT),
+    picture("wide", TRANSCRIPT, "{ g", "▲ call", size=(150, 30)),
+    picture("project", "project", "end k k space"),
+    picture("task", "work-folder"),
+    picture("gate", TRANSCRIPT, "c", "Skip"),
+    picture("prompt", PLANNER, "c a", "name a thing"),
+    picture("copy_by_hand", PLANNER, "c enter", "save to a file"),
+    picture("receipt", TRANSCRIPT, "r", "Receipt for"),
+    picture("budget", PLANNER, "e", "Edit budget"),
+    picture("picker", "work-folder", "o", "enter open"),
+    picture("help", PLANNER, "question_mark", "Cycle verbosity"),
+]
+
+
+@pytest.mark.parametrize(("source", "keys", "shows", "size"), PICTURES)
+def test_looks(snap_compare, source, keys, shows, size):
+    # A copy, opened by a relative path, keeps this machine's folders out of the picture.
+    folder = source.partition("/")[0]
+    shutil.copytree(DEMO / folder, folder)
+    options = Options(
+        # Claude's tokenizer depends on the version of Python; this one does not.
+        tokenizer=tokenizer_named("o200k_base"),
+        task="TASK-003" if source == "work-folder" else None,
+        user=False,
+    )
+
+    async def act(pilot):
+        user = User(pilot)
+        await user.waits()
+        await user.press(*keys)
+        await user.sees(shows)
+        for field in user.app.screen.query("Input"):
+            field.cursor_blink = False
+
+    assert snap_compare(app_for(source, options=options), terminal_size=size, run_before=act)
