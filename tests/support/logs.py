@@ -2,7 +2,7 @@
 
 import json
 
-from ctxdu.tokens import tokenizer_for_model
+from ctxdu.clients.models import tokenizer_for_model
 from support import recount, write
 
 FIXED = 20_000

@@ -19,12 +19,12 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("ctxdu", appauthor=False)
 
 
-def _named_by(variable: str, otherwise: Path) -> Path:
+def named_by(variable: str, otherwise: Path) -> Path:
     return Path(os.environ.get(variable) or otherwise)
 
 
 def claude_home() -> Path:
-    return _named_by("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+    return named_by("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
 
 
 def claude_projects(folder: Path) -> list[Path]:
@@ -41,23 +41,28 @@ def claude_projects(folder: Path) -> list[Path]:
 
 
 def codex_home() -> Path:
-    return _named_by("CODEX_HOME", Path.home() / ".codex")
+    return named_by("CODEX_HOME", Path.home() / ".codex")
 
 
 def gemini_home() -> Path:
-    return _named_by("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+    return named_by("GEMINI_CLI_HOME", Path.home()) / ".gemini"
 
 
 def opencode_data() -> Path:
-    return _named_by("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"
+    return named_by("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"
 
 
 def opencode_config() -> Path:
-    return _named_by("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+    return named_by("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
 
 
 def system_folder(client: str) -> Path:
     """Where an administrator puts a client's files. CTXDU_SYSTEM_ROOT stands in for the root."""
     is_mac = sys.platform == "darwin" and client == "claude-code"
     inside = "Library/Application Support/ClaudeCode" if is_mac else f"etc/{client}"
-    return _named_by("CTXDU_SYSTEM_ROOT", Path("/")) / inside
+    return named_by("CTXDU_SYSTEM_ROOT", Path("/")) / inside
+
+
+def system_root() -> Path:
+    """The root of the folders that an administrator fills. Tests point it elsewhere."""
+    return named_by("CTXDU_SYSTEM_ROOT", Path("/"))

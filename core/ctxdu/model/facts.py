@@ -60,6 +60,11 @@ class Moment(NamedTuple):
 
 class Transcript(NamedTuple):
     client: str
+    client_title: str
+    compact_command: str
+    """The client's bare command, such as `/compact`."""
+    compact_takes_text: bool
+    """Whether that command can be told what to preserve."""
     model: str | None
     reported: int | None
     """The prompt size of the last call in the file, even if that was rewound or compacted."""

@@ -1,7 +1,5 @@
-"""Tokenizers, by their own name or by a model's. None of them uses the network."""
+"""Tokenizers, by name. None of them uses the network."""
 
-import re
-from dataclasses import replace
 from functools import cache, lru_cache
 
 from ctxdu.model import Count, Tokenizer
@@ -26,14 +24,6 @@ _COUNTERS: dict[str, Count] = {
 }
 TOKENIZER_NAMES = tuple(_COUNTERS)
 
-# The first match wins. Claude's vocabulary changed after 4.6.
-_MODELS = (
-    (r"claude-(instant|[123]\b)|(opus|sonnet|haiku)-4(-[0-6])?\b(?!-\d\b)", "claude-legacy"),
-    (r"claude|opus|sonnet|haiku|fable", "claude"),
-    (r"gpt-3|gpt-4\b(?!-[15]\b)|text-embedding", "cl100k_base"),
-    (r"gpt|codex|\bo[1-9]\b", "o200k_base"),
-)
-
 
 @cache
 def tokenizer_named(name: str) -> Tokenizer:
@@ -46,12 +36,3 @@ def tokenizer_named(name: str) -> Tokenizer:
         return (short if len(text) <= _LONGEST_CACHED_TEXT else long)(text) if text else 0
 
     return Tokenizer(name, count, exact=name.endswith("_base"))
-
-
-def tokenizer_for_model(model: str) -> Tokenizer:
-    """The model's tokenizer, or the default one as an estimate where ctxdu has none for it."""
-    spelled = re.sub(r"[.\s_]", "-", model.lower())
-    for pattern, name in _MODELS:
-        if re.search(pattern, spelled):
-            return tokenizer_named(name)
-    return replace(tokenizer_named(DEFAULT_TOKENIZER), exact=False)

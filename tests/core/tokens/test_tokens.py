@@ -5,7 +5,8 @@ import struct
 
 import pytest
 
-from ctxdu.tokens import claude, openai, tokenizer_for_model, tokenizer_named
+from ctxdu.clients.models import tokenizer_for_model
+from ctxdu.tokens import claude, openai, tokenizer_named
 from ctxdu.tokens.images import pixel_size
 from support import prose, recount
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.fit import fit
 from ctxdu.inspection import Inspection, Source
 from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, Tokenizer, level_named
@@ -14,7 +15,7 @@ from ctxdu.model.amounts import parse_amount
 from ctxdu.model.fitted import Fit
 from ctxdu.model.options import CLIENTS, CLIPBOARD, OPTION_FLAGS, STDIN, Options
 from ctxdu.model.text import normal_key
-from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_for_model, tokenizer_named
+from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
 from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe_line
 

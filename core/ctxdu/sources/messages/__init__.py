@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.items.ids import Ids
 from ctxdu.model import Component, Context, Item, Renditions
 from ctxdu.model.options import Options
 from ctxdu.sources.messages.items import piece_item
 from ctxdu.sources.messages.pieces import Piece, pieces, spell, value_at
 from ctxdu.sources.messages.rebuild import rebuild
-from ctxdu.tokens import tokenizer_for_model
 
 _TOKENS_AROUND_A_MESSAGE = 4
 

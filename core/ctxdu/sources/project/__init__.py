@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ctxdu.clients.claude_code import startup as claude_code
 from ctxdu.clients.codex import startup as codex
+from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.clients.opencode import startup as opencode
 from ctxdu.clients.startup.loaded import Listed
 from ctxdu.clients.startup.site import Site
@@ -31,7 +32,7 @@ from ctxdu.sources.project import items
 from ctxdu.sources.project.findings import findings_of
 from ctxdu.sources.project.history import History, history_of
 from ctxdu.sources.settings import read_settings
-from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_for_model, tokenizer_named
+from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
 
 # Each has its rules, the files that show it is used here, and its usual family of models.
 _CLIENTS = {

@@ -4,6 +4,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Event, Thread, entries_in
 from ctxdu.io.state import Store
 from ctxdu.model import Context, Renditions, Tokenizer
@@ -59,16 +60,20 @@ class LiveTranscript:
         window = window_of(thread, recent, model, self._known_window(options))
         used = sum(item.size or 0 for component in components for item in component.items)
         reported = last if options.at else thread.last_call
+        client = client_named(thread.client)
         transcript = Transcript(
-            thread.client,
-            model or None,
-            reported.prompt if reported else None,
-            window.size,
-            window.source,
-            len(thread.compactions),
-            options.at,
-            tuple(moments(thread.events)) if history else (),
-            _subagents(thread),
+            client=client.name,
+            client_title=client.title,
+            compact_command=client.compact_command,
+            compact_takes_text=client.compact_takes_text,
+            model=model or None,
+            reported=reported.prompt if reported else None,
+            window=window.size,
+            window_source=window.source,
+            compactions=len(thread.compactions),
+            at=options.at,
+            timeline=tuple(moments(thread.events)) if history else (),
+            subagents=_subagents(thread),
         )
         work = _work(events) if history else Work()
         usage = Usage(used, window.size, max(0, window.size - used))

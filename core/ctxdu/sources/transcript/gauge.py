@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ctxdu.clients.events import Call, Entry, Event
+from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.model import Tokenizer
-from ctxdu.tokens import claude, tokenizer_for_model, tokenizer_named
+from ctxdu.tokens import claude, tokenizer_named
 from ctxdu.tokens.images import image_tokens
 
 Counter = Callable[[Tokenizer, str], int]
