@@ -95,10 +95,22 @@ def test_every_command_option_and_public_name_is_documented():
     assert [name for name in api.__all__ if name not in (ROOT / "docs/python.md").read_text()] == []
 
 
+def anchors_of(page):
+    """As GitHub makes them: lower case, no punctuation, and hyphens for spaces."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / name if name else page
         assert target.exists()
-        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+        if anchor:
+            assert anchor in anchors_of(target)
+
+
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    pages = [f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md")]
+    assert [page for page in pages if f"({page})" not in readme] == []
