@@ -6,7 +6,7 @@ import os
 import sys
 from typing import NoReturn
 
-OVER_BUDGET, BAD_INPUT, CRASHED, INTERRUPTED, PIPE_CLOSED = 1, 2, 70, 130, 141
+from ctxdu_tui.exit_status import BAD_INPUT, CRASHED, INTERRUPTED, PIPE_CLOSED
 
 
 def main() -> NoReturn:
@@ -22,7 +22,7 @@ def main() -> NoReturn:
 
 def run(arguments: list[str]) -> int:
     if arguments[:1] in (["statusline"], ["hook"]) and not {"-h", "--help"} & set(arguments):
-        from ctxdu_tui.cli import agent_hooks
+        from ctxdu_tui import agent_hooks
 
         return agent_hooks.statusline() if arguments[0] == "statusline" else agent_hooks.hook()
 

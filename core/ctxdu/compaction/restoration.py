@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from ctxdu.compaction.receipt import Check
+from ctxdu.compaction.receipt import Check, receipt_of
 from ctxdu.io.secrets import masked
+from ctxdu.model.fitted import Fit
 from ctxdu.shorten.text import fenced, shorten_middle
 from ctxdu.tokens import count_chars
 
@@ -14,6 +15,22 @@ _LIST_HEADINGS = {"todo": "Open steps", "file": "Files edited"}
 _MOST_TOKENS_FOR_A_PIN = 2000
 _CHARACTERS_AROUND_A_PIN = 130  # Its heading, label and fence.
 _CHARACTERS_PER_TOKEN = 4
+
+
+def after_compaction(result: Fit, longest: int) -> str:
+    """The pins that the summary lost, and the open steps, within `longest` characters."""
+    work = result.context.facts.work
+    receipt = receipt_of(result)
+    if receipt and work.compacted and work.compacted.is_fresh:
+        checks = [check for check in receipt.missing if check.pin]
+    else:
+        # A hook can run before the summary reaches the log. Any pin may then be lost.
+        checks = [Check("pin", item.label, mentioned=None, pin=item) for item in result.pinned]
+    for todo in work.todos:
+        if todo.is_open:
+            title = f"{todo.title} (in progress)" if todo.status == "active" else todo.title
+            checks.append(Check("todo", title, mentioned=None))
+    return restoration(checks, longest=longest)
 
 
 def restoration(checks: Sequence[Check], *, redact: bool = True, longest: int | None = None) -> str:

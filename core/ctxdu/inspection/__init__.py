@@ -3,8 +3,6 @@
 The status line comes through here after every turn, so whatever it does not need is imported late.
 """
 
-import shlex
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +12,6 @@ from ctxdu.io import files
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import Remembered, Store
 from ctxdu.model import FULL, Choices, Context, Level, SummaryVerbosity
-from ctxdu.model.errors import CtxduError, suggestion
 from ctxdu.model.options import Options
 from ctxdu.sources import Source
 

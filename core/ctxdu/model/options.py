@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from ctxdu.model import Tokenizer
 
-CLIENTS = ("claude-code", "codex", "opencode", "gemini")
-
 STDIN = "standard input"
 CLIPBOARD = "clipboard"
 """The names of the two sources that have no file."""
@@ -45,3 +43,7 @@ class Options:
     """Also read what lies before the live window: for the timeline and the state of the work."""
     rough: bool = False
     """Divide the provider's figures by length, and load no tokenizer: for a first frame."""
+
+    @property
+    def asks_for_task(self) -> bool:
+        return bool(self.task or self.role)

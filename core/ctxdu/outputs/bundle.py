@@ -10,11 +10,9 @@ from ctxdu.outputs.wording import figure
 
 
 def size_of(bundle: Fit) -> str:
-    return ", ".join(
-        filter(
-            None, [f"{figure(bundle.fitted, bundle.is_estimate)} tokens", masking_in(bundle.text)]
-        )
-    )
+    size = f"{figure(bundle.fitted, bundle.is_estimate)} tokens"
+    masking = masking_in(bundle.text)
+    return f"{size}, {masking}" if masking else size
 
 
 def masking_in(text: str) -> str:

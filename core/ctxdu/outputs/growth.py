@@ -1,6 +1,5 @@
 """How a context has grown since an earlier commit."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,69 +16,83 @@ class Change:
     after: int
     parts: tuple["Change", ...] = ()
 
+    @property
+    def difference(self) -> int:
+        return self.after - self.before
+
 
 def growth(before: Fit | None, after: Fit) -> Change:
     """Of the size after verbosity, which is what `check` holds to its limits."""
+    old, new = _items_by_component(before), _items_by_component(after)
+    components = (
+        _component_change(name, old.get(name, {}), new.get(name, {})) for name in new | old
+    )
+    return Change(
+        name="total",
+        before=before.requested if before else 0,
+        after=after.requested,
+        parts=tuple(components),
+    )
 
-    def items(result: Fit | None, component: str) -> dict[str, FittedItem]:
-        found = (c for c in (result.components if result else ()) if c.name == component)
-        return {row.item.id: row for one in found for row in one.items}
 
-    components = []
-    for name in dict.fromkeys(c.name for one in (after, before) if one for c in one.components):
-        old, new = items(before, name), items(after, name)
-        changes = [
-            Change(
-                row.item.label,
-                old[id].requested if id in old else 0,
-                new[id].requested if id in new else 0,
-            )
-            for id, row in (old | new).items()
-        ]
-        changed = sorted(
-            (c for c in changes if c.before != c.after), key=lambda c: c.before - c.after
+def _items_by_component(result: Fit | None) -> dict[str, dict[str, FittedItem]]:
+    components = result.components if result else ()
+    return {one.name: {row.item.id: row for row in one.items} for one in components}
+
+
+def _component_change(name: str, old: dict[str, FittedItem], new: dict[str, FittedItem]) -> Change:
+    changes = [
+        Change(
+            name=row.item.label,
+            before=old[id].requested if id in old else 0,
+            after=new[id].requested if id in new else 0,
         )
-        components.append(
-            Change(
-                name, sum(c.before for c in changes), sum(c.after for c in changes), tuple(changed)
-            )
-        )
-    return Change("total", before.requested if before else 0, after.requested, tuple(components))
+        for id, row in (old | new).items()
+    ]
+    changed = [change for change in changes if change.difference]
+    return Change(
+        name=name,
+        before=sum(change.before for change in changes),
+        after=sum(change.after for change in changes),
+        parts=tuple(sorted(changed, key=lambda change: -change.difference)),
+    )
 
 
 def growth_table(total: Change, ref: str, is_estimate: bool) -> Table:
-    def row(change: Change, is_item: bool = False) -> TableRow:
-        difference = change.after - change.before
-        figures = [
-            figure(change.before, is_estimate),
-            figure(change.after, is_estimate),
-            f"{difference:+,}" if difference else "0",
-        ]
-        note = (
-            ""
-            if not is_item or (change.before and change.after)
-            else "new"
-            if change.after
-            else "removed"
-        )
-        return TableRow(change.name if is_item else title_of(change.name), figures, note, is_item)
+    def figures(change: Change) -> list[str]:
+        difference = f"{change.difference:+,}" if change.difference else "0"
+        return [figure(change.before, is_estimate), figure(change.after, is_estimate), difference]
 
-    def rows() -> Iterator[TableRow]:
-        for component in total.parts:
-            if component.before or component.after:
-                yield from (row(component), *(row(part, is_item=True) for part in component.parts))
-        yield row(total)
-
-    return Table(f"Growth since {ref}", ["Before", "Now", "Change"], list(rows()))
+    rows = []
+    for component in total.parts:
+        if component.before or component.after:
+            rows.append(TableRow(title_of(component.name), figures(component), ""))
+            rows += (
+                TableRow(item.name, figures(item), _note_on(item), is_item=True)
+                for item in component.parts
+            )
+    rows.append(TableRow(total.name, figures(total), ""))
+    return Table(f"Growth since {ref}", ["Before", "Now", "Change"], rows)
 
 
-def growth_data(change: Change, inner: tuple[str, ...] = ("components", "items")) -> dict[str, Any]:
-    data = {
+def _note_on(item: Change) -> str:
+    if not item.before:
+        return "new"
+    return "" if item.after else "removed"
+
+
+def growth_data(total: Change) -> dict[str, Any]:
+    components = [
+        _change_data(component) | {"items": [_change_data(item) for item in component.parts]}
+        for component in total.parts
+    ]
+    return _change_data(total) | {"components": components}
+
+
+def _change_data(change: Change) -> dict[str, Any]:
+    return {
         "name": change.name,
         "before": change.before,
         "after": change.after,
-        "change": change.after - change.before,
+        "change": change.difference,
     }
-    return data | (
-        {inner[0]: [growth_data(part, inner[1:]) for part in change.parts]} if inner else {}
-    )

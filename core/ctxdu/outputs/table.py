@@ -1,15 +1,14 @@
-"""The report as tables of text, for a terminal or for Markdown."""
+"""The report as tables of text, ready to be laid out."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
+from ctxdu.model.review import ListedSkill
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
 
-_MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|&~#@$])")
 _MOST_FINDINGS = 20
 
 
@@ -30,30 +29,14 @@ class Table:
 
 def tables(result: Fit, top: int | None) -> list[Table]:
     """The allocation, with each component's `top` largest items; then a review's tables."""
-    found = [Table("Component", wording.columns(result), list(_allocation(result, top)))]
-    mark, findings = result.is_estimate, result.context.facts.findings
-    rows = [
-        TableRow(
-            one.id,
-            [wording.figure(one.tokens, mark)],
-            f"{one.kind}: {one.message}. {one.remedy}",
-            True,
-        )
-        for one in findings
+    findings = _finding_rows(result)
+    most_findings = None if top is None else _MOST_FINDINGS
+    found = [
+        Table("Component", wording.columns(result), list(_allocation(result, top))),
+        Table(f"Findings ({len(findings)})", ["Tokens"], _first(findings, most_findings)),
+        Table("On demand, outside the total", ["Tokens"], _first(_on_demand_rows(result), top)),
+        Table("Skill listing", ["Predicted", "Sent"], listing_rows(result, top)),
     ]
-    found.append(
-        Table(
-            f"Findings ({len(findings)})",
-            ["Tokens"],
-            _first(rows, top if top is None else _MOST_FINDINGS),
-        )
-    )
-    later = sorted(result.context.on_demand, key=lambda item: -(item.size or 0))
-    rows = [
-        TableRow(item.label, [wording.figure(item.size, mark)], item.note, True) for item in later
-    ]
-    found.append(Table("On demand, outside the total", ["Tokens"], _first(rows, top)))
-    found.append(Table("Skill listing", ["Predicted", "Sent"], listing_rows(result, top)))
     return [table for table in found if table.rows]
 
 
@@ -73,68 +56,59 @@ def _allocation(result: Fit, top: int | None) -> Iterator[TableRow]:
     yield TableRow("total", wording.figures(result, result), wording.standing(result, result))
 
 
-def listing_rows(result: Fit, top: int | None) -> list[TableRow]:
-    """The predicted listing beside the one that was sent, the largest differences first."""
-    review, mark = result.context.facts.review, result.is_estimate
-    skills = sorted(
-        review.listing if review else (), key=lambda s: -abs((s.predicted or 0) - (s.sent or 0))
-    )
-    if not skills or top == 0:
-        return []
-    rows = [
-        TableRow(
-            skill.name,
-            [wording.figure(skill.predicted, mark), wording.figure(skill.sent, mark)],
-            "not sent"
-            if skill.sent is None
-            else "built in, or since removed" * (skill.predicted is None),
-            True,
-        )
-        for skill in skills
-    ]
-    totals = (
-        sum(skill.predicted or 0 for skill in skills),
-        sum(skill.sent or 0 for skill in skills),
-    )
+def _finding_rows(result: Fit) -> list[TableRow]:
     return [
         TableRow(
-            "all skills", [wording.figure(n, mark) for n in totals], "in the latest transcript"
-        ),
-        *_first(rows, top),
+            name=finding.id,
+            figures=[wording.figure(finding.tokens, result.is_estimate)],
+            note=f"{finding.kind}: {finding.message}. {finding.remedy}",
+            is_item=True,
+        )
+        for finding in result.context.facts.findings
     ]
+
+
+def _on_demand_rows(result: Fit) -> list[TableRow]:
+    largest_first = sorted(result.context.on_demand, key=lambda item: -(item.size or 0))
+    return [
+        TableRow(
+            item.label, [wording.figure(item.size, result.is_estimate)], item.note, is_item=True
+        )
+        for item in largest_first
+    ]
+
+
+def listing_rows(result: Fit, top: int | None) -> list[TableRow]:
+    """The predicted listing beside the one that was sent, the largest differences first."""
+    review = result.context.facts.review
+    if review is None or not review.listing or top == 0:
+        return []
+
+    def figures(*sizes: int | None) -> list[str]:
+        return [wording.figure(size, result.is_estimate) for size in sizes]
+
+    skills = sorted(review.listing, key=lambda one: -abs((one.predicted or 0) - (one.sent or 0)))
+    rows = [
+        TableRow(skill.name, figures(skill.predicted, skill.sent), _note_on(skill), is_item=True)
+        for skill in skills
+    ]
+    predicted = sum(skill.predicted or 0 for skill in skills)
+    sent = sum(skill.sent or 0 for skill in skills)
+    total = TableRow("all skills", figures(predicted, sent), "in the latest transcript")
+    return [total, *_first(rows, top)]
+
+
+def _note_on(skill: ListedSkill) -> str:
+    if skill.sent is None:
+        return "not sent"
+    return "built in, or since removed" if skill.predicted is None else ""
 
 
 def _first(rows: list[TableRow], top: int | None) -> list[TableRow]:
     if top is None or len(rows) <= top:
         return rows
-    more = TableRow(
-        f"… {len(rows) - top:,} more", [""] * len(rows[0].figures), "--all lists them", True
-    )
-    return [*rows[:top], more] if top else []
-
-
-def markdown_report(result: Fit, shown: Sequence[Table], verdict: Sequence[str] = ()) -> str:
-    about = " · ".join(filter(None, [*wording.settings(result), wording.window_summary(result)]))
-    lines = [f"### Context budget: {escaped(result.context.name)}", escaped(about)]
-    lines += (f"**{escaped(line)}**" for line in verdict)
-    return "\n\n".join([*lines, *map(_markdown_table, shown)]) + "\n"
-
-
-def _markdown_table(table: Table) -> str:
-    body = (
-        [
-            f"&emsp;{escaped(row.name)}" if row.is_item else f"**{row.name}**",
-            *map(escaped, (*row.figures, row.note)),
-        ]
-        for row in table.rows
-    )
-    header, rule = (
-        [escaped(table.title), *table.columns, "Note"],
-        ["---", *["--:"] * len(table.columns), "---"],
-    )
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
-
-
-def escaped(text: str) -> str:
-    """Text that Markdown shows as it is, on one line."""
-    return _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split()))
+    if top == 0:
+        return []
+    blanks = [""] * len(rows[0].figures)
+    more = TableRow(f"… {len(rows) - top:,} more", blanks, "--all lists them", is_item=True)
+    return [*rows[:top], more]

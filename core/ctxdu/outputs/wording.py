@@ -1,6 +1,5 @@
 """The words and figures that the screen, the table and Markdown share."""
 
-import re
 from collections.abc import Sequence
 
 from ctxdu.model import Item
@@ -47,18 +46,23 @@ def standing(result: Fit, subject: Fit | FittedComponent) -> str:
 
 def fate(row: FittedItem, width: int | None = None) -> str:
     """What happens to an item, and why. If that is wider than `width`, the why matters more."""
-    whole = _fate(row)
-    is_too_wide = width is not None and len(whole) > width
-    return re.sub("(shortened|dropped|dead weight): ", "", whole, count=1) if is_too_wide else whole
+    if row.action == "keep":
+        what, why = "", row.item.note
+    elif row.action == "shorten":
+        what, why = "shortened: ", row.reason
+    else:
+        what, why = "dead weight: " if row.item.waste else "dropped: ", row.reason
+
+    whole = " · ".join(filter(None, (_guard_of(row), what + why)))
+    if width is None or len(whole) <= width:
+        return whole
+    return " · ".join(filter(None, (_guard_of(row), why)))
 
 
-def _fate(row: FittedItem) -> str:
-    cut = {"keep": "", "shorten": f"shortened: {row.reason}", "drop": f"dropped: {row.reason}"}
-    if row.action == "drop" and row.item.waste:
-        return f"dead weight: {row.reason}"
-    guard = "pinned" if row.pinned else "protected" if row.item.protected else ""
-    note = row.item.note if row.action == "keep" else ""
-    return " · ".join(filter(None, (guard, cut[row.action], note)))
+def _guard_of(row: FittedItem) -> str:
+    if row.pinned:
+        return "pinned"
+    return "protected" if row.item.protected else ""
 
 
 def settings(result: Fit) -> list[str]:
@@ -98,14 +102,15 @@ def has_own_limit(result: Fit) -> bool:
 
 def summed(rows: Sequence[FittedItem], label: str) -> FittedItem:
     """One row that stands for several."""
+    has_estimate = any(row.basis == "estimated" for row in rows)
     return FittedItem(
-        Item(label, label, "", note=counted(len(rows), "item")),
-        "",
-        sum(row.tokens for row in rows),
-        sum(row.requested for row in rows),
-        sum(row.fitted for row in rows),
-        "estimated" if any(row.basis == "estimated" for row in rows) else rows[0].basis,
-        "keep",
+        item=Item(id=label, label=label, text="", note=counted(len(rows), "item")),
+        text="",
+        tokens=sum(row.tokens for row in rows),
+        requested=sum(row.requested for row in rows),
+        fitted=sum(row.fitted for row in rows),
+        basis="estimated" if has_estimate else rows[0].basis,
+        action="keep",
     )
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from ctxdu.io.parsing import parse_json, parse_json_lines
 from ctxdu.io.yaml_data import parse_yaml
 from ctxdu.model.errors import InputError
-from ctxdu.model.text import normal_key
 
 _YAML_SUFFIXES = (".yaml", ".yml")
 _JSON_START = re.compile(r'\s*\{\s*"')
@@ -37,8 +36,3 @@ def data_in(text: str, name: str) -> Any:
         has_many_documents = "\n---\n" in text.strip()
         return None if has_many_documents and not is_ours else parse_yaml(text, name)
     return parse_yaml(text, name) if is_ours and suffix not in (".md", ".markdown") else None
-
-
-def is_work_request(data: Any) -> bool:
-    keys = set(map(normal_key, data)) if isinstance(data, dict) else set()
-    return "work_folder" in keys or {"task_id", "target_agent"} <= keys

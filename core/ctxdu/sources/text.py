@@ -17,12 +17,17 @@ from ctxdu.model.text import one_line
 from ctxdu.shorten.code import Code
 from ctxdu.shorten.data import json_in, shorten_json
 from ctxdu.shorten.text import GAP, shorten_text
+from ctxdu.sources.offer import Offer
 from ctxdu.sources.transcript.formats import lookalike
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
 _HAS_CHECKBOX = re.compile(r"[-*+.)] \[.\]")
 _NUMBER = r"(\d[\d,]{0,18})"
 _USAGE = re.compile(rf"Token usage:\s*{_NUMBER}\s*/\s*{_NUMBER};\s*{_NUMBER}\s+remaining")
+
+
+def open_offer(offer: Offer) -> Context:
+    return read(offer.text, offer.name, offer.options, offer.data)
 
 
 def read(text: str, name: str, options: Options, parsed: object = None) -> Context:

@@ -1,14 +1,17 @@
+"""`ctxdu bundle`: prints, writes or copies the fitted text."""
+
 from pathlib import Path
 
 import click
 
-from ctxdu.inspection import Inspection
-from ctxdu.io import files
+from ctxdu.inspection import Inspection, disk
 from ctxdu.model.errors import InputError
+from ctxdu.model.fitted import Fit
 from ctxdu.outputs.bundle import masking_in, size_of, task_summary
 from ctxdu_tui import terminal
-from ctxdu_tui.__main__ import OVER_BUDGET
-from ctxdu_tui.cli.shared import fitted, takes_source
+from ctxdu_tui.cli.options import takes_source
+from ctxdu_tui.cli.running import fitted
+from ctxdu_tui.exit_status import FINE, OVER_BUDGET
 
 
 @click.command("bundle")
@@ -21,32 +24,47 @@ def command(inspection: Inspection, output: Path | None, copy: bool, save: bool)
 
     Exits 1 if the protected and pinned items alone do not fit.
     """
-    with files.recording() as inspected:
-        result = fitted(inspection, for_bundle=True)
-    size = size_of(result)
-    if masking := masking_in(result.text):
+    with disk.recording() as inspected:
+        bundle = fitted(inspection, for_bundle=True)
+    if masking := masking_in(bundle.text):
         terminal.note(f"{masking}; --no-redact turns that off.")
-    delivered, assignment = False, result.context.facts.assignment
-    if save and (output or assignment is None):
-        raise click.UsageError("--save goes with --task or --role, and not with -o")
-    output = Path(assignment.save_to) if save and assignment else output
-    if output and str(output) != "-":
-        if any(files.is_file(path) and path.resolve() == output.resolve() for path in inspected):
-            raise InputError(output, "this file is part of the source; write the bundle elsewhere")
-        files.write_atomically(output, result.text)
-        if assignment is None:
-            terminal.note(f"Wrote {size} to {output}.")
-        delivered = True
-    if copy:
-        from ctxdu_tui import clipboard
+    if save:
+        output = _place_to_save(bundle, output)
 
-        delivery = clipboard.copy(result.text)
-        terminal.note(delivery.describe(f"the bundle ({size})"))
-        delivered |= delivery.confirmed
-    if not delivered:
-        terminal.emit(result.text)
-    for line in task_summary(
-        result, str(output or ("clipboard" if delivered else "standard output"))
-    ):
+    is_delivered = False
+    if output and str(output) != "-":
+        if disk.is_one_of(output, inspected):
+            raise InputError(output, "this file is part of the source; write the bundle elsewhere")
+        _write(bundle, output)
+        is_delivered = True
+    if copy:
+        is_delivered |= _copy(bundle)
+    if not is_delivered:
+        terminal.emit(bundle.text)
+
+    destination = output or ("clipboard" if is_delivered else "standard output")
+    for line in task_summary(bundle, str(destination)):
         terminal.note(line)
-    return OVER_BUDGET if result.shortfall else 0
+    return OVER_BUDGET if bundle.shortfall else FINE
+
+
+def _place_to_save(bundle: Fit, output: Path | None) -> Path:
+    assignment = bundle.context.facts.assignment
+    if output or assignment is None:
+        raise click.UsageError("--save goes with --task or --role, and not with -o")
+    return Path(assignment.save_to)
+
+
+def _write(bundle: Fit, output: Path) -> None:
+    disk.write_atomically(output, bundle.text)
+    if bundle.context.facts.assignment is None:  # A task's summary names the file itself.
+        terminal.note(f"Wrote {size_of(bundle)} to {output}.")
+
+
+def _copy(bundle: Fit) -> bool:
+    """Whether the copy is known to have arrived."""
+    from ctxdu_tui import clipboard
+
+    delivery = clipboard.copy(bundle.text)
+    terminal.note(delivery.describe(f"the bundle ({size_of(bundle)})"))
+    return delivery.confirmed

@@ -1,10 +1,8 @@
-from dataclasses import replace
+"""`ctxdu check`: fails when a context is over a limit."""
 
 import click
 
-from ctxdu.fit import fit
-from ctxdu.inspection import Inspection, Source
-from ctxdu.io import files
+from ctxdu.inspection import Inspection
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs.growth import Change, growth, growth_data, growth_table
@@ -12,11 +10,12 @@ from ctxdu.outputs.report import report_data
 from ctxdu.outputs.table import tables
 from ctxdu.outputs.wording import has_own_limit, overruns
 from ctxdu_tui import terminal
-from ctxdu_tui.__main__ import OVER_BUDGET
+from ctxdu_tui.cli.options import takes_source
 from ctxdu_tui.cli.report import print_report, takes_format
-from ctxdu_tui.cli.shared import afterwards, fitted, takes_source
+from ctxdu_tui.cli.running import afterwards, fitted
+from ctxdu_tui.exit_status import FINE, OVER_BUDGET
 
-_NAMED_ON_FAILURE = 5
+_ITEMS_NAMED_ON_FAILURE = 5
 
 
 @click.command("check")
@@ -29,52 +28,49 @@ def command(
 ) -> int:
     """Exit 1 if anything must be cut to meet the budget, a share, or a client's own cap."""
     result = fitted(inspection.with_options(user=user), stored_pins=False)
+    _require_a_limit(result)
+    if not inspection.options.client:
+        _mention_other_clients(result)
+
+    failures = overruns(result)
+    conclusion = [f"over budget: {line}" for line in failures] or [_passed(result)]
+    shown = tables(result, top=_ITEMS_NAMED_ON_FAILURE if failures else 0)
+    data = report_data(result) | {"failures": failures}
+    if against:
+        change = _growth(inspection, against)
+        shown.insert(1, growth_table(change, against, result.is_estimate))
+        data["against"] = {"ref": against} | growth_data(change)
+
+    print_report(result, shown, data if as_json else None, markdown, conclusion)
+    for line in conclusion:
+        terminal.note(line)
+    return OVER_BUDGET if failures else FINE
+
+
+def _require_a_limit(result: Fit) -> None:
     review = result.context.facts.review
     if not (has_own_limit(result) or (review and review.has_caps)):
         cause = "there is no limit to check against; give --budget N, or set budget in ctxdu.yaml"
         raise InputError(result.context.name, cause)
-    failures = overruns(result)
-    passed = (
-        "Within budget."
-        if has_own_limit(result)
-        else "Within the client's own caps. No budget is set."
-    )
-    verdict = [f"over budget: {line}" for line in failures] or [passed]
-    if review and review.other_clients and not inspection.options.client:
+
+
+def _mention_other_clients(result: Fit) -> None:
+    review = result.context.facts.review
+    if review and review.other_clients:
         others = " or ".join(review.other_clients)
         afterwards(f"Checked for {review.client}. There are files for {others} too: see --client.")
-    shown, data = (
-        tables(result, top=_NAMED_ON_FAILURE if failures else 0),
-        report_data(result) | {"failures": failures},
-    )
-    if against:
-        change = _growth(inspection.with_options(user=False), against)
-        shown.insert(1, growth_table(change, against, result.is_estimate))
-        data["against"] = {"ref": against} | growth_data(change)
-    print_report(result, shown, data if as_json else None, markdown, verdict)
-    for line in verdict:
-        terminal.note(line)
-    return OVER_BUDGET if failures else 0
+
+
+def _passed(result: Fit) -> str:
+    if has_own_limit(result):
+        return "Within budget."
+    return "Within the client's own caps. No budget is set."
 
 
 def _growth(inspection: Inspection, ref: str) -> Change:
-    """Both sides are read for the same client and counted alike, without the user's own files."""
-    from ctxdu.io import git
+    from ctxdu.inspection.earlier import compare_with_commit
 
-    if (path := inspection.source.path) is None:
-        raise click.UsageError("--against needs a file or folder")
-    now = fit(inspection.load(), inspection.choices)
-    review = now.context.facts.review
-    alike = inspection.with_options(
-        tokenizer=now.context.tokenizer, client=review.client if review else None
-    )
-    with git.as_of(path, ref) as copy:
-        before: Fit | None = None
-        try:
-            if files.stamp(copy):
-                before = fit(replace(alike, source=Source(str(copy))).load(), inspection.choices)
-        except InputError as error:
-            terminal.warn(
-                f"at {ref} it did not load ({error.cause}), so all of it counts as growth"
-            )
-    return growth(before, now)
+    comparison = compare_with_commit(inspection, ref)
+    if problem := comparison.problem:
+        terminal.warn(f"at {ref} it did not load ({problem}), so all of it counts as growth")
+    return growth(comparison.before, comparison.now)

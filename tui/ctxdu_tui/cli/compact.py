@@ -1,3 +1,5 @@
+"""`ctxdu compact`: prints the `/compact` command."""
+
 import click
 
 from ctxdu.inspection import Inspection
@@ -5,7 +7,8 @@ from ctxdu.inspection.compacting import Wishes, gate_for, preset_named, write_co
 from ctxdu.model.text import normal_key
 from ctxdu.outputs import command as words
 from ctxdu_tui import terminal
-from ctxdu_tui.cli.shared import fitted, takes_source
+from ctxdu_tui.cli.options import takes_source
+from ctxdu_tui.cli.running import fitted
 
 
 def assignment(text: str) -> tuple[str, str]:

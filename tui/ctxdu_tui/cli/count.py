@@ -1,11 +1,13 @@
+"""`ctxdu count`: counts tokens."""
+
 from pathlib import Path
 
 import click
 
-from ctxdu.io import files
-from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
+from ctxdu.inspection import disk
+from ctxdu.inspection.catalog import DEFAULT_TOKENIZER, tokenizer_named
 from ctxdu_tui import terminal
-from ctxdu_tui.cli.shared import chosen_tokenizer, takes_tokenizer
+from ctxdu_tui.cli.options import chosen_tokenizer, takes_tokenizer
 
 
 @click.command("count")
@@ -18,7 +20,9 @@ def command(names: tuple[str, ...], paste: bool, tokenizer: str | None, model: s
     One input gives a bare number. Several give a line each and a total, as wc does.
     """
     counter = chosen_tokenizer(tokenizer, model) or tokenizer_named(DEFAULT_TOKENIZER)
-    counts = [(counter.count(_text_of(name)), name) for name in names or ([] if paste else ["-"])]
+    if not names and not paste:
+        names = ("-",)
+    counts = [(counter.count(_text_of(name)), name) for name in names]
     if paste:
         from ctxdu_tui import clipboard
 
@@ -34,4 +38,4 @@ def command(names: tuple[str, ...], paste: bool, tokenizer: str | None, model: s
 
 
 def _text_of(name: str) -> str:
-    return terminal.read_input() if name == "-" else files.read_text(Path(name))
+    return terminal.read_input() if name == "-" else disk.read_text(Path(name))

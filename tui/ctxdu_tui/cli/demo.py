@@ -1,3 +1,5 @@
+"""`ctxdu demo`: opens the examples that ship with ctxdu."""
+
 from pathlib import Path
 
 import click

@@ -1,6 +1,8 @@
+"""`ctxdu hook`: what Claude Code runs after a compaction."""
+
 import click
 
-from ctxdu_tui.cli import agent_hooks
+from ctxdu_tui import agent_hooks
 
 
 @click.command("hook")

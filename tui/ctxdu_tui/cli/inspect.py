@@ -1,3 +1,5 @@
+"""`ctxdu inspect`: opens the screen."""
+
 from collections.abc import Sequence
 
 import click
@@ -6,8 +8,9 @@ from ctxdu.inspection import Inspection
 from ctxdu.inspection.places import Place
 from ctxdu.outputs.table import tables
 from ctxdu_tui import terminal
+from ctxdu_tui.cli.options import takes_source
 from ctxdu_tui.cli.report import DEFAULT_TOP, print_report
-from ctxdu_tui.cli.shared import fitted, takes_source
+from ctxdu_tui.cli.running import fitted
 
 
 @click.command("inspect")

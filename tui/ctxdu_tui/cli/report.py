@@ -1,3 +1,5 @@
+"""`ctxdu report`: prints the allocation table."""
+
 import json
 from collections.abc import Sequence
 
@@ -6,17 +8,19 @@ import click
 from ctxdu.inspection import Inspection
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
+from ctxdu.outputs.markdown import escaped, markdown_report
 from ctxdu.outputs.remedies import remedies_text, ticked
 from ctxdu.outputs.report import report_data
-from ctxdu.outputs.table import Table, escaped, markdown_report, tables
+from ctxdu.outputs.table import Table, tables
 from ctxdu_tui import terminal
-from ctxdu_tui.cli.shared import Command, fitted, takes_source
+from ctxdu_tui.cli.options import Handler, takes_source
+from ctxdu_tui.cli.running import fitted
 from ctxdu_tui.safe_text import safe, safe_line
 
 DEFAULT_TOP = 8
 
 
-def takes_format(command: Command) -> Command:
+def takes_format(command: Handler) -> Handler:
     command = click.option("--markdown", is_flag=True, help="Print a Markdown table.")(command)
     return click.option("--json", "as_json", is_flag=True, help="Print JSON, with every item.")(
         command
@@ -54,7 +58,7 @@ def _print_receipt(result: Fit, as_json: bool, markdown: bool) -> None:
     from ctxdu.inspection.compacting import receipt_of
     from ctxdu.outputs.receipt import headline, receipt_data, receipt_lines
 
-    if result.context.kind != "transcript":
+    if result.context.facts.transcript is None:
         raise InputError(result.context.name, "only a transcript has a receipt")
     receipt = receipt_of(result)
     if as_json:
@@ -76,7 +80,7 @@ def print_report(
     shown: Sequence[Table],
     data: object = None,
     markdown: bool = False,
-    verdict: Sequence[str] = (),
+    conclusion: Sequence[str] = (),
 ) -> None:
     """`data` is given for JSON."""
     if data and markdown:
@@ -84,7 +88,7 @@ def print_report(
     if data:
         print_json(data)
     elif markdown:
-        terminal.emit(safe(markdown_report(result, shown, verdict)))
+        terminal.emit(safe(markdown_report(result, shown, conclusion)))
     else:
         from ctxdu_tui.cli.plain_table import plain_table
 

@@ -1,3 +1,5 @@
+"""`ctxdu setup`: prints the settings for the status line and the hook."""
+
 import json
 import shlex
 import shutil
@@ -5,7 +7,7 @@ import sys
 
 import click
 
-from ctxdu.io.folders import claude_home
+from ctxdu.inspection.hooks import settings_path, settings_snippet
 from ctxdu_tui import terminal
 
 
@@ -13,10 +15,5 @@ from ctxdu_tui import terminal
 def command() -> None:
     """Print the Claude Code settings for the status line and the hook. Edits nothing."""
     program = "ctxdu" if shutil.which("ctxdu") else shlex.join([sys.executable, "-m", "ctxdu_tui"])
-    hook = {"matcher": "compact", "hooks": [{"type": "command", "command": f"{program} hook"}]}
-    settings = {
-        "statusLine": {"type": "command", "command": f"{program} statusline"},
-        "hooks": {"SessionStart": [hook]},
-    }
-    terminal.note(f"Merge this into {claude_home() / 'settings.json'}:")
-    terminal.emit(json.dumps(settings, indent=2) + "\n")
+    terminal.note(f"Merge this into {settings_path()}:")
+    terminal.emit(json.dumps(settings_snippet(program), indent=2) + "\n")

@@ -1,6 +1,8 @@
+"""`ctxdu statusline`: what Claude Code runs after each turn."""
+
 import click
 
-from ctxdu_tui.cli import agent_hooks
+from ctxdu_tui import agent_hooks
 
 
 @click.command("statusline")

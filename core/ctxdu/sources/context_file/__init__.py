@@ -10,14 +10,37 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Work
 from ctxdu.model.options import Options
 from ctxdu.model.text import normal_key
+from ctxdu.sources import load
 from ctxdu.sources.context_file import agents
 from ctxdu.sources.context_file.content import Content
 from ctxdu.sources.fields import Fields
-from ctxdu.sources.settings import COMPONENT_KEYS, KEYS, ORCHESTRATOR_KEYS, SUBAGENT_KEYS
+from ctxdu.sources.offer import Offer
+from ctxdu.sources.settings import (
+    COMPONENT_KEYS,
+    FILE_NAMES,
+    KEYS,
+    ORCHESTRATOR_KEYS,
+    SUBAGENT_KEYS,
+    context_file_in,
+)
 from ctxdu.tokens import DEFAULT_TOKENIZER, TOKENIZER_NAMES, tokenizer_named
 
 FORMAT_VERSION = 1
 _TELLTALE_KEYS = frozenset({"skill_index", "working_memory"})
+
+
+def open_offer(offer: Offer) -> Context | None:
+    if offer.is_folder:
+        path = context_file_in(offer.path)
+        return load(path, offer.options) if path else None
+    if offer.path.name in FILE_NAMES:
+        if not isinstance(offer.data, dict):
+            raise InputError(offer.name, "expected a map of keys such as budget and plan", 1)
+        if not context_file_in(offer.base):
+            return None  # It holds only a project's settings.
+    elif not recognises(offer.data):
+        return None
+    return read(offer.data, offer.name, offer.base, offer.options)
 
 
 def recognises(data: Any) -> bool:

@@ -13,8 +13,13 @@ from ctxdu.model.options import Options
 from ctxdu.sources.messages.items import piece_item
 from ctxdu.sources.messages.pieces import Piece, pieces, spell, value_at
 from ctxdu.sources.messages.rebuild import rebuild
+from ctxdu.sources.offer import Offer
 
 _TOKENS_AROUND_A_MESSAGE = 4
+
+
+def open_offer(offer: Offer) -> Context | None:
+    return read(offer.data, offer.name, offer.options) if recognises(offer.data) else None
 
 
 def recognises(data: Any) -> bool:

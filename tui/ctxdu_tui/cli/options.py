@@ -7,19 +7,21 @@ from typing import Any
 
 import click
 
-from ctxdu.clients.models import tokenizer_for_model
-from ctxdu.fit import fit
 from ctxdu.inspection import Inspection, Source
+from ctxdu.inspection.catalog import (
+    TOKENIZER_NAMES,
+    client_names,
+    tokenizer_for_model,
+    tokenizer_named,
+)
 from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, Tokenizer, level_named
 from ctxdu.model.amounts import parse_amount
-from ctxdu.model.fitted import Fit
-from ctxdu.model.options import CLIENTS, CLIPBOARD, OPTION_FLAGS, STDIN, Options
+from ctxdu.model.options import CLIPBOARD, OPTION_FLAGS, STDIN, Options
 from ctxdu.model.text import normal_key
-from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
 from ctxdu_tui import terminal
-from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.cli.running import afterwards
 
-Command = Callable[..., Any]
+Handler = Callable[..., Any]
 
 
 def share(text: str) -> tuple[str, int]:
@@ -68,7 +70,9 @@ _SOURCE_OPTIONS = (
         help="false keeps the titles of completed tasks.",
     ),
     click.option("--no-redact", is_flag=True, help="Do not mask keys and tokens."),
-    click.option("--client", type=_choice(CLIENTS), help="Whose transcript or loading rules."),
+    click.option(
+        "--client", type=_choice(tuple(client_names())), help="Whose transcript or loading rules."
+    ),
     click.option(
         "--window", type=parse_amount, metavar="N", help="The size of the model's window."
     ),
@@ -77,55 +81,65 @@ _SOURCE_OPTIONS = (
 )
 
 
-def _with_options(options: tuple[Callable[[Command], Command], ...], command: Command) -> Command:
+def _with_options(options: tuple[Callable[[Handler], Handler], ...], command: Handler) -> Handler:
     for option in reversed(options):
         command = option(command)
     return command
 
 
-def takes_tokenizer(command: Command) -> Command:
+def takes_tokenizer(command: Handler) -> Handler:
     return _with_options(_TOKENIZER_OPTIONS, command)
 
 
 def takes_source(
     *, history: bool = False, folder_by_default: bool = False
-) -> Callable[[Command], Command]:
-    """Gives the command an `Inspection` as its first argument."""
+) -> Callable[[Handler], Handler]:
+    """Gives the command an `Inspection` in place of the shared options."""
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: Handler) -> Handler:
         @wraps(command)
         def run(**given: Any) -> Any:
-            tokenizer = chosen_tokenizer(given.pop("tokenizer"), given.pop("model"))
-            verbosity = given.pop("verbosity")
-            choices = Choices(
-                verbosity=verbosity and (level_named(verbosity) or FULL),
-                budget=given.pop("budget"),
-                shares=dict(given.pop("shares")),
-                pins=frozenset(given.pop("pins")),
-                remedies=frozenset(given.pop("applied")),
-                drops=frozenset(given.pop("drops")),
-            )
+            choices = _take_choices(given)
+            # A pin may name an item from before a compaction, which only the history holds.
+            options = _take_options(given, history=history or bool(choices.pins))
             source = _named_source(given.pop("source"), given.pop("paste"))
-            named = {name: given.pop(name) for name in OPTION_FLAGS}
-            options = Options(
-                tokenizer,
-                history=history or bool(choices.pins),
-                redact=not given.pop("no_redact"),
-                **named,
-            )
             if source is None and (folder_by_default or options.task or options.role):
                 source = Source(".")
-            elif source is None:
-                from ctxdu.sources.defaults import default_source
-
-                source, options = default_source(Path(), options)
-                hint = " (give - to read standard input)" if terminal.has_piped_input() else ""
-                afterwards(f"Reading {source.name}{hint}")
+            if source is None:
+                return command(_default_inspection(options, choices), **given)
             return command(Inspection(source, options, choices), **given)
 
         return _with_options(_SOURCE_OPTIONS, run)
 
     return decorate
+
+
+def _take_choices(given: dict[str, Any]) -> Choices:
+    verbosity = given.pop("verbosity")
+    return Choices(
+        verbosity=(level_named(verbosity) or FULL) if verbosity else None,
+        budget=given.pop("budget"),
+        shares=dict(given.pop("shares")),
+        pins=frozenset(given.pop("pins")),
+        remedies=frozenset(given.pop("applied")),
+        drops=frozenset(given.pop("drops")),
+    )
+
+
+def _take_options(given: dict[str, Any], *, history: bool) -> Options:
+    return Options(
+        tokenizer=chosen_tokenizer(given.pop("tokenizer"), given.pop("model")),
+        history=history,
+        redact=not given.pop("no_redact"),
+        **{name: given.pop(name) for name in OPTION_FLAGS},
+    )
+
+
+def _default_inspection(options: Options, choices: Choices) -> Inspection:
+    inspection = Inspection.of_folder(Path(), options, choices)
+    hint = " (give - to read standard input)" if terminal.has_piped_input() else ""
+    afterwards(f"Reading {inspection.source.name}{hint}")
+    return inspection
 
 
 def _named_source(name: str | None, paste: bool) -> Source | None:
@@ -147,24 +161,3 @@ def chosen_tokenizer(tokenizer: str | None, model: str | None) -> Tokenizer | No
     if chosen != tokenizer_named(chosen.name):
         terminal.warn(f"no tokenizer is known for {model}; estimating with {chosen.name}")
     return chosen
-
-
-def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool = False) -> Fit:
-    """Loads and fits. Its warnings go to standard error when the command ends."""
-    context = inspection.load()
-    inspection, problem = inspection.resolved(context), ""
-    if stored_pins:
-        inspection, problem = inspection.with_stored_pins()
-    result = fit(context, inspection.choices)
-    warnings = result.warnings
-    if for_bundle and context.kind == "transcript":
-        result = inspection.bundle(result)
-        warnings = context.warnings + result.warnings
-    for warning in filter(None, (*warnings, problem)):
-        afterwards(f"warning: {safe_line(warning)}")
-    return result
-
-
-def afterwards(note: str) -> None:
-    """Notes come last, where they are seen, and so that the gate can open with its usage line."""
-    click.get_current_context().call_on_close(lambda: terminal.note(note))

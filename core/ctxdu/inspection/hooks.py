@@ -1,0 +1,72 @@
+"""What Claude Code's status line and hook are told about a running agent."""
+
+import contextlib
+from pathlib import Path
+
+from ctxdu.clients.claude_code import hooks
+from ctxdu.clients.claude_code.hooks import settings_path, settings_snippet
+from ctxdu.inspection import Inspection
+from ctxdu.io.secrets import masked
+from ctxdu.io.state import Store
+from ctxdu.model import Context, Item
+from ctxdu.model.errors import CtxduError
+from ctxdu.model.options import Options
+from ctxdu.model.reading import Reading
+from ctxdu.sources import Source
+
+__all__ = ["lost_work", "settings_path", "settings_snippet", "take_reading"]
+
+
+def take_reading(given: object) -> Reading | None:
+    """`given` is the JSON that the status line is sent. None if there are no figures yet."""
+    status = hooks.status_input(given)
+    context = _transcript_at(status.transcript_path, status.window)
+    usage = context.facts.usage if context else None
+    window = status.window or (usage.total if usage else 0)
+    # Just after a compaction there is no provider figure, so the estimate stands in.
+    used = status.used or (usage.used if usage else 0)
+    if not used or not window:
+        return None
+
+    compacts_at = (context.budget or 0) if context else hooks.compaction_point(window)
+    largest = _largest_item(context) if context else None
+    return Reading(
+        used=used,
+        is_estimate=status.used is None,
+        window=window,
+        until_compaction=max(0, compacts_at - used),
+        largest_label=masked(largest.label) if largest else None,
+        largest_size=(largest.size or 0) if largest else 0,
+    )
+
+
+def _transcript_at(path: Path | None, window: int | None) -> Context | None:
+    if path is None:
+        return None
+    if window:
+        # The transcript does not hold its window's size, so other commands learn it from here.
+        with contextlib.suppress(CtxduError):
+            Store(path).set_window(window)
+    with contextlib.suppress(CtxduError):
+        if path.is_file():
+            context = Source(str(path)).load(Options(window=window, rough=True))
+            return context if context.facts.transcript else None
+    return None
+
+
+def _largest_item(context: Context) -> Item | None:
+    """Of those that the user can do something about."""
+    items = (item for item in context.items() if not item.protected)
+    return max(items, key=lambda item: item.size or 0, default=None)
+
+
+def lost_work(given: object) -> str:
+    """After a compaction, the pins and open steps to give back. Otherwise nothing."""
+    event = hooks.hook_input(given)
+    if not (event.follows_compaction and event.transcript_path and event.transcript_path.is_file()):
+        return ""
+    from ctxdu.compaction.restoration import after_compaction
+
+    source = Source(str(event.transcript_path))
+    inspection, _ = Inspection(source, Options(history=True, rough=True)).with_stored_pins()
+    return after_compaction(inspection.fit(inspection.load()), hooks.LONGEST_HOOK_OUTPUT)

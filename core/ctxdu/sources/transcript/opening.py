@@ -1,0 +1,54 @@
+"""Recognises a transcript, and keeps its reader for the next time that it is loaded."""
+
+import io
+import json
+from dataclasses import replace
+
+from ctxdu.io import files
+from ctxdu.io.limits import MEGABYTE
+from ctxdu.io.log_lines import opened_log
+from ctxdu.model import Context
+from ctxdu.model.errors import InputError
+from ctxdu.model.text import well_formed
+from ctxdu.sources.offer import Offer
+from ctxdu.sources.transcript import LiveTranscript
+from ctxdu.sources.transcript.formats import client_of, format_of
+
+_RECORDS_TO_TRY = 50
+
+
+def open_offer(offer: Offer) -> Context | None:
+    if offer.is_folder:
+        return None
+    if context := _open_log(offer):
+        return context
+    if lines := _as_lines(offer.data):
+        return _open_log(replace(offer, given_text=lines, memory={}))
+    return None
+
+
+def _open_log(offer: Offer) -> Context | None:
+    data = None if offer.given_text is None else well_formed(offer.given_text).encode()
+    with opened_log(offer.path, MEGABYTE) if data is None else io.BytesIO(data) as stream:
+        format = format_of(stream, offer.name)
+    if format is None:
+        if offer.memory:
+            raise InputError(offer.name, "it no longer holds a transcript")
+        return None
+
+    key = (format, offer.options.session)
+    if key not in offer.memory:
+        offer.memory[key] = LiveTranscript(offer.name, format, offer.options.session, data)
+    transcript: LiveTranscript = offer.memory[key]
+    # A window is sized as it was sent, so secrets are masked only in what is copied from it.
+    with files.filtering(str):
+        return transcript.read(offer.options)
+
+
+def _as_lines(data: object) -> str | None:
+    """A transcript that another tool saved again: as one array, or with its keys reordered."""
+    if client_of(data):
+        return json.dumps(data)
+    if isinstance(data, list) and any(map(client_of, data[:_RECORDS_TO_TRY])):
+        return "\n".join(map(json.dumps, data))
+    return None

@@ -1,0 +1,8 @@
+"""The exit statuses. Scripts depend on them."""
+
+FINE = 0
+OVER_BUDGET = 1
+BAD_INPUT = 2
+CRASHED = 70
+INTERRUPTED = 130
+PIPE_CLOSED = 141
