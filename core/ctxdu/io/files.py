@@ -16,8 +16,9 @@ from ctxdu.model.text import well_formed
 
 SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 _NOT_THE_PROJECTS_OWN = frozenset({"vendor", "target", "dist", "build", "venv", "site-packages"})
-_MOST_FOLDERS_SEARCHED = 4000
+_MOST_FOLDERS_SEARCHED = 4000  # Chosen so that a search of a huge repository stays quick.
 
+# A file's inode, size and time of change. None for a file that is not there.
 Stamp = tuple[int, int, int] | None
 _touched: ContextVar[dict[Path, Stamp] | None] = ContextVar("touched", default=None)
 _filter: ContextVar[Callable[[str], str]] = ContextVar("filter", default=str)
@@ -128,7 +129,8 @@ def walk(folder: Path, problems: list[InputError] | None = None) -> Iterator[Pat
         elif (real := os.path.realpath(path)) not in entered:
             entered.add(real)
             try:
-                pending += (p for p in reversed(children(path)) if p.name not in SKIPPED_FOLDERS)
+                inside = [child for child in children(path) if child.name not in SKIPPED_FOLDERS]
+                pending += reversed(inside)  # The last one is taken first.
             except InputError as problem:
                 if problems is None:
                     raise
@@ -136,24 +138,38 @@ def walk(folder: Path, problems: list[InputError] | None = None) -> Iterator[Pat
 
 
 def named_below(
-    folder: Path, names: Collection[str], ignored: Collection[str] = ()
+    folder: Path, names: Collection[str], is_hidden: Callable[[Path], bool] | None = None
 ) -> Iterator[Path]:
     """Files of these names in the project's own subfolders. The search is bounded and unwatched."""
-    skipped = {*SKIPPED_FOLDERS, *_NOT_THE_PROJECTS_OWN, *ignored}
-    for number, (parent, folders, found) in enumerate(os.walk(folder)):
-        is_enough = number > _MOST_FOLDERS_SEARCHED
-        folders[:] = sorted(
-            n for n in folders if n not in skipped and n[0] != "." and not is_enough
-        )
-        if number:
-            yield from (Path(parent, name) for name in names if name in found)
+
+    def is_searched(subfolder: Path) -> bool:
+        name = subfolder.name
+        if name.startswith(".") or name in SKIPPED_FOLDERS or name in _NOT_THE_PROJECTS_OWN:
+            return False
+        return is_hidden is None or not is_hidden(subfolder)
+
+    for number, (parent, subfolders, file_names) in enumerate(os.walk(folder)):
+        # os.walk enters only the folders that are left in this list.
+        if number > _MOST_FOLDERS_SEARCHED:
+            subfolders.clear()
+        subfolders[:] = sorted(name for name in subfolders if is_searched(Path(parent, name)))
+        if Path(parent) != folder:
+            yield from (Path(parent, name) for name in names if name in file_names)
 
 
 def up_to_repository(folder: Path) -> list[Path]:
     """From a folder up to the root of its git repository; outside one, just the folder."""
-    chain = [folder, *folder.parents]
-    top = next((index for index, path in enumerate(chain) if stamp(path / ".git")), 0)
-    return chain[: top + 1]
+    chain = []
+    for path in (folder, *folder.parents):
+        chain.append(path)
+        if stamp(path / ".git"):
+            return chain
+    return [folder]
+
+
+def down_from(root: Path, folder: Path) -> list[Path]:
+    """Each folder on the way from `root` down to `folder`, with both ends."""
+    return [path for path in (*reversed(folder.parents), folder) if path.is_relative_to(root)]
 
 
 def joined(base: Path, name: str) -> Path:
@@ -180,9 +196,11 @@ def expand(pattern: str, base: Path) -> list[Path]:
 def shown(path: Path, base: Path) -> str:
     """A path as a person would write it from `base`."""
     absolute = Path(os.path.abspath(path))  # noqa: PTH100 - links must stay as the user named them
-    for root, prefix in ((Path(os.path.abspath(base)), ""), (Path.home(), "~/")):  # noqa: PTH100
-        if absolute.is_relative_to(root):
-            return prefix + absolute.relative_to(root).as_posix()
+    absolute_base = Path(os.path.abspath(base))  # noqa: PTH100
+    if absolute.is_relative_to(absolute_base):
+        return absolute.relative_to(absolute_base).as_posix()
+    if absolute.is_relative_to(Path.home()):
+        return "~/" + absolute.relative_to(Path.home()).as_posix()
     return absolute.as_posix()
 
 

@@ -38,7 +38,8 @@ def parse_json(text: str, name: object, first_line: int = 1) -> Any:
 
 
 def _problem(error: json.JSONDecodeError) -> str:
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 3]
+    before = error.doc[: error.pos].rstrip()
+    rest = error.doc[error.pos : error.pos + 3]
     if rest.startswith(("//", "/*", "#")):
         return "JSON has no comments"
     if before.endswith(",") and rest.startswith(("}", "]")):

@@ -21,7 +21,7 @@ _COMMAND = re.compile(
     r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.S
 )
 _CORRECTION = re.compile(r"(?:the user said|reason for the rejection):(.+?)(?:\n\nNote: |$)", re.S)
-_SKILL_BODY = re.compile(r"Base directory for this skill: .*?([^/\\\n]+)[/\\]?\n")
+SKILL_BODY = re.compile(r"Base directory for this skill: .*?([^/\\\n]+)[/\\]?\n")
 
 
 def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
@@ -54,7 +54,7 @@ def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
 def _user_text(record: Record, id: str, words: str) -> Entry:
     if record.get("isCompactSummary"):
         return Entry(id, "summary", words)
-    if skill := _SKILL_BODY.match(words):
+    if skill := SKILL_BODY.match(words):
         return Entry(id, "instructions", words, f"Skill {skill[1]}")
     if record.get("isMeta") or record["type"] == "system" or _INJECTED.match(words):
         return Entry(id, "notice", words)

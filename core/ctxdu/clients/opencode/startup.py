@@ -1,129 +1,153 @@
-"""What OpenCode loads."""
+"""What OpenCode loads: its settings, instruction files, skills, agents and MCP servers."""
 
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from ctxdu.clients.startup.listing import add_body, is_shadowed, read_listed
-from ctxdu.clients.startup.loaded import Listed, Loaded, Startup
+from ctxdu.clients.events import Entry
+from ctxdu.clients.startup.invocations import skills_called, skills_typed_or_read
+from ctxdu.clients.startup.listing import add_body, read_listed, without_shadowed
+from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io import files, folders
 from ctxdu.io.values import table, text, texts
 from ctxdu.items.skill_files import is_skill_file
 
-RULES = "OpenCode 1.14"
-MARKERS = ("opencode.json", "opencode.jsonc", ".opencode")
-_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
+RULES = "OpenCode 1.14"  # The version whose behaviour this module follows.
+_CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
+_INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 
-Configs = list[tuple[Path, dict[str, Any]]]
+# Each settings file and what it holds. Later ones win.
+ConfigFiles = list[tuple[Path, dict[str, Any]]]
 
 
 def load(site: Site) -> Startup:
-    homes = [folders.opencode_config(), *(folder / ".opencode" for folder in site.chain)]
-    paths = (
-        folder / name for folder in (homes[0], *site.chain, *homes[1:]) for name in MARKERS[:2]
-    )
-    configs = [(path, config) for path in paths if (config := site.settings(path))]
-    startup = Startup(RULES, "opencode.json", has_caps=False)
+    user_home = folders.opencode_config()
+    project_homes = [folder / ".opencode" for folder in site.chain]
+    configs = _read_configs(site, [user_home, *site.chain, *project_homes])
+    startup = Startup(rules=RULES, settings_file="opencode.json", has_caps=False)
     for path in _instruction_files(site, configs):
-        if site.has(path) and site.claim(path) and (content := site.read(path)):
-            startup.instructions.append(Loaded(path, content))
-    for path in site.below(*_NAMES[:2]):
-        if site.claim(path) and (content := site.read(path)):
-            startup.on_demand.append(Loaded(path, content, note="when a file there is read"))
+        if content := site.read_once(path):
+            startup.instructions.append(Loaded(path=path, text=content))
+    for path in site.below("AGENTS.md", "CLAUDE.md"):
+        if content := site.read_once(path):
+            note = "when a file there is read"
+            startup.on_demand.append(Loaded(path=path, text=content, note=note))
     for path, config in configs:
         startup.model = text(config.get("model")) or startup.model
         for name, server in table(config.get("mcp")).items():
-            startup.servers[name] = path
             if table(server).get("enabled") is False:
-                del startup.servers[name]
-    _add_listing(site, startup, homes, configs)
+                startup.servers.pop(name, None)
+            else:
+                startup.servers[name] = path
+    homes = [user_home, *project_homes]
+    _add_skills(site, startup, homes, configs)
+    _add_agents(site, startup, homes)
     return startup
 
 
-def _instruction_files(site: Site, configs: Configs) -> Iterator[Path]:
-    personal = (folders.opencode_config() / "AGENTS.md", Path.home() / ".claude" / "CLAUDE.md")
-    yield from [path for path in personal if site.has(path)][:1]
+def _read_configs(site: Site, places: list[Path]) -> ConfigFiles:
+    paths = [place / name for place in places for name in _CONFIG_NAMES]
+    return [(path, config) for path in paths if (config := site.settings(path))]
+
+
+def _instruction_files(site: Site, configs: ConfigFiles) -> Iterator[Path]:
+    for personal in (folders.opencode_config() / "AGENTS.md", Path.home() / ".claude/CLAUDE.md"):
+        if site.has(personal):
+            yield personal
+            break
     # The first name that is found anywhere wins, and every file of that name is loaded.
-    by_name = (
-        [folder / name for folder in site.chain if site.has(folder / name)] for name in _NAMES
-    )
-    yield from next(filter(None, by_name), [])
+    for name in _INSTRUCTION_NAMES:
+        if found := [folder / name for folder in site.chain if site.has(folder / name)]:
+            yield from found
+            break
     for path, config in configs:
         for pattern in texts(config.get("instructions")):
-            if "://" in pattern:
-                message = (
-                    f"{pattern.partition('?')[0]} is fetched at start-up, and is not counted here"
-                )
-                site.losses.append(
-                    Loss("not-counted", path, 1, message, "Keep a copy in the repository.")
-                )
-                continue
-            matches = [match for folder in site.chain for match in files.expand(pattern, folder)]
-            yield from matches
-            if any(map(site.counts, matches)) and not any(map(site.has, matches)):
-                site.losses.append(
-                    Loss(
-                        "broken-import",
-                        path,
-                        1,
-                        f"instructions names no file {pattern}",
-                        "Correct the path.",
-                    )
-                )
+            yield from _files_matching(site, pattern, config_file=path)
 
 
-def _add_listing(site: Site, startup: Startup, homes: list[Path], configs: Configs) -> None:
-    shared = [
-        folder / name / "skills"
-        for folder in (Path.home(), *site.chain)
-        for name in (".claude", ".agents")
-    ]
-    own = [home / name for home in homes for name in ("skill", "skills")]
-    named = [
-        p
-        for _, c in configs
-        for name in texts(table(c.get("skills")).get("paths"))
-        for p in files.expand(name, site.folder)
-    ]
-    winners: dict[str, Listed] = {}
-    # Later places override earlier ones.
-    for path in (path for place in reversed([*shared, *own, *named]) for path in site.walk(place)):
-        if not is_skill_file(path) or not (found := read_listed(site, path)):
+def _files_matching(site: Site, pattern: str, config_file: Path) -> list[Path]:
+    if "://" in pattern:
+        address = pattern.partition("?")[0]  # The query may hold a secret.
+        site.losses.append(
+            Loss(code="not-counted", path=config_file,
+                 message=f"{address} is fetched at start-up, and is not counted here",
+                 remedy="Keep a copy in the repository.")
+        )
+        return []
+    matches = [match for folder in site.chain for match in files.expand(pattern, folder)]
+    if any(map(site.counts, matches)) and not any(map(site.has, matches)):
+        site.losses.append(
+            Loss(code="broken-import", path=config_file,
+                 message=f"instructions names no file {pattern}", remedy="Correct the path.")
+        )
+    return matches
+
+
+def _skill_files(site: Site, homes: list[Path], configs: ConfigFiles) -> list[Path]:
+    """Later places override earlier ones, so their files come first."""
+    places = []
+    for folder in (Path.home(), *site.chain):
+        places += [folder / ".claude/skills", folder / ".agents/skills"]
+    for home in homes:
+        places += [home / "skill", home / "skills"]
+    for _, config in configs:
+        for name in texts(table(config.get("skills")).get("paths")):
+            places += files.expand(name, site.folder)
+    return [path for place in reversed(places) for path in site.walk(place) if is_skill_file(path)]
+
+
+def _add_skills(site: Site, startup: Startup, homes: list[Path], configs: ConfigFiles) -> None:
+    skills = []
+    for path in _skill_files(site, homes, configs):
+        file = read_listed(site, path)
+        if file is None:
             continue
-        listed, front = found
-        if not (front.text("name") and front.text("description")):
-            message = "OpenCode lists no skill without both a name and a description"
+        if file.front.text("name") and file.front.text("description"):
+            skills.append(file)
+        else:
             site.losses.append(
-                Loss("unlisted", path, 1, message, "Add them to its front matter.", listed.entry)
+                Loss(code="unlisted", path=path,
+                     message="OpenCode lists no skill without both a name and a description",
+                     remedy="Add them to its front matter.", text=file.listed.entry)
             )
-        elif not is_shadowed(site, listed, winners) and not _is_denied(listed.name, configs):
+    for listed, _ in without_shadowed(site, skills):
+        if not _is_denied(listed.name, configs):
             listed.hiding = {"permission": {"skill": {listed.name: "deny"}}}
             startup.listing.append(listed)
             add_body(startup, listed)
-    agents: dict[str, Listed] = {}
-    for path in (
-        path
-        for home in reversed(homes)
-        for name in ("agent", "agents")
-        for path in site.walk(home / name)
-    ):
-        found = read_listed(site, path, "agent") if path.suffix == ".md" else None
-        if found and found[1].text("mode") != "primary" and not is_shadowed(site, found[0], agents):
-            startup.listing.append(found[0])
-            add_body(startup, found[0])
 
 
-def _is_denied(name: str, configs: Configs) -> bool:
+def _add_agents(site: Site, startup: Startup, homes: list[Path]) -> None:
+    """Only subagents are listed for the model; a primary agent is for the user to choose."""
+    places = [home / name for home in reversed(homes) for name in ("agent", "agents")]
+    paths = [path for place in places for path in site.walk(place) if path.suffix == ".md"]
+    agents = [file for path in paths if (file := read_listed(site, path, "agent"))]
+    subagents = [file for file in agents if file.front.text("mode") != "primary"]
+    for listed, _ in without_shadowed(site, subagents):
+        startup.listing.append(listed)
+        add_body(startup, listed)
+
+
+def _is_denied(skill: str, configs: ConfigFiles) -> bool:
     """The last rule that matches wins."""
-    verdict = None
+    permission = None
     for _, config in configs:
         rules = table(config.get("permission")).get("skill")
-        for pattern, action in ({"*": rules} if isinstance(rules, str) else table(rules)).items():
-            verdict = action if fnmatch(name, pattern) else verdict
-    return verdict == "deny"
+        if isinstance(rules, str):
+            permission = rules  # One word for every skill.
+        for pattern, action in table(rules).items():
+            if fnmatch(skill, pattern):
+                permission = action
+    return permission == "deny"
 
 
-STARTUP_RULES = StartupRules(load=load, markers=MARKERS)
+def _skills_invoked_by(entry: Entry) -> list[str]:
+    return skills_called(entry, ("skill",)) or skills_typed_or_read(entry)
+
+
+STARTUP_RULES = StartupRules(
+    load=load, markers=(*_CONFIG_NAMES, ".opencode"), skills_invoked_by=_skills_invoked_by
+)

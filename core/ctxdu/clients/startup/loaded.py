@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+ListedKind = Literal["skill", "command", "agent"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Loaded:
     """A file, or the part of it that the client takes."""
 
@@ -16,32 +18,39 @@ class Loaded:
     strips_comments: bool = False
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Listed:
     """A skill, command or agent in the listing."""
 
     name: str
-    kind: str
+    kind: ListedKind
     path: Path
     description: str
     body: str
     suffix: str = ""
+    """What the client writes after the description, such as an agent's tools."""
     note: str = ""
     hiding: dict[str, Any] = field(default_factory=dict)
     """The settings that would take it out of the listing, if there are any."""
 
     @property
     def entry(self) -> str:
-        return (
-            f"- {self.name}" + (f": {self.description}" if self.description else "") + self.suffix
-        )
+        """Its line in the listing."""
+        if self.description:
+            return f"- {self.name}: {self.description}{self.suffix}"
+        return f"- {self.name}{self.suffix}"
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Startup:
+    """All that one client loads in one folder."""
+
     rules: str
+    """The client and version that the loading rules describe."""
     settings_file: str
+    """Where a remedy that is a setting belongs."""
     has_caps: bool = True
+    """Whether the client has limits of its own on what it loads."""
     model: str = ""
     instructions: list[Loaded] = field(default_factory=list)
     memory: list[Loaded] = field(default_factory=list)

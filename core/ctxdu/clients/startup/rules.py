@@ -1,8 +1,11 @@
 """What a client tells the pre-run review about itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from ctxdu.clients.events import Entry
+from ctxdu.clients.startup.invocations import skills_typed_or_read
 from ctxdu.clients.startup.loaded import Startup
 from ctxdu.clients.startup.site import Site
 
@@ -15,3 +18,9 @@ class StartupRules:
     """Names of the files and folders which show that the client is used in a folder."""
     usual_model: str = ""
     """The family of models to count for when the settings name no version. Empty for any."""
+    managed_folder: Callable[[], Path] | None = None
+    """Where an administrator puts files that apply to every user."""
+    skills_invoked_by: Callable[[Entry], list[str]] = skills_typed_or_read
+    """The names of the skills that one entry of a transcript invokes."""
+    text_sent_for_server: Callable[[str, Sequence[str]], str] | None = None
+    """Picks an MCP server's part out of a transcript's tool lists, if the client logs those."""

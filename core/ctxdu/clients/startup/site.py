@@ -1,43 +1,48 @@
 """The folder under review, and forgiving ways to read from it: trouble becomes a finding."""
 
 import os
-import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files, git
-from ctxdu.io.parsing import parse_json
+from ctxdu.io.gitignore import GitIgnore
+from ctxdu.io.settings_files import parse_settings
 from ctxdu.model.errors import InputError
 
-_JSON_EXTRAS = re.compile(
-    r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=(?:\s|//[^\n]*\n)*+[}\]])', re.S
-)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Loss:
     """Something that the user wrote and the model will not see."""
 
     code: str
     path: Path
-    line: int
+    line: int | None = 1
+    """None where `path` is a folder."""
     message: str
     remedy: str
     text: str = ""
+    """The text that is lost."""
     breaks_cap: bool = False
+    """It exceeds one of the client's own limits."""
     settings: dict[str, Any] = field(default_factory=dict)
+    """The remedy as settings, where it is one."""
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Site:
+    """The folder under review. A client's rules read through it, and add their losses to it."""
+
     folder: Path
     root: Path
+    """The root of the repository."""
     with_user: bool
     """Whether anything outside the repository counts."""
     window: int | None = None
+    managed_folder: Path | None = None
+    """Where an administrator puts this client's files."""
     losses: list[Loss] = field(default_factory=list)
     _claimed: set[str] = field(default_factory=set)
 
@@ -48,36 +53,35 @@ class Site:
     @property
     def chain(self) -> list[Path]:
         """From the repository's root down to the folder."""
-        return [
-            path
-            for path in (*reversed(self.folder.parents), self.folder)
-            if path.is_relative_to(self.root)
-        ]
+        return files.down_from(self.root, self.folder)
 
     def shown(self, path: Path) -> str:
         return files.shown(path, self.root)
 
     def scope(self, path: Path) -> str:
+        """Whose file it is."""
         if path.is_relative_to(self.root):
-            return "local" if ".local." in path.name else "project"
+            return "local" if _is_local(path) else "project"
         if path.parent in self.root.parents and path.parent != Path.home():
             return "above the repository"
-        return "managed" if "etc" in path.parts or "ClaudeCode" in path.parts else "user"
+        if self.managed_folder and path.is_relative_to(self.managed_folder):
+            return "managed"
+        return "user"
 
     def counts(self, path: Path) -> bool:
-        """Without the user's files, only what every clone of the repository has."""
+        """Whether the review may use it. Without the user's files, only what every clone has."""
         if self.with_user:
             return True
-        is_inside = Path(os.path.realpath(path)).is_relative_to(self.root)
-        return is_inside and not (
-            ".local." in path.name and files.is_file(path) and git.is_ignored(path)
-        )
+        if not Path(os.path.realpath(path)).is_relative_to(self.root):
+            return False
+        is_private = _is_local(path) and files.is_file(path) and git.is_ignored(path)
+        return not is_private
 
     def has(self, path: Path) -> bool:
-        """A broken link is there too, and reading it says what is wrong."""
-        return self.counts(path) and (
-            files.is_file(path) or (os.path.lexists(path) and not files.is_folder(path))
-        )
+        """Whether a file is there. A broken link is too, so that reading it says what is wrong."""
+        if not self.counts(path):
+            return False
+        return files.is_file(path) or (os.path.lexists(path) and not files.is_folder(path))
 
     def claim(self, path: Path) -> bool:
         """True the first time that a file is seen, by any name."""
@@ -87,6 +91,7 @@ class Site:
         return is_new
 
     def read(self, path: Path) -> str | None:
+        """None if the file is missing or cannot be read."""
         if not self.has(path):
             return None
         try:
@@ -97,32 +102,28 @@ class Site:
             self.unreadable(path, error.cause)
             return None
 
+    def read_once(self, path: Path) -> str | None:
+        """As `read`, but None too for a file that was seen before."""
+        if self.has(path) and self.claim(path):
+            return self.read(path)
+        return None
+
     def unreadable(self, path: Path, cause: str) -> None:
         self.losses.append(
-            Loss("unreadable", path, 1, f"cannot be read: {cause}", "Repair or remove it.")
+            Loss(code="unreadable", path=path, message=f"cannot be read: {cause}", remedy="Repair or remove it.")
         )
 
     def settings(self, path: Path) -> dict[str, Any]:
         """A JSON or TOML file. Malformed settings count as none."""
-        text = self.read(path) or ""
         try:
-            if path.suffix == ".toml":
-                return tomllib.loads(text)
-            if "opencode" in path.name:
-                text = _JSON_EXTRAS.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
-            if isinstance(data := parse_json(text, path) if text.strip() else {}, dict):
-                return data
-            cause, line = "expected a map", 1
+            return parse_settings(self.read(path) or "", path)
         except InputError as error:
-            cause, line = error.cause, error.line or 1
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            found = re.search(r"line (\d+)", str(error))
-            cause, line = "invalid TOML", int(found[1]) if found else 1
-        remedy = "Repair it; until then its settings do not apply."
-        self.losses.append(
-            Loss("malformed-settings", path, line, f"malformed settings: {cause}", remedy)
-        )
-        return {}
+            self.losses.append(
+                Loss(code="malformed-settings", path=path, line=error.line or 1,
+                     message=f"malformed settings: {error.cause}",
+                     remedy="Repair it; until then its settings do not apply.")
+            )
+            return {}
 
     def children(self, folder: Path) -> list[Path]:
         try:
@@ -138,10 +139,18 @@ class Site:
         for problem in problems:
             self.unreadable(Path(problem.source), problem.cause)
         if self.has(folder):
-            self.read(folder)  # A link that loops or leads nowhere.
+            self.read(folder)  # This reports a link that loops or leads nowhere.
         return found
 
     def below(self, *names: str) -> Iterator[Path]:
         """Files of these names in the folders further down, which load only when visited."""
-        ignored = (self.read(self.root / ".gitignore") or "").split()
-        return files.named_below(self.folder, names, {name.strip("/") for name in ignored})
+        ignore = GitIgnore(self.root)
+        if any(ignore.hides_folder(folder) for folder in self.chain):
+            # The user chose a folder that git ignores. That must not hide all that is in it.
+            ignore = GitIgnore(self.folder)
+        return files.named_below(self.folder, names, is_hidden=ignore.hides_folder)
+
+
+def _is_local(path: Path) -> bool:
+    """By convention, a name such as settings.local.json marks one person's file."""
+    return ".local." in path.name
