@@ -65,12 +65,13 @@ def parse_json_lines(text: str, name: object) -> list[Any]:
 def _too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(MAX_NESTING + 1):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-        ]
+        children: list[Any] = []
+        for parent in level:
+            if isinstance(parent, dict):
+                children += parent.values()
+            elif isinstance(parent, list):
+                children += parent
+        level = children
         if not level:
             return False
     return True

@@ -10,10 +10,12 @@ class Location:
     line: int = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Finding:
     code: str
+    """What was found, as a fixed word such as "repeated"."""
     kind: Literal["lost", "wasted"]
+    """Lost text never reaches the model. Wasted text reaches it on every call, without need."""
     message: str
     place: str
     """The file and line, as a person would write them."""
@@ -29,7 +31,7 @@ class Finding:
     id: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ListedSkill:
     """One skill's size as predicted, and as a transcript shows it was sent. None where absent."""
 
@@ -38,7 +40,7 @@ class ListedSkill:
     sent: int | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Review:
     client: str
     rules: str
@@ -51,3 +53,5 @@ class Review:
     transcripts_examined: int = 0
     other_clients: tuple[str, ...] = ()
     """Those that have files here too."""
+    reviewable_clients: tuple[str, ...] = ()
+    """Every client that has a review, in alphabetical order."""

@@ -60,17 +60,27 @@ def _add_file(site: Site, startup: Startup, path: Path) -> None:
         return
     if len(content.encode()) > LARGEST_FILE:
         site.losses.append(
-            Loss(code="too-large", path=path, message="skipped: over 4 MiB", remedy="Split it.",
-                 text=content, breaks_cap=True)
+            Loss(
+                code="too-large",
+                path=path,
+                message="skipped: over 4 MiB",
+                remedy="Split it.",
+                text=content,
+                breaks_cap=True,
+            )
         )
         return
     is_rule = "rules" in path.parts  # Only rules have front matter.
     front = split_front_matter(content if is_rule else "", path)
     if front.problem:
         site.losses.append(
-            Loss(code="front-matter", path=path, line=front.problem.line or 1,
-                 message=f"the front matter is not valid: {front.problem.cause}",
-                 remedy="Put each glob in quotes.")
+            Loss(
+                code="front-matter",
+                path=path,
+                line=front.problem.line or 1,
+                message=f"the front matter is not valid: {front.problem.cause}",
+                remedy="Put each glob in quotes.",
+            )
         )
     if globs := front.text("paths"):
         startup.on_demand.append(Loaded(path=path, text=front.body, note=f"when {globs} is read"))
@@ -87,7 +97,11 @@ def _report_unread_agents_file(site: Site, startup: Startup) -> None:
     path = site.root / "AGENTS.md"
     if content := site.read_once(path):
         site.losses.append(
-            Loss(code="not-read", path=path,
-                 message=f"{startup.rules} does not read AGENTS.md; from 2.1.277 it is reported to",
-                 remedy="Add a CLAUDE.md that holds @AGENTS.md.", text=content)
+            Loss(
+                code="not-read",
+                path=path,
+                message=f"{startup.rules} does not read AGENTS.md; from 2.1.277 it is reported to",
+                remedy="Add a CLAUDE.md that holds @AGENTS.md.",
+                text=content,
+            )
         )

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.clients.startup.listing import (
-    ListedFile, add_body, cap_description, is_on, listing_size, read_listed, without_shadowed)
+    ListedFile,
+    add_body,
+    cap_description,
+    is_on,
+    listing_size,
+    read_listed,
+    without_shadowed,
+)
 from ctxdu.clients.startup.loaded import Listed, Startup
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io import folders

@@ -69,10 +69,15 @@ def _add_memory(site: Site, startup: Startup, settings: dict[str, Any]) -> None:
     startup.memory.append(Loaded(path=index, text=kept))
     if lost := content[len(kept) :].strip():
         site.losses.append(
-            Loss(code="memory-cut", path=index, line=kept.count("\n") + 1,
-                 message=f"auto memory is cut at {MEMORY_LINES} lines or {MEMORY_BYTES // 1000} KB",
-                 remedy="Move detail into topic files, and keep MEMORY.md as their index.",
-                 text=lost, breaks_cap=True)
+            Loss(
+                code="memory-cut",
+                path=index,
+                line=kept.count("\n") + 1,
+                message=f"auto memory is cut at {MEMORY_LINES} lines or {MEMORY_BYTES // 1000} KB",
+                remedy="Move detail into topic files, and keep MEMORY.md as their index.",
+                text=lost,
+                breaks_cap=True,
+            )
         )
     for path in site.children(folder):
         if path != index and path.suffix == ".md" and (topic := site.read(path)):

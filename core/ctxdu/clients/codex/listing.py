@@ -87,8 +87,15 @@ def _apply_budget(site: Site, listing: list[Listed], budget: int) -> None:
         lost += [listed.entry for listed in left_out]
         del listing[kept:]
     site.losses.append(
-        Loss(code="listing-overflow", path=skills_folder, line=None, message=message,
-             remedy="Disable or shorten skills.", text="\n".join(lost), breaks_cap=True)
+        Loss(
+            code="listing-overflow",
+            path=skills_folder,
+            line=None,
+            message=message,
+            remedy="Disable or shorten skills.",
+            text="\n".join(lost),
+            breaks_cap=True,
+        )
     )
 
 

@@ -72,16 +72,23 @@ def _files_matching(site: Site, pattern: str, config_file: Path) -> list[Path]:
     if "://" in pattern:
         address = pattern.partition("?")[0]  # The query may hold a secret.
         site.losses.append(
-            Loss(code="not-counted", path=config_file,
-                 message=f"{address} is fetched at start-up, and is not counted here",
-                 remedy="Keep a copy in the repository.")
+            Loss(
+                code="not-counted",
+                path=config_file,
+                message=f"{address} is fetched at start-up, and is not counted here",
+                remedy="Keep a copy in the repository.",
+            )
         )
         return []
     matches = [match for folder in site.chain for match in files.expand(pattern, folder)]
     if any(map(site.counts, matches)) and not any(map(site.has, matches)):
         site.losses.append(
-            Loss(code="broken-import", path=config_file,
-                 message=f"instructions names no file {pattern}", remedy="Correct the path.")
+            Loss(
+                code="broken-import",
+                path=config_file,
+                message=f"instructions names no file {pattern}",
+                remedy="Correct the path.",
+            )
         )
     return matches
 
@@ -109,9 +116,13 @@ def _add_skills(site: Site, startup: Startup, homes: list[Path], configs: Config
             skills.append(file)
         else:
             site.losses.append(
-                Loss(code="unlisted", path=path,
-                     message="OpenCode lists no skill without both a name and a description",
-                     remedy="Add them to its front matter.", text=file.listed.entry)
+                Loss(
+                    code="unlisted",
+                    path=path,
+                    message="OpenCode lists no skill without both a name and a description",
+                    remedy="Add them to its front matter.",
+                    text=file.listed.entry,
+                )
             )
     for listed, _ in without_shadowed(site, skills):
         if not _is_denied(listed.name, configs):

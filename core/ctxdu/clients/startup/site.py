@@ -12,7 +12,6 @@ from ctxdu.io.settings_files import parse_settings
 from ctxdu.model.errors import InputError
 
 
-
 @dataclass(frozen=True, kw_only=True)
 class Loss:
     """Something that the user wrote and the model will not see."""
@@ -110,7 +109,12 @@ class Site:
 
     def unreadable(self, path: Path, cause: str) -> None:
         self.losses.append(
-            Loss(code="unreadable", path=path, message=f"cannot be read: {cause}", remedy="Repair or remove it.")
+            Loss(
+                code="unreadable",
+                path=path,
+                message=f"cannot be read: {cause}",
+                remedy="Repair or remove it.",
+            )
         )
 
     def settings(self, path: Path) -> dict[str, Any]:
@@ -119,9 +123,13 @@ class Site:
             return parse_settings(self.read(path) or "", path)
         except InputError as error:
             self.losses.append(
-                Loss(code="malformed-settings", path=path, line=error.line or 1,
-                     message=f"malformed settings: {error.cause}",
-                     remedy="Repair it; until then its settings do not apply.")
+                Loss(
+                    code="malformed-settings",
+                    path=path,
+                    line=error.line or 1,
+                    message=f"malformed settings: {error.cause}",
+                    remedy="Repair it; until then its settings do not apply.",
+                )
             )
             return {}
 

@@ -1,111 +1,168 @@
-"""What is silently lost, and what is paid for on every call without need."""
+"""What is silently lost, and what is paid for on every call without need.
+
+To add a finding, write a function that takes the `Evidence` and yields `Finding`s, and add it to
+`_FINDERS` at the end of this file. A loss that only one client has is a `Loss` in that client's
+start-up rules instead.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ctxdu.clients.startup.loaded import Listed
 from ctxdu.clients.startup.site import Site
 from ctxdu.items.ids import Ids
-from ctxdu.model import Count, Item, Tokenizer
+from ctxdu.model import Item, Tokenizer
 from ctxdu.model.amounts import counted
 from ctxdu.model.review import Finding, Location
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import quick_count
 
-OVERSIZED_SECTION = 1000
-_SHORTEST_REPEAT, _LONGEST_TEXT_TO_COUNT = 60, 100_000
+OVERSIZED_SECTION = 1000  # Tokens. Chosen: a section this long is worth a file of its own.
+_SHORTEST_REPEAT = 60  # Characters. Chosen: shorter paragraphs, such as labels, repeat by chance.
+_LONGEST_TEXT_TO_COUNT = 100_000  # Characters. Chosen: counting more would delay the review.
+_HEADING = re.compile(r"\A\s*#{1,6} .*")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
-def findings_of(
-    site: Site,
-    documents: Sequence[Item],
-    listing: Sequence[tuple[Item, Listed]],
-    history: History,
-    tokenizer: Tokenizer,
-) -> tuple[Finding, ...]:
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """All that a finder may look at."""
+
+    site: Site
+    sections: Sequence[Item]
+    """The sections of the instruction and memory files, in loading order."""
+    listing: Sequence[tuple[Item, Listed]]
+    """Each skill, command and agent in the listing."""
+    history: History
+    tokenizer: Tokenizer
+
+
+def findings_of(evidence: Evidence) -> tuple[Finding, ...]:
     """What is lost comes first, and within each kind the largest."""
-    count = tokenizer.count
-    found = [
-        *_lost(site, tokenizer),
-        *_repeated(documents, count),
-        *_oversized(documents, count),
-        *_never_invoked(listing, history, count),
-    ]
-    ids = {code: Ids(code) for code in {finding.code for finding in found}}
+    found = [finding for finder in _FINDERS for finding in finder(evidence)]
+    ids = {finding.code: Ids(finding.code) for finding in found}
     found = [replace(finding, id=ids[finding.code].next(finding.place)) for finding in found]
-    return tuple(sorted(found, key=lambda finding: (finding.kind, -finding.tokens)))
+    return tuple(sorted(found, key=lambda finding: (finding.kind != "lost", -finding.tokens)))
 
 
-def _lost(site: Site, tokenizer: Tokenizer) -> Iterator[Finding]:
-    for loss in {(one.path, one.line, one.message): one for one in site.losses}.values():
-        is_long = len(loss.text) > _LONGEST_TEXT_TO_COUNT
+def _lost(evidence: Evidence) -> Iterator[Finding]:
+    """The losses that the client's rules reported, each once."""
+    distinct = {(loss.path, loss.line, loss.message): loss for loss in evidence.site.losses}
+    for loss in distinct.values():
+        shown = evidence.site.shown(loss.path)
+        if len(loss.text) > _LONGEST_TEXT_TO_COUNT:
+            tokens = quick_count(loss.text, evidence.tokenizer)
+        else:
+            tokens = evidence.tokenizer.count(loss.text)
         yield Finding(
-            loss.code,
-            "lost",
-            loss.message,
-            site.shown(loss.path) + (f":{loss.line}" if loss.line else ""),
-            Location(str(loss.path), loss.line or 1),
-            quick_count(loss.text, tokenizer) if is_long else tokenizer.count(loss.text),
-            loss.remedy,
-            loss.breaks_cap,
+            code=loss.code,
+            kind="lost",
+            message=loss.message,
+            place=f"{shown}:{loss.line}" if loss.line else shown,
+            location=Location(path=str(loss.path), line=loss.line or 1),
+            tokens=tokens,
+            remedy=loss.remedy,
+            breaks_cap=loss.breaks_cap,
             settings=loss.settings,
         )
 
 
-def _place_of(text: str, item: Item) -> tuple[str, Location]:
-    assert item.location is not None
-    line = item.location.line + item.text.count("\n", 0, max(0, item.text.find(text)))
-    return f"{item.origin.rpartition(':')[0]}:{line}", replace(item.location, line=line)
+def _repeated(evidence: Evidence) -> Iterator[Finding]:
+    """Paragraphs that an earlier file has loaded already."""
+    first_seen: dict[str, Item] = {}
+    for section in evidence.sections:
+        repeats: list[tuple[str, Item]] = []
+        for paragraph in _paragraphs(section):
+            words = " ".join(paragraph.lower().split())
+            if len(words) < _SHORTEST_REPEAT:
+                continue
+            original = first_seen.setdefault(words, section)
+            if original.facets["file"] != section.facets["file"]:
+                repeats.append((paragraph, original))
+        if repeats:
+            place, _ = _place_of(evidence, *repeats[0])
+            yield _waste(
+                evidence,
+                code="repeated",
+                item=section,
+                texts=[paragraph for paragraph, _ in repeats],
+                message=f"{counted(len(repeats), 'paragraph')} already loaded from {place}",
+                remedy="Delete this copy.",
+            )
 
 
-def _wasted(
-    code: str, item: Item, message: str, remedy: str, texts: Sequence[str], count: Count
+def _oversized(evidence: Evidence) -> Iterator[Finding]:
+    for section in evidence.sections:
+        if evidence.tokenizer.count(section.text) > OVERSIZED_SECTION:
+            title = section.label.rpartition(" › ")[2]  # Only for the message.
+            yield _waste(
+                evidence,
+                code="oversized",
+                item=section,
+                texts=[section.text],
+                message=f"the section {title!r} is paid for on every call",
+                remedy="Move it into a skill or a file that loads on demand.",
+            )
+
+
+def _never_invoked(evidence: Evidence) -> Iterator[Finding]:
+    history = evidence.history
+    if not history.examined:
+        return
+    examined = counted(history.examined, "recent transcript")
+    for item, listed in evidence.listing:
+        # A skill may be invoked by its whole name, without its plugin's, or by its folder's.
+        names = {listed.name, listed.name.rpartition(":")[2], listed.path.parent.name}
+        if listed.kind == "agent" or names & history.invoked:
+            continue
+        finding = _waste(
+            evidence,
+            code="never-invoked",
+            item=item,
+            texts=[item.text],
+            message=f"{listed.name} was never invoked in {examined}",
+            remedy="Hide it from the listing." if listed.hiding else "Disable its plugin here.",
+        )
+        yield replace(finding, settings=listed.hiding)
+
+
+def _waste(
+    evidence: Evidence, *, code: str, item: Item, texts: Sequence[str], message: str, remedy: str
 ) -> Finding:
-    place, location = _place_of(texts[0], item)
-    cuts = tuple((item.id, text) for text in texts)
+    """A finding whose remedy takes `texts` out of `item`."""
+    place, location = _place_of(evidence, texts[0], item)
     return Finding(
-        code, "wasted", message, place, location, sum(map(count, texts)), remedy, cuts=cuts
+        code=code,
+        kind="wasted",
+        message=message,
+        place=place,
+        location=location,
+        tokens=sum(evidence.tokenizer.count(text) for text in texts),
+        remedy=remedy,
+        cuts=tuple((item.id, text) for text in texts),
     )
 
 
-def _repeated(documents: Sequence[Item], count: Count) -> Iterator[Finding]:
-    first_seen: dict[str, Item] = {}
-    for item in documents:
-        body = re.sub(r"\A\s*#{1,6} .*", "", item.text)
-        repeats: list[tuple[str, Item]] = []
-        for paragraph in map(str.strip, re.split(r"\n[ \t]*\n", body)):
-            if len(words := " ".join(paragraph.lower().split())) >= _SHORTEST_REPEAT:
-                first = first_seen.setdefault(words, item)
-                repeats += (
-                    [(paragraph, first)] if first.facets["file"] != item.facets["file"] else []
-                )
-        if repeats:
-            place = _place_of(*repeats[0])[0]
-            message = f"{counted(len(repeats), 'paragraph')} already loaded from {place}"
-            yield _wasted(
-                "repeated", item, message, "Delete this copy.", [text for text, _ in repeats], count
-            )
+def _place_of(evidence: Evidence, text: str, item: Item) -> tuple[str, Location]:
+    """Where a text of this item starts: for a person to read, and for an editor to open."""
+    assert item.location is not None
+    start = max(0, item.text.find(text))
+    line = item.location.line + item.text.count("\n", 0, start)
+    shown = evidence.site.shown(Path(item.location.path))
+    return f"{shown}:{line}", replace(item.location, line=line)
 
 
-def _oversized(documents: Sequence[Item], count: Count) -> Iterator[Finding]:
-    for item in documents:
-        if count(item.text) > OVERSIZED_SECTION:
-            message = f"the section {item.label.rpartition(' › ')[2]!r} is paid for on every call"
-            remedy = "Move it into a skill or a file that loads on demand."
-            yield _wasted("oversized", item, message, remedy, [item.text], count)
+def _paragraphs(section: Item) -> list[str]:
+    body = _HEADING.sub("", section.text)
+    return [paragraph.strip() for paragraph in _BLANK_LINE.split(body)]
 
 
-def _never_invoked(
-    listing: Sequence[tuple[Item, Listed]], history: History, count: Count
-) -> Iterator[Finding]:
-    for item, listed in listing if history.examined else ():
-        names = {listed.name, listed.name.rpartition(":")[2], listed.path.parent.name}
-        if listed.kind != "agent" and not names & history.invoked:
-            examined = counted(history.examined, "recent transcript")
-            message = f"{listed.name} was never invoked in {examined}"
-            remedy = "Hide it from the listing." if listed.hiding else "Disable its plugin here."
-            yield replace(
-                _wasted("never-invoked", item, message, remedy, [item.text], count),
-                settings=listed.hiding,
-            )
+# Findings of the same kind and size are shown in this order.
+_FINDERS: tuple[Callable[[Evidence], Iterator[Finding]], ...] = (
+    _lost,
+    _repeated,
+    _oversized,
+    _never_invoked,
+)

@@ -1,91 +1,83 @@
 """What this project's recent transcripts show: the skills used, and what was really sent."""
 
 import contextlib
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from ctxdu.clients.events import Entry, entries_in
+from ctxdu.clients.events import entries_in
+from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.io import files
 from ctxdu.io.limits import MEGABYTE
-from ctxdu.io.values import table, text
 from ctxdu.model.errors import CtxduError
 from ctxdu.sources.transcript.discovery import Found, transcripts_of
 from ctxdu.sources.transcript.follower import Follower
 from ctxdu.sources.transcript.formats import Format
 
-_MOST_TRANSCRIPTS, _MOST_BYTES = 20, 60 * MEGABYTE
-_SKILL_PATH = re.compile(r"([\w.-]+)[/\\]+SKILL\.md")
-_TYPED = re.compile(r"(?:^/|\$)([\w:.-]+)")
+# Both are chosen to keep a review within a few seconds.
+_MOST_TRANSCRIPTS = 20
+_MOST_BYTES = 60 * MEGABYTE
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class History:
     examined: int = 0
+    """The number of transcripts that were read."""
     invoked: frozenset[str] = frozenset()
+    """The skills that any of them invoked."""
     listing: dict[str, str] = field(default_factory=dict)
     """Each skill's entry in the latest transcript."""
-    tool_text: tuple[str, ...] = ()
-
-    def sent_for(self, server: str) -> str:
-        """The names and instructions that the latest transcript holds for an MCP server."""
-        prefix = f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', server)}__"
-        blocks = (
-            block
-            for sent in self.tool_text
-            for block in re.split(r"^(?=## |mcp__)", sent, flags=re.M)
-        )
-        own = (
-            block.partition("\n")[0] if block.startswith(prefix) else block.strip()
-            for block in blocks
-            if block.startswith((prefix, f"## {server}\n"))
-        )
-        return "\n".join(dict.fromkeys(own))
+    server_texts: dict[str, str] = field(default_factory=dict)
+    """What the latest transcript holds for each MCP server."""
 
 
-def history_of(folder: Path, client: str) -> History:
-    seen: list[History] = []
-    total = 0
-    for found in [one for one in transcripts_of(folder, client) if not one.is_subagent][
-        :_MOST_TRANSCRIPTS
-    ]:
-        # The review does not follow these files: they change with every turn.
+@dataclass(frozen=True, kw_only=True)
+class _TranscriptSummary:
+    invoked: frozenset[str]
+    listing: dict[str, str]
+    tool_lists: tuple[str, ...]
+
+
+def history_of(folder: Path, client: str, rules: StartupRules, servers: Iterable[str]) -> History:
+    summaries = _recent_summaries(folder, client, rules)
+    invoked = frozenset(name for summary in summaries for name in summary.invoked)
+    latest = next((one for one in summaries if one.listing or one.tool_lists), None)
+    if latest is None:
+        return History(examined=len(summaries), invoked=invoked)
+    server_texts = {}
+    if text_sent_for := rules.text_sent_for_server:
+        server_texts = {name: text_sent_for(name, latest.tool_lists) for name in servers}
+    return History(
+        examined=len(summaries), invoked=invoked, listing=latest.listing, server_texts=server_texts
+    )
+
+
+def _recent_summaries(folder: Path, client: str, rules: StartupRules) -> list[_TranscriptSummary]:
+    """Newest first. A transcript that cannot be read is passed over."""
+    transcripts = [found for found in transcripts_of(folder, client) if not found.is_subagent]
+    summaries = []
+    bytes_read = 0
+    for found in transcripts[:_MOST_TRANSCRIPTS]:
+        # A recording of their own keeps these files unwatched: they change with every turn.
         with contextlib.suppress(CtxduError), files.recording():
-            seen.append(_one(found))
-        total += 0 if found.link.session else (files.stamp(Path(found.link.path)) or (0, 0))[1]
-        if total > _MOST_BYTES:
+            summaries.append(_summary(found, rules))
+        # The size of a store that holds many sessions says nothing about one of them.
+        if not found.link.session and (stamp := files.stamp(Path(found.link.path))):
+            _, size, _ = stamp
+            bytes_read += size
+        if bytes_read > _MOST_BYTES:
             break
-    latest = next((one for one in seen if one.listing or one.tool_text), History())
-    invoked = frozenset(name for one in seen for name in one.invoked)
-    return History(len(seen), invoked, latest.listing, latest.tool_text)
+    return summaries
 
 
 @lru_cache(2 * _MOST_TRANSCRIPTS)
-def _one(found: Found) -> History:
+def _summary(found: Found, rules: StartupRules) -> _TranscriptSummary:
     format = Format(found.client, "store" if found.link.session else "lines")
-    entries = entries_in(
-        Follower(Path(found.link.path), format, found.link.session).thread(history=True).events
+    follower = Follower(Path(found.link.path), format, found.link.session)
+    entries = entries_in(follower.thread(history=True).events)
+    return _TranscriptSummary(
+        invoked=frozenset(name for entry in entries for name in rules.skills_invoked_by(entry)),
+        listing={entry.label: entry.text.strip() for entry in entries if entry.kind == "skill"},
+        tool_lists=tuple(entry.text for entry in entries if entry.kind == "tools"),
     )
-    return History(
-        1,
-        frozenset(name for entry in entries for name in _invoked_by(entry)),
-        {entry.label: entry.text.strip() for entry in entries if entry.kind == "skill"},
-        tuple(entry.text for entry in entries if entry.kind == "tools"),
-    )
-
-
-def _invoked_by(entry: Entry) -> list[str]:
-    if entry.kind == "request":
-        return _TYPED.findall(entry.typed or entry.text)
-    if entry.kind == "instructions" and entry.label.startswith("Skill "):
-        return [entry.label.removeprefix("Skill ")]
-    if entry.kind != "call" or entry.tool is None:
-        return []
-    if entry.tool.name.lower() in ("skill", "slashcommand"):
-        given = table(entry.tool.arguments)
-        return [
-            text(given.get(key)).lstrip("/").partition(" ")[0]
-            for key in ("skill", "name", "command")
-        ]
-    return _SKILL_PATH.findall(entry.text) if entry.tool.action in ("read", "run") else []

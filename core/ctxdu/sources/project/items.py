@@ -19,32 +19,32 @@ from ctxdu.tokens import claude
 _COMMENT = re.compile(r"<!--.*?-->[ \t]*\n?", re.S)
 
 
-def _placed(
-    item: Item, site: Site, path: Path, line: int, *notes: str, grouped: bool = False
-) -> Item:
-    scope, shown = site.scope(path), site.shown(path)
+def _placed(item: Item, site: Site, path: Path, line: int = 1, notes: Sequence[str] = ()) -> Item:
+    """The item, marked with where it comes from and whose file that is."""
+    scope = site.scope(path)
     return replace(
         item,
-        origin=f"{shown}:{line}",
-        location=Location(str(path), line),
-        note=" · ".join(filter(None, (scope, *notes))),
-        facets={"scope": scope} | ({"file": shown} if grouped else {}),
+        origin=f"{site.shown(path)}:{line}",
+        location=Location(path=str(path), line=line),
+        note=" · ".join(note for note in (scope, *notes) if note),
+        facets={"scope": scope},
     )
 
 
 def section_items(site: Site, component: str, loaded: Sequence[Loaded]) -> Iterator[Item]:
+    """One item for each section of each file."""
     ids = Ids(component)
-    for position, (file, section) in enumerate((f, s) for f in loaded for s in sections(f.text)):
+    all_sections = [(file, section) for file in loaded for section in sections(file.text)]
+    for position, (file, section) in enumerate(all_sections):
         text = _without_comments(section.text) if file.strips_comments else section.text
-        if text.strip():
-            shown = site.shown(file.path)
-            named = replace(
-                section, title=f"{shown} › {section.title}" if section.title else shown, text=text
-            )
-            item = section_item(named, ids, "", position)
-            yield _placed(
-                item, site, file.path, file.first_line + section.line - 1, file.note, grouped=True
-            )
+        if not text.strip():
+            continue
+        shown = site.shown(file.path)
+        title = f"{shown} › {section.title}" if section.title else shown
+        item = section_item(replace(section, title=title, text=text), ids, "", position)
+        line = file.first_line + section.line - 1
+        item = _placed(item, site, file.path, line, notes=[file.note])
+        yield replace(item, facets={**item.facets, "file": shown})
 
 
 def _without_comments(text: str) -> str:
@@ -52,37 +52,39 @@ def _without_comments(text: str) -> str:
     if "<!--" not in text:
         return text
     lines = split_lines(text)
-    for block in reversed([block for block in blocks(text) if block.kind == "html_block"]):
-        lines[block.start : block.end] = [_COMMENT.sub("", "".join(lines[block.start : block.end]))]
+    html_blocks = [block for block in blocks(text) if block.kind == "html_block"]
+    for block in reversed(html_blocks):  # From the end, so that line numbers stay true.
+        html = "".join(lines[block.start : block.end])
+        lines[block.start : block.end] = [_COMMENT.sub("", html)]
     return "".join(lines)
 
 
 def listing_items(site: Site, listing: Sequence[Listed]) -> Iterator[Item]:
     skills = [Skill(listed.name, listed.description + listed.suffix) for listed in listing]
     for item, listed in zip(skill_items(skills), listing, strict=True):
-        yield _placed(
-            item, site, listed.path, 1, "" if listed.kind == "skill" else listed.kind, listed.note
-        )
+        kind = "" if listed.kind == "skill" else listed.kind
+        yield _placed(item, site, listed.path, notes=[kind, listed.note])
 
 
 def server_items(site: Site, servers: dict[str, Path], history: History) -> Iterator[Item]:
     ids = Ids("tools")
     for name, path in servers.items():
-        sent = history.sent_for(name)
-        note = (
-            "size from the latest transcript"
-            if sent
-            else "not counted: no transcript shows its size"
-        )
-        yield _placed(Item(ids.next(name), name, sent, basis="estimated"), site, path, 1, note)
+        sent = history.server_texts.get(name, "")
+        if sent:
+            note = "size from the latest transcript"
+        else:
+            note = "not counted: no transcript shows its size"
+        item = Item(id=ids.next(name), label=name, text=sent, basis="estimated")
+        yield _placed(item, site, path, notes=[note])
 
 
 def on_demand_items(site: Site, loaded: Sequence[Loaded], tokenizer: Tokenizer) -> Iterator[Item]:
     ids = Ids("on_demand")
     for file in loaded:
         shown = site.shown(file.path)
-        item = Item(ids.next(shown), shown, file.text, size=quick_count(file.text, tokenizer))
-        yield _placed(item, site, file.path, 1, file.note)
+        size = quick_count(file.text, tokenizer)
+        item = Item(id=ids.next(shown), label=shown, text=file.text, size=size)
+        yield _placed(item, site, file.path, notes=[file.note])
 
 
 def quick_count(text: str, tokenizer: Tokenizer) -> int:

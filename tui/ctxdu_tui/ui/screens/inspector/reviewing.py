@@ -39,10 +39,9 @@ class Reviewing(InspectorView):
     ]
 
     def action_client(self) -> None:
-        from ctxdu.sources.project import REVIEWED_CLIENTS as clients
-
         if review := self.session.context.facts.review:
             now = self.session.inspection.options.client or review.client
+            clients = review.reviewable_clients
             following = clients[(clients.index(now) + 1) % len(clients)]
             self.change(self.session.inspection.with_options(client=following), undoable=False)
         else:
