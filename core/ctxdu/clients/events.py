@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, Literal, Protocol
 
 from ctxdu.clients.tools import ToolUse
@@ -36,19 +37,32 @@ class Entry:
     """A request in the user's own words, where `text` wraps them."""
     agent: str = ""
     """The id of the subagent that produced it."""
+    invoked_skill: str = ""
+    """For instructions that are the body of a skill, its name."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, kw_only=True)
 class Call:
     """A request to the model, and its response."""
 
     prompt: int
+    """All the input: uncached, read from the cache and written to it."""
     output: int | None
     """None where the log holds only a placeholder."""
     model: str = ""
     reasoning: int | None = None
     """The part of `output` that was thinking, where it is reported."""
     response: list[Entry] = field(default_factory=list)
+    time: float | None = None
+    """In seconds since the epoch."""
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_hour: int | None = None
+    """The part of `cache_write` that is kept for an hour, where the log says."""
+
+    @property
+    def uncached(self) -> int:
+        return max(0, self.prompt - self.cache_read - self.cache_write)
 
 
 @dataclass(eq=False, slots=True)
@@ -92,9 +106,12 @@ class Thread:
     branch: str = ""
     subagents: dict[str, Link] = field(default_factory=dict)
     unknown: Counter[str] = field(default_factory=Counter)
+    """How many records were skipped, by their type."""
+    damaged: int = 0
+    """How many lines or rows could not be parsed."""
 
 
-class Reader(Protocol):
+class LogReader(Protocol):
     """Takes a log's records one at a time, so that a growing file is never read twice."""
 
     def feed(self, record: Record) -> None: ...
@@ -104,6 +121,17 @@ class Reader(Protocol):
 
 class UnsupportedError(Exception):
     """A form of log that there is no real sample of, and so no reader for."""
+
+
+def time_in(timestamp: object) -> float | None:
+    """Seconds since the epoch, from an ISO 8601 time. One without a zone is taken as UTC."""
+    if not isinstance(timestamp, str):
+        return None
+    try:
+        moment = datetime.fromisoformat(timestamp)
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def through_first_call(events: Sequence[Event]) -> list[Event]:

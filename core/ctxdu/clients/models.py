@@ -7,6 +7,9 @@ from typing import NamedTuple
 from ctxdu.model import Tokenizer
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
+LONG_WINDOW = 1_000_000
+"""What a window is taken to be once a prompt has outgrown the usual one."""
+
 
 class ModelFamily(NamedTuple):
     pattern: str
@@ -14,12 +17,19 @@ class ModelFamily(NamedTuple):
     tokenizer: str | None = None
     window: int | None = None
     """As agent clients use it, which may be less than the provider allows."""
+    short_window: int | None = None
+    """The smaller one that some plans and settings give it instead."""
 
 
 # For each column, the first row that matches and fills it wins. The windows are published ones.
 _FAMILIES = (
-    ModelFamily(r"\[1m\]", window=1_000_000),
-    ModelFamily(r"fable|(opus|sonnet)-([5-9]\b|4-[7-9]\b)", tokenizer="claude", window=1_000_000),
+    ModelFamily(r"\[1m\]", window=LONG_WINDOW, short_window=200_000),
+    ModelFamily(
+        r"fable|(opus|sonnet)-([5-9]\b|4-[7-9]\b)",
+        tokenizer="claude",
+        window=LONG_WINDOW,
+        short_window=200_000,
+    ),
     # Claude's vocabulary changed after 4.6.
     ModelFamily(
         r"claude-(instant|[123]\b)|(opus|sonnet|haiku)-4(-[0-6])?\b(?!-\d\b)",
@@ -51,3 +61,8 @@ def tokenizer_for_model(model: str) -> Tokenizer:
 
 def window_for_model(model: str) -> int | None:
     return next((family.window for family in _families_of(model) if family.window), None)
+
+
+def short_window_for_model(model: str) -> int | None:
+    sizes = (family.short_window for family in _families_of(model))
+    return next(filter(None, sizes), None)

@@ -1,17 +1,124 @@
-"""What ctxdu asks of an agent client."""
+"""What ctxdu asks of an agent client.
 
-from typing import TYPE_CHECKING
+A client must give its names and the three abstract methods, or it cannot be made. The rest have
+neutral defaults, which claim nothing that is true of only one client.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
+
+from ctxdu.clients.events import LogReader, Record, Thread, UnsupportedError
+from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
+    from ctxdu.clients.found import Found
     from ctxdu.clients.startup.rules import StartupRules
+    from ctxdu.clients.survivors import Survivors
+    from ctxdu.model.fitted import FittedItem
+
+Container = Literal["lines", "document", "store"]
+"""How a transcript is kept: as JSON Lines, as one JSON value, or in a database."""
 
 
-class Client:
+class WindowSize(NamedTuple):
+    tokens: int
+    source: str
+    """How it is known, in words for the user."""
+
+
+class SkippedHistory(NamedTuple):
+    """Where to start in a long log, and what is known of the part before."""
+
+    offset: int
+    before: Thread
+    """Its opening, title and compactions."""
+    reader: LogReader
+    """Ready for the record at `offset`."""
+
+
+class Client(ABC):
     name: str
+    """As `--client` and reports spell it."""
     title: str
     compact_command: str
+    """The bare command, such as `/compact`."""
+
     compact_takes_text = False
+    """Whether that command can be told what to preserve."""
     default_model = ""
+    """The model to count tokens for until the log names one."""
+    fallback_window = 200_000
+    """For a model that is not in the table. Chosen: the commonest size."""
+    typical_fixed_part = 0
+    """The system prompt and tool schemas, for a log that does not show its first call."""
+    dead_weight_remedy = "compacting, or a handoff to a new session"
+    """What rids the window of an item. No client can remove just the one."""
+
+    def __init__(self) -> None:
+        for required in ("name", "title", "compact_command"):
+            if not getattr(self, required, ""):
+                raise TypeError(f"the client {type(self).__name__} must set `{required}`")
+
+    # Recognising
+
+    @abstractmethod
+    def recognises(self, record: Record) -> bool:
+        """Whether this JSON object can only be from one of its transcripts."""
+
+    def container_starting(self, head: bytes) -> Container | None:
+        """Recognises its documents and stores, which are not read line by line."""
+        return None
+
+    def lookalike(self, record: Record) -> str | None:
+        """What to call a file that begins so, if the client wrote it but it is no transcript."""
+        return None
+
+    # Reading
+
+    @abstractmethod
+    def reader(self, path: Path, session: str | None) -> LogReader:
+        """`path` lets it find related files. `session` picks one conversation of several."""
+
+    def read_store(self, path: Path, session: str | None, *, glancing: bool = False) -> Thread:
+        """A conversation from its database. A glance needs only the last call."""
+        raise UnsupportedError(f"{self.title} has no database that ctxdu can read")
+
+    def skip_history(
+        self, stream: BinaryIO, path: Path, *, windows: int, count_compactions: bool
+    ) -> SkippedHistory | None:
+        """A way to read only the last `windows` of a log. None has all of it read."""
+        return None
+
+    # Finding
+
+    @abstractmethod
+    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
+        """Those of one working folder, which is given resolved. With None, those of all."""
+
+    def container_at(self, link: Link) -> Container:
+        """How a transcript that it found, or linked to, is kept."""
+        return "lines"
+
+    # The window
+
+    def inferred_window(self, last_automatic_compaction: int) -> WindowSize | None:
+        """What its settings show, or the size at which it last compacted by itself (or 0)."""
+        return None
+
+    def compaction_point(self, window: int, version: str) -> int:
+        """The size at which it compacts by itself."""
+        return window
+
+    def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
+        """What a compaction keeps besides the system prompt, the tools and the summary."""
+        from ctxdu.clients.survivors import Survivors, instruction_tokens
+
+        return Survivors(tokens=instruction_tokens(items))
+
+    # Before the first prompt
 
     def startup_rules(self) -> "StartupRules | None":
+        """None if ctxdu cannot tell what it loads."""
         return None

@@ -17,8 +17,14 @@ def skill_entries(id: str, listing: str) -> Iterator[Entry]:
     for part in filter(str.strip, _ENTRY_START.split(listing)):
         if match := _NAME.fullmatch(part):
             description = _LOCATION.sub("", match[2] or "").strip()
-            is_cut = description.endswith(("…", "..."))
-            note = CUT_NOTE if is_cut else "" if description else OMITTED_NOTE
-            yield Entry(match[1], "skill", part, match[1], note=note)
+            yield Entry(
+                id=match[1], kind="skill", text=part, label=match[1], note=_note_on(description)
+            )
         else:
-            yield Entry(id, "instructions", part, "How to use skills")
+            yield Entry(id=id, kind="instructions", text=part, label="How to use skills")
+
+
+def _note_on(description: str) -> str:
+    if not description:
+        return OMITTED_NOTE
+    return CUT_NOTE if description.endswith(("…", "...")) else ""

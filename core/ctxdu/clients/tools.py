@@ -3,14 +3,13 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from ctxdu.io import values
 from ctxdu.items.tool_labels import command_in, path_in, tool_label
+from ctxdu.model.context import ToolAction
 
-Action = Literal["read", "write", "edit", "run", "plan", "agent", "other"]
-
-_ACTIONS: dict[Action, str] = {
+_ACTIONS: dict[ToolAction, str] = {
     "read": "read read_file notebookread",
     "write": "write write_file",
     "edit": "edit multiedit notebookedit replace apply_patch patch",
@@ -38,7 +37,7 @@ class ToolUse:
     folder: str = ""
 
     @cached_property
-    def action(self) -> Action:
+    def action(self) -> ToolAction:
         action = _ACTION_OF.get(self.name.lower(), "other")
         if action == "run" and self._patched:
             return "edit"
@@ -69,6 +68,10 @@ class ToolUse:
             return self._shell_read["before"] or self._shell_read["after"] or ""
         given = values.table(self.arguments)
         return " ".join(f"{key} {given[key]}" for key in _RANGE_KEYS if given.get(key))
+
+    @property
+    def replaces_todo_list(self) -> bool:
+        return self.name.lower() in ("todowrite", "update_plan", "write_todos")
 
     @property
     def server(self) -> str:

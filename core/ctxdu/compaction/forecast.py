@@ -1,57 +1,60 @@
 """What a compaction would leave: an estimate of the size, and what is reloaded, cut or lost."""
 
+from dataclasses import dataclass
+
+from ctxdu.clients import client_named
 from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
 
-_TYPICAL_SUMMARY = 3500
-_LONGEST_SKILL, _ALL_SKILLS = 5000, 25_000
-_FILES_ATTACHED, _LONGEST_FILE = 5, 5000
-_REQUESTS_KEPT_BY_CODEX = 20_000
+# Chosen near the summaries of real transcripts; `make constants` prints their median.
+TYPICAL_SUMMARY = 3500
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast:
+    before: int
+    after: int
+    """To the nearest thousand, and never more than `before`."""
+    window: int
+    compacts_at: int
+    reloaded: tuple[str, ...]
+    cut: tuple[str, ...]
+    lost: tuple[str, ...]
+
+
+def forecast_of(result: Fit) -> Forecast | None:
+    """None unless it is of a transcript."""
+    facts = result.context.facts
+    if facts.transcript is None:
+        return None
+    components = {component.name: component for component in result.components}
+    items = [row for component in result.components for row in component.items]
+    survivors = client_named(facts.transcript.client).survivors(items)
+    fixed_part = components["system"].used + components["tools"].used
+    after = fixed_part + TYPICAL_SUMMARY + survivors.tokens
+
+    lost = [*survivors.lost, counted(len(components["tool_results"].items), "tool result")]
+    if open_steps := sum(todo.is_open for todo in facts.work.todos):
+        lost.append(f"{counted(open_steps, 'open step')} unless preserved")
+    return Forecast(
+        before=result.used,
+        after=min(round(after, -3), result.used),
+        window=facts.transcript.window,
+        compacts_at=result.context.budget or facts.transcript.window,
+        reloaded=("system prompt and root instructions", *survivors.reloaded),
+        cut=(*survivors.cut, "the conversation, to a summary"),
+        lost=tuple(lost),
+    )
 
 
 def forecast(result: Fit) -> list[str]:
-    if (transcript := result.context.facts.transcript) is None:
+    """The forecast in words, or nothing if there is none."""
+    if (expected := forecast_of(result)) is None:
         return []
-    rows = {component.name: component.items for component in result.components}
-    size = {component.name: component.used for component in result.components}
-    after = size["system"] + size["tools"] + _TYPICAL_SUMMARY
-    reloaded, cut, lost = ["system prompt and root instructions"], [], []
-    if transcript.client == "claude-code":
-        skills = [row for row in rows["instructions"] if row.item.label.startswith("Skill ")]
-        files = {
-            r.item.facets["file"]: r.tokens
-            for r in rows["tool_results"]
-            if r.item.label.startswith("Read ") and "file" in r.item.facets
-        }
-        recent = list(files.values())[-_FILES_ATTACHED:]
-        after += min(_ALL_SKILLS, sum(min(row.tokens, _LONGEST_SKILL) for row in skills))
-        after += sum(tokens for tokens in recent if tokens <= _LONGEST_FILE)
-        reloaded += ["auto memory", *([counted(len(recent), "recent file")] if recent else [])]
-        cut += (
-            [f"{counted(len(skills), 'invoked skill')}, to {_LONGEST_SKILL:,} tokens each"]
-            if skills
-            else []
-        )
-        nested = [row for row in rows["working_memory"] if row.item.label != "Compaction summary"]
-        lost += (
-            [f"{counted(len(nested), 'nested instruction file')} until needed again"]
-            if nested
-            else []
-        )
-    else:
-        after += size["instructions"] + size["skill_index"]
-    if transcript.client == "codex":
-        asked = (row.tokens for row in rows["conversation"] if row.item.label.startswith("You: "))
-        after += min(_REQUESTS_KEPT_BY_CODEX, sum(asked))
-        reloaded.append("your own messages")
-    cut.append("the conversation, to a summary")
-    lost.append(counted(len(rows["tool_results"]), "tool result"))
-    if steps := sum(todo.is_open for todo in result.context.facts.work.todos):
-        lost.append(f"{counted(steps, 'open step')} unless preserved")
-    lists = (("Reloaded", reloaded), ("Cut", cut), ("Lost", lost))
-    after = min(round(after, -3), result.used)
+    fates = {"Reloaded": expected.reloaded, "Cut": expected.cut, "Lost": expected.lost}
+    sizes = f"about {expected.after:,} tokens afterwards, from {expected.before:,}"
     return [
-        f"Forecast: about {after:,} tokens afterwards, from {result.used:,} (an estimate).",
-        f"The window is {transcript.window:,}; it compacts at {result.context.budget:,}.",
-        " ".join(f"{name}: {'; '.join(entries)}." for name, entries in lists),
+        f"Forecast: {sizes} (an estimate).",
+        f"The window is {expected.window:,}; it compacts at {expected.compacts_at:,}.",
+        " ".join(f"{fate}: {'; '.join(phrases)}." for fate, phrases in fates.items()),
     ]

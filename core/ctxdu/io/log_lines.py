@@ -5,9 +5,8 @@ import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from ctxdu.clients.events import Record
 from ctxdu.io import files
 from ctxdu.io.encoding import decode_narrow, wide_encoding
 from ctxdu.io.limits import MAX_LINE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE
@@ -59,7 +58,7 @@ def lines_of(stream: BinaryIO, name: object) -> Iterator[bytes]:
         yield line
 
 
-def record_in(line: bytes) -> Record | None:
+def record_in(line: bytes) -> dict[str, Any] | None:
     """None for a damaged line. The standard parser is the one that accepts lone surrogates."""
     try:
         record = _DECODER.decode(decode_narrow(line).lstrip("\ufeff\0"))

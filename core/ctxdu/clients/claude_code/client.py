@@ -1,11 +1,19 @@
-"""Claude Code as a client."""
+"""Claude Code as a client. What the status line does not need is imported late."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
-from ctxdu.clients.protocol import Client
+from ctxdu.clients.claude_code import reader, skipping
+from ctxdu.clients.claude_code.window import compaction_point, inferred_window
+from ctxdu.clients.events import LogReader, Record
+from ctxdu.clients.protocol import Client, SkippedHistory, WindowSize
 
 if TYPE_CHECKING:
+    from ctxdu.clients.found import Found
     from ctxdu.clients.startup.rules import StartupRules
+    from ctxdu.clients.survivors import Survivors
+    from ctxdu.model.fitted import FittedItem
 
 
 class ClaudeCode(Client):
@@ -14,6 +22,45 @@ class ClaudeCode(Client):
     compact_command = "/compact"
     compact_takes_text = True
     default_model = "claude"
+    # Chosen near the first prompts of real transcripts; `make constants` prints their median.
+    typical_fixed_part = 32_000
+    dead_weight_remedy = "/compact with this under Discard"
+
+    def recognises(self, record: Record) -> bool:
+        return reader.recognises(record)
+
+    def lookalike(self, record: Record) -> str | None:
+        if record.get("type") in ("system", "result", "assistant") and "session_id" in record:
+            return "Claude Code's printed output, not a transcript; those are in ~/.claude/projects"
+        if "display" in record and "pastedContents" in record:
+            return "an agent's history of prompts, not a transcript"
+        return None
+
+    def reader(self, path: Path, session: str | None) -> LogReader:
+        return reader.ClaudeCodeReader(path, subagent=session)
+
+    def skip_history(
+        self, stream: BinaryIO, path: Path, *, windows: int, count_compactions: bool
+    ) -> SkippedHistory | None:
+        return skipping.skip_history(
+            stream, path, windows=windows, count_compactions=count_compactions
+        )
+
+    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
+        from ctxdu.clients.claude_code.discovery import transcripts
+
+        return transcripts(folder, self.name)
+
+    def inferred_window(self, last_automatic_compaction: int) -> WindowSize | None:
+        return inferred_window(last_automatic_compaction)
+
+    def compaction_point(self, window: int, version: str) -> int:
+        return compaction_point(window, version)
+
+    def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
+        from ctxdu.clients.claude_code.survivors import survivors
+
+        return survivors(items)
 
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.claude_code.startup import STARTUP_RULES

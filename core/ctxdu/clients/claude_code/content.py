@@ -10,7 +10,10 @@ from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import spelled, table, tables, text, texts
 from ctxdu.tokens.images import pixel_size
 
-_SCHEMA_TOKENS, _LARGEST_SCHEMA = 600, 5000
+# Chosen, not fitted: first guesses at what is sent but not logged, and the most that each may
+# claim. The next call's usage corrects them.
+_SCHEMA_TOKENS = 600
+_LARGEST_SCHEMA = 5000
 _LARGEST_DOCUMENT = 200_000
 _WRAPPER_TOKENS = 25
 _INJECTED = re.compile(
@@ -30,39 +33,55 @@ def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
     for block in blocks:
         kind = text(block.get("type"))
         if kind == "text" and record["type"] == "assistant":
-            yield Entry(id, "reply", text(block.get("text")))
+            yield Entry(id=id, kind="reply", text=text(block.get("text")))
         elif kind == "text":
             yield _user_text(record, id, text(block.get("text")))
         elif kind.endswith("thinking"):
-            yield Entry(id, "thinking", text(block.get("thinking")))
+            yield Entry(id=id, kind="thinking", text=text(block.get("thinking")))
         elif kind.endswith("tool_use"):
-            tool = ToolUse(text(block.get("name")), block.get("input"), folder)
+            tool = ToolUse(
+                name=text(block.get("name")), arguments=block.get("input"), folder=folder
+            )
             call_id = text(block.get("id"))
-            yield Entry(call_id or id, "call", tool.text, tool=tool, call_id=call_id)
+            yield Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
         elif kind.endswith("tool_result"):
             call_id = text(block.get("tool_use_id"))
-            entry = _with_content(Entry(call_id or id, "result", ""), block.get("content"))
+            entry = _with_content(
+                Entry(id=call_id or id, kind="result", text=""), block.get("content")
+            )
             entry.call_id, entry.failed = call_id, bool(block.get("is_error"))
             entry.agent = text(table(record.get("toolUseResult")).get("agentId"))
             if entry.failed and (said := _CORRECTION.search(entry.text)):
                 entry.typed = said[1].strip()
             yield entry
         else:
-            yield _with_content(Entry(id, "notice", "", kind.capitalize()), [block])
+            yield _with_content(
+                Entry(id=id, kind="notice", text="", label=kind.capitalize()), [block]
+            )
 
 
 def _user_text(record: Record, id: str, words: str) -> Entry:
     if record.get("isCompactSummary"):
-        return Entry(id, "summary", words)
+        return Entry(id=id, kind="summary", text=words)
     if skill := SKILL_BODY.match(words):
-        return Entry(id, "instructions", words, f"Skill {skill[1]}")
+        return Entry(
+            id=id,
+            kind="instructions",
+            text=words,
+            label=f"Skill {skill[1]}",
+            invoked_skill=skill[1],
+        )
     if record.get("isMeta") or record["type"] == "system" or _INJECTED.match(words):
-        return Entry(id, "notice", words)
+        return Entry(id=id, kind="notice", text=words)
     if words.lstrip().startswith("<command-") and (command := _COMMAND.search(words)):
-        return Entry(id, "request", words, typed=f"{command[1]} {command[2] or ''}".strip())
+        return Entry(
+            id=id, kind="request", text=words, typed=f"{command[1]} {command[2] or ''}".strip()
+        )
     if words.startswith("<bash-input>"):
-        return Entry(id, "notice", words, f"You ran: {words[12:92].partition('</')[0]}")
-    return Entry(id, "request", words)
+        return Entry(
+            id=id, kind="notice", text=words, label=f"You ran: {words[12:92].partition('</')[0]}"
+        )
+    return Entry(id=id, kind="request", text=words)
 
 
 def _with_content(entry: Entry, content: Any) -> Entry:
@@ -141,7 +160,7 @@ def attachment_entries(record: Record, id: str) -> list[Entry] | None:
     attachment = table(record.get("attachment"))
     kind = text(attachment.get("type"))
     rendered = "\n".join(
-        _with_content(Entry(id, "notice", ""), part.get("content")).text
+        _with_content(Entry(id=id, kind="notice", text=""), part.get("content")).text
         for part in tables(record.get("rendered"))
     )
     if kind in _NOT_SENT:
@@ -151,12 +170,18 @@ def attachment_entries(record: Record, id: str) -> list[Entry] | None:
     if kind == "instructions":
         return [_instruction_file(id, file) for file in tables(attachment.get("files"))]
     if kind == "queued_command":
-        entry = _with_content(Entry(id, "request", "", unlogged=50), attachment.get("prompt"))
+        entry = _with_content(
+            Entry(id=id, kind="request", text="", unlogged=50), attachment.get("prompt")
+        )
         if attachment.get("commandMode", "prompt") != "prompt" or _INJECTED.match(entry.text):
             entry.kind = "notice"
         return [entry]
     if kind not in _ATTACHMENTS:
-        return [Entry(id, "notice", rendered, kind.replace("_", " "))] if rendered else None
+        return (
+            [Entry(id=id, kind="notice", text=rendered, label=kind.replace("_", " "))]
+            if rendered
+            else None
+        )
     entry_kind, label, read, wrapper = _ATTACHMENTS[kind]
     names = (attachment.get(key) for key in ("displayPath", "filename", "path", "hookName"))
     subject = text(next(filter(None, names), "")) or ", ".join(
@@ -164,12 +189,18 @@ def attachment_entries(record: Record, id: str) -> list[Entry] | None:
     )
     label = label if kind == "deferred_tools_delta" else f"{label} {subject}".strip()
     words, wrapper = (rendered, 0) if rendered else (read(attachment), wrapper)
-    entry = Entry(id, entry_kind, words, label, unlogged=wrapper, stretch=wrapper * 4)
+    entry = Entry(
+        id=id, kind=entry_kind, text=words, label=label, unlogged=wrapper, stretch=wrapper * 4
+    )
     return [entry] if words or wrapper else []
 
 
 def _instruction_file(id: str, file: Record) -> Entry:
     kind: EntryKind = "memory" if "mem" in text(file.get("type")).lower() else "instructions"
     return Entry(
-        id, kind, text(file.get("content")), text(file.get("path")), unlogged=_WRAPPER_TOKENS
+        id=id,
+        kind=kind,
+        text=text(file.get("content")),
+        label=text(file.get("path")),
+        unlogged=_WRAPPER_TOKENS,
     )

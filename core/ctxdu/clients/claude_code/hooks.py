@@ -5,8 +5,19 @@ from typing import Any, NamedTuple
 
 from ctxdu.clients.claude_code.home import claude_home
 from ctxdu.clients.claude_code.reader import prompt_size
-from ctxdu.clients.events import Thread
+from ctxdu.clients.claude_code.window import compaction_point
 from ctxdu.io.values import number, table, text
+
+__all__ = [
+    "LONGEST_HOOK_OUTPUT",
+    "HookInput",
+    "StatusInput",
+    "compaction_point",
+    "hook_input",
+    "settings_path",
+    "settings_snippet",
+    "status_input",
+]
 
 LONGEST_HOOK_OUTPUT = 10_000
 """Claude Code passes on no more characters than this."""
@@ -50,13 +61,6 @@ def hook_input(given: object) -> HookInput:
 def _transcript_path(given: object) -> Path | None:
     path = text(table(given).get("transcript_path"))
     return Path(path) if path else None
-
-
-def compaction_point(window: int) -> int:
-    """Where a window of this size compacts, when there is no transcript to say more."""
-    from ctxdu.sources.transcript.window import compaction_point as point
-
-    return point(Thread("claude-code"), window)
 
 
 def settings_path() -> Path:

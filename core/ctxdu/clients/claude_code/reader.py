@@ -14,12 +14,12 @@ from ctxdu.clients.events import (
     UnsupportedError,
     entries_in,
     through_first_call,
+    time_in,
 )
 from ctxdu.io import files
 from ctxdu.io.values import number, table, tables, text, texts
 from ctxdu.model.facts import Link
 
-BOUNDARY = b'"compact_boundary"'
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
 _BOOKKEEPING = frozenset(
     [
@@ -62,17 +62,49 @@ def compaction_in(record: Record) -> Compaction | None:
     if record.get("type") != "system" or record.get("subtype") != "compact_boundary":
         return None
     metadata = table(record.get("compactMetadata"))
-    return Compaction(number(metadata.get("preTokens")), metadata.get("trigger") == "auto")
+    return Compaction(
+        size_before=number(metadata.get("preTokens")),
+        is_automatic=metadata.get("trigger") == "auto",
+    )
+
+
+def _call_in(record: Record) -> Call | None:
+    message = table(record.get("message"))
+    whole_usage = table(message.get("usage"))
+    usage = _last_pass(whole_usage)
+    if not (prompt := prompt_size(usage)):
+        return None
+    thinking = table(whole_usage.get("output_tokens_details")).get("thinking_tokens")
+    for_an_hour = table(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")
+    return Call(
+        prompt=prompt,
+        output=number(usage.get("output_tokens")) if message.get("stop_reason") else None,
+        model=text(message.get("model")),
+        reasoning=None if thinking is None else number(thinking),
+        time=time_in(record.get("timestamp")),
+        cache_read=number(usage.get("cache_read_input_tokens")),
+        cache_write=number(usage.get("cache_creation_input_tokens")),
+        cache_write_hour=None if for_an_hour is None else number(for_an_hour),
+    )
+
+
+def _last_pass(usage: Record) -> Record:
+    """A response made in several passes reports their sum, which is not the window's size."""
+    iterations = tables(usage.get("iterations"))
+    passes = [one for one in iterations if one.get("type") == "message"]
+    return passes[-1] if passes and len(iterations) > 1 else usage
 
 
 class ClaudeCodeReader:
-    def __init__(self, path: Path, session: str | None = None) -> None:
-        self._path, self._session = path, session
+    def __init__(self, path: Path, *, subagent: str | None = None, folder: str = "") -> None:
+        """`subagent` picks one that is logged inline. `folder` is for a start in mid-file."""
+        self._path = path
+        self._subagent = subagent
         self._main = Tree()
         self._sidechains: dict[str, Tree] = {}
         self._trees: dict[str, Tree] = {}
         self._latest: Record = {}
-        self._folder = ""
+        self._folder = folder
         self._titles: dict[str, str] = {}
         self._unknown: Counter[str] = Counter()
 
@@ -88,7 +120,7 @@ class ClaudeCodeReader:
             return
         parent = text(record.get("parentUuid")) or None
         tree = self._tree_for(record, uuid, parent)
-        node = Node(uuid, parent, len(tree.nodes))
+        node = Node(uuid=uuid, parent_uuid=parent, position=len(tree.nodes))
         if kind == "assistant":
             self._read_response(record, node)
         elif kind == "user" or record.get("subtype") == "local_command":
@@ -117,14 +149,7 @@ class ClaudeCodeReader:
             return
         node.entries = list(message_entries(record, node.uuid, self._folder))
         node.message_id = text(message.get("id")) or node.uuid
-        usage = table(message.get("usage"))
-        passes = [one for one in tables(usage.get("iterations")) if one.get("type") == "message"]
-        last = passes[-1] if len(tables(usage.get("iterations"))) > 1 and passes else usage
-        if prompt := prompt_size(last):
-            output = number(last.get("output_tokens")) if message.get("stop_reason") else None
-            thinking = table(usage.get("output_tokens_details")).get("thinking_tokens")
-            reasoning = None if thinking is None else number(thinking)
-            node.call = Call(prompt, output, text(message.get("model")), reasoning)
+        node.call = _call_in(record)
 
     def _read_marker(self, record: Record, node: Node, tree: Tree) -> None:
         node.marker = compaction_in(record)
@@ -143,11 +168,11 @@ class ClaudeCodeReader:
         branch = tree.branch()
         first_call = next((node.position for node in tree.nodes if node.call), -1)
         thread = Thread(
-            "claude-code",
-            list(tree.events(branch)),
-            through_first_call(list(tree.events(tree.ancestry(first_call)))),
-            [node.marker for node in tree.nodes if isinstance(node.marker, Compaction)],
-            next((node.call for node in reversed(tree.nodes) if node.call), None),
+            client="claude-code",
+            events=list(tree.events(branch)),
+            opening=through_first_call(list(tree.events(tree.ancestry(first_call)))),
+            compactions=[node.marker for node in tree.nodes if isinstance(node.marker, Compaction)],
+            last_call=next((node.call for node in reversed(tree.nodes) if node.call), None),
             begins_midway=bool(tree.nodes and tree.nodes[0].parent_uuid),
             needs_history=tree.leaves_its_last_window(branch),
             session=text(self._latest.get("sessionId")),
@@ -162,10 +187,10 @@ class ClaudeCodeReader:
         return thread
 
     def _own_tree(self) -> Tree:
-        if self._session is not None:
-            if self._session not in self._sidechains:
-                raise UnsupportedError(f"there is no subagent {self._session!r} in this file")
-            return self._sidechains[self._session]
+        if self._subagent is not None:
+            if self._subagent not in self._sidechains:
+                raise UnsupportedError(f"there is no subagent {self._subagent!r} in this file")
+            return self._sidechains[self._subagent]
         is_subagent_file = self._sidechains and not any(node.entries for node in self._main.nodes)
         return next(iter(self._sidechains.values())) if is_subagent_file else self._main
 
@@ -174,7 +199,7 @@ class ClaudeCodeReader:
         results = [e for e in entries_in(thread.events) if e.kind == "result" and e.tool]
         for name, tree in self._sidechains.items():
             prompt = next((entry.text for node in tree.nodes for entry in node.entries), "")
-            thread.subagents[name] = Link(str(self._path), name)
+            thread.subagents[name] = Link(path=str(self._path), session=name)
             for result in results:
                 if result.tool and table(result.tool.arguments).get("prompt") == prompt:
                     result.agent = name

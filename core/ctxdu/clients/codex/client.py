@@ -1,19 +1,63 @@
 """Codex as a client."""
 
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctxdu.clients.codex import reader
+from ctxdu.clients.events import LogReader, Record
 from ctxdu.clients.protocol import Client
 
 if TYPE_CHECKING:
+    from ctxdu.clients.found import Found
     from ctxdu.clients.startup.rules import StartupRules
+    from ctxdu.clients.survivors import Survivors
+    from ctxdu.model.fitted import FittedItem
+
+_REQUEST_TOKENS_KEPT = 20_000  # Codex's own limit on the user's messages after a compaction.
 
 
 class Codex(Client):
     name = "codex"
     title = "Codex"
     compact_command = "/compact"
-    compact_takes_text = False
     default_model = "gpt-5"
+    # Chosen near the first prompts of real transcripts; `make constants` prints their median.
+    typical_fixed_part = 6_000
+
+    def recognises(self, record: Record) -> bool:
+        return reader.recognises(record)
+
+    def lookalike(self, record: Record) -> str | None:
+        if record.get("type") in ("thread.started", "turn.started", "item.completed"):
+            return (
+                "the output of `codex exec --json`, not a rollout; "
+                "rollouts are in ~/.codex/sessions"
+            )
+        if {"session_id", "ts", "text"} <= record.keys():
+            return "an agent's history of prompts, not a transcript"
+        return None
+
+    def reader(self, path: Path, session: str | None) -> LogReader:
+        return reader.CodexReader()
+
+    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
+        from ctxdu.clients.codex.discovery import transcripts
+
+        return transcripts(folder, self.name)
+
+    def compaction_point(self, window: int, version: str) -> int:
+        # It logs 95% of the model's window, and compacts at 90%.
+        return window * 90 // 95
+
+    def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
+        from ctxdu.clients.survivors import Survivors, instruction_tokens
+
+        requests = sum(row.tokens for row in items if row.item.role == "request")
+        return Survivors(
+            tokens=instruction_tokens(items) + min(_REQUEST_TOKENS_KEPT, requests),
+            reloaded=("your own messages",),
+        )
 
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.codex.startup import STARTUP_RULES

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
+from ctxdu.clients.codex.content import message_entries
 from ctxdu.clients.events import (
     Call,
     Compaction,
     Entry,
-    EntryKind,
     Record,
     Thread,
     UnsupportedError,
     entries_in,
     through_first_call,
+    time_in,
 )
-from ctxdu.clients.skill_listing import skill_entries
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, spelled, table, tables, text
 from ctxdu.shorten.data import json_in
@@ -25,17 +24,13 @@ from ctxdu.tokens.images import pixel_size
 _RECORD_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _NOT_SENT = ("world_state", "token_usage_record", "ghost_snapshot")
 _RESPONSE_KINDS = ("reply", "thinking", "call")
-_TAG = re.compile(
-    r"\s*</?(environment_context|user_instructions|turn_aborted|user_action|user_shell_command"
-    r"|subagent_notification|skill|image|hook_prompt|goal_context|recommended_plugins|\w+_context)\b"
-)
-_ANY_TAG = re.compile(r"\s*<([\w -]+)>")
 _EXIT_STATUS = re.compile(
     r'(?:exited with code|Exit code:|"exit_code":) ?(-?\d+)|^Script failed|^apply_patch verif'
 )
-_TYPED_IN_AN_EDITOR = "## My request for Codex:"
-_SUMMARY_START = "Another language model started to solve this problem"
-_ENCRYPTED_CHARACTERS_PER_TOKEN, _TYPICAL_SUMMARY, _LARGEST_SUMMARY = 6, 2000, 20_000
+# Chosen, not fitted: first guesses at an encrypted summary, which the next call's usage corrects.
+_ENCRYPTED_CHARACTERS_PER_TOKEN = 6
+_TYPICAL_SUMMARY = 2000
+_LARGEST_SUMMARY = 20_000
 
 
 def recognises(record: Record) -> bool:
@@ -43,21 +38,24 @@ def recognises(record: Record) -> bool:
 
 
 class CodexReader:
-    def __init__(self, path: Path, session: str | None = None) -> None:
+    def __init__(self) -> None:
         self._thread = Thread("codex")
         self._pending: list[Entry] = []
         self._base: list[Entry] = []
         self._tools: dict[str, ToolUse] = {}
         self._last_usage: object = None
-        self._model, self._entries = "", 0
+        self._model = ""
+        self._entries = 0
 
     def feed(self, record: Record) -> None:
-        kind, payload, thread = text(record.get("type")), table(record.get("payload")), self._thread
+        kind = text(record.get("type"))
+        payload = table(record.get("payload"))
+        thread = self._thread
         if kind == "response_item":
             for entry in self._entries_of(payload):
                 self._add(entry)
         elif kind == "event_msg":
-            self._read_event(payload)
+            self._read_event(payload, record.get("timestamp"))
         elif kind == "turn_context":
             self._model = text(payload.get("model")) or self._model
             thread.folder = text(payload.get("cwd")) or thread.folder
@@ -82,16 +80,18 @@ class CodexReader:
         thread.version = text(payload.get("cli_version"))
         thread.branch = text(table(payload.get("git")).get("branch"))
         prompt = text(table(payload.get("base_instructions")).get("text"))
-        self._base = [Entry("base", "system", prompt, "System prompt")] if prompt else []
+        self._base = (
+            [Entry(id="base", kind="system", text=prompt, label="System prompt")] if prompt else []
+        )
         thread.events, self._pending = [*self._base], []
 
-    def _read_event(self, payload: Record) -> None:
+    def _read_event(self, payload: Record, timestamp: object) -> None:
         kind, thread = payload.get("type"), self._thread
         info = table(payload.get("info")) if kind == "token_count" else payload
         thread.window = number(info.get("model_context_window")) or thread.window
         usage = table(info.get("last_token_usage"))
         if number(usage.get("input_tokens")):
-            self._read_usage(usage, info.get("total_token_usage"))
+            self._read_usage(usage, info.get("total_token_usage"), timestamp)
         elif kind == "thread_name_updated":
             thread.title = text(payload.get("thread_name"))
         elif kind == "thread_rolled_back":
@@ -104,21 +104,25 @@ class CodexReader:
             if removed := min(number(payload.get("num_turns")), len(turns)):
                 del thread.events[turns[-removed] :]
 
-    def _read_usage(self, usage: Record, total: object) -> None:
+    def _read_usage(self, usage: Record, total: object, timestamp: object) -> None:
         """It follows the response, and in some versions the tool outputs too, but excludes them."""
         if (usage, total) == self._last_usage:
             return
         self._last_usage = usage, total
         thread = self._thread
         thread.last_call = call = Call(
-            number(usage.get("input_tokens")),
-            number(usage.get("output_tokens")),
-            self._model,
-            number(usage.get("reasoning_output_tokens")),
-            [entry for entry in self._pending if entry.kind in _RESPONSE_KINDS],
+            prompt=number(usage.get("input_tokens")),
+            output=number(usage.get("output_tokens")),
+            model=self._model,
+            reasoning=number(usage.get("reasoning_output_tokens")),
+            response=[entry for entry in self._pending if entry.kind in _RESPONSE_KINDS],
+            time=time_in(timestamp),
+            cache_read=number(usage.get("cached_input_tokens")),
+            cache_write=number(usage.get("cache_write_input_tokens")),
         )
         thread.events += [call, *(e for e in self._pending if e.kind not in _RESPONSE_KINDS)]
-        thread.opening, self._pending = thread.opening or through_first_call(thread.events), []
+        thread.opening = thread.opening or through_first_call(thread.events)
+        self._pending = []
 
     def _add(self, entry: Entry) -> None:
         if entry.kind == "request":
@@ -153,7 +157,7 @@ class CodexReader:
         thread.events += [compaction, *self._base, *kept]
 
     def _summary(self, words: str, encrypted: str) -> Entry:
-        entry = Entry(self._next_id(), "summary", words)
+        entry = Entry(id=self._next_id(), kind="summary", text=words)
         if not words:
             entry.unlogged = len(encrypted) // _ENCRYPTED_CHARACTERS_PER_TOKEN or _TYPICAL_SUMMARY
             entry.stretch, entry.note = _LARGEST_SUMMARY, "encrypted"
@@ -168,10 +172,10 @@ class CodexReader:
         call_id = text(item.get("call_id"))
         if kind == "message":
             for part in tables(item.get("content")):
-                yield from _message_part(id, text(item.get("role")), part)
+                yield from message_entries(id, text(item.get("role")), part)
         elif kind == "reasoning":
             thoughts = "\n".join(text(part.get("text")) for part in tables(item.get("summary")))
-            yield Entry(id, "thinking", thoughts)
+            yield Entry(id=id, kind="thinking", text=thoughts)
         elif kind.startswith("compaction"):
             yield self._summary("", text(item.get("encrypted_content")))
         elif kind.endswith("_call"):
@@ -180,12 +184,17 @@ class CodexReader:
                 text(item.get("name")) or kind.removesuffix("_call")
             )
             tool = self._tools[call_id] = ToolUse(
-                name, json_in(text(given)) or given, self._thread.folder
+                name=name, arguments=json_in(text(given)) or given, folder=self._thread.folder
             )
             # What a search found is in the next prompt, but not in the log.
             stretch = _LARGEST_SUMMARY * 3 if kind == "web_search_call" else 0
             yield Entry(
-                call_id or id, "call", spelled(given), tool=tool, call_id=call_id, stretch=stretch
+                id=call_id or id,
+                kind="call",
+                text=spelled(given),
+                tool=tool,
+                call_id=call_id,
+                stretch=stretch,
             )
         elif kind.endswith("_output"):
             yield self._result(call_id or id, item.get("output", item.get("tools", "")))
@@ -198,33 +207,15 @@ class CodexReader:
         status = _EXIT_STATUS.search(words[:400]) or _EXIT_STATUS.search(words[-80:])
         images = [pixel_size(part["image_url"]) for part in parts if "image_url" in part]
         tool, failed = self._tools.get(call_id), bool(status and status[1] != "0")
-        return Entry(call_id, "result", words, "", tool, call_id, failed, images)
+        return Entry(
+            id=call_id,
+            kind="result",
+            text=words,
+            tool=tool,
+            call_id=call_id,
+            failed=failed,
+            images=images,
+        )
 
     def thread(self) -> Thread:
         return replace(self._thread, events=[*self._thread.events, *self._pending])
-
-
-def _message_part(id: str, role: str, part: Record) -> Iterator[Entry]:
-    """One message can mix kinds, so each part is classified by how it starts."""
-    words = text(part.get("text"))
-    tag = (_TAG if role == "user" else _ANY_TAG).match(words)
-    name = tag[1].replace("_", " ").capitalize() if tag else ""
-    if "image_url" in part:
-        yield Entry(id, "notice", "", "Image", images=[pixel_size(part["image_url"])])
-    elif role == "assistant":
-        yield Entry(id, "reply", words)
-    elif words.startswith("<skills_instructions>"):
-        yield from skill_entries(id, words)
-    elif words.startswith("# AGENTS.md instructions"):
-        yield Entry(id, "instructions", words, "AGENTS.md")
-    elif words.startswith(_SUMMARY_START):
-        yield Entry(id, "summary", words)
-    elif role != "user" or name in ("Environment context", "User instructions", "Skill"):
-        kind: EntryKind = (
-            "tools" if name in ("Apps instructions", "Plugins instructions") else "instructions"
-        )
-        yield Entry(id, kind, words, name)
-    elif tag:
-        yield Entry(id, "notice", words, name)
-    else:
-        yield Entry(id, "request", words, typed=words.partition(_TYPED_IN_AN_EDITOR)[2].strip())

@@ -1,12 +1,50 @@
 """Gemini CLI as a client."""
 
-from ctxdu.clients.protocol import Client
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctxdu.clients.events import LogReader, Record
+from ctxdu.clients.gemini import reader
+from ctxdu.clients.protocol import Client, Container
+from ctxdu.model.facts import Link
+
+if TYPE_CHECKING:
+    from ctxdu.clients.found import Found
+
+_DOCUMENT_START = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*\{\s*\n(?=.*"sessionId")(?=.*"(?:projectHash|startTime)")', re.S
+)
 
 
 class Gemini(Client):
     name = "gemini"
     title = "Gemini CLI"
     compact_command = "/compress"
+    fallback_window = 1_048_576
+    # Chosen near the first prompts of real transcripts; `make constants` prints their median.
+    typical_fixed_part = 11_000
+
+    def recognises(self, record: Record) -> bool:
+        return reader.recognises(record)
+
+    def container_starting(self, head: bytes) -> Container | None:
+        return "document" if _DOCUMENT_START.match(head) else None
+
+    def reader(self, path: Path, session: str | None) -> LogReader:
+        return reader.GeminiReader()
+
+    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
+        from ctxdu.clients.gemini.discovery import transcripts
+
+        return transcripts(folder, self.name)
+
+    def container_at(self, link: Link) -> Container:
+        return "document" if link.path.endswith(".json") else "lines"
+
+    def compaction_point(self, window: int, version: str) -> int:
+        return window // 2  # Its default threshold.
 
 
 CLIENT = Gemini()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from ctxdu.clients.events import (
     Call,
@@ -12,6 +11,7 @@ from ctxdu.clients.events import (
     Record,
     Thread,
     through_first_call,
+    time_in,
 )
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, spelled, table, tables, text
@@ -26,7 +26,7 @@ def recognises(record: Record) -> bool:
 
 
 class GeminiReader:
-    def __init__(self, path: Path, session: str | None = None) -> None:
+    def __init__(self) -> None:
         self._messages: dict[str, Record] = {}
         self._earlier: list[Event] = []
         self._carried: set[str] = set()
@@ -93,11 +93,11 @@ class GeminiReader:
 
     def thread(self) -> Thread:
         return Thread(
-            "gemini",
-            [*self._earlier, *self._events()],
-            self._opening,
-            [event for event in self._earlier if isinstance(event, Compaction)],
-            self._last_call,
+            client="gemini",
+            events=[*self._earlier, *self._events()],
+            opening=self._opening,
+            compactions=[event for event in self._earlier if isinstance(event, Compaction)],
+            last_call=self._last_call,
             session=text(self._metadata.get("sessionId")),
             title=text(self._metadata.get("summary")),
             unknown=self._unknown,
@@ -106,9 +106,17 @@ class GeminiReader:
 
 def _call_of(message: Record) -> Call | None:
     tokens = table(message.get("tokens"))
-    prompt, thoughts = number(tokens.get("input")), number(tokens.get("thoughts"))
-    output = number(tokens.get("output")) + thoughts
-    return Call(prompt, output, text(message.get("model")), thoughts) if prompt else None
+    if not (prompt := number(tokens.get("input"))):
+        return None
+    thoughts = number(tokens.get("thoughts"))
+    return Call(
+        prompt=prompt,
+        output=number(tokens.get("output")) + thoughts,
+        model=text(message.get("model")),
+        reasoning=thoughts,
+        time=time_in(message.get("timestamp")),
+        cache_read=number(tokens.get("cached")),
+    )
 
 
 def _parts(content: object) -> list[Record]:
@@ -118,15 +126,17 @@ def _parts(content: object) -> list[Record]:
 
 def _response(id: str, message: Record, tools: dict[str, ToolUse]) -> Iterator[Entry]:
     if thoughts := tables(message.get("thoughts")):
-        yield Entry(id, "thinking", "\n".join(text(one.get("description")) for one in thoughts))
+        yield Entry(
+            id=id, kind="thinking", text="\n".join(text(one.get("description")) for one in thoughts)
+        )
     parts = [part for part in _parts(message.get("content")) if not part.get("thought")]
     if words := "".join(text(part.get("text")) for part in parts):
-        yield Entry(id, "reply", words)
+        yield Entry(id=id, kind="reply", text=words)
     inline = [table(part["functionCall"]) for part in parts if "functionCall" in part]
     for use in tables(message.get("toolCalls")) or inline:
         call_id = text(use.get("id"))
-        tool = tools[call_id] = ToolUse(text(use.get("name")), use.get("args"))
-        yield Entry(call_id or id, "call", tool.text, tool=tool, call_id=call_id)
+        tool = tools[call_id] = ToolUse(name=text(use.get("name")), arguments=use.get("args"))
+        yield Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
 
 
 def _user_entries(
@@ -143,25 +153,24 @@ def _user_entries(
                 answered.add(call_id)
                 output = spelled(body.get("output", body))
                 yield Entry(
-                    call_id or id,
-                    "result",
-                    output,
-                    "",
-                    tools.get(call_id),
-                    call_id,
-                    "error" in body,
+                    id=call_id or id,
+                    kind="result",
+                    text=output,
+                    tool=tools.get(call_id),
+                    call_id=call_id,
+                    failed="error" in body,
                 )
         elif "inlineData" in part:
             yield Entry(
-                id,
-                "notice",
-                "",
-                "Image",
+                id=id,
+                kind="notice",
+                text="",
+                label="Image",
                 images=[pixel_size(table(part["inlineData"]).get("data"))],
             )
         elif words.lstrip().startswith("<session_context>"):
-            yield Entry(id, "instructions", words, "Session context")
+            yield Entry(id=id, kind="instructions", text=words, label="Session context")
         elif "<state_snapshot>" in words[:2000]:
-            yield Entry(id, "summary", words)
+            yield Entry(id=id, kind="summary", text=words)
         elif words:
-            yield Entry(id, "notice" if is_attached else "request", words)
+            yield Entry(id=id, kind="notice" if is_attached else "request", text=words)

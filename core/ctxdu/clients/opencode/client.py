@@ -1,19 +1,72 @@
-"""OpenCode as a client."""
+"""OpenCode as a client. Its store is imported late, since sqlite3 is slow to load."""
 
+import re
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxdu.clients.protocol import Client
+from ctxdu.clients.events import LogReader, Record, Thread
+from ctxdu.clients.opencode import reader
+from ctxdu.clients.opencode.home import store_path
+from ctxdu.clients.protocol import Client, Container, WindowSize
+from ctxdu.io import files
+from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
+    from ctxdu.clients.found import Found
     from ctxdu.clients.startup.rules import StartupRules
+
+_RESERVE = 20_000  # OpenCode's own default for how far below the window it compacts.
+_SQLITE_START = b"SQLite format 3\0"
+# `opencode export` can print a line of its own before the JSON.
+_EXPORT_START = re.compile(
+    rb'(?:\xef\xbb\xbf)?(?:Exporting session[^{]*)?\s*\{\s*"info"\s*:\s*\{.*"ses', re.S
+)
 
 
 class OpenCode(Client):
     name = "opencode"
     title = "OpenCode"
     compact_command = "/compact"
-    compact_takes_text = False
-    default_model = ""
+    # Chosen near the first prompts of real transcripts; `make constants` prints their median.
+    typical_fixed_part = 12_000
+
+    def recognises(self, record: Record) -> bool:
+        return reader.recognises(record)
+
+    def container_starting(self, head: bytes) -> Container | None:
+        if head.startswith(_SQLITE_START):
+            return "store"
+        return "document" if _EXPORT_START.match(head) else None
+
+    def reader(self, path: Path, session: str | None) -> LogReader:
+        return reader.OpenCodeReader()
+
+    def read_store(self, path: Path, session: str | None, *, glancing: bool = False) -> Thread:
+        from ctxdu.clients.opencode.conversations import end_of_thread, whole_thread
+
+        return end_of_thread(path, session) if glancing else whole_thread(path, session)
+
+    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
+        if not files.is_file(store_path()):
+            return ()
+        from ctxdu.clients.opencode.conversations import transcripts
+
+        return transcripts(store_path(), folder, self.name)
+
+    def container_at(self, link: Link) -> Container:
+        return "store"
+
+    def inferred_window(self, last_automatic_compaction: int) -> WindowSize | None:
+        if not last_automatic_compaction:
+            return None
+        return WindowSize(
+            tokens=last_automatic_compaction + _RESERVE,
+            source=f"inferred from a compaction at {last_automatic_compaction:,}",
+        )
+
+    def compaction_point(self, window: int, version: str) -> int:
+        return window - min(_RESERVE, window // 4)
 
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.opencode.startup import STARTUP_RULES

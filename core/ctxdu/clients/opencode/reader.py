@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from ctxdu.clients.events import (
     Call,
     Clearing,
     Compaction,
     Entry,
+    EntryKind,
     Record,
     Thread,
     UnsupportedError,
@@ -37,7 +37,7 @@ def recognises(record: Record) -> bool:
 
 
 class OpenCodeReader:
-    def __init__(self, path: Path, session: str | None = None) -> None:
+    def __init__(self) -> None:
         self._thread = Thread("opencode")
         self._cleared: dict[str, float] = {}
 
@@ -96,7 +96,9 @@ class OpenCodeReader:
         """The summary's own usage describes the history that it replaces."""
         thread = self._thread
         last = next((e for e in reversed(thread.events) if isinstance(e, Call)), call)
-        compaction = Compaction(last.prompt if last else 0, bool(request.get("auto")))
+        compaction = Compaction(
+            size_before=last.prompt if last else 0, is_automatic=bool(request.get("auto"))
+        )
         tail = thread.events[starts.get(text(request.get("tail_start_id")), len(thread.events)) :]
         summary = [replace(entry, kind="summary") for entry in entries if entry.kind == "reply"]
         thread.compactions.append(compaction)
@@ -106,30 +108,39 @@ class OpenCodeReader:
         kind, id, words = text(part.get("type")), text(part.get("id")), text(part.get("text"))
         if kind == "text":
             if not part.get("ignored"):
-                yield Entry(
-                    id,
-                    "notice" if part.get("synthetic") else "request" if is_user else "reply",
-                    words,
-                )
+                yield Entry(id=id, kind=_kind_of_text(part, is_user), text=words)
         elif kind == "reasoning":
-            yield Entry(id, "thinking", words)
+            yield Entry(id=id, kind="thinking", text=words)
         elif kind == "tool":
             yield from self._tool_entries(part, text(part.get("callID")) or id)
         elif kind == "file":
             if text(part.get("mime")).startswith("image/"):
-                yield Entry(id, "notice", "", "Image", images=[pixel_size(part.get("url"))])
+                yield Entry(
+                    id=id,
+                    kind="notice",
+                    text="",
+                    label="Image",
+                    images=[pixel_size(part.get("url"))],
+                )
         elif kind not in _NOT_SENT:
             self._thread.unknown[kind or "untyped"] += 1
 
     def _tool_entries(self, part: Record, id: str) -> Iterator[Entry]:
         state = table(part.get("state"))
         metadata = table(state.get("metadata"))
-        tool = ToolUse(text(part.get("tool")), state.get("input"), self._thread.folder)
-        yield Entry(id, "call", tool.text, tool=tool, call_id=id)
+        tool = ToolUse(
+            name=text(part.get("tool")), arguments=state.get("input"), folder=self._thread.folder
+        )
+        yield Entry(id=id, kind="call", text=tool.text, tool=tool, call_id=id)
         if state.get("status") in ("completed", "error"):
             failed = state["status"] == "error" or bool(metadata.get("exit"))
             result = Entry(
-                id, "result", text(state.get("output", state.get("error"))), "", tool, id, failed
+                id=id,
+                kind="result",
+                text=text(state.get("output", state.get("error"))),
+                tool=tool,
+                call_id=id,
+                failed=failed,
             )
             result.images = [
                 pixel_size(file.get("url")) for file in tables(state.get("attachments"))
@@ -156,4 +167,20 @@ def _call_of(info: Record) -> Call | None:
     # Versions differ on whether `output` includes reasoning; the total settles it.
     if number(tokens.get("total")) > prompt + output or reasoning > output:
         output += reasoning
-    return Call(prompt, output, text(info.get("modelID")), reasoning or None) if prompt else None
+    if not prompt:
+        return None
+    return Call(
+        prompt=prompt,
+        output=output,
+        model=text(info.get("modelID")),
+        reasoning=reasoning or None,
+        time=_time(info, "created") / 1000 or None,
+        cache_read=number(cache.get("read")),
+        cache_write=number(cache.get("write")),
+    )
+
+
+def _kind_of_text(part: Record, is_user: bool) -> EntryKind:
+    if part.get("synthetic"):
+        return "notice"
+    return "request" if is_user else "reply"

@@ -62,7 +62,7 @@ def chosen_session(path: Path, rows: list[Record], id: str | None) -> Record:
     return row
 
 
-def export(path: Path, session: Record, last: int = -1) -> tuple[Record, int]:
+def export(path: Path, header: Record, last: int = -1) -> tuple[Record, int]:
     """A session, or its `last` messages, as `opencode export` gives it; and the rows damaged."""
     damaged = 0
 
@@ -79,13 +79,13 @@ def export(path: Path, session: Record, last: int = -1) -> tuple[Record, int]:
             "SELECT id, data FROM message WHERE session_id = ? "
             "ORDER BY time_created DESC, id DESC LIMIT ?"
         )
-        rows = store.execute(newest_first, (session["id"], last)).fetchall()
+        rows = store.execute(newest_first, (header["id"], last)).fetchall()
         parts: dict[str, list[Record]] = {row["id"]: [] for row in rows}
         query = "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id"
-        for row in store.execute(query, (session["id"],)) if last < 0 else ():
+        for row in store.execute(query, (header["id"],)) if last < 0 else ():
             parts.get(row["message_id"], []).append(data(row))
         messages = [{"info": data(row), "parts": parts[row["id"]]} for row in reversed(rows)]
     revert = None
     with contextlib.suppress(ValueError, TypeError):
-        revert = json.loads(session.get("revert") or "null")
-    return {"info": session | {"revert": revert}, "messages": messages}, damaged
+        revert = json.loads(header.get("revert") or "null")
+    return {"info": header | {"revert": revert}, "messages": messages}, damaged

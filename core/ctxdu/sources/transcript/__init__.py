@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Event, Thread, entries_in
+from ctxdu.clients.protocol import WindowSize
 from ctxdu.io.state import Store
 from ctxdu.model import Context, Renditions, Tokenizer
 from ctxdu.model.amounts import counted
@@ -13,7 +14,7 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Link, Transcript, Usage, Work
 from ctxdu.model.options import Options
 from ctxdu.sources.transcript.components import components_of, earlier_items, label_of
-from ctxdu.sources.transcript.follower import DAMAGED, Follower
+from ctxdu.sources.transcript.follower import Follower
 from ctxdu.sources.transcript.formats import Format
 from ctxdu.sources.transcript.gauge import Gauge, calibrated
 from ctxdu.sources.transcript.ledger import keep_ledger, window_start
@@ -22,8 +23,6 @@ from ctxdu.sources.transcript.window import window_of
 
 if TYPE_CHECKING:
     from ctxdu.tokens.count_cache import CountCache
-
-_DEFAULT_MODELS = {"claude-code": "claude", "codex": "gpt-5"}
 
 
 class LiveTranscript:
@@ -44,12 +43,13 @@ class LiveTranscript:
     def read(self, options: Options) -> Context:
         history = options.history or options.at is not None
         thread = self.follower.thread(history=history, roughly=options.rough)
+        client = client_named(thread.client)
         events = self._events(thread, options.at)
         # All that sizes the window comes from here, so skipping older history changes no figure.
         recent = events[window_start(events, back=2) :]
         last = next((e for e in reversed(recent) if isinstance(e, Call)), thread.last_call)
         model = last.model if last else ""
-        gauge = self._gauge(recent, model or _DEFAULT_MODELS.get(thread.client, ""), options)
+        gauge = self._gauge(recent, model or client.default_model, options)
         ledger = keep_ledger(thread, recent, gauge)
         if options.rough:
             ledger.call_all_estimates()
@@ -57,10 +57,9 @@ class LiveTranscript:
             self._cache.save()
         components = components_of(ledger, thread)
 
-        window = window_of(thread, recent, model, self._known_window(options))
+        window = self._known_window(options) or window_of(thread, recent, model)
         used = sum(item.size or 0 for component in components for item in component.items)
         reported = last if options.at else thread.last_call
-        client = client_named(thread.client)
         transcript = Transcript(
             client=client.name,
             client_title=client.title,
@@ -68,7 +67,7 @@ class LiveTranscript:
             compact_takes_text=client.compact_takes_text,
             model=model or None,
             reported=reported.prompt if reported else None,
-            window=window.size,
+            window=window.tokens,
             window_source=window.source,
             compactions=len(thread.compactions),
             at=options.at,
@@ -76,27 +75,36 @@ class LiveTranscript:
             subagents=_subagents(thread),
         )
         work = _work(events) if history else Work()
-        usage = Usage(used, window.size, max(0, window.size - used))
+        usage = Usage(used=used, total=window.tokens, remaining=max(0, window.tokens - used))
         return Context(
-            "transcript",
-            self._name,
-            components,
-            gauge.tokenizer,
-            _assemble,
+            kind="transcript",
+            name=self._name,
+            components=components,
+            tokenizer=gauge.tokenizer,
+            assemble=_assemble,
             frame=lambda renditions: 0,
-            budget=window.compacts_at,
+            budget=max(1, client.compaction_point(window.tokens, thread.version)),
             is_window=True,
             is_handed_off=True,
-            facts=Facts(transcript, usage, thread.title, thread.folder, thread.branch, work),
+            facts=Facts(
+                transcript=transcript,
+                usage=usage,
+                title=thread.title,
+                folder=thread.folder,
+                branch=thread.branch,
+                work=work,
+            ),
             earlier=partial(earlier_items, events, thread),
             warnings=_warnings(thread),
         )
 
-    def _known_window(self, options: Options) -> tuple[int, str] | None:
+    def _known_window(self, options: Options) -> WindowSize | None:
         if options.window:
-            return options.window, "set by --window"
+            return WindowSize(tokens=options.window, source="set by --window")
         remembered = Store(self.follower.path).read(repair=False).window
-        return (remembered, "reported to the status line") if remembered else None
+        if remembered:
+            return WindowSize(tokens=remembered, source="reported to the status line")
+        return None
 
     def _events(self, thread: Thread, at: int | None) -> list[Event]:
         if at is None:
@@ -134,8 +142,8 @@ def _subagents(thread: Thread) -> tuple[Link, ...]:
 
 
 def _warnings(thread: Thread) -> tuple[str, ...]:
-    unknown = {kind: number for kind, number in thread.unknown.items() if kind != DAMAGED}
-    parts = [counted(thread.unknown[DAMAGED], "damaged line")] if thread.unknown[DAMAGED] else []
+    unknown = thread.unknown
+    parts = [counted(thread.damaged, "damaged line")] if thread.damaged else []
     if unknown:
         kinds = ", ".join(sorted(unknown)[:6])
         parts.append(f"{counted(sum(unknown.values()), 'record')} of unknown type ({kinds})")

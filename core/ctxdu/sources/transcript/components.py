@@ -8,10 +8,10 @@ from functools import partial
 from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
 from ctxdu.items.ids import slug
 from ctxdu.items.results import Result
-from ctxdu.model import Basis, Component, Count, Item, Ladder, Level, Stage, Step, Waste
+from ctxdu.model import Component, Count, Item, Ladder, Level, Stage, Step, Waste
 from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.dead_weight import dead_weight, remedy
-from ctxdu.sources.transcript.ledger import Ledger, Line
+from ctxdu.sources.transcript.ledger import Ledger, LedgerLine
 
 _COMPONENTS = {
     "system": "system", "instructions": "instructions", "tools": "tools", "skill": "skill_index",
@@ -46,11 +46,11 @@ def components_of(ledger: Ledger, thread: Thread) -> tuple[Component, ...]:
     items: dict[str, list[Item]] = {name: [] for name in _COMPONENTS.values()}
     for name, item in _unlogged_items(ledger):
         items[name].append(item)
-    reasons = dead_weight(ledger.lines, ledger.calls)
+    wastes = dead_weight(ledger.lines, ledger.calls)
     ids = _ids([line.entry for line in ledger.lines])
     for index, (line, id) in enumerate(zip(ledger.lines, ids, strict=True)):
         if line.tokens:
-            item = _item(id, line, _label_in(ledger, index), reasons.get(index, ""), thread)
+            item = _item(id, line, _label_in(ledger, index), wastes.get(index), thread)
             items[_component_of(line.entry)].append(item)
     return tuple(Component(name, tuple(found)) for name, found in items.items())
 
@@ -63,14 +63,16 @@ def earlier_items(events: Sequence[Event], thread: Thread) -> Iterator[Item]:
         if isinstance(event, Compaction):
             entries, window = entries_in(window), []
             for entry, id in zip(entries, _ids(entries), strict=True):
-                yield _item(id, Line(entry, 0, 0), label_of(entry), "", thread)
+                yield _item(
+                    id, LedgerLine(entry=entry, tokens=0, call=0), label_of(entry), None, thread
+                )
 
 
 def base_id(entry: Entry) -> str:
     """The entry's item id, unless the log repeats its own ids."""
-    return (
-        f"{_component_of(entry)}/{slug(entry.id[None if entry.kind == 'skill' else -_ID_LENGTH :])}"
-    )
+    # A skill's id is its name. Others are long, and differ most at the end.
+    name = entry.id if entry.kind == "skill" else entry.id[-_ID_LENGTH:]
+    return f"{_component_of(entry)}/{slug(name)}"
 
 
 def _ids(entries: Sequence[Entry]) -> Iterator[str]:
@@ -94,48 +96,46 @@ def _label_in(ledger: Ledger, index: int) -> str:
 
 
 def _unlogged_items(ledger: Ledger) -> Iterator[tuple[str, Item]]:
-    def item(id: str, label: str, text: str, size: int, basis: Basis) -> Item:
-        return Item(id, label, f"({text})", protected=True, size=size, basis=basis)
-
+    """What the prompts held that the log does not, each with the name of its component."""
     if ledger.fixed:
-        yield (
-            "system",
-            item(
-                "system/fixed",
-                "Tool schemas (not logged)"
-                if any(line.entry.kind == "system" for line in ledger.lines)
-                else "System prompt and tool schemas (not logged)",
-                "What the first call held beyond all that the log shows of it.",
-                ledger.fixed,
-                "measured" if ledger.fixed_is_measured else "estimated",
-            ),
+        logs_system_prompt = any(line.entry.kind == "system" for line in ledger.lines)
+        subject = "Tool schemas" if logs_system_prompt else "System prompt and tool schemas"
+        fixed = Item(
+            id="system/fixed",
+            label=f"{subject} (not logged)",
+            text="(What the first call held beyond all that the log shows of it.)",
+            protected=True,
+            size=ledger.fixed,
+            basis="measured" if ledger.fixed_is_measured else "estimated",
+            role="system",
         )
+        yield "system", fixed
     if ledger.earlier:
-        about = (
-            "The log begins mid-conversation. This is its first prompt, less a typical fixed part."
+        earlier = Item(
+            id="conversation/earlier",
+            label="Earlier history, not in this log",
+            text="(The log begins mid-conversation. "
+            "This is its first prompt, less a typical fixed part.)",
+            protected=True,
+            size=ledger.earlier,
+            basis="estimated",
         )
-        label = "Earlier history, not in this log"
-        yield (
-            "conversation",
-            item("conversation/earlier", label, about, ledger.earlier, "estimated"),
-        )
-    about = "Growth that the log does not explain: clients add text that they do not log."
+        yield "conversation", earlier
     for line in ledger.unattributed:
         if line.tokens:
-            id = f"unattributed/{line.entry.id}"
-            yield (
-                "unattributed",
-                item(
-                    id,
-                    line.entry.label,
-                    about,
-                    line.tokens,
-                    "measured" if line.measured else "estimated",
-                ),
+            growth = Item(
+                id=f"unattributed/{line.entry.id}",
+                label=line.entry.label,
+                text="(Growth that the log does not explain: "
+                "clients add text that they do not log.)",
+                protected=True,
+                size=line.tokens,
+                basis="measured" if line.measured else "estimated",
             )
+            yield "unattributed", growth
 
 
-def _item(id: str, line: Line, label: str, waste: str, thread: Thread) -> Item:
+def _item(id: str, line: LedgerLine, label: str, waste: Waste | None, thread: Thread) -> Item:
     entry, tool = line.entry, line.entry.tool
     text = f"({line.note})" if line.note else entry.text or _UNLOGGED
     facets = {}
@@ -148,17 +148,17 @@ def _item(id: str, line: Line, label: str, waste: str, thread: Thread) -> Item:
         "opens its subagent" if link else "",
     )
     return Item(
-        id,
-        label,
-        text,
-        partial(_ladder, text, entry.kind == "result", line.call),
+        id=id,
+        label=label,
+        text=text,
+        ladder=partial(_ladder, text, entry.kind == "result", line.call),
         protected=entry.kind == "system",
         size=line.tokens,
         basis="measured" if line.measured else "estimated",
         note=" · ".join(filter(None, notes)),
-        role=entry.kind,
+        role="invoked_skill" if entry.invoked_skill else entry.kind,
         tool_action=tool.action if tool else None,
-        waste=Waste(waste) if waste else None,
+        waste=waste,
         remedy=remedy(waste, thread.client) if waste else "",
         facets={name: value for name, value in facets.items() if value},
         link=link,

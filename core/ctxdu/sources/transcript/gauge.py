@@ -9,7 +9,7 @@ from ctxdu.model import Tokenizer
 from ctxdu.tokens import claude, tokenizer_named
 from ctxdu.tokens.images import image_tokens
 
-Counter = Callable[[Tokenizer, str], int]
+CountWith = Callable[[Tokenizer, str], int]
 
 _SAMPLES, _LEAST_SAMPLE_CHARACTERS, _MOST_SAMPLE_CHARACTERS = 9, 900, 20_000
 _LONGEST_COUNTED_WHOLE, _SLICES, _SLICE_LENGTH = 2000, 8, 150
@@ -21,7 +21,7 @@ _ROUGH_SCALES = {"claude": 1.8, "claude-legacy": 1.4}
 @dataclass(frozen=True)
 class Gauge:
     tokenizer: Tokenizer
-    count: Counter
+    count: CountWith
     family: str
     """The tokenizer that the model uses, which sets the framing and the cost of images."""
     scale: float = 1.0
@@ -76,12 +76,17 @@ class _Sample:
 
 
 def calibrated(
-    events: Sequence[Event], model: str, count: Counter, chosen: Tokenizer | None, *, rough: bool
+    events: Sequence[Event], model: str, count: CountWith, chosen: Tokenizer | None, *, rough: bool
 ) -> Gauge:
     own = tokenizer_for_model(model)
-    gauge = Gauge(chosen or own, count, own.name)
+    gauge = Gauge(tokenizer=chosen or own, count=count, family=own.name)
     if rough:
-        gauge = Gauge(tokenizer_named("chars"), count, own.name, _ROUGH_SCALES.get(own.name, 1.0))
+        gauge = Gauge(
+            tokenizer=tokenizer_named("chars"),
+            count=count,
+            family=own.name,
+            scale=_ROUGH_SCALES.get(own.name, 1.0),
+        )
     samples = list(_samples(events, model))
     if not samples:
         return gauge
@@ -90,7 +95,7 @@ def calibrated(
     is_other = ratio > 1.2 if own.name == "claude-legacy" else ratio < 0.87
     if is_other and len(samples) > 1 and not (chosen or rough) and own.name in _OTHER_VOCABULARY:
         name = _OTHER_VOCABULARY[own.name]
-        other = Gauge(tokenizer_named(name), count, name)
+        other = Gauge(tokenizer=tokenizer_named(name), count=count, family=name)
         if _error(other, samples) < _error(gauge, samples) / 2:
             gauge, ratio = other, _ratio(other, samples)
     if gauge.tolerance >= _LOOSE:
@@ -115,7 +120,7 @@ def _samples(events: Sequence[Event], model: str) -> Iterator[_Sample]:
             growth = later.prompt - event.prompt - (event.output or 0)
             entries += event.response if event.output is None else []
             if is_plain and length >= _LEAST_SAMPLE_CHARACTERS and growth > 0:
-                yield _Sample(growth, entries)
+                yield _Sample(growth=growth, entries=entries)
                 found, characters = found + 1, characters + length
                 if found == _SAMPLES or (found > 2 and characters > _MOST_SAMPLE_CHARACTERS):
                     return

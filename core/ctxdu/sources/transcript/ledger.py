@@ -8,19 +8,18 @@ prompt size exactly.
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Event, Thread
 from ctxdu.model.amounts import apportion, within
 from ctxdu.sources.transcript.gauge import Gauge
 
-# The median first prompt, for logs that do not show their own.
-TYPICAL_FIXED_PART = {"claude-code": 32_000, "codex": 6_000, "opencode": 12_000, "gemini": 11_000}
 _LARGEST_FIXED_PART, _LARGEST_IF_MIDWAY = 110_000, 70_000
 _LARGEST_HIDDEN_THINKING = 32_000
 _FRAMING_SLACK, _CLEARED_SIZE, _SMALL_SHRINKAGE = 24, 15, 500
 
 
 @dataclass(slots=True)
-class Line:
+class LedgerLine:
     entry: Entry
     tokens: int
     call: int
@@ -32,19 +31,19 @@ class Line:
 @dataclass
 class Ledger:
     gauge: Gauge
-    lines: list[Line] = field(default_factory=list)
+    lines: list[LedgerLine] = field(default_factory=list)
     fixed: int = 0
     fixed_is_measured: bool = False
     earlier: int = 0
     """History from before the log begins."""
-    unattributed: list[Line] = field(default_factory=list)
+    unattributed: list[LedgerLine] = field(default_factory=list)
     calls: int = 0
     _settled: int = 0
     _prompt: int = 0
     _drops_thinking: bool = False
 
     def add(self, entry: Entry) -> None:
-        self.lines.append(Line(entry, self.gauge.weight(entry), self.calls))
+        self.lines.append(LedgerLine(entry=entry, tokens=self.gauge.weight(entry), call=self.calls))
 
     def clear(self, ids: frozenset[str]) -> None:
         for index, line in enumerate(self.lines):
@@ -81,8 +80,11 @@ class Ledger:
         """Adds a response. Its size is reported; thinking is what its visible text leaves."""
         entries = call.response
         if call.reasoning and not any(entry.kind == "thinking" for entry in entries):
-            entries = [Entry(f"thinking-{self.calls}", "thinking", ""), *entries]
-        lines = [Line(entry, self.gauge.weight(entry), self.calls) for entry in entries]
+            entries = [Entry(id=f"thinking-{self.calls}", kind="thinking", text=""), *entries]
+        lines = [
+            LedgerLine(entry=entry, tokens=self.gauge.weight(entry), call=self.calls)
+            for entry in entries
+        ]
         self.lines += lines
         if call.output is None or not lines:
             return
@@ -90,7 +92,13 @@ class Ledger:
         visible = [line for line in lines if line.entry.kind != "thinking"]
         spoken = sum(line.tokens for line in visible)
         if not thinking and call.output > 2 * spoken + 100:
-            thinking = [Line(Entry(f"thinking-{self.calls}", "thinking", ""), 0, self.calls)]
+            thinking = [
+                LedgerLine(
+                    entry=Entry(id=f"thinking-{self.calls}", kind="thinking", text=""),
+                    tokens=0,
+                    call=self.calls,
+                )
+            ]
             self.lines += thinking
         thought = call.output - spoken if call.reasoning is None else call.reasoning
         thought = (
@@ -116,7 +124,9 @@ class Ledger:
         for line in (*self.lines, *self.unattributed):
             line.measured = False
 
-    def _explain_growth(self, gap: int, new: list[Line], flexible: list[Line], slack: int) -> None:
+    def _explain_growth(
+        self, gap: int, new: list[LedgerLine], flexible: list[LedgerLine], slack: int
+    ) -> None:
         if gap <= slack:
             _divide(sum(line.tokens for line in flexible) + gap, flexible)
             return
@@ -125,17 +135,19 @@ class Ledger:
             line.tokens += claim
         if rest := gap - sum(claims):
             label = f"Unexplained growth before call {self.calls + 1} of this window"
-            entry = Entry(f"call-{self.calls + 1}", "notice", "", label)
-            self.unattributed.append(Line(entry, rest, self.calls, measured=True))
+            entry = Entry(id=f"call-{self.calls + 1}", kind="notice", text="", label=label)
+            self.unattributed.append(
+                LedgerLine(entry=entry, tokens=rest, call=self.calls, measured=True)
+            )
 
-    def _claim(self, line: Line) -> int:
+    def _claim(self, line: LedgerLine) -> int:
         """How much of a gap can be due to what this entry is known not to log."""
         if line.entry.kind == "thinking" and not line.measured:
             return _LARGEST_HIDDEN_THINKING if not line.entry.text else line.tokens * 2
         return line.entry.stretch + (line.tokens // 2 if line.entry.images else 0)
 
     def _explain_shrinkage(
-        self, gap: int, new: list[Line], flexible: list[Line], slack: int
+        self, gap: int, new: list[LedgerLine], flexible: list[LedgerLine], slack: int
     ) -> None:
         expected = sum(line.tokens for line in flexible)
         is_new_turn = any(line.entry.kind == "request" for line in new)
@@ -170,17 +182,17 @@ class Ledger:
         _divide(max(0, total - gap), old)
         _take(new, gap - total)
 
-    def _thinking(self) -> list[Line]:
+    def _thinking(self) -> list[LedgerLine]:
         return [line for line in self.lines if line.entry.kind == "thinking" and line.tokens]
 
 
-def _divide(total: int, lines: Sequence[Line]) -> None:
+def _divide(total: int, lines: Sequence[LedgerLine]) -> None:
     parts = apportion(total, [line.tokens for line in lines]) if lines else []
     for line, part in zip(lines, parts, strict=True):
         line.tokens = part
 
 
-def _take(lines: Sequence[Line], tokens: int, note: str = "") -> int:
+def _take(lines: Sequence[LedgerLine], tokens: int, note: str = "") -> int:
     """Takes tokens from these lines in order, and returns what they could not give."""
     for line in lines:
         if (taken := min(tokens, line.tokens)) > 0:
@@ -199,7 +211,7 @@ def window_start(events: Sequence[Event], back: int = 1) -> int:
 
 def keep_ledger(thread: Thread, events: Sequence[Event], gauge: Gauge) -> Ledger:
     """The ledger of the last window in `events`."""
-    typical = TYPICAL_FIXED_PART[thread.client]
+    typical = client_named(thread.client).typical_fixed_part
     largest = _LARGEST_IF_MIDWAY if thread.begins_midway else _LARGEST_FIXED_PART
     opening = _replay(thread.opening, gauge, None, largest, typical)
     known = opening.fixed if opening.fixed_is_measured else None

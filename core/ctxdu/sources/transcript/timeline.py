@@ -18,7 +18,11 @@ def moments(events: Sequence[Event]) -> Iterator[Moment]:
             entered, compacted = [], True
         elif isinstance(event, Call):
             largest = max(entered, key=_rough_size, default=None)
-            yield Moment(event.prompt, label_of(largest) if largest else "", compacted)
+            yield Moment(
+                prompt=event.prompt,
+                cause=label_of(largest) if largest else "",
+                after_compaction=compacted,
+            )
             entered, compacted = list(event.response), False
 
 

@@ -1,0 +1,57 @@
+"""The parts of Codex's messages as entries."""
+
+import re
+from collections.abc import Iterator
+
+from ctxdu.clients.events import Entry, EntryKind, Record
+from ctxdu.clients.skill_listing import skill_entries
+from ctxdu.io.values import text
+from ctxdu.tokens.images import pixel_size
+
+_TAG = re.compile(
+    r"\s*</?(environment_context|user_instructions|turn_aborted|user_action|user_shell_command"
+    r"|subagent_notification|skill|image|hook_prompt|goal_context|recommended_plugins|\w+_context)\b"
+)
+_ANY_TAG = re.compile(r"\s*<([\w -]+)>")
+_TYPED_IN_AN_EDITOR = "## My request for Codex:"
+_SUMMARY_START = "Another language model started to solve this problem"
+_SKILL_NAME = re.compile(r"<name>([^<]+)</name>")
+
+
+def message_entries(id: str, role: str, part: Record) -> Iterator[Entry]:
+    """One message can mix kinds, so each part is classified by how it starts."""
+    words = text(part.get("text"))
+    tag = (_TAG if role == "user" else _ANY_TAG).match(words)
+    name = tag[1].replace("_", " ").capitalize() if tag else ""
+    if "image_url" in part:
+        yield Entry(
+            id=id, kind="notice", text="", label="Image", images=[pixel_size(part["image_url"])]
+        )
+    elif role == "assistant":
+        yield Entry(id=id, kind="reply", text=words)
+    elif words.startswith("<skills_instructions>"):
+        yield from skill_entries(id, words)
+    elif words.startswith("# AGENTS.md instructions"):
+        yield Entry(id=id, kind="instructions", text=words, label="AGENTS.md")
+    elif words.startswith(_SUMMARY_START):
+        yield Entry(id=id, kind="summary", text=words)
+    elif name == "Skill":
+        skill = _SKILL_NAME.search(words)
+        yield Entry(
+            id=id,
+            kind="instructions",
+            text=words,
+            label=name,
+            invoked_skill=skill[1] if skill else "unnamed",
+        )
+    elif role != "user" or name in ("Environment context", "User instructions"):
+        kind: EntryKind = (
+            "tools" if name in ("Apps instructions", "Plugins instructions") else "instructions"
+        )
+        yield Entry(id=id, kind=kind, text=words, label=name)
+    elif tag:
+        yield Entry(id=id, kind="notice", text=words, label=name)
+    else:
+        yield Entry(
+            id=id, kind="request", text=words, typed=words.partition(_TYPED_IN_AN_EDITOR)[2].strip()
+        )

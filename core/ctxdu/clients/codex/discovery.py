@@ -1,0 +1,32 @@
+"""Finds Codex's rollouts. They are filed by date, so each one's start is read for its folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ctxdu.clients.codex.home import codex_home
+from ctxdu.clients.found import Found, found_file, head_of, working_folder_in
+from ctxdu.io import files
+
+# Chosen: the header's fields usually come first, but may follow a whole system prompt.
+_SHORT_HEAD_BYTES = 4096
+_LONG_HEAD_BYTES = 128_000
+_SUBAGENT = re.compile(rb'"source":\s*\{\s*"sub_?agent"')
+
+
+def rollout_paths() -> Iterator[Path]:
+    for name in ("sessions", "archived_sessions"):
+        for path in files.walk(codex_home() / name, []):
+            if path.name.endswith((".jsonl", ".jsonl.zst")):
+                yield path
+
+
+def transcripts(folder: Path | None, client: str) -> Iterator[Found]:
+    for path in rollout_paths():
+        head = head_of(path, _SHORT_HEAD_BYTES)
+        if working_folder_in(head) is None:
+            head = head_of(path, _LONG_HEAD_BYTES)
+        logged = working_folder_in(head)
+        if folder is None or (logged is not None and os.path.realpath(logged) == str(folder)):
+            yield from found_file(path, client, is_subagent=bool(_SUBAGENT.search(head)))

@@ -1,0 +1,47 @@
+"""Lists and reads the conversations in OpenCode's store."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ctxdu.clients.events import Record, Thread
+from ctxdu.clients.found import Found
+from ctxdu.clients.opencode import store
+from ctxdu.clients.opencode.reader import OpenCodeReader
+from ctxdu.model.facts import Link
+
+_MESSAGES_IN_A_GLANCE = 6  # Chosen: enough to reach back to a finished call.
+
+
+def transcripts(path: Path, folder: Path | None, client: str) -> Iterator[Found]:
+    for row in store.sessions(path):
+        if folder is None or os.path.realpath(row.get("directory") or "/") == str(folder):
+            yield Found(
+                link=_link(path, row),
+                client=client,
+                modified=(row.get("time_updated") or 0) / 1000,
+                is_subagent=bool(row.get("parent_id")),
+            )
+
+
+def whole_thread(path: Path, session: str | None) -> Thread:
+    rows = store.sessions(path)
+    chosen = store.chosen_session(path, rows, session)
+    children = [row for row in rows if row.get("parent_id") == chosen["id"]]
+    thread = _thread_in(*store.export(path, chosen))
+    return replace(thread, subagents={row["id"]: _link(path, row) for row in children})
+
+
+def end_of_thread(path: Path, session: str | None) -> Thread:
+    return _thread_in(*store.export(path, {"id": session}, last=_MESSAGES_IN_A_GLANCE))
+
+
+def _thread_in(export: Record, damaged: int) -> Thread:
+    reader = OpenCodeReader()
+    reader.feed(export)
+    return replace(reader.thread(), damaged=damaged)
+
+
+def _link(path: Path, row: Record) -> Link:
+    return Link(path=str(path), session=row["id"], title=row.get("title") or "")
