@@ -5,10 +5,10 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from ctxdu.clients.claude_code.home import claude_home, managed_folder
 from ctxdu.clients.claude_code.imports import with_imports
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.site import Loss, Site
-from ctxdu.io import folders
 from ctxdu.io.limits import MEGABYTE
 from ctxdu.io.values import texts
 from ctxdu.io.yaml_data import split_front_matter
@@ -18,7 +18,7 @@ _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
 def add_instructions(site: Site, startup: Startup, settings: dict[str, Any]) -> None:
-    managed = folders.system_folder("claude-code")
+    managed = managed_folder()
     _add_file(site, startup, managed / "CLAUDE.md")  # No setting can exclude this one.
     excluded = texts(settings.get("claudeMdExcludes"))
     for path in _instruction_files(site, settings.get("instructionFiles")):
@@ -36,8 +36,8 @@ def _instruction_files(site: Site, mode: object) -> Iterator[Path]:
     """Every place to look, in loading order: the user's, then from the top folder down."""
     if mode == "managed-only":
         return
-    yield folders.claude_home() / "CLAUDE.md"
-    yield from _rule_files(site, folders.claude_home())
+    yield claude_home() / "CLAUDE.md"
+    yield from _rule_files(site, claude_home())
     has_own = any(site.has(folder / name) for folder in site.chain for name in _OWN_FILES)
     falls_back = mode == "claude-md-or-agents-md" and not has_own
     reads_agents_file = falls_back or mode == "claude-md-and-agents-md"

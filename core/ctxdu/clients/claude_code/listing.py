@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ctxdu.clients.claude_code.home import claude_home, managed_folder
 from ctxdu.clients.startup.listing import (
     ListedFile,
     add_body,
@@ -17,7 +18,6 @@ from ctxdu.clients.startup.listing import (
 )
 from ctxdu.clients.startup.loaded import Listed, Startup
 from ctxdu.clients.startup.site import Loss, Site
-from ctxdu.io import folders
 from ctxdu.io.values import number, table, text, texts
 from ctxdu.items.skill_files import skill_description
 from ctxdu.model.amounts import counted
@@ -31,8 +31,8 @@ ASSUMED_WINDOW = 200_000  # The standard window of Claude models, unless --windo
 def add_listing(
     site: Site, startup: Startup, settings: dict[str, Any], plugins: dict[str, Path]
 ) -> None:
-    managed = folders.system_folder("claude-code") / ".claude"
-    user = folders.claude_home()
+    managed = managed_folder() / ".claude"
+    user = claude_home()
     project = [folder / ".claude" for folder in reversed(site.chain)]
     # Of two with one name, the first wins: the user's for skills, but the project's for agents.
     skill_homes = list(dict.fromkeys((managed, user, *project)))

@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+from ctxdu.clients.claude_code.home import claude_home
 from ctxdu.clients.startup.site import Site
-from ctxdu.io import files, folders
+from ctxdu.io import files
 from ctxdu.io.values import table, tables, text
 
 
 def plugin_folders(site: Site, settings: dict[str, Any]) -> dict[str, Path]:
     """Each enabled plugin's name and where it is installed."""
-    home = folders.claude_home() / "plugins"
+    home = claude_home() / "plugins"
     installed = table(site.settings(home / "installed_plugins.json").get("plugins"))
     found = {}
     for id, is_enabled in table(settings.get("enabledPlugins")).items():

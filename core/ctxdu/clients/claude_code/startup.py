@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ctxdu.clients.claude_code.home import claude_home, claude_projects, managed_folder
 from ctxdu.clients.claude_code.instructions import add_instructions
 from ctxdu.clients.claude_code.listing import add_listing
 from ctxdu.clients.claude_code.plugins import plugin_folders
@@ -11,7 +12,7 @@ from ctxdu.clients.claude_code.startup_history import skills_invoked_by, text_se
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
-from ctxdu.io import files, folders
+from ctxdu.io import files
 from ctxdu.io.values import table, text, texts
 
 RULES = "Claude Code 2.1.240"  # The version whose behaviour these modules follow.
@@ -32,16 +33,12 @@ def load(site: Site) -> Startup:
     return startup
 
 
-def _managed_folder() -> Path:
-    return folders.system_folder("claude-code")
-
-
 def _settings(site: Site) -> dict[str, Any]:
     """All the settings files as one. Later files win."""
-    paths = [folders.claude_home() / "settings.json"]
+    paths = [claude_home() / "settings.json"]
     for folder in (site.root, site.folder):
         paths += [folder / ".claude/settings.json", folder / ".claude/settings.local.json"]
-    paths.append(_managed_folder() / "managed-settings.json")
+    paths.append(managed_folder() / "managed-settings.json")
     settings: dict[str, Any] = {}
     for path in dict.fromkeys(paths):
         for key, value in site.settings(path).items():
@@ -93,7 +90,7 @@ def _memory_folder(site: Site, settings: dict[str, Any]) -> Path | None:
     if named := text(settings.get("autoMemoryDirectory")):
         places = files.expand(named, site.folder)
     else:
-        projects = folders.claude_projects(site.root) + folders.claude_projects(site.folder)
+        projects = claude_projects(site.root) + claude_projects(site.folder)
         places = [project / "memory" for project in projects]
     return next((place for place in places if site.has(place / "MEMORY.md")), None)
 
@@ -101,7 +98,7 @@ def _memory_folder(site: Site, settings: dict[str, Any]) -> Path | None:
 def _configured_servers(site: Site, settings: dict[str, Any]) -> dict[str, Path]:
     """The servers in the user's .claude.json and the project's .mcp.json, less the disabled."""
     is_moved = site.environment.get("CLAUDE_CONFIG_DIR")
-    user_file = (folders.claude_home() if is_moved else Path.home()) / ".claude.json"
+    user_file = (claude_home() if is_moved else Path.home()) / ".claude.json"
     user = site.settings(user_file)
     projects = table(user.get("projects"))
     user_per_project = [table(projects.get(str(folder))) for folder in site.chain]
@@ -137,7 +134,7 @@ STARTUP_RULES = StartupRules(
     load=load,
     markers=("CLAUDE.md", ".claude", "CLAUDE.local.md", ".mcp.json"),
     usual_model="claude",
-    managed_folder=_managed_folder,
+    managed_folder=managed_folder,
     skills_invoked_by=skills_invoked_by,
     text_sent_for_server=text_sent_for_server,
 )

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ctxdu.clients.codex.home import codex_home, managed_folder
 from ctxdu.clients.startup.listing import add_body, cap_description, listing_size, read_listed
 from ctxdu.clients.startup.loaded import Listed, Startup
 from ctxdu.clients.startup.site import Loss, Site
-from ctxdu.io import files, folders
+from ctxdu.io import files
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.io.yaml_data import parse_yaml
 from ctxdu.items.skill_files import is_skill_file
@@ -43,7 +44,7 @@ def add_listing(site: Site, startup: Startup, config: dict[str, Any]) -> None:
 
 def _skill_files(site: Site) -> list[Path]:
     homes = [folder / name for folder in reversed(site.chain) for name in (".agents", ".codex")]
-    homes += [Path.home() / ".agents", folders.codex_home(), folders.system_folder("codex")]
+    homes += [Path.home() / ".agents", codex_home(), managed_folder()]
     paths = [path for home in dict.fromkeys(homes) for path in site.walk(home / "skills")]
     return [path for path in paths if is_skill_file(path)]
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ctxdu.clients.codex.home import codex_home, managed_folder
 from ctxdu.clients.codex.listing import add_listing
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
-from ctxdu.io import folders
 from ctxdu.io.values import number, table, text, texts
 
 RULES = "Codex 0.147"  # The version whose behaviour these modules follow.
@@ -19,7 +19,7 @@ _INSTRUCTION_NAMES = ("AGENTS.override.md", "AGENTS.md")  # In each folder, the 
 def load(site: Site) -> Startup:
     startup = Startup(rules=RULES, settings_file=".codex/config.toml")
     config: dict[str, Any] = {}
-    homes = [folders.codex_home(), *(folder / ".codex" for folder in site.chain)]
+    homes = [codex_home(), *(folder / ".codex" for folder in site.chain)]
     for home in dict.fromkeys(homes):
         path = home / "config.toml"
         settings = site.settings(path)
@@ -34,7 +34,7 @@ def load(site: Site) -> Startup:
 
 
 def _add_instructions(site: Site, startup: Startup, config: dict[str, Any]) -> None:
-    if personal := _first_with_text(site, folders.codex_home(), _INSTRUCTION_NAMES):
+    if personal := _first_with_text(site, codex_home(), _INSTRUCTION_NAMES):
         startup.instructions.append(personal)
     names = (*_INSTRUCTION_NAMES, *texts(config.get("project_doc_fallback_filenames")))
     chain = _project_folders(site, texts(config.get("project_root_markers")))
@@ -101,5 +101,5 @@ STARTUP_RULES = StartupRules(
     load=load,
     markers=("AGENTS.md", "AGENTS.override.md", ".agents", ".codex"),
     usual_model="gpt-5",
-    managed_folder=lambda: folders.system_folder("codex"),
+    managed_folder=managed_folder,
 )

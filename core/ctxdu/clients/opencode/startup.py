@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.clients.events import Entry
+from ctxdu.clients.opencode.home import opencode_config
 from ctxdu.clients.startup.invocations import skills_called, skills_typed_or_read
 from ctxdu.clients.startup.listing import add_body, read_listed, without_shadowed
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
-from ctxdu.io import files, folders
+from ctxdu.io import files
 from ctxdu.io.values import table, text, texts
 from ctxdu.items.skill_files import is_skill_file
 
@@ -24,7 +25,7 @@ ConfigFiles = list[tuple[Path, dict[str, Any]]]
 
 
 def load(site: Site) -> Startup:
-    user_home = folders.opencode_config()
+    user_home = opencode_config()
     project_homes = [folder / ".opencode" for folder in site.chain]
     configs = _read_configs(site, [user_home, *site.chain, *project_homes])
     startup = Startup(rules=RULES, settings_file="opencode.json", has_caps=False)
@@ -54,7 +55,7 @@ def _read_configs(site: Site, places: list[Path]) -> ConfigFiles:
 
 
 def _instruction_files(site: Site, configs: ConfigFiles) -> Iterator[Path]:
-    for personal in (folders.opencode_config() / "AGENTS.md", Path.home() / ".claude/CLAUDE.md"):
+    for personal in (opencode_config() / "AGENTS.md", Path.home() / ".claude/CLAUDE.md"):
         if site.has(personal):
             yield personal
             break

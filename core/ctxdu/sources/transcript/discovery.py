@@ -12,7 +12,7 @@ from ctxdu.clients.protocol import Client
 from ctxdu.io import files
 from ctxdu.io.log_lines import opened_log, record_in
 from ctxdu.model.errors import CtxduError
-from ctxdu.shorten.text import one_line
+from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.follower import Follower
 from ctxdu.sources.transcript.formats import Format
 from ctxdu.sources.transcript.window import window_of
