@@ -1,6 +1,5 @@
 """Which folders a project's `.gitignore` files hide."""
 
-import contextlib
 import os
 from pathlib import Path
 
@@ -42,10 +41,15 @@ def _read_spec(path: Path) -> GitIgnoreSpec | None:
         lines = files.read_text(path).splitlines()
     except InputError:
         return None  # Git carries on without it too.
-    patterns = []
-    for line in lines:
-        # "a/**" hides what is in "a". pathspec would hide "a" too, and "!a/b" could not undo that.
-        pattern = f"{line}/*" if line.endswith("/**") else line
-        with contextlib.suppress(ValueError):  # Git skips a malformed pattern.
-            patterns += GitIgnoreSpec.from_lines([pattern]).patterns
-    return GitIgnoreSpec(patterns)
+    # "a/**" hides what is in "a". pathspec would hide "a" too, and "!a/b" could not undo that.
+    patterns = [f"{line}/*" if line.endswith("/**") else line for line in lines]
+    return GitIgnoreSpec.from_lines(filter(_is_valid, patterns))
+
+
+def _is_valid(pattern: str) -> bool:
+    """Git skips a malformed pattern, where pathspec would refuse the whole file."""
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except ValueError:
+        return False
+    return True

@@ -14,11 +14,14 @@ from ctxdu.model.errors import InputError
 from ctxdu.shorten.code import Code
 from ctxdu.shorten.text import fenced
 from ctxdu.sources.task.imports import Import, imports_of
-from ctxdu.sources.task.model import Task, WorkFolder
-from ctxdu.sources.task.pieces import Builder, Order
+from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder
 
 _ENVIRONMENT_FILE = re.compile(r"\.env(?:\..*|rc)?|.*\.env", re.I)
-_MOST_LISTED, _MOST_MATCHES, _RE_EXPORT_HOPS = 30, 200, 2
+_IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
+_MOST_LISTED = 30  # Names shown for a folder. Chosen: enough to see what it is for.
+_MOST_MATCHES = 200  # Files taken for one glob. Chosen: more could not fit a task's budget.
+_RE_EXPORT_HOPS = 2  # Chosen: a package's index, then a subpackage's.
 
 
 @dataclass
@@ -40,98 +43,127 @@ class _Project:
         return "" if files.is_file(path) else "does not exist yet"
 
     def code(self, path: Path, text: str | None = None) -> Code | None:
+        """The parsed file. None if it is not code or may not be read."""
         if path not in self._codes:
-            try:
-                is_readable = text is not None or not self.refusal(path)
-                self._codes[path] = (
-                    parsed_code(files.read_text(path) if text is None else text, path.name)
-                    if is_readable
-                    else None
-                )
-            except InputError:
-                self._codes[path] = None
+            self._codes[path] = self._parse(path, text)
         return self._codes[path]
+
+    def _parse(self, path: Path, text: str | None) -> Code | None:
+        try:
+            if text is None:
+                if self.refusal(path):
+                    return None
+                text = files.read_text(path)
+            return parsed_code(text, path.name)
+        except InputError:
+            return None
 
     def imported_by(
         self, path: Path, wanted: frozenset[str] | None = None, hops: int = 0
     ) -> Iterator[Import]:
-        """Follows names through the modules that only pass them on."""
+        """What a file imports, following names through the modules that only pass them on."""
         code = self.code(path)
-        for found in imports_of(code.text, code.language.name, path, self.root) if code else ():
+        if code is None:
+            return
+        for found in imports_of(code.text, code.language.name, path, self.root):
             target = Path(os.path.normpath(found.path))
-            names = (
-                found.names
-                if wanted is None
-                else wanted & (wanted if found.names is None else found.names)
-            )
-            if names != frozenset() and (inner := self.code(target)):
-                yield Import(target, names)
-                passed_on = frozenset(name for name in names or () if not inner.defines(name))
-                if passed_on and hops < _RE_EXPORT_HOPS:
-                    yield from self.imported_by(target, passed_on, hops + 1)
+            names = _names_in_both(wanted, found.names)
+            if names == frozenset() or not (inner := self.code(target)):
+                continue
+            yield Import(target, names)
+            passed_on = frozenset(name for name in names or () if not inner.defines(name))
+            if passed_on and hops < _RE_EXPORT_HOPS:
+                yield from self.imported_by(target, passed_on, hops + 1)
 
 
-def code_of(work: WorkFolder, task: Task, *, with_imports: bool) -> Component:
-    project, built = _Project(work.root), Builder("code")
-    named = frozenset(
-        re.findall(r"[A-Za-z_$][\w$]*", " ".join([task.title, task.description, *task.criteria]))
-    )
-    own = dict(_paths(work, task))
+def _names_in_both(
+    one: frozenset[str] | None, other: frozenset[str] | None
+) -> frozenset[str] | None:
+    """None stands for every name."""
+    if one is None:
+        return other
+    return one if other is None else one & other
+
+
+def code_of(folder: TaskFolder, task: Task, *, with_imports: bool) -> Component:
+    project = _Project(folder.root)
+    built = ComponentBuilder("code")
+    task_text = " ".join([task.title, task.description, *task.criteria])
+    mentioned = frozenset(_IDENTIFIER.findall(task_text))
+    own = dict(_paths(folder, task))
     for path, name in own.items():
-        try:
-            refusal = project.refusal(path)
-            text = "" if refusal else files.read_text(path)
-        except InputError as error:
-            refusal = (
-                "binary file, not read" if "binary" in error.cause else f"not read: {error.cause}"
-            )
-        if refusal:
-            built.fixed(name, f"### {name}\n({refusal})\n\n")
-            continue
-        code = project.code(path, text)
-        frame = partial(_framed, name, code.language.name if code else path.suffix.lstrip("."))
-        ladder = partial(file_ladder, text, name, code, frame, (Order.CODE_BODIES,), named)
-        built.add(name, frame(text), ladder, name, protected=True)
-
-    wanted: dict[Path, set[str] | None] = {}
-    for path in own if with_imports else ():
-        for found in project.imported_by(path):
-            earlier = wanted.get(found.path, set())
-            wanted[found.path] = (
-                None if earlier is None or found.names is None else earlier | found.names
-            )
-    for position, (path, names) in enumerate(wanted.items()):
-        if (
-            path not in own
-            and (code := project.code(path))
-            and (signatures := code.signatures_of(names))
-        ):
-            name = files.shown(path, work.root)
-            text = _framed(f"{name} (imported; signatures only)", code.language.name, signatures)
-            built.droppable(
-                f"{name} (imported)", text, (Order.IMPORTS, -position), "imported signatures", name
-            )
+        _add_own_file(built, project, path, name, mentioned)
+    if with_imports:
+        _add_imported_signatures(built, project, list(own))
+    if not built.items:
+        built.fixed("none", "This task names no file.")
     return built.component()
 
 
-def _paths(work: WorkFolder, task: Task) -> Iterator[tuple[Path, str]]:
+def _add_own_file(
+    built: ComponentBuilder, project: _Project, path: Path, name: str, mentioned: frozenset[str]
+) -> None:
+    try:
+        refusal = project.refusal(path)
+        text = "" if refusal else files.read_text(path)
+    except InputError as error:
+        is_binary = "binary" in error.cause
+        refusal = "binary file, not read" if is_binary else f"not read: {error.cause}"
+    if refusal:
+        built.fixed(name, f"### {name}\n({refusal})\n\n")
+        return
+    code = project.code(path, text)
+    language = code.language.name if code else path.suffix.lstrip(".")
+    frame = partial(_framed, name, language)
+    ladder = partial(file_ladder, text, name, code, frame, (CutOrder.CODE_BODIES,), mentioned)
+    built.add(name, frame(text), ladder=ladder, origin=name, protected=True)
+
+
+def _add_imported_signatures(built: ComponentBuilder, project: _Project, own: list[Path]) -> None:
+    wanted: dict[Path, set[str] | None] = {}  # None stands for every name.
+    for path in own:
+        for found in project.imported_by(path):
+            earlier = wanted.get(found.path, set())
+            if earlier is None or found.names is None:
+                wanted[found.path] = None
+            else:
+                wanted[found.path] = earlier | found.names
+    for position, (path, names) in enumerate(wanted.items()):
+        code = project.code(path)
+        if path in own or not code:
+            continue
+        if signatures := code.signatures_of(names):
+            name = files.shown(path, project.root)
+            text = _framed(f"{name} (imported; signatures only)", code.language.name, signatures)
+            built.droppable(
+                f"{name} (imported)",
+                text,
+                rank=(CutOrder.IMPORTS, -position),
+                reason="imported signatures",
+                origin=name,
+            )
+
+
+def _paths(folder: TaskFolder, task: Task) -> Iterator[tuple[Path, str]]:
+    """Each file that the task names, with the name to show for it."""
     for name in task.files:
         spelled = name.replace("\\", "/").replace("\0", "")
+        is_bare = "/" not in spelled
+        # Such as design.md, which the bundle quotes as the spec and not as code.
         is_own_document = (
-            "/" not in spelled and files.is_file(work.path / spelled) and work.path != work.root
+            is_bare and files.is_file(folder.path / spelled) and folder.path != folder.root
         )
         # Only a star makes a glob: brackets are ordinary in the routes of web frameworks.
-        matches = files.expand(spelled, work.root)[:_MOST_MATCHES] if "*" in spelled else []
-        if "/" not in spelled and not (
-            matches or is_own_document or files.stamp(work.root / spelled)
-        ):
+        matches = files.expand(spelled, folder.root)[:_MOST_MATCHES] if "*" in spelled else []
+        is_found = matches or is_own_document or files.stamp(folder.root / spelled)
+        if is_bare and not is_found:
             # A bare name stands for the one file of that name, wherever it is.
-            namesakes = list(files.named_below(work.root, (spelled,)))
+            namesakes = list(files.named_below(folder.root, (spelled,)))
             matches = namesakes if len(namesakes) == 1 else []
         if matches:
-            yield from ((path, files.shown(path, work.root)) for path in matches)
-        elif not is_own_document or files.is_file(work.root / spelled):
-            yield Path(os.path.normpath(files.joined(work.root, spelled))), name
+            yield from ((path, files.shown(path, folder.root)) for path in matches)
+        elif not is_own_document or files.is_file(folder.root / spelled):
+            yield Path(os.path.normpath(files.joined(folder.root, spelled))), name
 
 
 def _framed(title: str, language: str, text: str) -> str:

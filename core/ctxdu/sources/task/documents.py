@@ -11,7 +11,8 @@ from ctxdu.shorten.markdown import Section, lines_outside_fences, sections
 
 CRITERION_ID = re.compile(r"\b(?:AC|FR|NFR|SC|REQ)(?:-[A-Z]{1,4})?-?[A-Z]?\d+(?:\.\d+)*[a-z]?\b")
 NAMED_ID = re.compile(r"\b(?:[A-Z]{2,5}(?:-[A-Z]{1,5})*-|R|US|FR|NFR|AC)[A-Z]?\d+(?:\.\d+)*[a-z]?")
-THROUGH = ".."
+THROUGH = ".."  # Joins the two ends of a range of ids.
+# A heading such as "Requirement 3" or "User Story 1", in English, Japanese or Chinese.
 _GROUP = re.compile(
     r"\W*(?:(?P<story>User Story|US|ユーザーストーリー|用户故事)"
     r"|Requirements?|Req\.?|R|要件|要求|需求)[\s-]*0*(?P<number>\d+(?:\.\d+)*)\b",
@@ -23,6 +24,7 @@ _BULLET = (
     r"(?P<indent>[ \t]*)(?P<bullet>[-*+]\s+|(?P<number>\d+)[.)]\s+)?"
     r"(?:\[(?P<mark>[ xX])\]\s+)?[*_`]*"
 )
+# The start of a list item, with its id if it has one: "- [x] **AC-1**" or "2.1".
 _ENTRY = re.compile(
     rf"{_BULLET}(?:(?P<id>{CRITERION_ID.pattern})|(?P<dotted>\d+\.\d+(?:\.\d+)?)(?=[.*:)]*\s))?"
 )
@@ -32,13 +34,16 @@ _OWNER = re.compile(r"Owner\**:\**(.*)")
 def named_ids(text: str, pattern: re.Pattern[str] = NAMED_ID) -> list[str]:
     """The ids in a text, with FR-001 to FR-003 as one range."""
     ranges = rf"({pattern.pattern})(?:\s*(?:[–-]|to|through)\s*({pattern.pattern}))?"
-    return [first + (last and THROUGH + last) for first, last in re.findall(ranges, text)]
+    pairs = re.findall(ranges, text)
+    return [f"{first}{THROUGH}{last}" if last else first for first, last in pairs]
 
 
 def document_in(folder: Path, name: str) -> Path | None:
-    return next(
-        (p for p in files.children(folder) if p.name.lower() == name and files.is_file(p)), None
-    )
+    """The file of this lower-case name, however it is capitalised."""
+    for path in files.children(folder):
+        if path.name.lower() == name and files.is_file(path):
+            return path
+    return None
 
 
 @dataclass(frozen=True)
@@ -58,100 +63,98 @@ class Criterion:
 
 
 @dataclass(eq=False)
-class Part:
+class SpecPart:
     """One section, as a run of prose and criteria."""
 
     document: str
     section: Section
-    parent: "Part | None"
+    parent: "SpecPart | None"
     group: str = ""
     """The requirement or story that it belongs to, such as 3 or US1."""
     content: list[str | Criterion] = field(default_factory=list)
-    children: list["Part"] = field(default_factory=list)
+    children: list["SpecPart"] = field(default_factory=list)
 
     @property
     def criteria(self) -> list[Criterion]:
         return [piece for piece in self.content if isinstance(piece, Criterion)]
 
-    def with_descendants(self) -> Iterator["Part"]:
+    def with_descendants(self) -> Iterator["SpecPart"]:
         yield self
         for child in self.children:
             yield from child.with_descendants()
 
-    def top_of_group(self) -> "Part":
-        return (
-            self.parent.top_of_group()
-            if self.parent and self.group and self.parent.group == self.group
-            else self
-        )
+    def top_of_group(self) -> "SpecPart":
+        if self.parent and self.group and self.parent.group == self.group:
+            return self.parent.top_of_group()
+        return self
 
     def text_citing(self, cited: Collection[str]) -> str:
         """Its own text, with the criteria that are not cited turned into a count."""
-        is_selective = any(criterion.id in cited for criterion in self.criteria)
-        hidden = [
-            c for c in self.criteria if c.id not in cited and (is_selective or not c.is_statement)
-        ]
-        parts = []
+        criteria = self.criteria
+        uncited = [criterion for criterion in criteria if criterion.id not in cited]
+        # Statements are part of the prose, and stay unless the task picks among this section's.
+        cites_some = len(uncited) < len(criteria)
+        hidden = [one for one in uncited if cites_some or not one.is_statement]
+        texts = []
         for piece in self.content:
-            if isinstance(piece, str) or not any(piece is one for one in hidden):
-                parts.append(piece if isinstance(piece, str) else piece.text)
-            if hidden and piece is self.criteria[-1]:
+            if isinstance(piece, str):
+                texts.append(piece)
+            elif piece not in hidden:
+                texts.append(piece.text)
+            if hidden and piece is criteria[-1]:
                 number = counted(len(hidden), "other criterion", "other criteria")
-                parts.append(f"\n({number}, not cited by this task)\n")
-        return re.sub(r"\n{3,}(?=\()", "\n\n", "".join(parts))
+                texts.append(f"\n({number}, not cited by this task)\n")
+        return re.sub(r"\n{3,}(?=\()", "\n\n", "".join(texts))
 
 
-def parts_of(text: str, name: str) -> list[Part]:
-    found: list[Part] = []
-    stack: list[Part] = []
-    seen: set[str] = set()
+def parts_of(text: str, name: str) -> list[SpecPart]:
+    """Every section of a document, in order, each linked to its parent and its children."""
+    found: list[SpecPart] = []
+    ancestors: list[SpecPart] = []
+    seen_ids: set[str] = set()
     group_levels = {section.level for section in sections(text) if _GROUP.match(section.title)}
     for section in sections(text):
-        while stack and (stack[-1].section.level >= section.level or not stack[-1].section.level):
-            stack.pop()
-        parent = stack[-1] if stack else None
-        part = Part(
-            name,
-            section,
-            parent,
-            _group_of(section.title, name, not group_levels or section.level in group_levels)
-            or (parent.group if parent else ""),
-        )
+        # Level 0 is the text before the first heading, which is no parent.
+        while ancestors and not 0 < ancestors[-1].section.level < section.level:
+            ancestors.pop()
+        may_be_numbered = not group_levels or section.level in group_levels
+        group = _group_of(section.title, name, may_be_numbered)
+        parent = ancestors[-1] if ancestors else None
+        part = SpecPart(document=name, section=section, parent=parent, group=group)
         if parent:
             parent.children.append(part)
-        is_about_criteria = name == "acceptance.md" or any(
-            _ABOUT_CRITERIA.search(p.section.title) for p in (*stack[1:], part)
-        )
-        part.content = list(_content(part, is_about_criteria, seen))
-        stack.append(part)
+            part.group = group or parent.group
+        titles = [one.section.title for one in (*ancestors[1:], part)]
+        is_about_criteria = name == "acceptance.md" or any(map(_ABOUT_CRITERIA.search, titles))
+        part.content = list(_content(part, is_about_criteria, seen_ids))
+        ancestors.append(part)
         found.append(part)
     return found
 
 
 def _group_of(title: str, document: str, may_be_numbered: bool) -> str:
+    """The requirement or story that this heading opens. Empty if it opens none."""
     if document not in ("requirements.md", "spec.md", "bugfix.md"):
         return ""
     if match := _GROUP.match(title):
-        return ("US" if match["story"] else "") + match["number"]
-    if document == "requirements.md" and (named := NAMED_ID.match(title.lstrip("*`"))):
+        return f"US{match['number']}" if match["story"] else match["number"]
+    if document != "requirements.md":
+        return ""
+    if named := NAMED_ID.match(title.lstrip("*`")):
         return named[0]
-    numbered = (
-        _NUMBERED_HEADING.match(title)
-        if document == "requirements.md" and may_be_numbered
-        else None
-    )
-    return numbered[1] if numbered else ""
+    if may_be_numbered and (numbered := _NUMBERED_HEADING.match(title)):
+        return numbered[1]
+    return ""
 
 
-def _content(part: Part, is_about_criteria: bool, seen: set[str]) -> Iterator[str | Criterion]:
+def _content(part: SpecPart, is_about_criteria: bool, seen: set[str]) -> Iterator[str | Criterion]:
     lines = list(lines_outside_fences(part.section.text))
     position = 0
     while position < len(lines):
         line, is_prose = lines[position]
         entry = _ENTRY.match(line) if is_prose else None
-        is_about_criteria |= bool(
-            part.group and line.startswith("**") and _ABOUT_CRITERIA.search(line[:40])
-        )
+        if part.group and line.startswith("**") and _ABOUT_CRITERIA.search(line[:40]):
+            is_about_criteria = True  # A bold label does the job of a heading.
         id = _id_of(entry, part.group, is_about_criteria, seen) if entry else None
         if entry is None or id is None:
             yield line + "\n"
@@ -161,17 +164,16 @@ def _content(part: Part, is_about_criteria: bool, seen: set[str]) -> Iterator[st
         seen.add(id)
         is_statement = bool(entry["id"]) and not id.startswith("AC")
         text = "".join(line + "\n" for line, _ in lines[position:end])
-        yield Criterion(id, text, (entry["mark"] or " ") != " ", is_statement)
+        is_met = entry["mark"] in ("x", "X")
+        yield Criterion(id=id, text=text, is_met=is_met, is_statement=is_statement)
         position = end
 
 
 def _id_of(entry: re.Match[str], group: str, is_about_criteria: bool, seen: set[str]) -> str | None:
     """None if the line starts no criterion."""
-    if (
-        entry["id"]
-        and (entry["bullet"] or entry[0].lstrip().startswith("*"))
-        and not (group and entry["number"])
-    ):
+    is_set_off = entry["bullet"] or entry[0].lstrip().startswith("*")
+    is_numbered_in_group = group and entry["number"]
+    if entry["id"] and is_set_off and not is_numbered_in_group:
         return entry["id"]
     if entry["dotted"] and (group or is_about_criteria or not entry["bullet"]):
         return ("US" if group.startswith("US") else "") + entry["dotted"]
@@ -194,7 +196,9 @@ def _end_of_entry(lines: list[tuple[str, bool]], start: int, indent: int) -> int
         if not line.strip():
             continue
         starts_anew = re.match(r"\s*(?:[-*+] |\d+[.)]|#|---|\||\*\*(?!When|Then|And))", line)
-        if len(line) - len(line.lstrip()) <= indent and (index > end or starts_anew):
+        is_indented = len(line) - len(line.lstrip()) > indent
+        follows_blank_line = index > end
+        if not is_indented and (follows_blank_line or starts_anew):
             break
         end = index + 1
     return end

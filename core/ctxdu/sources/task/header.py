@@ -10,6 +10,7 @@ from ctxdu.model.errors import CtxduError
 
 HEADER_ID = "task/header"
 _PADDINGS = ("", " tokens", " tokens in all", " tokens, header included")
+_MOST_RECOUNTS = 4
 
 
 def header_text(title: str, agent: str) -> str:
@@ -32,12 +33,14 @@ def assemble_bundle(parts: Sequence[Part], count: Count, renditions: Renditions)
     body = assemble_parts(parts, {id: text for id, text in renditions.items() if id != HEADER_ID})
     if (header := renditions.get(HEADER_ID)) is None:
         return body
-    # The figure changes the count that it states. Near 1,000 it can flip for ever, and then a
-    # few more words settle it.
+    # The figure is part of the text that it counts, so count until it stops changing. Near 1,000
+    # it can swing between two values for ever; a few more words then move it past that point.
     for padding in _PADDINGS:
         figure = count(f"{header}0\n\n") + count(body)
-        for _ in range(4):
+        for _ in range(_MOST_RECOUNTS):
             text = f"{header}{figure}{padding}\n\n{body}"
-            if figure == (figure := count(text)):
+            actual = count(text)
+            if actual == figure:
                 return text
+            figure = actual
     return text

@@ -33,9 +33,8 @@ class Import:
 
 def imports_of(text: str, language: str, path: Path, root: Path) -> Iterator[Import]:
     finder = _FINDERS.get(language)
-    return (
-        (found for found in finder(text, path, root) if found.path != path) if finder else iter(())
-    )
+    if finder:
+        yield from (found for found in finder(text, path, root) if found.path != path)
 
 
 def _first(candidates: Iterable[Path]) -> Path | None:
@@ -62,6 +61,7 @@ def _names(listed: str) -> dict[str, str]:
 
 @lru_cache(256)
 def _modules_in(folder: Path, stamp: files.Stamp) -> frozenset[str]:
+    """The stamp is only for the cache, which must miss when the folder has changed."""
     with contextlib.suppress(CtxduError):
         return frozenset(child.stem for child in files.children(folder))
     return frozenset()
@@ -74,12 +74,17 @@ def _python(text: str, path: Path, root: Path) -> Iterator[Import]:
 
     def module(dotted: str) -> Path | None:
         name = dotted.lstrip(".")
-        dots, relative = len(dotted) - len(name), name.replace(".", "/")
-        package = name.partition(".")[0]
-        bases = path.parents[dots - 1 : dots] if dots else [b for b in tops if package in tops[b]]
-        return _first(
-            c for base in bases for c in (base / f"{relative}.py", base / relative / "__init__.py")
-        )
+        dots = len(dotted) - len(name)
+        if dots:
+            bases = list(path.parents[dots - 1 : dots])
+        else:
+            package = name.partition(".")[0]
+            bases = [top for top, modules in tops.items() if package in modules]
+        relative = name.replace(".", "/")
+        for base in bases:
+            if found := _first((base / f"{relative}.py", base / relative / "__init__.py")):
+                return found
+        return None
 
     text = f"\n{text}"  # A pattern that starts with a newline is found much faster than ^.
     for dotted, listed in re.findall(
@@ -87,9 +92,9 @@ def _python(text: str, path: Path, root: Path) -> Iterator[Import]:
     ):
         names = _names(listed)
         for name, alias in names.items():
-            if inner := module(
-                f"{dotted.removesuffix('.')}.{name}" if dotted.strip(".") else dotted + name
-            ):
+            # The name may be a module itself. "from .. import a" needs no further dot.
+            submodule = f"{dotted.removesuffix('.')}.{name}" if dotted.strip(".") else dotted + name
+            if inner := module(submodule):
                 yield Import(inner, _used(text, alias))
         if found := module(dotted):
             yield Import(found, None if "*" in names else frozenset(names))
@@ -118,7 +123,9 @@ def _script(text: str, path: Path, root: Path) -> Iterator[Import]:
             outside, _, braced = clause.partition("{")
             names = set(_names(braced))
             for name, alias in _names(outside).items():
-                names |= _used(text, alias) | ({"default", alias} if name != "*" else set())
+                names |= _used(text, alias)
+                if name != "*":
+                    names |= {"default", alias}
             yield Import(found, None if clause.strip() == "*" else frozenset(names))
 
 
@@ -151,11 +158,11 @@ def _rust(text: str, path: Path, root: Path) -> Iterator[Import]:
         for *steps, name in _use_paths(re.findall(r"[\w*]+(?: as \w+)?|[{},]", tree)):
             folder = here
             for step in steps:
-                folder = {"crate": crate, "super": folder.parent, "self": folder}.get(
-                    step, folder / step
-                )
-            if inner := module(folder / name) if name != "self" else module(folder):
-                yield Import(inner, _used(text, name if name != "self" else folder.name, "::"))
+                keywords = {"crate": crate, "super": folder.parent, "self": folder}
+                folder = keywords.get(step, folder / step)
+            target = folder if name == "self" else folder / name
+            if inner := module(target):
+                yield Import(inner, _used(text, target.name, "::"))
             elif steps and (found := module(folder)):
                 yield Import(found, None if name == "*" else frozenset({name}))
 

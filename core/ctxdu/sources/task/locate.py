@@ -1,8 +1,7 @@
-"""Finds the work folders in or at a folder, and a task among them."""
+"""Finds the task folders in or at a folder, and a task among them."""
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,8 +10,9 @@ from ctxdu.io.parsing import parse_json
 from ctxdu.model.errors import CtxduError, InputError, suggestion
 from ctxdu.sources.task.documents import document_in
 from ctxdu.sources.task.layouts import kiro, spec_kit, tickets
-from ctxdu.sources.task.model import Task, WorkFolder
+from ctxdu.sources.task.model import Task, TaskFolder
 
+# Where the tools keep one task folder for each feature or bug.
 _COLLECTIONS = (
     ".kiro/specs",
     "specs",
@@ -26,7 +26,6 @@ _COLLECTIONS = (
     "features",
     "bugs",
     "spec",
-    ".",
 )
 _TOOL_FOLDERS = (".kiro", ".opencode", ".specify", ".work")
 _LOOKED_FOR = (
@@ -35,22 +34,24 @@ _LOOKED_FOR = (
 )
 
 
-def work_folders(named: Path) -> list[WorkFolder]:
+def work_folders(named: Path) -> list[TaskFolder]:
     folder = _feature_folder(named.resolve())
     candidates = dict.fromkeys([folder, *_collected(folder)])
-    found = [work for path in candidates if (work := _read(path)) and (work.tasks or work.warnings)]
-    if not found and (store := os.environ.get("TICKETS_DIR")) and files.is_folder(Path(store)):
+    read = [task_folder for path in candidates if (task_folder := _read(path))]
+    if found := [task_folder for task_folder in read if task_folder.tasks or task_folder.warnings]:
+        return found
+    store = os.environ.get("TICKETS_DIR")
+    if store and files.is_folder(Path(store)):
         return [tickets.read(folder, _root_of(folder), [Path(store)])]
-    if not found and not document_in(folder, "spec.md"):
+    if not document_in(folder, "spec.md"):
         # As tk does, look for a store in the folders above.
-        above = next(
-            (path for path in _upwards(folder) if files.is_folder(path / ".tickets")), None
-        )
-        return [tickets.read(above, above, [above / ".tickets"])] if above else []
-    return found
+        for above in _upwards(folder):
+            if files.is_folder(above / ".tickets"):
+                return [tickets.read(above, above, [above / ".tickets"])]
+    return []
 
 
-def require_work_folders(named: Path, task: str | None) -> list[WorkFolder]:
+def require_task_folders(named: Path, task: str | None) -> list[TaskFolder]:
     about = f"task {task}: " if task else ""
     if not files.is_folder(named):
         raise InputError(named, f"{about}no such folder; give a work folder or the project's root")
@@ -71,23 +72,26 @@ def _feature_folder(folder: Path) -> Path:
 
 
 def _collected(folder: Path) -> Iterator[Path]:
-    is_collection = folder.name in ("specs", "features", "bugs", "spec")
-    for name in _COLLECTIONS if is_collection else _COLLECTIONS[:-1]:
+    collections = [folder / name for name in _COLLECTIONS]
+    if folder.name in ("specs", "features", "bugs", "spec"):
+        collections.append(folder)
+    for collection in collections:
         with contextlib.suppress(CtxduError):
-            inside = files.children(folder / name)
+            inside = files.children(collection)
             yield from (p for p in inside if files.is_folder(p) and _feature_folder(p) == p)
 
 
-def _read(folder: Path) -> WorkFolder | None:
-    root, stores = _root_of(folder), tickets.stores_in(folder)
-    if stores and (work := tickets.read(folder, root, stores)).tasks:
-        return work
+def _read(folder: Path) -> TaskFolder | None:
+    root = _root_of(folder)
+    stores = tickets.stores_in(folder)
+    if stores and (task_folder := tickets.read(folder, root, stores)).tasks:
+        return task_folder
     if (listing := document_in(folder, "tasks.md")) is None:
         return None
-    text = files.read_text(listing)
-    if re.search(rf"^\s*(?:[-*+] \[.\]|#+(?: \[.\])?) [*\[]*{spec_kit.TASK_ID}", text, re.M):
+    if spec_kit.lists_tasks(files.read_text(listing)):
         return spec_kit.read(folder, root)
-    return work if (work := kiro.read(folder, root)).tasks else tickets.read(folder, root, [])
+    task_folder = kiro.read(folder, root)
+    return task_folder if task_folder.tasks else tickets.read(folder, root, stores=[])
 
 
 def _upwards(folder: Path) -> Iterator[Path]:
@@ -112,21 +116,27 @@ def _root_of(folder: Path) -> Path:
     return Path.cwd() if is_inside_here else folder
 
 
-def find_task(folders: Sequence[WorkFolder], id: str, named: Path) -> tuple[WorkFolder, Task]:
+def find_task(folders: Sequence[TaskFolder], id: str, named: Path) -> tuple[TaskFolder, Task]:
     """As tk does, a unique part of a ticket's id will do."""
     wanted = id.lower().strip().rstrip(".")
-    everything = [(work, task) for work in folders for task in work.tasks]
-    matches = [pair for pair in everything if pair[1].id.lower() == wanted] or [
-        (work, task)
-        for work, task in everything
-        if work.layout in ("tk", "opencode") and wanted in task.id.lower()
-    ]
+    everything = [(task_folder, task) for task_folder in folders for task in task_folder.tasks]
+    matches = [(task_folder, task) for task_folder, task in everything if task.id.lower() == wanted]
+    if not matches:
+        ticketed = [
+            (task_folder, task)
+            for task_folder, task in everything
+            if task_folder.layout in ("tk", "opencode")
+        ]
+        matches = [
+            (task_folder, task) for task_folder, task in ticketed if wanted in task.id.lower()
+        ]
     if not matches:
         nearest = suggestion(id, dict.fromkeys(task.id for _, task in everything))
         raise InputError(named, f"task {id}: no such task; {nearest}")
-    if len({(work.path, task.id) for work, task in matches}) > 1:
+    if len({(task_folder.path, task.id) for task_folder, task in matches}) > 1:
         candidates = "; ".join(
-            f"{task.id} in {files.shown(work.path, Path())}" for work, task in matches[:12]
+            f"{task.id} in {files.shown(task_folder.path, Path())}"
+            for task_folder, task in matches[:12]
         )
         raise InputError(
             named, f"task {id}: ambiguous; give the whole id and its folder: {candidates}"
@@ -134,19 +144,19 @@ def find_task(folders: Sequence[WorkFolder], id: str, named: Path) -> tuple[Work
     return matches[0]
 
 
-def active_folder(folders: Sequence[WorkFolder]) -> WorkFolder:
+def active_folder(folders: Sequence[TaskFolder]) -> TaskFolder:
     """The one that spec-kit records; else the first with work in progress; else with work left."""
     recorded = ""
     with contextlib.suppress(CtxduError):
         recorded = str(parse_json(files.read_text(folders[0].root / ".specify/feature.json"), ""))
 
-    def liveliness(work: WorkFolder) -> tuple[bool, ...]:
-        statuses = {task.status for task in work.tasks}
+    def liveliness(task_folder: TaskFolder) -> tuple[bool, ...]:
+        statuses = {task.status for task in task_folder.tasks}
         return (
-            work.path.name in recorded,
+            task_folder.path.name in recorded,
             "active" in statuses,
             "open" in statuses,
-            bool(work.specs),
+            bool(task_folder.specs),
         )
 
     return max(folders, key=liveliness)

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.model import Component, Step
 from ctxdu.shorten.markdown import sections
 from ctxdu.sources.task.documents import document_in
-from ctxdu.sources.task.model import WorkFolder
-from ctxdu.sources.task.pieces import Builder, Order, nested
+from ctxdu.sources.task.model import TaskFolder
+from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
 
 _PAST = re.compile(
     r"\b(?:history|historical|resolved|completed?|previous|past|archived?|changelog|log|done|legend)\b",
@@ -21,63 +20,70 @@ _SETTLED_LINE = re.compile(
 _COVERAGE_STATUS = re.compile(r"\|\W*(DONE|DEFERRED|PARTIAL|MISSING|PENDING|IN.PROGRESS)\b", re.I)
 
 
-def memory_of(work: WorkFolder) -> Component:
-    built = Builder("working_memory")
-    folders = (
-        work.root / ".opencode" / "memory",
-        work.root / ".work" / "memory",
-        work.path / "memory",
-    )
-
-    def read(name: str) -> tuple[str, str]:
-        path: Path | None = next(
-            filter(None, (document_in(folder, name) for folder in folders)), None
-        )
-        return (files.read_text(path), files.shown(path, work.root)) if path else ("", "")
-
-    (focus, focus_origin), (coverage, coverage_origin) = (
-        read("current-focus.md"),
-        read("master-spec-coverage.md"),
-    )
-    listed, deferred_origin = read("deferred.md")
-    tickets = (
-        f"- {t.id}: {t.title} ({t.deferred})"
-        for t in work.tasks
-        if t.deferred and not t.is_finished
-    )
-    deferred = "\n".join([_latest_state(listed), *tickets]).strip()
+def memory_of(folder: TaskFolder) -> Component:
+    focus, focus_origin = _read_memory(folder, "current-focus.md")
+    coverage, coverage_origin = _read_memory(folder, "master-spec-coverage.md")
+    listed, deferred_origin = _read_memory(folder, "deferred.md")
+    deferred = _deferred_items(folder, listed)
+    if not deferred:
+        deferred = "No deferred items."
+        if coverage:  # Its table may still mark some requirements as deferred.
+            deferred += " (None are tracked in deferred.md or tickets.)"
     entries = (
         ("Current Focus", _latest_state(focus), focus_origin),
         ("Master Spec Coverage", _coverage_summary(coverage), coverage_origin),
-        (
-            "Deferred Items",
-            deferred
-            or "No deferred items."
-            + " (None are tracked in deferred.md or tickets.)" * bool(coverage),
-            deferred_origin,
-        ),
+        ("Deferred Items", deferred, deferred_origin),
     )
+    built = ComponentBuilder("working_memory")
     for position, (title, text, origin) in enumerate(entries):
         if text:
-            drop = Step((Order.MEMORY, 1, -position), "no room for memory")
+            shorten = (CutOrder.MEMORY, 0, -position)
+            drop = Step((CutOrder.MEMORY, 1, -position), "no room for memory")
             built.document(
-                title, f"### {title}\n{text}\n\n", [(Order.MEMORY, 0, -position)] * 2, drop, origin
+                title,
+                f"### {title}\n{text}\n\n",
+                ranks=[shorten, shorten],
+                drop=drop,
+                origin=origin,
             )
     return built.component()
 
 
+def _read_memory(folder: TaskFolder, name: str) -> tuple[str, str]:
+    """A memory file's text and its path as shown. Both are empty if there is no such file."""
+    for place in (folder.root / ".opencode", folder.root / ".work", folder.path):
+        if path := document_in(place / "memory", name):
+            return files.read_text(path), files.shown(path, folder.root)
+    return "", ""
+
+
+def _deferred_items(folder: TaskFolder, listed: str) -> str:
+    tickets = [
+        f"- {task.id}: {task.title} ({task.deferred})"
+        for task in folder.tasks
+        if task.deferred and not task.is_finished
+    ]
+    return "\n".join([_latest_state(listed), *tickets]).strip()
+
+
 def _latest_state(text: str) -> str:
-    kept, past_level = [], 0
+    """The text without its sections about the past, and without lines that are ticked off."""
+    kept = []
+    past_level = 0  # The level of the heading whose subsections are being skipped, if any.
     for section in sections(text):
         if past_level and section.level > past_level:
             continue
-        past_level = section.level if section.level > 1 and _PAST.search(section.title) else 0
-        lines = section.text.strip().split("\n")[bool(section.level) :]
+        if section.level > 1 and _PAST.search(section.title):
+            past_level = section.level
+            continue
+        past_level = 0
+        lines = section.text.strip().split("\n")
+        if section.level:
+            del lines[0]  # The heading.
         body = "\n".join(line for line in lines if not _SETTLED_LINE.match(line)).strip()
-        if body and not past_level:
-            kept.append(
-                f"#### {section.title}\n{nested(body)}" if section.level > 1 else nested(body)
-            )
+        if body:
+            heading = f"#### {section.title}\n" if section.level > 1 else ""
+            kept.append(heading + nested(body))
     return "\n\n".join(kept)
 
 
@@ -87,6 +93,6 @@ def _coverage_summary(text: str) -> str:
         if re.search(r"summary|totals?", section.title, re.I):
             return nested(section.text.partition("\n")[2])
     counts = Counter(status.lower() for status in _COVERAGE_STATUS.findall(text))
-    return ", ".join(f"{number} {status}" for status, number in counts.items()) or _latest_state(
-        text
-    )
+    if not counts:
+        return _latest_state(text)
+    return ", ".join(f"{number} {status}" for status, number in counts.items())

@@ -3,11 +3,18 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from ctxdu.model.facts import Status
 
+# "blocked" waits for a stated dependency, "later" only for tasks earlier in the list, and
+# "parent" for its own subtasks.
+TaskState = Literal[
+    "done", "cancelled", "in progress", "deferred", "blocked", "later", "parent", "ready"
+]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Task:
     id: str
     title: str
@@ -26,6 +33,7 @@ class Task:
     criteria: tuple[str, ...] = ()
     """Criteria that the task spells out itself."""
     sections: tuple[str, ...] = ()
+    """Names of the spec's sections that the task refers to."""
     parent: str = ""
     phase: str = ""
     is_heading: bool = False
@@ -38,8 +46,10 @@ class Task:
         return self.status in ("done", "cancelled")
 
 
-@dataclass(frozen=True)
-class WorkFolder:
+@dataclass(frozen=True, kw_only=True)
+class TaskFolder:
+    """A list of tasks, and the documents that go with it."""
+
     layout: str
     path: Path
     root: Path
@@ -59,20 +69,33 @@ class WorkFolder:
     def _with_open_children(self) -> set[str]:
         return {task.parent for task in self.tasks if not task.is_finished}
 
-    def waits_for(self, task: Task) -> list[str]:
-        """A dependency that cannot be found is taken to be open."""
-        ids = dict.fromkeys((*task.depends_on, *task.follows))
-        return [
-            id for id in ids if not ((found := self.by_id.get(id.lower())) and found.is_finished)
-        ]
+    @cached_property
+    def counted_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if not task.is_heading]
 
-    def state(self, task: Task) -> str:
+    @property
+    def is_complete(self) -> bool:
+        return all(task.is_finished for task in self.counted_tasks)
+
+    def tasks_in(self, state: TaskState) -> list[Task]:
+        return [task for task in self.counted_tasks if self.state(task) == state]
+
+    def waits_for(self, task: Task) -> list[str]:
+        ids = dict.fromkeys((*task.depends_on, *task.follows))
+        return [id for id in ids if not self._is_finished(id)]
+
+    def _is_finished(self, id: str) -> bool:
+        """A task that cannot be found is taken to be open."""
+        task = self.by_id.get(id.lower())
+        return task is not None and task.is_finished
+
+    def state(self, task: Task) -> TaskState:
         if task.is_finished:
             return "done" if task.status == "done" else "cancelled"
         if task.status == "active":
             return "in progress"
         if task.deferred:
             return "deferred"
-        if self.waits_for(task):
-            return "blocked" if set(self.waits_for(task)) & set(task.depends_on) else "later"
+        if waiting := self.waits_for(task):
+            return "blocked" if set(waiting) & set(task.depends_on) else "later"
         return "parent" if task.id in self._with_open_children else "ready"

@@ -2,65 +2,71 @@
 
 from ctxdu.model import Component
 from ctxdu.model.text import one_line
-from ctxdu.sources.task.model import Task, WorkFolder
-from ctxdu.sources.task.pieces import Builder, Order
+from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder
 from ctxdu.sources.task.progress import log_entries
-from ctxdu.sources.task.settings import Config
+from ctxdu.sources.task.settings import BundleConfig
 
+# In characters. Both are chosen so that no one line takes much of a small budget.
 _TITLE_WIDTH = 140
+_ID_LIST_WIDTH = 300
 
 
-def add_state(built: Builder, work: WorkFolder) -> None:
-    tasks = [task for task in work.tasks if not task.is_heading]
-    states = [work.state(task) for task in tasks]
-    current = next(
-        (t for state in ("in progress", "ready") for t in tasks if work.state(t) == state), None
-    )
-    is_complete = all(task.is_finished for task in tasks)
-    phase = "complete" if is_complete else (current and current.phase) or "implementation"
+def add_state(built: ComponentBuilder, folder: TaskFolder) -> None:
     lines = (
-        f"- Work Item: {work.path.name}",
-        f"- Phase: {phase}",
-        f"- Ready Tasks: {states.count('ready')}",
+        f"- Work Item: {folder.path.name}",
+        f"- Phase: {_phase(folder)}",
+        f"- Ready Tasks: {len(folder.tasks_in('ready'))}",
     )
     built.fixed("current state", "\n".join(lines))
 
 
-def progress_and_actions(work: WorkFolder, config: Config) -> tuple[Component, Component]:
-    tasks = [task for task in work.tasks if not task.is_heading]
+def _phase(folder: TaskFolder) -> str:
+    if folder.is_complete:
+        return "complete"
+    current = folder.tasks_in("in progress") or folder.tasks_in("ready")
+    if current and current[0].phase:
+        return current[0].phase
+    return "implementation"
 
-    def having(state: str) -> list[Task]:
-        return [task for task in tasks if work.state(task) == state]
 
-    progress = Builder("progress")
-    active, blocked, done = having("in progress"), having("blocked"), having("done")
+def progress_summary(folder: TaskFolder, config: BundleConfig) -> Component:
+    built = ComponentBuilder("progress")
+    done = folder.tasks_in("done")
+    blocked = folder.tasks_in("blocked")
+    active_ids = ", ".join(task.id for task in folder.tasks_in("in progress"))
     totals = (
-        f"- Completed: {len(done)} of {len(tasks)} tasks",
-        f"- In Progress: {one_line(', '.join(task.id for task in active), 300) or 'none'}",
+        f"- Completed: {len(done)} of {len(folder.counted_tasks)} tasks",
+        f"- In Progress: {one_line(active_ids, _ID_LIST_WIDTH) or 'none'}",
         f"- Blockers: {len(blocked) or 'none'}",
     )
-    progress.fixed("totals", "\n".join(totals))
+    built.fixed("totals", "\n".join(totals))
     for position, task in enumerate(blocked):
-        line = f"  - {task.id} waits for {', '.join(work.waits_for(task))}"
-        progress.droppable(task.id, line, (Order.PROGRESS, -position), "later blocker")
-    for task in () if config.prune_completed_tasks else done:
-        progress.droppable(
-            task.id, f"- Done: {_named(task)}", (Order.OLDER_PROGRESS,), "older progress"
-        )
-    entries = log_entries(work.progress) if work.progress else []
-    for entry in entries[max(0, len(entries) - config.progress_history) :]:
-        progress.droppable(entry.title, entry.summary, (Order.OLDER_PROGRESS,), "older progress")
+        line = f"  - {task.id} waits for {', '.join(folder.waits_for(task))}"
+        built.droppable(task.id, line, rank=(CutOrder.PROGRESS, -position), reason="later blocker")
+    older = (CutOrder.OLDER_PROGRESS,)
+    if not config.prune_completed_tasks:
+        for task in done:
+            built.droppable(task.id, f"- Done: {_named(task)}", rank=older, reason="older progress")
+    entries = log_entries(folder.progress) if folder.progress else []
+    first_recent = max(0, len(entries) - config.progress_history)
+    for entry in entries[first_recent:]:
+        built.droppable(entry.title, entry.summary, rank=older, reason="older progress")
+    return built.component()
 
-    actions = Builder("blockers")
-    lines = [(t, f"- Continue {_named(t)}") for t in active] + [
-        (t, f"- Start {_named(t)}") for t in having("ready")
-    ]
-    for position, (task, line) in enumerate(lines):
-        actions.droppable(task.id, line, (Order.PROGRESS, -position, 1), "later action")
-    if not lines:
-        is_complete = all(task.is_finished for task in tasks)
-        actions.fixed("none", "Every task is finished." if is_complete else "No task is ready.")
-    return progress.component(), actions.component()
+
+def next_actions(folder: TaskFolder) -> Component:
+    built = ComponentBuilder("blockers")
+    actions = [("Continue", task) for task in folder.tasks_in("in progress")]
+    actions += [("Start", task) for task in folder.tasks_in("ready")]
+    for position, (verb, task) in enumerate(actions):
+        rank = (CutOrder.PROGRESS, -position, 1)
+        built.droppable(task.id, f"- {verb} {_named(task)}", rank=rank, reason="later action")
+    if not actions:
+        built.fixed(
+            "none", "Every task is finished." if folder.is_complete else "No task is ready."
+        )
+    return built.component()
 
 
 def _named(task: Task) -> str:

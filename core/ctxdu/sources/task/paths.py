@@ -59,16 +59,23 @@ _KNOWN_SUFFIXES = frozenset(
 _WITHOUT_SUFFIX = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|\.env[\w.]*|\.\w+ignore)")
 _NOT_A_FILE = re.compile(r"(?:Node|Next|Vue|Nuxt|React|Express)\.js|(?:res|response|req)\.json")
 _BRACES = re.compile(r"([^\s`{]*)\{([\w.,-]+,[\w.-]+)\}([^\s`]*)")
+_MARKDOWN_LINK = re.compile(r"\[([^\]\n]*)\]\(([^)\s]*)\)(?![\w/.])")
 _PRODUCT_NAME = re.compile(r"[A-Z]\w*\.js")
 
 
 def paths_in(text: str) -> tuple[str, ...]:
     """A bare name is left out where a full path to it is given too."""
     if "{" in text:
-        text = _BRACES.sub(lambda m: " ".join(m[1] + one + m[3] for one in m[2].split(",")), text)
+        text = _BRACES.sub(_expanded, text)
     found = list(dict.fromkeys(_candidates(text)))
     names = {path.rpartition("/")[2] for path in found if "/" in path}
     return tuple(path for path in found if path not in names)
+
+
+def _expanded(braces: re.Match[str]) -> str:
+    """src/{a,b}.py as src/a.py src/b.py."""
+    before, choices, after = braces.groups()
+    return " ".join(before + choice + after for choice in choices.split(","))
 
 
 def listed_paths(text: str) -> tuple[str, ...]:
@@ -83,9 +90,8 @@ def listed_paths(text: str) -> tuple[str, ...]:
 
 
 def _candidates(text: str) -> Iterator[str]:
-    for quoted, bare in _WORD.findall(
-        re.sub(r"\[([^\]\n]*)\]\(([^)\s]*)\)(?![\w/.])", r"\1 \2", text)
-    ):
+    without_links = _MARKDOWN_LINK.sub(r"\1 \2", text)
+    for quoted, bare in _WORD.findall(without_links):
         for word in quoted.split() or re.split(r"[、。（）「」]", bare):
             word = _PLACE.sub("", _trimmed(word))
             if _is_path(word, is_quoted=bool(quoted)):
@@ -116,8 +122,7 @@ def _is_path(word: str, *, is_quoted: bool) -> bool:
     name = word.rpartition("/")[2]
     if (suffix := _SUFFIX.search(name)) is None or suffix.start() == 0:
         return False
-    if _NOT_A_FILE.fullmatch(word) or (
-        _PRODUCT_NAME.fullmatch(name) and not is_quoted and (word == name or word[0].isupper())
-    ):
+    looks_like_prose = not is_quoted and (word == name or word[0].isupper())
+    if _NOT_A_FILE.fullmatch(word) or (_PRODUCT_NAME.fullmatch(name) and looks_like_prose):
         return False
     return "/" in word or suffix[1] in _KNOWN_SUFFIXES

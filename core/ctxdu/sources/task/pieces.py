@@ -13,8 +13,8 @@ from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Document, lines_outside_fences
 
 
-class Order(IntEnum):
-    """Met criteria have no rank: those of other tasks are always a count."""
+class CutOrder(IntEnum):
+    """What is cut first has the lowest number. The task's own criteria are never cut."""
 
     OLDER_PROGRESS = 1
     CODE_BODIES = 3
@@ -27,7 +27,7 @@ class Order(IntEnum):
 
 
 @dataclass
-class Builder:
+class ComponentBuilder:
     """Collects the items of one component."""
 
     name: str
@@ -40,35 +40,49 @@ class Builder:
         self,
         label: str,
         text: str,
+        *,
         ladder: LadderMaker | None,
         origin: str = "",
         note: str = "",
-        *,
         protected: bool = False,
     ) -> None:
         label = one_line(label, LABEL_WIDTH * 2)
         self.items.append(
-            Item(self._ids.next(label), label, text, ladder, origin, protected, note=note)
+            Item(
+                id=self._ids.next(label),
+                label=label,
+                text=text,
+                ladder=ladder,
+                origin=origin,
+                protected=protected,
+                note=note,
+            )
         )
 
     def fixed(self, label: str, text: str, origin: str = "") -> None:
         """Never pruned."""
-        self.add(label, text, None, origin, protected=True)
+        self.add(label, text, ladder=None, origin=origin, protected=True)
 
-    def droppable(self, label: str, text: str, rank: Rank, reason: str, origin: str = "") -> None:
-        self.add(label, text, lambda level, count: Ladder(text, (Step(rank, reason),)), origin)
+    def droppable(
+        self, label: str, text: str, *, rank: Rank, reason: str, origin: str = ""
+    ) -> None:
+        """Kept whole or dropped whole."""
+        ladder = Ladder(text, (Step(rank, reason),))
+        self.add(label, text, ladder=lambda level, count: ladder, origin=origin)
 
     def document(
         self,
         label: str,
         text: str,
+        *,
         ranks: Sequence[Rank],
         drop: Step | None,
         origin: str = "",
         note: str = "",
     ) -> None:
+        """Shortened in steps, which have these `ranks`. Without `drop`, some of it always stays."""
         ladder = partial(_document_ladder, Document(text), ranks, drop)
-        self.add(label, text, ladder, origin, note, protected=drop is None)
+        self.add(label, text, ladder=ladder, origin=origin, note=note, protected=drop is None)
 
     def component(self) -> Component:
         return Component(self.name, tuple(self.items))

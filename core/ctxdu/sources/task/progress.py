@@ -9,8 +9,9 @@ from ctxdu.io import files
 from ctxdu.model import Component, Step
 from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Section, sections
-from ctxdu.sources.task.pieces import Builder, Order, nested
+from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
 
+# The heading of an entry holds a date or an iteration, or starts with a task's id.
 _ENTRY = re.compile(r"\d{4}-\d\d-\d\d|\bIteration \d|^\W*(?:[A-Z]+-\d|T\d{3})")
 _SUMMARY_WIDTH = 120
 
@@ -22,10 +23,8 @@ class LogEntry:
     line: int
 
     def is_for(self, task_id: str) -> bool:
-        return (
-            re.search(rf"(?<![\w.:-]){re.escape(task_id)}(?![\w-]|[.:]\d)", self.title, re.I)
-            is not None
-        )
+        whole_id = rf"(?<![\w.:-]){re.escape(task_id)}(?![\w-]|[.:]\d)"  # 1.2 is not in 1.2.3.
+        return re.search(whole_id, self.title, re.I) is not None
 
     @property
     def summary(self) -> str:
@@ -38,12 +37,14 @@ class LogEntry:
 def log_entries(path: Path) -> list[LogEntry]:
     """Oldest first. The template's help text and its sample entries are not entries."""
     return [
-        LogEntry(s.title, nested(text), s.line) for s, text in _real_entries(files.read_text(path))
+        LogEntry(title=section.title, text=nested(text), line=section.line)
+        for section, text in _real_entries(files.read_text(path))
     ]
 
 
 def _real_entries(text: str) -> Iterator[tuple[Section, str]]:
-    found, under_example = sections(text), False
+    found = sections(text)
+    under_example = False
     for index, section in enumerate(found):
         if not _ENTRY.search(section.title) or section.level < 2:
             under_example = section.title.lower().startswith("example")
@@ -58,28 +59,29 @@ def _real_entries(text: str) -> Iterator[tuple[Section, str]]:
 
 
 def progress_of(path: Path | None, root: Path, task_id: str, history: int) -> Component:
-    built = Builder("progress")
+    built = ComponentBuilder("progress")
     entries = log_entries(path) if path else []
     newest_own = next((entry for entry in reversed(entries) if entry.is_for(task_id)), None)
     for position, entry in enumerate(entries):
         origin = f"{files.shown(path or root, root)}:{entry.line}"
+        in_full = f"{entry.text}\n\n"
         if entry is newest_own:
-            drop = Step((Order.PROGRESS, 1), "no room for progress")
-            built.document(entry.title, f"{entry.text}\n\n", [(Order.PROGRESS,)] * 2, drop, origin)
+            drop = Step((CutOrder.PROGRESS, 1), "no room for progress")
+            ranks = [(CutOrder.PROGRESS,), (CutOrder.PROGRESS,)]
+            built.document(entry.title, in_full, ranks=ranks, drop=drop, origin=origin)
         elif entry.is_for(task_id):
-            built.droppable(
-                entry.title,
-                f"{entry.text}\n\n",
-                (Order.OLDER_PROGRESS, 1),
-                "older progress",
-                origin,
-            )
+            rank = (CutOrder.OLDER_PROGRESS, 1)
+            built.droppable(entry.title, in_full, rank=rank, reason="older progress", origin=origin)
         elif position >= len(entries) - history:
+            rank = (CutOrder.OLDER_PROGRESS, 0)
             built.droppable(
-                entry.title, entry.summary, (Order.OLDER_PROGRESS, 0), "older progress", origin
+                entry.title, entry.summary, rank=rank, reason="older progress", origin=origin
             )
     if path and not built.items:
         built.droppable(
-            "no entries", "No entries for this task yet.", (Order.PROGRESS,), "no room for progress"
+            "no entries",
+            "No entries for this task yet.",
+            rank=(CutOrder.PROGRESS,),
+            reason="no room for progress",
         )
     return built.component()

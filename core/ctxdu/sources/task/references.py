@@ -1,19 +1,18 @@
 """Which criteria and sections a task refers to; or, failing that, which are most like it."""
 
-import math
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ctxdu.sources.task.documents import THROUGH, Criterion, Part
+from ctxdu.sources.task.documents import THROUGH, Criterion, SpecPart
 from ctxdu.sources.task.model import Task
+from ctxdu.sources.task.relevance import most_relevant
 
-REFERRED, CROSS_REFERRED, RELEVANT = (
-    "referred to by the task",
-    "cross-referred to",
-    "chosen by relevance",
-)
+# Why a section is in the bundle.
+REFERRED = "referred to by the task"
+CROSS_REFERRED = "cross-referred to"
+RELEVANT = "chosen by relevance"
+
 _NESTING = re.compile(r"\s*(?:→|->|>|›)\s*")
 _LINK = re.compile(r"(?:\]\([\w./-]*|\.md)#([\w-]+)")
 _NUMBERED = re.compile(r"(?:\b[Ss]ections?\s+|§\s*)(\d+(?:\.\d+)*)")
@@ -23,39 +22,17 @@ _POINTER = re.compile(
     r"|(?:described|defined|specified|listed|detailed) (?:in|under))\b|§)([^\n.;]{3,90})",
     re.I,
 )
-_MOST_RELEVANT, _LEAST_SHARE_OF_BEST = 3, 0.5
-_COMMON_WORDS = frozenset(
-    [
-        "the",
-        "and",
-        "for",
-        "with",
-        "that",
-        "this",
-        "from",
-        "are",
-        "add",
-        "create",
-        "implement",
-        "use",
-        "when",
-        "all",
-        "should",
-        "must",
-        "shall",
-    ]
-)
 
 
 @dataclass(frozen=True)
-class Choice:
-    part: Part
+class ChosenSection:
+    part: SpecPart
     why: str
 
 
 def cited_criteria(
-    task: Task, parts: Sequence[Part]
-) -> tuple[list[tuple[Part, Criterion]], list[str]]:
+    task: Task, parts: Sequence[SpecPart]
+) -> tuple[list[tuple[SpecPart, Criterion]], list[str]]:
     """The task's criteria in document order, and the references that match none."""
     everything = [
         (part, criterion) for part in parts for criterion in part.criteria if criterion.id
@@ -68,9 +45,10 @@ def cited_criteria(
             criterion.id for part, criterion in everything if part.group in _spellings(reference)
         ]
         wanted.update(matches)
-        unknown += [] if matches else [reference]
+        if not matches:
+            unknown.append(reference)
     # acceptance.md comes first, so its wording and ticked state win over the spec's copy.
-    found: dict[str, tuple[Part, Criterion]] = {}
+    found: dict[str, tuple[SpecPart, Criterion]] = {}
     for part, criterion in everything:
         if criterion.id in wanted:
             found.setdefault(criterion.id, (part, criterion))
@@ -80,31 +58,32 @@ def cited_criteria(
 def _spellings(reference: str) -> list[str]:
     """REQ-2.1 may be written 2.1 in the document, and US-1 may be US1."""
     match = re.fullmatch(r"(REQ|AC|R|US)-?0*(\d[\d.]*)", reference)
-    return [reference, ("US" if match[1] == "US" else "") + match[2]] if match else [reference]
+    if match is None:
+        return [reference]
+    prefix = "US" if match[1] == "US" else ""
+    return [reference, prefix + match[2]]
 
 
 def _matching(reference: str, ids: Sequence[str]) -> list[str]:
+    """The ids that a reference stands for: a range, one id, or all that are below one."""
     first, _, last = reference.partition(THROUGH)
     if last:
-        start, end = _matching(first, ids), _matching(last, ids)
-        return (
-            list(ids[ids.index(start[0]) : ids.index(end[-1]) + 1])
-            if start and end
-            else start + end
-        )
+        start = _matching(first, ids)
+        end = _matching(last, ids)
+        if start and end:
+            return list(ids[ids.index(start[0]) : ids.index(end[-1]) + 1])
+        return start + end
     for spelling in _spellings(reference):
-        if (
-            found := [spelling]
-            if spelling in ids
-            else [id for id in ids if id.startswith(f"{spelling}.")]
-        ):
-            return found
+        if spelling in ids:
+            return [spelling]
+        if below := [id for id in ids if id.startswith(f"{spelling}.")]:
+            return below
     return []
 
 
 def chosen_sections(
-    task: Task, parts: Sequence[Part], cited: set[str]
-) -> tuple[list[Choice], list[str]]:
+    task: Task, parts: Sequence[SpecPart], cited: set[str]
+) -> tuple[list[ChosenSection], list[str]]:
     """The sections for a task, and the names that it gives which match none."""
     named = {name: _named(name, parts) for name in task.sections}
     # An AC-n id points into a list of criteria, not to a part of the design.
@@ -122,24 +101,27 @@ def chosen_sections(
     for text in [part.text_citing(cited).partition("\n")[2] for part in why]:
         for part in _pointed_to(text, parts):
             why = dict.fromkeys(part.with_descendants(), CROSS_REFERRED) | why
-    why = why or dict.fromkeys(_most_relevant(task, parts, cited), RELEVANT)
-    order = {part: index for index, part in enumerate(parts)}
-    chosen = sorted(
-        why,
-        key=lambda part: (order.get(part) or order.get(part.parent or part, 0), part.section.line),
-    )
-    return [Choice(part, why[part]) for part in chosen], [
-        name for name, found in named.items() if not found
-    ]
+    if not why:
+        why = dict.fromkeys(most_relevant(task, parts, cited), RELEVANT)
+    positions = {part: index for index, part in enumerate(parts)}
+
+    def document_order(part: SpecPart) -> tuple[int, int]:
+        # A labelled passage is not among the parts, so it takes its parent's position.
+        position = positions.get(part) or positions.get(part.parent or part, 0)
+        return position, part.section.line
+
+    chosen = [ChosenSection(part, why[part]) for part in sorted(why, key=document_order)]
+    unmatched = [name for name, found in named.items() if not found]
+    return chosen, unmatched
 
 
 def _words(title: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"^[\s#*]*\d+(?:\.\d+)*[.)]?\s+", "", title).lower()))
 
 
-def _named(name: str, parts: Sequence[Part]) -> list[Part]:
+def _named(name: str, parts: Sequence[SpecPart]) -> list[SpecPart]:
     """`A → B` is B inside A. B may be a bold label; if there is no B, A is given."""
-    found: Part | None = None
+    found: SpecPart | None = None
     for step in _NESTING.split(name.rpartition("#")[2]):
         inside = list(found.with_descendants()) if found else parts
         inner = _by_heading(step, inside[1:] if found else inside) or _by_label(step, inside)
@@ -149,7 +131,7 @@ def _named(name: str, parts: Sequence[Part]) -> list[Part]:
     return [found] if found else []
 
 
-def _by_heading(name: str, parts: Sequence[Part]) -> Part | None:
+def _by_heading(name: str, parts: Sequence[SpecPart]) -> SpecPart | None:
     if number := re.fullmatch(r"(?:[Ss]ection |§ ?)?(\d+(?:\.\d+)*)", name):
         pattern = re.compile(rf"{re.escape(number[1])}(?!\.?\d)")
         return next((part for part in parts if pattern.match(part.section.title)), None)
@@ -159,14 +141,19 @@ def _by_heading(name: str, parts: Sequence[Part]) -> Part | None:
     return (next(exact, None) or next(longer, None)) if wanted else None
 
 
-def _by_label(name: str, parts: Sequence[Part]) -> Part | None:
+def _by_label(name: str, parts: Sequence[SpecPart]) -> SpecPart | None:
     for part in parts:
         for index, piece in enumerate(part.content):
             if _is_label(piece) and _words(str(piece)) == _words(name):
                 rest = part.content[index + 1 :]
                 end = next((n for n, later in enumerate(rest) if _is_label(later)), len(rest))
                 section = replace(part.section, title=name, line=part.section.line + index)
-                return Part(part.document, section, part, content=[piece, *rest[:end]])
+                return SpecPart(
+                    document=part.document,
+                    section=section,
+                    parent=part,
+                    content=[piece, *rest[:end]],
+                )
     return None
 
 
@@ -175,17 +162,14 @@ def _is_label(piece: str | Criterion) -> bool:
 
 
 def _pointed_to(
-    text: str, parts: Sequence[Part], *, with_requirements: bool = True
-) -> Iterator[Part]:
+    text: str, parts: Sequence[SpecPart], *, with_requirements: bool = True
+) -> Iterator[SpecPart]:
     """The sections that a text links to, or names after a word such as "see"."""
     names = [*_LINK.findall(text), *_NUMBERED.findall(text)]
     yield from filter(None, (_by_heading(name.replace("-", " "), parts) for name in names))
-    groups = (
-        {number or f"US{story}" for number, story in _REQUIREMENT.findall(text)}
-        if with_requirements
-        else set()
-    )
-    yield from (part.top_of_group() for part in parts if part.group in groups)
+    if with_requirements:
+        groups = {number or f"US{story}" for number, story in _REQUIREMENT.findall(text)}
+        yield from (part.top_of_group() for part in parts if part.group in groups)
     for pointer in _POINTER.findall(text):
         for part in parts:
             title = re.sub(r"^\d[\d.]*\s+|\s*\(.*", "", part.section.title).strip("*` ")
@@ -197,49 +181,3 @@ def _pointed_to(
                 and re.search(rf"(?<!\w){re.escape(title)}(?!\w)", pointer, flags)
             ):
                 yield part
-
-
-def _terms(text: str) -> list[str]:
-    """Words and the parts of identifiers; pairs of characters for scripts without spaces."""
-    words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{2,}(?![a-z])|[À-ӿ]{3,}", text)
-    pairs = re.findall(r"(?=([\u3040-\ud7ff]{2}))", text)
-    return [
-        word.lower().removesuffix("s")[:7] for word in words if word.lower() not in _COMMON_WORDS
-    ] + pairs
-
-
-def _has_substance(text: str) -> bool:
-    """More than a heading, labels and a count of criteria."""
-    return any(
-        not re.fullmatch(r"\W*|\*\*[^*]*\*\*:?|\(.*\)", line) for line in text.split("\n")[1:]
-    )
-
-
-def _most_relevant(task: Task, parts: Sequence[Part], cited: set[str]) -> list[Part]:
-    """By BM25 over each section's own text, with its heading weighted."""
-    candidates = [part for part in parts if _has_substance(part.text_citing(cited))]
-    bags = [
-        Counter(_terms(f"{part.section.title} " * 2 + part.text_citing(cited)))
-        for part in candidates
-    ]
-    query = set(_terms(" ".join([task.title, task.description, *task.files, *task.criteria])))
-    holding = Counter(term for bag in bags for term in query & bag.keys())
-    average = max(1, sum(bag.total() for bag in bags)) / max(1, len(bags))
-
-    def score(bag: Counter[str]) -> float:
-        damping = 1.2 * (0.25 + 0.75 * bag.total() / average)
-        return sum(
-            math.log(1 + (len(bags) - holding[term] + 0.5) / (holding[term] + 0.5))
-            * bag[term]
-            / (bag[term] + damping)
-            for term in sorted(query & bag.keys())
-        )
-
-    ranked = sorted(zip(map(score, bags), candidates, strict=True), key=lambda pair: -pair[0])[
-        :_MOST_RELEVANT
-    ]
-    return [
-        part
-        for points, part in ranked
-        if points > 0 and points >= ranked[0][0] * _LEAST_SHARE_OF_BEST
-    ]

@@ -11,6 +11,7 @@ from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.options import Options
 from ctxdu.sources.fields import Fields
 
+# Each kind of role, the pattern that an agent's name matches, and its default budget in tokens.
 _ROLES = (
     ("orchestrator", r"orchestrat|coordinat", 2000),
     ("verifier", r"verif|check|review|audit|complian|validat|test|^qa$", 5000),
@@ -21,38 +22,40 @@ _REQUEST_KEYS = ("task_id", "work_folder", "target_agent", "config")
 
 
 @dataclass(frozen=True)
-class Role:
+class AgentRole:
     kind: str
     name: str
     budget: int
 
 
 @dataclass(frozen=True)
-class Config:
+class BundleConfig:
     max_tokens_per_task: int | None = None
     progress_history: int = 10
     prune_completed_tasks: bool = True
 
-    def overlaid(self, fields: Fields) -> "Config":
-        readers = (fields.amount, fields.amount, fields.flag)
+    def overlaid(self, fields: Fields) -> "BundleConfig":
         given: dict[str, Any] = {
-            key: read(key) for key, read in zip(_CONFIG_KEYS, readers, strict=True)
+            "max_tokens_per_task": fields.amount("max_tokens_per_task"),
+            "progress_history": fields.amount("progress_history"),
+            "prune_completed_tasks": fields.flag("prune_completed_tasks"),
         }
         return replace(self, **{key: value for key, value in given.items() if value is not None})
 
 
-def role_named(name: str | None) -> Role:
+def role_named(name: str | None) -> AgentRole:
     spelled = (name or "implementer").strip().removeprefix("@")
     for kind, pattern, budget in _ROLES:
         if re.search(pattern, spelled, re.I):
-            return Role(kind, spelled, budget)
+            return AgentRole(kind=kind, name=spelled, budget=budget)
     known = "implementer, verifier, orchestrator, or an agent's name such as @alignment-checker"
     raise CtxduError(f"unknown role {name!r}; expected {known}")
 
 
-def config_for(root: Path, request: Fields | None, options: Options) -> Config:
+def config_for(root: Path, request: Fields | None, options: Options) -> BundleConfig:
     """The project's, then a request's, then the flags'. Other tools own the rest of that file."""
-    config, path = Config(), root / ".work" / "config.yaml"
+    config = BundleConfig()
+    path = root / ".work" / "config.yaml"
     if files.is_file(path):
         data = parse_yaml(files.read_text(path), path)
         if not isinstance(data, dict | None):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from ctxdu.io import files
 from ctxdu.model import Component, Step
 from ctxdu.model.amounts import counted
-from ctxdu.sources.task.documents import Criterion, Part, parts_of
-from ctxdu.sources.task.model import Task, WorkFolder
-from ctxdu.sources.task.pieces import Builder, Order, nested
+from ctxdu.sources.task.documents import Criterion, SpecPart, parts_of
+from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
 from ctxdu.sources.task.references import (
     REFERRED,
     RELEVANT,
-    Choice,
+    ChosenSection,
     chosen_sections,
     cited_criteria,
 )
@@ -23,7 +23,7 @@ def status_of(task: Task) -> str:
     return task.status_word or {"active": "in progress"}.get(task.status, task.status)
 
 
-def add_details(built: Builder, task: Task) -> None:
+def add_details(built: ComponentBuilder, task: Task) -> None:
     facts = (
         ("ID", task.id),
         ("Title", task.title),
@@ -33,55 +33,61 @@ def add_details(built: Builder, task: Task) -> None:
         ("Dependencies", ", ".join(task.depends_on) or "none"),
         ("Files to Modify", ", ".join(task.files) or "none named"),
     )
-    built.fixed(
-        f"{task.id} {task.title}", "\n".join(f"- **{k}**: {v}" for k, v in facts if v), task.origin
-    )
+    lines = [f"- **{name}**: {value}" for name, value in facts if value]
+    built.fixed(f"{task.id} {task.title}", "\n".join(lines), task.origin)
     if task.description:
         text = f"\n{nested(task.description)}"
-        built.document("description", text, [(Order.DESCRIPTION,)] * 2, None, task.origin)
+        rank = (CutOrder.DESCRIPTION,)
+        built.document("description", text, ranks=[rank, rank], drop=None, origin=task.origin)
 
 
 def criteria_and_spec(
-    work: WorkFolder, task: Task, *, as_checklist: bool
+    folder: TaskFolder, task: Task, *, as_checklist: bool
 ) -> tuple[Component, Component]:
     spec = [
-        part for path in work.specs for part in parts_of(files.read_text(path), path.name.lower())
+        part for path in folder.specs for part in parts_of(files.read_text(path), path.name.lower())
     ]
-    tracked = parts_of(files.read_text(work.acceptance), "acceptance.md") if work.acceptance else []
+    tracked = (
+        parts_of(files.read_text(folder.acceptance), "acceptance.md") if folder.acceptance else []
+    )
     own, unknown = cited_criteria(task, [*tracked, *spec])
     cited = {criterion.id for _, criterion in own}
 
-    built = Builder("criteria")
-    for index, (part, criterion) in enumerate(own):
-        starts_group = part.group and (index == 0 or own[index - 1][0].group != part.group)
-        heading = f"### {part.top_of_group().section.title}\n" if starts_group else ""
+    built = ComponentBuilder("criteria")
+    previous_group = ""
+    for part, criterion in own:
         text = _as_box(criterion) if as_checklist else criterion.text.rstrip()
-        built.fixed(
-            f"{criterion.id} {criterion.text}" if part.group else criterion.text.lstrip("-*[ ]xX"),
-            heading + text,
-            part.document,
-        )
+        if part.group:
+            label = f"{criterion.id} {criterion.text}"
+            if part.group != previous_group:
+                text = f"### {part.top_of_group().section.title}\n{text}"
+        else:
+            label = criterion.text.lstrip("-*[ ]xX")
+        built.fixed(label, text, part.document)
+        previous_group = part.group
     for sentence in task.criteria:
-        if not any(
-            sentence.startswith(id) and not sentence[len(id) :][:1].isalnum() for id in cited
-        ):
+        if not any(_starts_with_id(sentence, id) for id in cited):
             built.fixed(sentence, _as_list(sentence, as_checklist), task.origin)
     if missing := [id for id in unknown if not any(id in sentence for sentence in task.criteria)]:
         built.fixed("not found", f"(Cited, but not found in the documents: {', '.join(missing)})")
     if not built.items:
         built.fixed("none", "This task cites no acceptance criteria.")
-    met = {
-        c.id or c.text
-        for part in tracked or spec
-        for c in part.criteria
-        if c.is_met and c.id not in cited
-    }
-    if met:
-        built.fixed(
-            "met by other tasks",
-            f"\n({counted(len(met), 'criterion', 'criteria')} of other tasks already met)",
-        )
-    return built.component(), _spec(*chosen_sections(task, spec, cited), cited, bool(spec))
+    if met := _met_by_other_tasks(tracked or spec, cited):
+        number = counted(met, "criterion", "criteria")
+        built.fixed("met by other tasks", f"\n({number} of other tasks already met)")
+    chosen, unmatched = chosen_sections(task, spec, cited)
+    return built.component(), _spec(chosen, unmatched, cited, has_spec=bool(spec))
+
+
+def _starts_with_id(sentence: str, id: str) -> bool:
+    """AC-1 does not start "AC-12 ..."."""
+    next_character = sentence[len(id) : len(id) + 1]
+    return sentence.startswith(id) and not next_character.isalnum()
+
+
+def _met_by_other_tasks(parts: Sequence[SpecPart], cited: set[str]) -> int:
+    others = [one for part in parts for one in part.criteria if one.id not in cited]
+    return len({one.id or one.text for one in others if one.is_met})
 
 
 def _as_box(criterion: Criterion) -> str:
@@ -92,73 +98,74 @@ def _as_box(criterion: Criterion) -> str:
 
 
 def _as_list(text: str, as_checklist: bool) -> str:
-    bullet, lines = "- [ ] " if as_checklist else "- ", nested(text).split("\n")
+    lines = nested(text).split("\n")
     if len(lines) > 1 and not as_checklist:
         return "\n".join(lines)
-    is_loose = [bool(line) and not line.startswith((" ", "#", "- [", "`")) for line in lines]
-    return "\n".join(
-        bullet + line.removeprefix("- ") if loose else line
-        for line, loose in zip(lines, is_loose, strict=True)
-    )
+    bullet = "- [ ] " if as_checklist else "- "
+    for index, line in enumerate(lines):
+        # Indented lines, headings, checkboxes and code stay as they are.
+        if line and not line.startswith((" ", "#", "- [", "`")):
+            lines[index] = bullet + line.removeprefix("- ")
+    return "\n".join(lines)
 
 
 def _spec(
-    chosen: Sequence[Choice], unmatched: Sequence[str], cited: set[str], has_spec: bool
+    chosen: Sequence[ChosenSection], unmatched: Sequence[str], cited: set[str], *, has_spec: bool
 ) -> Component:
-    built, included = Builder("spec"), {choice.part for choice in chosen}
+    built = ComponentBuilder("spec")
+    included = {choice.part for choice in chosen}
     for position, choice in enumerate(chosen):
         part = choice.part
         if part.parent in included and part not in part.parent.children:
             continue  # A labelled passage of a section that is here whole.
         text = nested(part.text_citing(cited))
         if choice.why != REFERRED and (choice.why == RELEVANT or part.parent not in included):
-            # In the heading, the label lasts as long as any of the section does.
+            # Say why it is here in its heading, which is the last line to be cut.
             heading, _, rest = text.partition("\n")
             text = f"{heading} ({part.document}, {choice.why})\n{rest}"
+        # What the task refers to is cut last; among equals, later sections are cut first.
         order = (choice.why == REFERRED, -position)
-        ranks = [
-            (Order.SPEC_EXPLANATIONS, 0, *order),
-            (Order.SPEC_EXPLANATIONS, 1, *order),
-            (Order.SPEC, *order),
-        ]
-        drop = Step((Order.SPEC, *order), "no room for the spec")
         built.document(
             _label(part),
             f"{text}\n\n",
-            ranks,
-            drop,
-            f"{part.document}:{part.section.line}",
-            choice.why,
+            ranks=[
+                (CutOrder.SPEC_EXPLANATIONS, 0, *order),
+                (CutOrder.SPEC_EXPLANATIONS, 1, *order),
+                (CutOrder.SPEC, *order),
+            ],
+            drop=Step((CutOrder.SPEC, *order), "no room for the spec"),
+            origin=f"{part.document}:{part.section.line}",
+            note=choice.why,
         )
-    notes = [f"(No section matches: {'; '.join(unmatched)})"] if unmatched and has_spec else []
-    if not chosen and not notes:
-        notes = [
-            "No section of the spec bears on this task."
-            if has_spec
-            else "This work folder has no spec."
-        ]
-    for note in notes:
-        built.droppable("note", note, (Order.SPEC,), "no room for the spec")
+    note = ""
+    if not has_spec:
+        note = "This work folder has no spec."
+    elif unmatched:
+        note = f"(No section matches: {'; '.join(unmatched)})"
+    elif not chosen:
+        note = "No section of the spec bears on this task."
+    if note:
+        built.droppable("note", note, rank=(CutOrder.SPEC,), reason="no room for the spec")
     return built.component()
 
 
-def _label(part: Part) -> str:
+def _label(part: SpecPart) -> str:
     top = part.top_of_group()
     return part.section.title if top is part else f"{top.section.title} › {part.section.title}"
 
 
-def blockers_of(work: WorkFolder, task: Task, *, prune_completed: bool) -> Component:
-    built = Builder("blockers")
-    implied = [id for id in work.waits_for(task) if id not in task.depends_on]
+def blockers_of(folder: TaskFolder, task: Task, *, prune_completed: bool) -> Component:
+    built = ComponentBuilder("blockers")
+    implied = [id for id in folder.waits_for(task) if id not in task.depends_on]
     for id in (*task.depends_on, *implied[-_MOST_IMPLIED_BLOCKERS:]):
-        if (other := work.by_id.get(id.lower())) is None:
+        if (other := folder.by_id.get(id.lower())) is None:
             line = "not found"
         elif other.status == "done":
             line = "completed" if prune_completed else f"completed ({other.title})"
         else:
-            line = f"{status_of(other)} ({other.title})" + (
-                ", earlier in the list" if id in implied else ""
-            )
+            line = f"{status_of(other)} ({other.title})"
+            if id in implied:
+                line += ", earlier in the list"
         built.fixed(id, f"- {id}: {line}")
     if (more := len(implied) - _MOST_IMPLIED_BLOCKERS) > 0:
         built.fixed("earlier tasks", f"- and {counted(more, 'more open task')} earlier in the list")

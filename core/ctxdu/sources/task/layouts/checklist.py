@@ -13,10 +13,12 @@ _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _BOX = r"\s*(?:[-*+]|#{2,6})\s*\[(?P<mark>[ xX~>/-])\](?P<optional>\\?\*)?\s+[*~\[]*(?:Task )?"
 _ANY_BOX = re.compile(r"(\s*)[-*+] \[.\]")
 _AFTER_ID = r"[.\]]?[*:]*(?:\s+|$)(?P<title>.*)"
+_TEXT_AT_MARGIN = re.compile(r"[^\s*+`-]|\*\*")
+_ANY_LEVEL = 7  # Deeper than any heading, so that the next one starts a phase.
 
 
-@dataclass
-class Listed:
+@dataclass(kw_only=True)
+class ChecklistEntry:
     id: str
     title: str
     line: int
@@ -32,43 +34,58 @@ class Listed:
         return textwrap.dedent("\n".join(self.lines)).strip()
 
 
-def listed_tasks(text: str, id_pattern: str) -> Iterator[Listed]:
+def checklist_entries(text: str, id_pattern: str) -> Iterator[ChecklistEntry]:
     """A heading that starts with an id is given too: it may be the parent of what follows."""
-    box = re.compile(f"{_BOX}(?P<id>{id_pattern}){_AFTER_ID}")
-    titled = re.compile(f"(?:Task )?(?P<id>{id_pattern}){_AFTER_ID}")
-    current, phase, phase_level = None, "", 9
+    box_with_id = re.compile(f"{_BOX}(?P<id>{id_pattern}){_AFTER_ID}")
+    title_with_id = re.compile(f"(?:Task )?(?P<id>{id_pattern}){_AFTER_ID}")
+    current: ChecklistEntry | None = None
+    phase = ""
+    phase_level = _ANY_LEVEL
     for number, (line, is_prose) in enumerate(lines_outside_fences(text), start=1):
-        task = box.match(line) if is_prose else None
-        heading = _HEADING.match(line) if is_prose and not task else None
-        # After a blank line, text at the margin is no longer part of a list item.
-        is_apart = current and current.lines[-1:] == [""] and re.match(r"[^\s*+`-]|\*\*", line)
-        other = _ANY_BOX.match(line)
-        if current and other and not current.is_heading and len(other[1]) <= current.indent:
-            is_apart = other  # A sibling with no id that can be read is no detail of this task.
-        if current and (
-            task
-            or heading
-            or line.startswith("---")
-            or (is_apart and not current.is_heading and is_prose)
-        ):
+        box = box_with_id.match(line) if is_prose else None
+        heading = _HEADING.match(line) if is_prose else None
+        if current and (box or heading or _ends_detail(current, line, is_prose)):
             yield current
             current = None
-        if task:
-            status, title = status_of_mark(task["mark"]), task["title"].strip().removesuffix("**")
-            current = Listed(task["id"], title, number, status, bool(task["optional"]), phase=phase)
-            current.indent = len(line) - len(line.lstrip())
+        if box:
+            current = ChecklistEntry(
+                id=box["id"],
+                title=box["title"].strip().removesuffix("**"),
+                line=number,
+                status=status_of_mark(box["mark"]),
+                is_optional=bool(box["optional"]),
+                phase=phase,
+                indent=len(line) - len(line.lstrip()),
+            )
         elif heading:
-            is_phase = heading[2].lower().startswith("phase")
-            if is_phase or len(heading[1]) <= phase_level:
-                phase, phase_level = (
-                    heading[2],
-                    len(heading[1]) if is_phase or len(heading[1]) > 1 else 9,
-                )
-            if parent := titled.match(heading[2]):
-                current = Listed(
-                    parent["id"], parent["title"], number, is_heading=True, phase=phase
+            level = len(heading[1])
+            title = heading[2]
+            names_phase = title.lower().startswith("phase")
+            if names_phase or level <= phase_level:
+                phase = title
+                is_document_title = level == 1 and not names_phase
+                phase_level = _ANY_LEVEL if is_document_title else level
+            if parent := title_with_id.match(title):
+                current = ChecklistEntry(
+                    id=parent["id"],
+                    title=parent["title"],
+                    line=number,
+                    is_heading=True,
+                    phase=phase,
                 )
         elif current:
             current.lines.append(line.rstrip())
     if current:
         yield current
+
+
+def _ends_detail(entry: ChecklistEntry, line: str, is_prose: bool) -> bool:
+    if line.startswith("---"):
+        return True
+    if entry.is_heading or not is_prose:
+        return False
+    other_box = _ANY_BOX.match(line)
+    if other_box and len(other_box[1]) <= entry.indent:
+        return True  # A sibling, though it has no id that can be read.
+    # After a blank line, text at the margin is no longer part of a list item.
+    return entry.lines[-1:] == [""] and _TEXT_AT_MARGIN.match(line) is not None

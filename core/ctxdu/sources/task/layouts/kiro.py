@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.sources.task.documents import NAMED_ID, THROUGH, document_in, named_ids
-from ctxdu.sources.task.layouts.checklist import Listed, listed_tasks
-from ctxdu.sources.task.model import Task, WorkFolder
+from ctxdu.sources.task.layouts.checklist import ChecklistEntry, checklist_entries
+from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
 
 _NUMBER = r"\d{1,4}(?:\.\d{1,4})*"
@@ -23,11 +23,13 @@ _REFERENCE = re.compile(
 _DEPENDS = re.compile(r"[_*]Depend(?:s|encies)(?: on)?[*_]*:(.*)", re.I)
 _SECTIONS = re.compile(r"[_*](?:Boundary|Design)[*_]*:([^\n]*)|\*\*(Property \d+)\b")
 _PARALLEL = "(P)"
+_WORDY_REMARK = re.compile(r"\([^()]*[A-Za-z]{3}[^()]*\)")
+_LONGEST_RANGE = 200  # Chosen: a longer one is a slip, and must not fill the memory.
 
 
-def read(folder: Path, root: Path) -> WorkFolder:
+def read(folder: Path, root: Path) -> TaskFolder:
     listing = document_in(folder, "tasks.md")
-    listed = list(listed_tasks(files.read_text(listing), _TASK_ID)) if listing else []
+    listed = list(checklist_entries(files.read_text(listing), _TASK_ID)) if listing else []
     parents = {one.id.rpartition(".")[0] for one in listed}
     boxes = {one.id for one in listed if not one.is_heading}
     listed = [one for one in listed if not one.is_heading or one.id in parents - boxes]
@@ -36,12 +38,17 @@ def read(folder: Path, root: Path) -> WorkFolder:
     tasks = [_with_children(task, tasks) if task.id in parents else task for task in tasks]
     names = ("requirements.md", "bugfix.md", "design.md")
     specs = tuple(filter(None, (document_in(folder, name) for name in names)))
-    return WorkFolder(
-        "kiro", folder, root, tuple(tasks), specs, progress=document_in(folder, "progress.md")
+    return TaskFolder(
+        layout="kiro",
+        path=folder,
+        root=root,
+        tasks=tuple(tasks),
+        specs=specs,
+        progress=document_in(folder, "progress.md"),
     )
 
 
-def _task(listed: Listed, origin: str) -> Task:
+def _task(listed: ChecklistEntry, origin: str) -> Task:
     text = f"{listed.title}\n{listed.detail}"
     sections = (
         part.strip(" _*`")
@@ -49,11 +56,11 @@ def _task(listed: Listed, origin: str) -> Task:
         for part in "".join(found).split(",")
     )
     return Task(
-        listed.id,
-        listed.title,
-        listed.status,
-        f"{origin}:{listed.line}",
-        listed.detail,
+        id=listed.id,
+        title=listed.title,
+        status=listed.status,
+        origin=f"{origin}:{listed.line}",
+        description=listed.detail,
         status_word="optional, open" if listed.is_optional and listed.status == "open" else "",
         depends_on=tuple(id for line in _DEPENDS.findall(text) for id in _ids(line)),
         files=paths_in(text),
@@ -66,8 +73,9 @@ def _task(listed: Listed, origin: str) -> Task:
 
 
 def _cited(line: str) -> Iterator[str]:
-    """A remark in brackets may hold numbers of its own, so only one that holds no word counts."""
-    line = re.sub(r"\([^()]*[A-Za-z]{3}[^()]*\)", "", line) if re.match(r"[\W_]*\d", line) else line
+    if re.match(r"[\W_]*\d", line):
+        # In "1.2 (retries 3 times)" the 3 is no reference.
+        line = _WORDY_REMARK.sub("", line)
     yield from named_ids(line)
     yield from _ids(NAMED_ID.sub("", line))
 
@@ -77,14 +85,20 @@ def _ids(line: str) -> Iterator[str]:
     for first, last in _REFERENCE.findall(line.replace("_", " ")):
         group, _, start = first.rpartition(".")
         last_group, _, end = last.rpartition(".")
-        if not last or last_group not in (group, ""):
-            yield f"{first}{THROUGH}{last}" if last else first
+        if not last:
+            yield first
+        elif last_group not in (group, ""):
+            yield f"{first}{THROUGH}{last}"
         else:
-            numbers = range(int(start), min(int(end), int(start) + 200) + 1)
-            yield from (f"{group}.{n}" if group else str(n) for n in numbers or [int(start)])
+            lowest = int(start)
+            highest = min(max(lowest, int(end)), lowest + _LONGEST_RANGE)
+            for number in range(lowest, highest + 1):
+                yield f"{group}.{number}" if group else str(number)
 
 
-def _in_order(listed: Sequence[Listed], tasks: Sequence[Task], parents: set[str]) -> Iterator[Task]:
+def _in_order(
+    listed: Sequence[ChecklistEntry], tasks: Sequence[Task], parents: set[str]
+) -> Iterator[Task]:
     """Order is the only sign of dependency. Tasks marked parallel wait for the same one."""
     barrier: tuple[str, ...] = ()
     parallel: list[str] = []
@@ -97,7 +111,8 @@ def _in_order(listed: Sequence[Listed], tasks: Sequence[Task], parents: set[str]
         if is_parallel:
             parallel.append(one.id)
         else:
-            barrier, parallel = (one.id,), []
+            barrier = (one.id,)
+            parallel = []
 
 
 def _with_children(parent: Task, tasks: Sequence[Task]) -> Task:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.sources.task.documents import CRITERION_ID, document_in, named_ids
-from ctxdu.sources.task.layouts.checklist import listed_tasks
-from ctxdu.sources.task.model import Task, WorkFolder
+from ctxdu.sources.task.layouts.checklist import ChecklistEntry, checklist_entries
+from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
 
 TASK_ID = r"T-?\d{1,5}(?:[a-zA-Z]|[.-]\d+)?"
@@ -18,48 +18,66 @@ _DEPENDS = re.compile(
 _DOCUMENTS = ("spec.md", "plan.md", "data-model.md", "research.md")
 
 
-def read(folder: Path, root: Path) -> WorkFolder:
+def lists_tasks(text: str) -> bool:
+    """Whether a tasks.md has checkboxes or headings with ids such as T001."""
+    return re.search(rf"^\s*(?:[-*+] \[.\]|#+(?: \[.\])?) [*\[]*{TASK_ID}", text, re.M) is not None
+
+
+def read(folder: Path, root: Path) -> TaskFolder:
     listing = document_in(folder, "tasks.md")
-    origin, text = files.shown(listing or folder, root), files.read_text(listing) if listing else ""
-    listed = list(listed_tasks(text, TASK_ID))
-    listed = [one for one in listed if not one.is_heading] or listed
-    ids = [one.id for one in listed]
+    text = files.read_text(listing) if listing else ""
+    entries = list(checklist_entries(text, TASK_ID))
+    # Headings are the tasks only in a list that has no checkboxes.
+    entries = [entry for entry in entries if not entry.is_heading] or entries
+    return TaskFolder(
+        layout="spec-kit",
+        path=folder,
+        root=root,
+        tasks=tuple(_tasks(entries, origin=files.shown(listing or folder, root))),
+        specs=tuple(path for name in _DOCUMENTS if (path := document_in(folder, name))),
+        progress=document_in(folder, "progress.md"),
+    )
+
+
+def _tasks(entries: list[ChecklistEntry], origin: str) -> list[Task]:
+    """Stories wait for the groundwork but not for one another; other phases wait for all before."""
+    ids = [entry.id for entry in entries]
     tasks: list[Task] = []
     groundwork: tuple[str, ...] = ()
-    for phase, members in groupby(listed, key=lambda one: one.phase):
-        # Stories wait for the groundwork but not for one another; other phases wait for all before.
+    for phase, members in groupby(entries, key=lambda entry: entry.phase):
         is_story = "story" in phase.lower()
         barrier = groundwork if is_story else tuple(task.id for task in tasks)
         parallel: list[str] = []
-        for one in members:
-            tags = match[0] if (match := _TAGS.match(one.title)) else ""
-            whole, is_parallel = f"{one.title}\n{one.detail}", "[P]" in tags
-            follows = barrier if is_parallel else (*barrier, *parallel)
-            tasks.append(
-                Task(
-                    one.id,
-                    one.title,
-                    one.status,
-                    f"{origin}:{one.line}",
-                    one.detail,
-                    depends_on=tuple(
-                        id for line in _DEPENDS.findall(whole) for id in _ids(line, ids)
-                    ),
-                    follows=follows,
-                    files=paths_in(whole),
-                    cites=tuple(
-                        dict.fromkeys(
-                            [*_stories(one.title, phase), *named_ids(whole, CRITERION_ID)]
-                        )
-                    ),
-                    phase=phase,
-                )
-            )
-            barrier, parallel = (barrier, [*parallel, one.id]) if is_parallel else ((one.id,), [])
-        groundwork = groundwork if is_story else tuple(task.id for task in tasks)
-    specs = tuple(filter(None, (document_in(folder, name) for name in _DOCUMENTS)))
-    return WorkFolder(
-        "spec-kit", folder, root, tuple(tasks), specs, progress=document_in(folder, "progress.md")
+        for entry in members:
+            tags = _TAGS.match(entry.title)
+            if tags and "[P]" in tags[0]:
+                tasks.append(_task(entry, origin, ids, follows=barrier))
+                parallel.append(entry.id)
+            else:
+                tasks.append(_task(entry, origin, ids, follows=(*barrier, *parallel)))
+                barrier = (entry.id,)
+                parallel = []
+        if not is_story:
+            groundwork = tuple(task.id for task in tasks)
+    return tasks
+
+
+def _task(
+    entry: ChecklistEntry, origin: str, known_ids: list[str], follows: tuple[str, ...]
+) -> Task:
+    text = f"{entry.title}\n{entry.detail}"
+    cites = [*_stories(entry.title, entry.phase), *named_ids(text, CRITERION_ID)]
+    return Task(
+        id=entry.id,
+        title=entry.title,
+        status=entry.status,
+        origin=f"{origin}:{entry.line}",
+        description=entry.detail,
+        depends_on=tuple(id for line in _DEPENDS.findall(text) for id in _ids(line, known_ids)),
+        follows=follows,
+        files=paths_in(text),
+        cites=tuple(dict.fromkeys(cites)),
+        phase=entry.phase,
     )
 
 

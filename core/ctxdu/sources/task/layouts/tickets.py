@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.facts import status_named
 from ctxdu.shorten.markdown import sections
 from ctxdu.sources.task.documents import CRITERION_ID, document_in
-from ctxdu.sources.task.model import Task, WorkFolder
+from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import listed_paths, paths_in
 
 _STORES = (
@@ -23,6 +22,7 @@ _STORES = (
     "spec/tickets/.tickets",
     "spec/.tickets",
 )
+# Agents often write \n for a line break. The first group is code or a quotation, where it stays.
 _ESCAPED_NEWLINE = re.compile(r"(`[^`\n]*`|\"[^\"\n]{0,40}\"|'\\n')|(?<!\\)\\n")
 _FILES_LABEL = r"Files(?: to (?:modify|change|touch|create)| touched| changed| affected)?"
 _LEGACY_TASK = re.compile(r"([A-Z]+-\d+\w*)\s*[:–—-]\s*(.+)")
@@ -32,7 +32,7 @@ def stores_in(folder: Path) -> list[Path]:
     return [folder / name for name in _STORES if files.is_folder(folder / name)]
 
 
-def read(folder: Path, root: Path, stores: Sequence[Path]) -> WorkFolder:
+def read(folder: Path, root: Path, stores: Sequence[Path]) -> TaskFolder:
     warnings: list[str] = []
     paths = (
         path for store in stores for path in files.children(store) if path.suffix.lower() == ".md"
@@ -42,21 +42,20 @@ def read(folder: Path, root: Path, stores: Sequence[Path]) -> WorkFolder:
         tasks = list(legacy_tasks(files.read_text(listing), files.shown(listing, root)))
 
     def document(name: str) -> Path | None:
-        # The documented form keeps them in spec/, and real folders one level up.
+        # The workflow's manual puts them in spec/, but most projects keep them beside it.
         return document_in(folder / "spec", name) or document_in(folder, name)
 
     specs = tuple(filter(None, map(document, ("spec.md", "design.md", "approach.md"))))
     layout = "opencode" if specs or document("acceptance.md") else "tk"
-    progress = document("progress.md")
-    return WorkFolder(
-        layout,
-        folder,
-        root,
-        tuple(tasks),
-        specs,
-        document("acceptance.md"),
-        progress,
-        tuple(warnings),
+    return TaskFolder(
+        layout=layout,
+        path=folder,
+        root=root,
+        tasks=tuple(tasks),
+        specs=specs,
+        acceptance=document("acceptance.md"),
+        progress=document("progress.md"),
+        warnings=tuple(warnings),
     )
 
 
@@ -75,32 +74,37 @@ def _ticket(path: Path, root: Path, warnings: list[str]) -> Task | None:
     title, description, criteria = _split_body(body)
     listed = [*_entries(front.fields.get("acceptance_criteria")), *criteria]
     cited = [match[0] for entry in listed if (match := CRITERION_ID.match(entry))]
-    is_deferred = front.text("deferred_from") or "deferred" in (
-        front.text("type"),
-        front.text("status"),
-    )
+    labelled_complexity = _labelled(description, "Complexity").partition("\n")[0]
     return Task(
-        front.text("id") or path.stem,
-        title or front.text("title") or path.stem,
-        status_named(front.text("status")),
-        origin,
-        description,
+        id=front.text("id") or path.stem,
+        title=title or front.text("title") or path.stem,
+        status=status_named(front.text("status")),
+        origin=origin,
+        description=description,
         status_word=front.text("status"),
-        complexity=front.text("complexity")
-        or _labelled(description, "Complexity").partition("\n")[0],
+        complexity=front.text("complexity") or labelled_complexity,
         depends_on=_names(front.fields.get("deps")),
         files=_names(front.fields.get("files_touched")) or _files_of(title, description),
         cites=tuple(dict.fromkeys([*cited, *CRITERION_ID.findall(f"{title} {description}")])),
         criteria=tuple(entry for entry in listed if not _is_only_ids(entry)),
         sections=_section_names(front),
         parent=front.text("parent"),
-        deferred=(front.text("reason") or "no reason given") if is_deferred else "",
+        deferred=_why_deferred(front),
     )
+
+
+def _why_deferred(front: FrontMatter) -> str:
+    if front.text("deferred_from") or "deferred" in (front.text("type"), front.text("status")):
+        return front.text("reason") or "no reason given"
+    return ""
 
 
 def _split_body(body: str) -> tuple[str, str, list[str]]:
     """The title, the rest, and the ticket's own section of criteria."""
-    title, kept, criteria, criteria_level = "", [], [], 0
+    title = ""
+    kept = []
+    criteria = []
+    criteria_level = 0  # The level of the criteria's heading, while inside that section.
     for section in sections(body):
         below_heading = section.text.lstrip().partition("\n")[2]
         if section.level == 1 and not title:
@@ -120,15 +124,16 @@ def _split_body(body: str) -> tuple[str, str, list[str]]:
 
 def _entries(value: Any) -> list[str]:
     """A list's entries as text. An unquoted colon makes YAML read one as a map."""
-    listed = value if isinstance(value, list) else [] if value in (None, "") else [value]
-    texts = [
-        "; ".join(f"{k}: {v}" for k, v in e.items()) if isinstance(e, dict) else str(e)
-        for e in listed
-    ]
-    parts = (
-        CRITERION_ID.findall(text) if _is_only_ids(text) else text.split("\\n") for text in texts
-    )
-    return [part.strip() for found in parts for part in found if part.strip()]
+    if value is None:
+        return []
+    parts: list[str] = []
+    for entry in value if isinstance(value, list) else [value]:
+        if isinstance(entry, dict):
+            text = "; ".join(f"{before}: {after}" for before, after in entry.items())
+        else:
+            text = str(entry)
+        parts += CRITERION_ID.findall(text) if _is_only_ids(text) else text.split("\\n")
+    return [part.strip() for part in parts if part.strip()]
 
 
 def _is_only_ids(text: str) -> bool:
@@ -165,11 +170,13 @@ def legacy_tasks(text: str, origin: str) -> Iterator[Task]:
             body = section.text.partition("\n")[2].strip().removesuffix("---").strip()
             status = _labelled(body, "Status")
             word = "done" if "[x]" in status.lower() else re.sub(r"\[.\]", "", status).strip()
-            task = Task(
-                match[1], match[2], status_named(word), f"{origin}:{section.line}", body, word
-            )
-            yield replace(
-                task,
+            yield Task(
+                id=match[1],
+                title=match[2],
+                status=status_named(word),
+                origin=f"{origin}:{section.line}",
+                description=body,
+                status_word=word,
                 complexity=_labelled(body, "Complexity"),
                 depends_on=tuple(re.findall(r"[A-Z]+-\d+\w*", _labelled(body, "Dependencies"))),
                 files=_files_of(match[2], body),
