@@ -23,15 +23,15 @@ class User:
 
     @property
     def fit(self):
-        return self.app.inspector.table.fit
+        return self.app.inspector.browser.table.fit
 
     @property
     def selected(self):
-        return self.app.inspector.table.selected.name
+        return self.app.inspector.browser.table.selected.name
 
     async def waits(self):
         """Until the figures for the latest choices are on the screen."""
-        await asyncio.to_thread(self.app.inspector.session.settled)
+        await asyncio.to_thread(self.app.inspector.live.settled)
         await self.pilot.pause()
 
     async def press(self, *keys):

@@ -1,11 +1,18 @@
 """A real terminal: a tmux server on a socket of its own."""
 
 import shlex
+import signal
 import subprocess
 import sys
 import time
 
 CTXDU = shlex.join([sys.executable, "-m", "ctxdu_tui"])
+
+
+def heed_signals():
+    """For `preexec_fn`. Under `nohup` or `&` these are ignored, and a child would inherit that."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def eventually(check, seconds=30):
@@ -21,7 +28,9 @@ class Tmux:
         self._base = ["tmux", "-u", "-S", str(socket), "-f", "/dev/null"]
 
     def call(self, *arguments):
-        done = subprocess.run([*self._base, *arguments], capture_output=True, check=False)
+        done = subprocess.run(
+            [*self._base, *arguments], capture_output=True, check=False, preexec_fn=heed_signals
+        )
         return done.stdout.decode()
 
     def start(self, command, size=(100, 30)):

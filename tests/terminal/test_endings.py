@@ -13,7 +13,7 @@ from ctxdu import fit as fitting
 from ctxdu.io.limits import MAX_FILE_BYTES, MEGABYTE
 from support import prose, write
 from support.logs import ClaudeLog
-from support.tmux import CTXDU
+from support.tmux import CTXDU, heed_signals
 
 COMMAND = [sys.executable, "-m", "ctxdu_tui"]
 BOMB = "plan:\n" + "".join(
@@ -77,7 +77,9 @@ def test_a_closed_pipe_is_silent():
 def test_ctrl_c_is_silent():
     os.mkfifo("pipe")
     with (
-        subprocess.Popen([*COMMAND, "count", "pipe"], stderr=subprocess.PIPE) as child,
+        subprocess.Popen(
+            [*COMMAND, "count", "pipe"], stderr=subprocess.PIPE, preexec_fn=heed_signals
+        ) as child,
         Path("pipe").open("w"),
     ):
         child.send_signal(signal.SIGINT)
@@ -131,7 +133,7 @@ def test_a_crash_on_screen_restores_the_terminal_and_prints_no_user_content(tmux
     write("a.txt", "PRIVATE")
     write(
         "crash.py",
-        "from ctxdu_tui import details, __main__\n"
+        "from ctxdu_tui import __main__\nfrom ctxdu_tui.ui import details\n"
         "details._content = lambda row, *_: {}[row.text]\n__main__.main()",
     )
     tmux.start(f"{sys.executable} crash.py a.txt", (160, 60))

@@ -65,8 +65,8 @@ async def test_edit_a_budget_and_get_the_same_from_the_command_line(planner, ctx
         await user.sees("expected a number")
         await user.press("ctrl+u", *"90", "tab", *"1k", "enter", "v", *INTO_MEMORY, "d")
         assert (user.fit.budget, user.fit.choices.shares) == (1000, {"skill_index": 90})
-        session = user.app.inspector.session
-        words = shlex.split(session.inspection.command_line(session.context))
+        live = user.app.inspector.live
+        words = shlex.split(live.inspection.command_line(live.context))
         text = user.fit.text
     assert ctxdu(*words[1:]).out == text
 

@@ -94,3 +94,16 @@ async def test_pins_are_remembered_for_the_next_run():
         pins = user.fit.choices.pins
     async with opened(SESSION) as user:
         assert user.fit.choices.pins == pins != frozenset()
+
+
+@in_event_loop
+async def test_a_new_transcript_beside_this_one_is_announced(monkeypatch):
+    monkeypatch.setattr("ctxdu_tui.ui.screens.inspector.screen._SECONDS_BETWEEN_LOOKS", 0.05)
+    log = ClaudeLog()
+    log.ask("Start")
+    log.say("Started")
+    async with opened(log.save()) as user:
+        await user.pilot.pause(0.15)
+        assert "A new transcript" not in user.screen()
+        log.save("after-clear.jsonl")
+        await user.sees("A new transcript has appeared")

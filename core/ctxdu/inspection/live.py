@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ctxdu.fit import fit
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.watch import Watcher
 from ctxdu.io import files
@@ -23,33 +22,42 @@ class Snapshot:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.fit.warnings, *filter(None, [self.store_problem])]
+        if self.store_problem:
+            return [*self.fit.warnings, self.store_problem]
+        return list(self.fit.warnings)
 
 
-class Session:
-    """Only the latest request is worked on, so keys never queue behind one another."""
+class LiveInspection:
+    """An inspection that is fitted again whenever its choices or its files change.
+
+    Only the latest request is worked on, so keys never queue behind one another.
+    """
 
     def __init__(
         self,
         inspection: Inspection,
         context: Context,
+        *,
         publish: Callable[[Snapshot], object],
         crash: Callable[[Exception], object],
     ) -> None:
-        self.inspection, self._problem = inspection.with_stored_pins()
+        self.inspection, self._store_problem = inspection.with_stored_pins()
         self._saved = self.inspection
         self.context = context
-        self._publish, self._crash = publish, crash
+        self._publish = publish
+        self._crash = crash
         self._history: list[Inspection] = []
         self._snapshot: Snapshot | None = None
         self._error = ""
-        self._needs_load = self._needs_fit = True
-        self._working = self._closed = False
+        self._needs_load = True
+        self._needs_fit = True
+        self._working = False
+        self._closed = False
         self._changed = threading.Condition()
         self._watcher = Watcher(self.reload)
 
     def start(self) -> None:
-        threading.Thread(target=self._run, daemon=True).start()
+        threading.Thread(target=self._run, name="ctxdu-fit", daemon=True).start()
         self._watcher.start()
 
     def close(self) -> None:
@@ -65,7 +73,8 @@ class Session:
 
     def change(self, inspection: Inspection, *, undoable: bool = True) -> None:
         if inspection != self.inspection:
-            self._history += [self.inspection] if undoable else []
+            if undoable:
+                self._history.append(self.inspection)
             self._switch(inspection)
 
     def open(self, inspection: Inspection) -> None:
@@ -73,7 +82,7 @@ class Session:
         self.settled()
         inspection, self.context = inspection.preload()
         self._history.clear()
-        inspection, self._problem = inspection.with_stored_pins()
+        inspection, self._store_problem = inspection.with_stored_pins()
         self._saved = inspection
         self._switch(inspection)
 
@@ -85,7 +94,8 @@ class Session:
 
     def reload(self) -> None:
         with self._changed:
-            self._needs_load = self._needs_fit = True
+            self._needs_load = True
+            self._needs_fit = True
             self._changed.notify_all()
 
     def settled(self) -> Snapshot | None:
@@ -96,8 +106,10 @@ class Session:
 
     def _switch(self, new: Inspection) -> None:
         with self._changed:
-            old, self.inspection = self.inspection, new
-            self._needs_load |= (new.source, new.options) != (old.source, old.options)
+            old = self.inspection
+            self.inspection = new
+            if new.source != old.source or new.options != old.options:
+                self._needs_load = True
             self._needs_fit = True
             self._changed.notify_all()
 
@@ -107,40 +119,54 @@ class Session:
                 self._changed.wait_for(lambda: self._needs_fit or self._closed)
                 if self._closed:
                     return
-                inspection, needs_load = self.inspection, self._needs_load
-                self._working, self._needs_load, self._needs_fit = True, False, False
+                inspection = self.inspection
+                needs_load = self._needs_load
+                self._working = True
+                self._needs_load = False
+                self._needs_fit = False
             try:
-                if self._snapshot is None and self.context.facts.transcript:
-                    # The provider's figures need no tokenizer, so they are shown first.
-                    self._publish(Snapshot(inspection, fit(self.context, inspection.choices)))
-                self._save_pins()
-                if needs_load:
-                    self._load(inspection)
-                result = fit(self.context, inspection.choices)
-                snapshot = Snapshot(inspection, result, self._error, self._problem)
+                snapshot = self._work_out(inspection, needs_load=needs_load)
             except Exception as error:  # noqa: BLE001 - handed to the app, which restores the terminal
                 self._crash(error)
                 return
             with self._changed:
-                self._snapshot, self._working = snapshot, False
+                self._snapshot = snapshot
+                self._working = False
                 self._publish(snapshot)
                 self._changed.notify_all()
 
+    def _work_out(self, inspection: Inspection, *, needs_load: bool) -> Snapshot:
+        if self._snapshot is None and self.context.facts.transcript:
+            # The provider's figures need no tokenizer, so they are shown first.
+            self._publish(Snapshot(inspection=inspection, fit=inspection.fit(self.context)))
+        self._save_pins()
+        if needs_load:
+            self._load(inspection)
+        return Snapshot(
+            inspection=inspection,
+            fit=inspection.fit(self.context),
+            error=self._error,
+            store_problem=self._store_problem,
+        )
+
     def _save_pins(self) -> None:
         with self._changed:
-            old, new = self._saved, self.inspection
+            old = self._saved
+            new = self.inspection
             self._saved = new
-        before, after = old.choices.pins, new.choices.pins
-        if before != after and old.source == new.source and (store := new.store):
+        added = new.choices.pins - old.choices.pins
+        removed = old.choices.pins - new.choices.pins
+        if (added or removed) and old.source == new.source and (store := new.store):
             try:
-                self._problem = store.change_pins(after - before, before - after).problem
+                self._store_problem = store.change_pins(added, removed).problem
             except CtxduError as error:
-                self._problem = f"pins will not be remembered: {error}"
+                self._store_problem = f"pins will not be remembered: {error}"
 
     def _load(self, inspection: Inspection) -> None:
         with files.recording() as stamps:
             try:
-                self.context, self._error = inspection.load(), ""
+                self.context = inspection.load()
+                self._error = ""
             except CtxduError as error:
                 self._error = str(error)
         self._watcher.follow(stamps)

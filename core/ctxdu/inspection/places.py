@@ -1,8 +1,7 @@
 """Everything that can be opened from here, for the picker."""
 
-import contextlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,6 +15,8 @@ from ctxdu.model.options import Options
 from ctxdu.sources import Source
 from ctxdu.sources.settings import context_file_in
 from ctxdu.sources.transcript.discovery import Found, Glance, glance, transcripts_of
+
+__all__ = ["Destination", "Glance", "destinations_from", "inspection_of"]
 
 _TASK_ORDER = (
     "ready",
@@ -31,40 +32,52 @@ _UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"))
 
 
 @dataclass(frozen=True)
-class Place:
+class Destination:
     title: str
     kind: str
     inspection: Inspection
     age: str = ""
     glance: Callable[[], Glance] | None = None
-    """Reads a better title and the fullness. Called only for places in view."""
+    """Reads a better title and the fullness. Called only for those in view."""
+    is_subagent: bool = False
 
 
 def inspection_of(link: Link, here: Inspection) -> Inspection:
     return Inspection(
         Source(link.path),
-        Options(here.options.tokenizer, session=link.session, redact=here.options.redact),
+        Options(tokenizer=here.options.tokenizer, session=link.session, redact=here.options.redact),
     )
 
 
-def places_for(here: Inspection, context: Context) -> list[Place]:
+def destinations_from(
+    here: Inspection, context: Context, examples: Sequence[Destination] = ()
+) -> list[Destination]:
+    """From a task, the other tasks come first; from anything else, last."""
     path = here.source.path
     folder = path if path and files.is_folder(path) else Path()
-    assignment = context.facts.assignment
-    tasks = _tasks(Path(assignment.work_folder) if assignment and path != folder else folder, here)
-    places = [*(tasks if assignment else ()), *_subagents(here, context)]
-    whole = Inspection(Source(str(folder)), Options(redact=here.options.redact))
-    with contextlib.suppress(CtxduError):
-        if found := context_file_in(folder):
-            places.append(Place(found.name, "context file", whole))
-        else:
-            places.append(Place("What loads here before the first prompt", "project", whole))
+    nearby = [*_subagents(here, context), *_whole_folder(folder, here)]
     for root in dict.fromkeys((folder.resolve(), Path.cwd())):
-        places += (_transcript(found, here) for found in transcripts_of(root))
-    return places if assignment else places + tasks
+        nearby += (_transcript(found, here) for found in transcripts_of(root))
+    assignment = context.facts.assignment
+    if assignment is None:
+        return [*examples, *nearby, *_tasks(folder, here)]
+    work_folder = folder if path == folder else Path(assignment.work_folder)
+    return [*_tasks(work_folder, here), *nearby, *examples]
 
 
-def _tasks(folder: Path, here: Inspection) -> list[Place]:
+def _whole_folder(folder: Path, here: Inspection) -> list[Destination]:
+    inspection = Inspection(Source(str(folder)), Options(redact=here.options.redact))
+    try:
+        context_file = context_file_in(folder)
+    except CtxduError:
+        return []
+    if context_file:
+        return [Destination(title=context_file.name, kind="context file", inspection=inspection)]
+    title = "What loads here before the first prompt"
+    return [Destination(title=title, kind="project", inspection=inspection)]
+
+
+def _tasks(folder: Path, here: Inspection) -> list[Destination]:
     """Ready tasks first."""
     from ctxdu.sources.task.locate import work_folders
 
@@ -73,40 +86,49 @@ def _tasks(folder: Path, here: Inspection) -> list[Place]:
     except CtxduError:
         return []
     role = None if "orchestrat" in (here.options.role or "") else here.options.role
-    places = [
-        Place(
-            f"{work.path.name}: " * (len(folders) > 1) + f"{task.id} {task.title}",
-            work.state(task),
-            Inspection(
-                Source(str(work.path)),
-                replace(here.options, task=task.id, role=role, at=None, session=None),
-            ),
-        )
-        for work in folders
-        for task in work.tasks
-    ]
-    return sorted(places, key=lambda place: _TASK_ORDER.index(place.kind))
+    tasks = []
+    for work in folders:
+        prefix = f"{work.path.name}: " if len(folders) > 1 else ""
+        for task in work.tasks:
+            options = replace(here.options, task=task.id, role=role, at=None, session=None)
+            destination = Destination(
+                title=f"{prefix}{task.id} {task.title}",
+                kind=work.state(task),
+                inspection=Inspection(Source(str(work.path)), options),
+            )
+            tasks.append(destination)
+    return sorted(tasks, key=lambda destination: _TASK_ORDER.index(destination.kind))
 
 
-def _subagents(here: Inspection, context: Context) -> Iterator[Place]:
+def _subagents(here: Inspection, context: Context) -> Iterator[Destination]:
     transcript = context.facts.transcript
-    for link in transcript.subagents if transcript else ():
-        if transcript and (stamp := files.stamp(Path(link.path))):
-            yield _transcript(Found(link, transcript.client, stamp[2] / 1e9, True), here)
+    if transcript is None:
+        return
+    for link in transcript.subagents:
+        if stamp := files.stamp(Path(link.path)):
+            modified_ns = stamp[2]
+            found = Found(
+                link=link, client=transcript.client, modified=modified_ns / 1e9, is_subagent=True
+            )
+            yield _transcript(found, here)
 
 
-def _transcript(found: Found, here: Inspection) -> Place:
-    title = found.link.title or Path(found.link.path).name
-    kind = "subagent" if found.is_subagent else found.client
+def _transcript(found: Found, here: Inspection) -> Destination:
     inspection = inspection_of(found.link, here)
-    is_open = (inspection.source, found.link.session) == (here.source, here.options.session)
-    return Place(
-        title, kind, inspection, "open" if is_open else _age(found.modified), partial(glance, found)
+    is_open = inspection.source == here.source and found.link.session == here.options.session
+    return Destination(
+        title=found.link.title or Path(found.link.path).name,
+        kind="subagent" if found.is_subagent else found.client,
+        inspection=inspection,
+        age="open" if is_open else _age(found.modified),
+        glance=partial(glance, found),
+        is_subagent=found.is_subagent,
     )
 
 
 def _age(modified: float) -> str:
     seconds = time.time() - modified
-    return next(
-        (f"{seconds // size:.0f} {unit}" for size, unit in _UNITS if seconds >= size), "now"
-    )
+    for size, unit in _UNITS:
+        if seconds >= size:
+            return f"{seconds // size:.0f} {unit}"
+    return "now"

@@ -8,7 +8,8 @@ import watchfiles
 
 from ctxdu.io import files
 
-_SETTLE_MS, _LONGEST_BURST_MS = 25, 150
+_SETTLE_MS = 25  # One save is several events, a few milliseconds apart.
+_LONGEST_BURST_MS = 150  # A file that never stops growing is still shown.
 _RECHECK_MS = 1000
 
 
@@ -22,7 +23,7 @@ class Watcher:
         self._folders: frozenset[Path] = frozenset()
         self._interrupt = threading.Event()
         self._stopped = False
-        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread = threading.Thread(target=self._run, name="ctxdu-watch", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
@@ -73,6 +74,8 @@ class Watcher:
 
     def _check(self) -> None:
         stamps = self._stamps
-        if stamps is not self._reported and any(files.stamp(p) != s for p, s in stamps.items()):
+        if stamps is self._reported:
+            return
+        if any(files.stamp(path) != stamp for path, stamp in stamps.items()):
             self._reported = stamps
             self._on_change()

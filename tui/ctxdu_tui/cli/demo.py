@@ -5,15 +5,17 @@ from pathlib import Path
 import click
 
 from ctxdu.inspection import Inspection, Source
-from ctxdu.inspection.places import Place
+from ctxdu.inspection.places import Destination
 from ctxdu.model.options import Options
 from ctxdu_tui.cli.inspect import inspect
 
 _FOLDER = Path(__file__).parents[1] / "demo"
 
 
-def _example(title: str, path: str, options: Options | None = None) -> Place:
-    return Place(title, "example", Inspection(Source(str(_FOLDER / path)), options or Options()))
+def _example(title: str, path: str, options: Options | None = None) -> Destination:
+    return Destination(
+        title, "example", Inspection(Source(str(_FOLDER / path)), options or Options())
+    )
 
 
 EXAMPLES = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.places import Place
+from ctxdu.inspection.places import Destination
 from ctxdu.outputs.table import tables
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import takes_source
@@ -23,7 +23,7 @@ def command(inspection: Inspection) -> None:
     inspect(inspection)
 
 
-def inspect(inspection: Inspection, examples: Sequence[Place] = ()) -> None:
+def inspect(inspection: Inspection, examples: Sequence[Destination] = ()) -> None:
     if not terminal.is_interactive():
         result = fitted(inspection)
         print_report(result, tables(result, DEFAULT_TOP))

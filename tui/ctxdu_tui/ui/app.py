@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from textual.app import SystemCommand
@@ -11,10 +10,10 @@ from textual.screen import Screen
 from textual.worker import WorkerFailed
 
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.places import Place
+from ctxdu.inspection.places import Destination
 from ctxdu.model import Context
 from ctxdu_tui.ui import look
-from ctxdu_tui.ui.screens.help import keys_of
+from ctxdu_tui.ui.screens.help import spelled
 from ctxdu_tui.ui.screens.inspector import Inspector
 from ctxdu_tui.ui.typeahead import PacedApp
 
@@ -25,7 +24,7 @@ class CtxduApp(PacedApp):
     BINDINGS = [Binding("ctrl+c", "quit", priority=True)]
 
     def __init__(
-        self, inspection: Inspection, context: Context, examples: Sequence[Place] = ()
+        self, inspection: Inspection, context: Context, examples: Sequence[Destination] = ()
     ) -> None:
         super().__init__()
         self.inspector = Inspector(inspection, context, examples)
@@ -43,12 +42,14 @@ class CtxduApp(PacedApp):
         self.theme = (look.LIGHT_THEME if self.current_theme.dark else look.DARK_THEME).name
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        groups = self.inspector.commands().values() if screen is self.inspector else ()
-        for binding in chain.from_iterable(groups):
-            run = partial(self.run_action, binding.action, screen)
-            yield SystemCommand(binding.description, f"Key: {keys_of(binding)}", run)
+        if not isinstance(screen, Inspector):
+            return
+        for key, shortcut in screen.shortcuts.items():
+            run = partial(screen.action_shortcut, key)
+            yield SystemCommand(shortcut.description, f"Key: {spelled(key)}", run)
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual would print local variables, which here are private prompts.
-        self.crash = self.crash or (error.error if isinstance(error, WorkerFailed) else error)
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        self.crash = self.crash or cause
         self.exit(return_code=1)

@@ -17,11 +17,16 @@ from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.diff import ADDED, KEPT, REMOVED, diff_lines
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.review_details import finding_lines, listing_lines, remedy_lines
-from ctxdu_tui.ui.rows import FINDINGS, LISTING, Row
+from ctxdu_tui.ui.rows import FINDINGS, LISTING, TreeRow
 from ctxdu_tui.ui.widgets.bars import bar
-from ctxdu_tui.ui.widgets.pane import Line, Writer, plain_lines
+from ctxdu_tui.ui.widgets.pane import PaneLine, Writer, plain_lines
 
 _LINES_AROUND_A_CUT = 2
+# Widths in the list of cuts, in cells.
+_SAVING_AND_GAPS = 12
+_NARROWEST_NAME = 12
+_WIDEST_NAME = 60
+_USUAL_FATE = 38
 _BASES = {
     "measured": "measured from the provider's usage",
     "counted": "counted",
@@ -29,7 +34,7 @@ _BASES = {
 }
 
 
-def describe(result: Fit, row: Row, previewing: bool) -> tuple[str, Writer]:
+def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Writer]:
     """The pane's title and its lines."""
     subject = row.subject
     if isinstance(subject, Finding):
@@ -54,73 +59,89 @@ def describe(result: Fit, row: Row, previewing: bool) -> tuple[str, Writer]:
     return f"{row.name} · {items}, largest first", partial(_largest, members, row.component)
 
 
-def _content(row: FittedItem, palette: Palette, width: int) -> Iterator[Line]:
+def _content(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine]:
     facts = (f"{row.tokens:,} tokens, {_BASES[row.basis]}", wording.fate(row), row.item.origin)
-    yield Line(" · ".join(filter(None, facts)), palette.muted)
+    yield PaneLine(" · ".join(filter(None, facts)), palette.muted)
     if row.is_frame:
-        yield Line("Headings, separators, and the markers that stand for what was cut.")
+        yield PaneLine("Headings, separators, and the markers that stand for what was cut.")
     else:
         yield from plain_lines(row.item.text)
 
 
-def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[Line]:
-    yield Line(
+def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine]:
+    yield PaneLine(
         f"{row.tokens:,} → {row.fitted:,} tokens · {wording.fate(row) or 'kept'}", palette.muted
     )
     if row.item.remedy:
-        yield Line(f"To realise it: {row.item.remedy}", palette.accent)
+        yield PaneLine(f"To realise it: {row.item.remedy}", palette.accent)
     styles = {KEPT: "", REMOVED: palette.bad, ADDED: palette.good}
-    for sign, run in groupby(diff_lines(row.item.text, row.text), key=lambda line: line[0]):
+    lines = diff_lines(row.item.text, row.text)
+    for sign, run in groupby(lines, key=lambda line: line[0]):
         texts = [text for _, text in run]
         if sign == KEPT and row.action != "keep" and len(texts) > 2 * _LINES_AROUND_A_CUT:
-            yield Line(f"⋯ {len(texts) - _LINES_AROUND_A_CUT:,} lines kept", palette.muted, "  ")
+            yield PaneLine(
+                f"⋯ {len(texts) - _LINES_AROUND_A_CUT:,} lines kept", palette.muted, gutter="  "
+            )
             texts = texts[-_LINES_AROUND_A_CUT:]
-        yield from (Line(text, styles[sign], f"{sign} ") for text in texts)
+        yield from (PaneLine(text, styles[sign], gutter=f"{sign} ") for text in texts)
 
 
-def _cuts(result: Fit, selected: Row, palette: Palette, width: int) -> Iterator[Line | Text]:
+def _cuts(
+    result: Fit, selected: TreeRow, palette: Palette, width: int
+) -> Iterator[PaneLine | Text]:
     """Every cut, those of the selected component first."""
-    name_width = min(60, max(12, (width - 12) // 2, width - 50))
-    fate_width = width - name_width - 12
+
+    def prominence(index: int) -> tuple[bool, int]:
+        component = result.components[index]
+        return index == selected.component, component.used - component.fitted
+
     if not result.cuts:
-        yield Line("Nothing would be cut: everything fits.", palette.good)
-    levers: Counter[str] = Counter()
-    for row in result.cuts:
-        levers[row.item.remedy.partition(";")[0]] += row.saving
-    for lever, saving in levers.most_common():
-        if lever:
-            yield Line(f"{saving:,} by {lever}", palette.accent)
-    components = sorted(
-        enumerate(result.components),
-        key=lambda c: (c[0] != selected.component, c[1].fitted - c[1].used),
-    )
-    for index, component in components:
+        yield PaneLine("Nothing would be cut: everything fits.", palette.good)
+    for remedy, saving in _savings_by_remedy(result):
+        yield PaneLine(f"{saving:,} by {remedy}", palette.accent)
+    for index in sorted(range(len(result.components)), key=prominence, reverse=True):
+        component = result.components[index]
         cuts = [row for row in component.items if row.action != "keep"]
         if cuts:
             heading = f"{title_of(component.name)} · {counted(len(cuts), 'cut')}"
-            yield Line(heading, f"bold {palette.colour(index)}")
+            yield PaneLine(heading, f"bold {palette.colour(index)}")
         for row in sorted(cuts, key=lambda row: -row.saving):
-            yield Text.assemble(
-                (f"−{wording.figure(row.saving, row.basis == 'estimated')}".rjust(8), "bold"),
-                f"  {clipped(safe_line(row.item.label), name_width)}  ",
-                (
-                    clipped(safe_line(wording.fate(row, fate_width)), fate_width),
-                    palette.bad if row.action == "drop" else palette.warning,
-                ),
-            )
+            yield _cut_line(row, palette, width)
+
+
+def _savings_by_remedy(result: Fit) -> list[tuple[str, int]]:
+    savings: Counter[str] = Counter()
+    for row in result.cuts:
+        if remedy := row.item.remedy.partition(";")[0]:
+            savings[remedy] += row.saving
+    return savings.most_common()
+
+
+def _cut_line(row: FittedItem, palette: Palette, width: int) -> Text:
+    room = width - _SAVING_AND_GAPS
+    name_width = max(_NARROWEST_NAME, room // 2, room - _USUAL_FATE)
+    name_width = min(_WIDEST_NAME, name_width)
+    fate_width = room - name_width
+    saving = "−" + wording.figure(row.saving, row.basis == "estimated")
+    name = clipped(safe_line(row.item.label), name_width)
+    fate = clipped(safe_line(wording.fate(row, fate_width)), fate_width)
+    colour = palette.bad if row.action == "drop" else palette.warning
+    return Text.assemble((saving.rjust(8), "bold"), f"  {name}  ", (fate, colour))
 
 
 def _largest(
     members: Sequence[FittedItem], component: int, palette: Palette, width: int
-) -> Iterator[Line | Text]:
+) -> Iterator[PaneLine | Text]:
     rows = sorted(members, key=lambda row: (row.is_frame, -row.tokens))
     total = max(1, sum(row.tokens for row in rows))
     if not rows:
-        yield Line("Nothing here yet.", palette.muted)
+        yield PaneLine("Nothing here yet.", palette.muted)
+    bar_width = min(16, width // 5)
     for row in rows:
+        parts = [(component, row.tokens)]
         yield Text.assemble(
             wording.figure(row.tokens, row.basis == "estimated").rjust(8),
             (f"{row.tokens * 100 // total:>4}% ", palette.muted),
-            bar([(component, row.tokens)], None, rows[0].tokens, min(16, width // 5), palette),
+            bar(parts, limit=None, scale=rows[0].tokens, width=bar_width, palette=palette),
             f" {safe_line(row.item.label)}",
         )

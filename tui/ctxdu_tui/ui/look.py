@@ -39,7 +39,7 @@ LIGHT = Palette(
 )  # fmt: skip
 
 
-def _theme(name: str, palette: Palette, text: str, ground: str, surface: str) -> Theme:
+def _theme(name: str, palette: Palette, *, text: str, ground: str, surface: str) -> Theme:
     return Theme(
         name,
         primary=palette.accent,
@@ -56,14 +56,16 @@ def _theme(name: str, palette: Palette, text: str, ground: str, surface: str) ->
     )
 
 
-DARK_THEME = _theme("ctxdu-dark", DARK, "#d5daf5", "#16161e", "#1f2233")
-LIGHT_THEME = _theme("ctxdu-light", LIGHT, "#23273d", "#fbfbfd", "#eef0f7")
+DARK_THEME = _theme("ctxdu-dark", DARK, text="#d5daf5", ground="#16161e", surface="#1f2233")
+LIGHT_THEME = _theme("ctxdu-light", LIGHT, text="#23273d", ground="#fbfbfd", surface="#eef0f7")
 
 
 def starting_theme() -> str:
     """Light if the terminal says that its background is."""
-    is_light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
-    return os.environ.get("TEXTUAL_THEME") or (LIGHT_THEME if is_light else DARK_THEME).name
+    background = os.environ.get("COLORFGBG", "").rpartition(";")[2]
+    is_white = background in ("7", "15")
+    theme = LIGHT_THEME if is_white else DARK_THEME
+    return os.environ.get("TEXTUAL_THEME") or theme.name
 
 
 def palette_for(theme: Theme) -> Palette:

@@ -12,40 +12,45 @@ from ctxdu.outputs.wording import figure
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.widgets.pane import Line, plain_lines
+from ctxdu_tui.ui.widgets.pane import PaneLine, plain_lines
 
 
-def finding_lines(result: Fit, finding: Finding, palette: Palette, width: int) -> Iterator[Line]:
-    yield Line(f"{finding.message}.")
-    yield Line(f"{figure(finding.tokens, result.is_estimate)} tokens {finding.kind}", palette.muted)
-    yield Line(finding.remedy, palette.accent)
+def finding_lines(
+    result: Fit, finding: Finding, palette: Palette, width: int
+) -> Iterator[PaneLine]:
+    yield PaneLine(f"{finding.message}.")
+    yield PaneLine(
+        f"{figure(finding.tokens, result.is_estimate)} tokens {finding.kind}", palette.muted
+    )
+    yield PaneLine(finding.remedy, palette.accent)
     if finding.settings:
         yield from plain_lines(remedies_text(result, [finding]), palette.muted)
     for _, text in finding.cuts:
-        yield from (Line(line, palette.bad, "- ") for line in text.strip().split("\n"))
+        yield from (PaneLine(line, palette.bad, gutter="- ") for line in text.strip().split("\n"))
 
 
-def remedy_lines(result: Fit, palette: Palette, width: int) -> Iterator[Line]:
+def remedy_lines(result: Fit, palette: Palette, width: int) -> Iterator[PaneLine]:
     if findings := ticked(result):
-        before, after = (figure(n, result.is_estimate) for n in (result.used, result.fitted))
-        yield Line(
+        before = figure(result.used, result.is_estimate)
+        after = figure(result.fitted, result.is_estimate)
+        yield PaneLine(
             f"{before} → {after} tokens after the ticked remedies; a copies them.", palette.good
         )
         if restored := sum(one.tokens for one in findings if one.kind == "lost" and one.settings):
             total = figure(result.fitted + restored, result.is_estimate)
-            yield Line(
+            yield PaneLine(
                 f"Raising the client's caps sends what is lost now, making it {total}.",
                 palette.warning,
             )
         yield from plain_lines(remedies_text(result, findings))
         return
-    yield Line("Space ticks a remedy, and the total shows what it would save.", palette.muted)
+    yield PaneLine("Space ticks a remedy, and the total shows what it would save.", palette.muted)
     for finding in result.context.facts.findings:
-        yield Line(
+        yield PaneLine(
             f"{finding.place}: {finding.message}.",
             palette.bad if finding.kind == "lost" else palette.warning,
         )
-        yield Line(finding.remedy, "", "  ")
+        yield PaneLine(finding.remedy, gutter="  ")
 
 
 def listing_lines(result: Fit, palette: Palette, width: int) -> Iterator[Text]:

@@ -6,7 +6,8 @@ from collections import deque
 from textual import events
 from textual.app import App
 
-_GAP_SECONDS, _LONGEST_WAIT_SECONDS = 0.025, 0.5
+_GAP_SECONDS = 0.025  # Shorter than anyone types, and long enough for the focus to move.
+_LONGEST_WAIT_SECONDS = 0.5  # A busy screen must not swallow keys.
 
 
 class PacedApp(App[None]):
@@ -18,7 +19,8 @@ class PacedApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
         self._waiting_keys: deque[events.Key] = deque()
-        self._last_key, self._last_key_time = "", 0.0
+        self._last_key = ""
+        self._last_key_time = 0.0
 
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key) or event.is_forwarded or self.is_headless:
@@ -31,7 +33,8 @@ class PacedApp(App[None]):
     async def _release_keys(self) -> None:
         while self._waiting_keys and self._is_ready_for(self._waiting_keys[0]):
             key = self._waiting_keys.popleft()
-            self._last_key, self._last_key_time = key.key, time.monotonic()
+            self._last_key = key.key
+            self._last_key_time = time.monotonic()
             await super().on_event(key)
         if self._waiting_keys:
             self.set_timer(_GAP_SECONDS / 2, self._release_keys)
@@ -40,4 +43,5 @@ class PacedApp(App[None]):
         waited = time.monotonic() - self._last_key_time
         is_held_down = key.key == self._last_key and key.key not in ("enter", "escape")
         is_settled = self.focused is not None and not self.screen.message_queue_size
-        return is_held_down or waited > (_GAP_SECONDS if is_settled else _LONGEST_WAIT_SECONDS)
+        wait = _GAP_SECONDS if is_settled else _LONGEST_WAIT_SECONDS
+        return is_held_down or waited > wait

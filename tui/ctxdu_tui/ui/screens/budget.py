@@ -11,7 +11,7 @@ from ctxdu.model.amounts import parse_amount
 from ctxdu.model.fitted import Fit, FittedComponent
 from ctxdu.model.text import title_of
 from ctxdu_tui.ui.screens.dialog import Dialog, label
-from ctxdu_tui.ui.widgets.chrome import KeyHints
+from ctxdu_tui.ui.widgets.key_hints import KeyHints
 
 
 class BudgetEditor(Dialog[Choices]):
@@ -27,9 +27,9 @@ class BudgetEditor(Dialog[Choices]):
             for name in self._limits:
                 with Horizontal(classes="field"):
                     yield label(title_of(name))
-                    yield Input(self._shown(name), "no limit", name=name, compact=True)
+                    yield Input(self._shown(name), placeholder="no limit", name=name, compact=True)
             yield label("Tokens, as 2000 or 8k. Empty restores the default.", classes="muted")
-            yield label("", "problem", "problem")
+            yield label(id="problem", classes="problem")
             yield KeyHints("tab next", "enter apply", "esc cancel")
 
     def _shown(self, name: str) -> str:

@@ -11,13 +11,13 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from ctxdu_tui.safe_text import safe, safe_line
-from ctxdu_tui.ui.widgets.chrome import KeyHints
+from ctxdu_tui.ui.widgets.key_hints import KeyHints
 from ctxdu_tui.ui.widgets.pane import Pane, Writer
 
 Answer = TypeVar("Answer")
 
 
-def label(text: str, id: str | None = None, classes: str | None = None) -> Static:
+def label(text: str = "", *, id: str | None = None, classes: str | None = None) -> Static:
     return Static(Content(safe(text)), id=id, classes=classes)
 
 
@@ -36,14 +36,15 @@ class Dialog(ModalScreen[Answer | None]):
         widget.display = bool(text)
 
 
-class Reader(Dialog[None]):
+class TextDialog(Dialog[None]):
     """Shows text, such as the help."""
 
     BINDINGS = [Binding("q,question_mark,enter", "dismiss", "Close")]
 
     def __init__(self, title: str, writer: Writer) -> None:
         super().__init__(classes="tall")
-        self._heading, self._writer = title, writer
+        self._heading = title
+        self._writer = writer
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading):
@@ -51,19 +52,21 @@ class Reader(Dialog[None]):
             yield KeyHints("j/k scroll", "esc close")
 
 
-class Prompt(Dialog[str]):
+class PromptDialog(Dialog[str]):
     """Asks for one line. `problem` says what is wrong with an answer, if anything."""
 
     def __init__(
         self, title: str, value: str = "", problem: Callable[[str], str] = lambda answer: ""
     ) -> None:
         super().__init__(classes="small")
-        self._heading, self._value, self._problem = title, value, problem
+        self._heading = title
+        self._value = value
+        self._problem = problem
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading):
             yield Input(safe_line(self._value), compact=True)
-            yield label("", "problem", "problem")
+            yield label(id="problem", classes="problem")
             yield KeyHints("enter accept", "esc cancel")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

@@ -1,195 +1,139 @@
 """The gate: the `/compact` command, its two lists, and the choice to take it or not."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button
 
 from ctxdu.inspection.compacting import (
-    ALWAYS_KEPT,
     LONGEST_COMMAND,
+    Command,
+    Gate,
     Phrase,
     Preset,
     Wishes,
     gate_for,
     write_command,
 )
-from ctxdu.io.secrets import masked
-from ctxdu.model.fitted import Fit
+from ctxdu.inspection.live import Snapshot
 from ctxdu.outputs.command import remarks
-from ctxdu_tui.cells import clipped
-from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.ui.screens.dialog import Dialog, Prompt, label
-from ctxdu_tui.ui.widgets.chrome import KeyHints
-from ctxdu_tui.ui.widgets.lines import CursorList
+from ctxdu_tui.ui.cycling import following
+from ctxdu_tui.ui.screens.dialog import Dialog, PromptDialog, label
+from ctxdu_tui.ui.widgets.checklist import DISCARD, PRESERVE, Checklist, ChecklistEntry
+from ctxdu_tui.ui.widgets.key_hints import KeyHints
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """A command to copy, or with none, a wish for the handoff bundle."""
-
-    line: str = ""
-    reminder: str = ""
+class CommandWanted:
+    line: str
+    reminder: str
 
 
-@dataclass
-class _Entry:
-    side: str
-    phrase: Phrase
-    is_ticked: bool = True
-    is_users: bool = False
-    replaces: Phrase | None = None
+class GateDialog(Dialog[CommandWanted | Literal["bundle"]]):
+    """Answers with the command to copy, or a wish for the bundle instead. Skip answers None."""
 
-
-class _Checklist(CursorList):
-    def __init__(self) -> None:
-        super().__init__()
-        self.entries: list[_Entry] = []
-        self.left_out: tuple[Phrase, ...] = ()
-
-    def draw(self, index: int) -> Text:
-        entry, palette = self.entries[index], self.palette
-        starts_side = index == 0 or self.entries[index - 1].side != entry.side
-        side = entry.side if starts_side or index == self.cursor else ""
-        is_left_out = entry.is_ticked and entry.phrase in self.left_out
-        note = " (no room)" if is_left_out else ""
-        line = Text.assemble(
-            (side.ljust(9), palette.good if entry.side == "Preserve" else palette.bad),
-            "[x] " if entry.is_ticked else "[ ] ",
-            (
-                clipped(safe_line(str(entry.phrase)), self.line_width - 14 - len(note)),
-                "" if entry.is_ticked and not is_left_out else palette.muted,
-            ),
-            (note, palette.warning),
-        )
-        return self.marked(index, line)
-
-
-class Gate(Dialog[Verdict]):
-    AUTO_FOCUS = "_Checklist"
+    AUTO_FOCUS = "Checklist"
     BINDINGS = [
         Binding("enter", "compact", "Compact"),
         Binding("space", "tick", "Tick"),
         Binding("e", "edit", "Edit"),
-        Binding("a", "add('Preserve')", "Add to Preserve"),
-        Binding("d", "add('Discard')", "Add to Discard"),
+        Binding("a", f"add({PRESERVE!r})", "Add to Preserve"),
+        Binding("d", f"add({DISCARD!r})", "Add to Discard"),
         Binding("p", "preset", "Next preset"),
-        Binding("b", "handoff", "Copy the bundle instead"),
+        Binding("b", "dismiss('bundle')", "Copy the bundle instead"),
     ]
 
-    def __init__(self, result: Fit, presets: Mapping[str, Preset], *, redact: bool) -> None:
+    def __init__(self, snapshot: Snapshot, presets: Mapping[str, Preset]) -> None:
         super().__init__(classes="tall")
-        self._fit, self._presets, self._preset = result, presets, ""
-        self._wishes = Wishes(redact=redact)
-        self._gate = gate_for(result, self._wishes)
-        self._list = _Checklist()
-        self._line = ""
+        self._fit = snapshot.fit
+        self._inspection = snapshot.inspection
+        self._presets = presets
+        self._preset_name = ""
+        self._list = Checklist()
+        self._gate = self._gate_for_preset()
 
     def compose(self) -> ComposeResult:
         with self.frame("Compact"):
             with VerticalScroll(id="gate-text"):
-                yield label("", "opening")
-                yield label("", "caveat", "warning")
-                yield label("", "command")
-                yield label("", "remarks", "warning")
-                yield label("", "forecast", "muted")
+                yield label(id="opening")
+                yield label(id="caveat", classes="warning")
+                yield label(id="command")
+                yield label(id="remarks", classes="warning")
+                yield label(id="forecast", classes="muted")
             yield self._list
             with Horizontal(id="buttons"):
                 yield Button("Compact (enter)", "primary", action="screen.compact", compact=True)
                 yield Button("Skip (esc)", action="screen.dismiss", compact=True)
-                yield label("", "length", "muted")
+                yield label(id="length", classes="muted")
             yield KeyHints(
                 "space tick",
                 "e edit",
                 "a preserve…",
                 "d discard…",
                 "p preset",
-                "b handoff" if self._fit.context.facts.transcript else "b bundle",
+                f"b {self._fit.context.bundle_name}",
             )
 
     def on_mount(self) -> None:
-        self._start_lists()
-
-    def _start_lists(self) -> None:
-        """What the user ticked off or wrote stays when the preset changes."""
-        old = self._list.entries
-        unticked = {entry.phrase for entry in old if not entry.is_ticked}
-        edited = {entry.replaces for entry in old}
-        self._list.entries = []
-        for side, phrases in (("Preserve", self._gate.preserve), ("Discard", self._gate.discard)):
-            self._list.entries += (
-                _Entry(side, p, p not in unticked) for p in phrases if p not in edited
-            )
-        for entry in old:
-            if entry.is_users:
-                self._insert(entry)
-        self._rewrite()
-
-    def _insert(self, entry: _Entry) -> None:
-        """Ahead of all but the step in progress and the last edited file."""
-        entries = self._list.entries
-        is_ahead = (
-            e.side == "Preserve" and (entry.side == "Discard" or e.phrase.kind in ALWAYS_KEPT)
-            for e in entries
-        )
-        entries.insert(sum(is_ahead), entry)
-
-    def _rewrite(self) -> None:
-        ticked = [entry for entry in self._list.entries if entry.is_ticked]
-        command = write_command(
-            *([e.phrase for e in ticked if e.side == side] for side in ("Preserve", "Discard"))
-        )
-        gate, self._line, self._list.left_out = self._gate, command.line, command.left_out
-        self.set_label("opening", "\n".join(gate.opening))
-        self.set_label("caveat", gate.caveat and f"{gate.caveat} Press b to copy one.")
-        self.set_label("command", command.line)
-        self.set_label("remarks", "\n".join(remarks(command)))
-        self.set_label("forecast", " ".join(gate.forecast))
-        self.set_label(
-            "length", f"{len(command.line)}/{LONGEST_COMMAND} · preset: {self._preset or 'none'}"
-        )
-        self._list.redraw(len(self._list.entries))
+        self._show_gate()
 
     def action_compact(self) -> None:
-        self.dismiss(Verdict(self._line, f"{self._gate.caveat} {self._gate.reminder}".strip()))
-
-    def action_handoff(self) -> None:
-        self.dismiss(Verdict())
+        reminder = f"{self._gate.caveat} {self._gate.reminder}".strip()
+        self.dismiss(CommandWanted(line=self._command().line, reminder=reminder))
 
     def action_tick(self) -> None:
-        for entry in self._list.entries[self._list.cursor :][:1]:
+        if entry := self._list.selected:
             entry.is_ticked = not entry.is_ticked
-            self._rewrite()
+            self._show_command()
 
     def action_edit(self) -> None:
-        for entry in self._list.entries[self._list.cursor :][:1]:
-            self._ask(entry.side, entry)
+        if entry := self._list.selected:
+            self._ask(entry.side, entry.phrase.text, then=entry.reword)
 
     def action_add(self, side: str) -> None:
-        self._ask(side, None)
+        def add(text: str) -> None:
+            self._list.add(ChecklistEntry(side=side, phrase=Phrase(text), is_by_user=True))
 
-    def _ask(self, side: str, entry: _Entry | None) -> None:
-        def apply(text: str | None) -> None:
-            if text and text.strip():
-                text = masked(text) if self._wishes.redact else text
-                if entry:
-                    entry.replaces = entry.replaces or entry.phrase
-                    entry.phrase, entry.is_users = Phrase(text, entry.phrase.kind), True
-                else:
-                    self._insert(_Entry(side, Phrase(text), is_users=True))
-                self._rewrite()
-
-        title = f"{side}: name a thing, do not give an order"
-        self.app.push_screen(Prompt(title, entry.phrase.text if entry else ""), apply)
+        self._ask(side, "", then=add)
 
     def action_preset(self) -> None:
-        names = ["", *self._presets]
-        self._preset = names[(names.index(self._preset) + 1) % len(names)]
-        self._wishes = replace(self._wishes, preset=self._presets.get(self._preset))
-        self._gate = gate_for(self._fit, self._wishes)
-        self._start_lists()
+        self._preset_name = following(self._preset_name, ["", *self._presets])
+        self._gate = self._gate_for_preset()
+        self._show_gate()
         self._list.move_to(0)
+
+    def _ask(self, side: str, text: str, then: Callable[[str], None]) -> None:
+        def apply(answer: str | None) -> None:
+            if answer and answer.strip():
+                then(self._inspection.masked(answer))
+                self._show_command()
+
+        title = f"{side}: name a thing, do not give an order"
+        self.app.push_screen(PromptDialog(title, text), apply)
+
+    def _gate_for_preset(self) -> Gate:
+        preset = self._presets.get(self._preset_name)
+        return gate_for(self._fit, Wishes(preset=preset, redact=self._inspection.options.redact))
+
+    def _command(self) -> Command:
+        return write_command(self._list.ticked(PRESERVE), self._list.ticked(DISCARD))
+
+    def _show_gate(self) -> None:
+        gate = self._gate
+        self.set_label("opening", "\n".join(gate.opening))
+        self.set_label("caveat", f"{gate.caveat} Press b to copy one." if gate.caveat else "")
+        self.set_label("forecast", " ".join(gate.forecast))
+        self._list.suggest(preserve=gate.preserve, discard=gate.discard)
+        self._show_command()
+
+    def _show_command(self) -> None:
+        command = self._command()
+        preset = self._preset_name or "none"
+        self.set_label("command", command.line)
+        self.set_label("remarks", "\n".join(remarks(command)))
+        self.set_label("length", f"{len(command.line)}/{LONGEST_COMMAND} · preset: {preset}")
+        self._list.show(command.left_out)

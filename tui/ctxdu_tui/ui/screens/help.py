@@ -1,12 +1,15 @@
-"""The help, written from the key bindings themselves so that it cannot fall behind them."""
+"""The help, written from the keys themselves so that it cannot fall behind them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.widgets.pane import Line
+from ctxdu_tui.ui.shortcuts import Shortcut
+from ctxdu_tui.ui.widgets.lines import DOWN_AND_UP
+from ctxdu_tui.ui.widgets.pane import PaneLine
+from ctxdu_tui.ui.widgets.table import AllocationTable
 
 _KEY_NAMES = {
     "question_mark": "?", "slash": "/", "escape": "esc", "comma": ",", "full_stop": ".",
@@ -23,23 +26,21 @@ _LEGEND = (
 )
 
 
-def described(bindings: Iterable[BindingType]) -> list[Binding]:
-    return [binding for binding in bindings if isinstance(binding, Binding) and binding.description]
-
-
-def keys_of(binding: Binding) -> str:
-    return " ".join(_KEY_NAMES.get(key, key) for key in binding.key.split(","))
+def spelled(keys: str) -> str:
+    """Textual's names for keys, as they are on the keyboard: `down,slash` is `↓ /`."""
+    return " ".join(_KEY_NAMES.get(key, key) for key in keys.split(","))
 
 
 def help_lines(
-    groups: dict[str, list[Binding]], palette: Palette, width: int
-) -> Iterator[Line | Text]:
-    tables = {
-        title: [(keys_of(binding), binding.description) for binding in bindings]
-        for title, bindings in groups.items()
-    }
-    for title, rows in (tables | {"Reading the table": list(_LEGEND)}).items():
-        yield Line(title, "bold")
+    groups: dict[str, list[Shortcut]], palette: Palette, width: int
+) -> Iterator[PaneLine | Text]:
+    moves = [one for one in (*DOWN_AND_UP, *AllocationTable.BINDINGS) if isinstance(one, Binding)]
+    sections = {"Move": [(spelled(move.key), move.description) for move in moves]}
+    for title, shortcuts in groups.items():
+        sections[title] = [(spelled(one.key), one.description) for one in shortcuts]
+    sections["Reading the table"] = list(_LEGEND)
+    for title, rows in sections.items():
+        yield PaneLine(title, "bold")
         for keys, meaning in rows:
             yield Text.assemble((f"{keys:>15}  ", f"bold {palette.accent}"), meaning)
-        yield Line("")
+        yield PaneLine("")

@@ -10,11 +10,11 @@ from ctxdu.inspection.compacting import Receipt
 from ctxdu.outputs.receipt import headline, receipt_lines
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.screens.dialog import Dialog, label
-from ctxdu_tui.ui.widgets.chrome import KeyHints
-from ctxdu_tui.ui.widgets.pane import Line, Pane
+from ctxdu_tui.ui.widgets.key_hints import KeyHints
+from ctxdu_tui.ui.widgets.pane import Pane, PaneLine
 
 
-class ReceiptView(Dialog[Literal["copy", "unpin"]]):
+class ReceiptDialog(Dialog[Literal["copy", "unpin"]]):
     BINDINGS = [
         Binding("y,m,enter", "dismiss('copy')", "Copy what is missing"),
         Binding("u", "dismiss('unpin')", "Unpin these"),
@@ -27,11 +27,13 @@ class ReceiptView(Dialog[Literal["copy", "unpin"]]):
 
     def compose(self) -> ComposeResult:
         with self.frame("Receipt for the last compaction"):
-            yield label(headline(self._receipt), "message")
+            yield label(headline(self._receipt), id="message")
             yield Pane(self._lines)
-            unpin = ["u unpin these"] * any(check.pin for check in self._receipt.checks)
+            has_pins = any(check.pin for check in self._receipt.checks)
+            unpin = ["u unpin these"] if has_pins else []
             yield KeyHints(*unpin, "m copy what is missing", "esc close")
 
-    def _lines(self, palette: Palette, width: int) -> Iterator[Line]:
+    def _lines(self, palette: Palette, width: int) -> Iterator[PaneLine]:
         colours = {True: palette.good, False: palette.bad, None: palette.warning}
-        return (Line(line, colours[mentioned]) for mentioned, line in receipt_lines(self._receipt))
+        for mentioned, line in receipt_lines(self._receipt):
+            yield PaneLine(line, colours[mentioned])

@@ -1,1 +1,1 @@
-"""The parts of the screen. Each draws what it is given and decides nothing."""
+"""The parts of the screen. Each owns its keys and its state, and none decides what is kept."""

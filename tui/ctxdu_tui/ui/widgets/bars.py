@@ -13,32 +13,69 @@ from ctxdu_tui.ui.look import Palette, palette_for
 
 _LIMIT = "│"
 _SHADES = "█▓▒"
+_NAME_WIDTH = 7
 
 
 def bar(
-    parts: Sequence[tuple[int, int]], limit: int | None, scale: int, width: int, palette: Palette
+    parts: Sequence[tuple[int, int]],
+    *,
+    limit: int | None,
+    scale: int,
+    width: int,
+    palette: Palette,
 ) -> Text:
-    """`parts` are (component, tokens). A rule stands at the limit, and free room is faint."""
-    scale, width = max(1, scale), max(1, width - (limit is not None))
-    sizes = [tokens for _, tokens in parts]
-    filled = min(width, max(round(sum(sizes) * width / scale), 1 if any(sizes) else 0))
-    has_colour = not os.environ.get("NO_COLOR")
-    block, cells = "█" if len(parts) > 1 else "▆", []
-    lengths = zip(parts, apportion(filled, sizes), strict=True)
-    for order, (index, length) in enumerate((part[0], n) for part, n in lengths if n):
-        glyphs = (block if has_colour else _SHADES[order % len(_SHADES)]) * length
-        # A narrower last cell parts neighbours for those who cannot tell the colours apart.
-        glyphs = glyphs[:-1] + "▊" if has_colour and len(parts) > 1 else glyphs
-        cells += [(glyph, palette.colour(index)) for glyph in glyphs]
+    """`parts` are (component, tokens), and `scale` tokens fill the width.
+
+    A rule stands at the limit, and the free room before it is faint.
+    """
+    scale = max(1, scale)
+    rule_width = 0 if limit is None else 1
+    room = max(1, width - rule_width)
+    total = sum(tokens for _, tokens in parts)
+    filled = min(room, round(total * room / scale))
+    if total:
+        filled = max(1, filled)
+    cells = _filled_cells(parts, filled, palette)
     if limit is not None:
-        at = min(width, round(limit * width / scale))
-        is_over = sum(sizes) > limit
-        at = max(0, min(at, filled - 1)) if is_over else max(at, filled)
-        cells += [(block if has_colour else "░", palette.faint)] * (at - filled)
-        cells.insert(at, (_LIMIT, f"bold {palette.bad}" if is_over else "bold"))
+        rule_at = min(room, round(limit * room / scale))
+        # Rounding must never put the end of the bar on the wrong side of the rule.
+        if total > limit:
+            cells.insert(max(0, min(rule_at, filled - 1)), (_LIMIT, f"bold {palette.bad}"))
+        else:
+            free = _block(parts) if _has_colour() else "░"
+            cells += [(free, palette.faint) for _ in range(filled, rule_at)]
+            cells.append((_LIMIT, "bold"))
     text = Text.assemble(*cells)
-    text.pad_right(width + (limit is not None) - len(cells))
+    text.pad_right(room + rule_width - len(cells))
     return text
+
+
+def _filled_cells(
+    parts: Sequence[tuple[int, int]], filled: int, palette: Palette
+) -> list[tuple[str, str]]:
+    """A glyph and a style for each cell."""
+    lengths = apportion(filled, [tokens for _, tokens in parts])
+    shown = [(part[0], length) for part, length in zip(parts, lengths, strict=True) if length]
+    cells = []
+    for order, (component, length) in enumerate(shown):
+        if not _has_colour():
+            glyphs = _SHADES[order % len(_SHADES)] * length
+        elif len(parts) > 1:
+            # A narrower last cell parts neighbours for those who cannot tell the colours apart.
+            glyphs = _block(parts) * (length - 1) + "▊"
+        else:
+            glyphs = _block(parts) * length
+        cells += [(glyph, palette.colour(component)) for glyph in glyphs]
+    return cells
+
+
+def _block(parts: Sequence[object]) -> str:
+    """The bars of single parts stand in rows, where a lower block keeps them apart."""
+    return "█" if len(parts) > 1 else "▆"
+
+
+def _has_colour() -> bool:
+    return not os.environ.get("NO_COLOR")
 
 
 class BudgetBar(Widget):
@@ -51,28 +88,32 @@ class BudgetBar(Widget):
         self.refresh()
 
     def render(self) -> Text:
-        if (result := self._fit) is None:
+        result = self._fit
+        if result is None:
             return Text()
-        palette, estimate = palette_for(self.app.current_theme), result.is_estimate
-        of_budget = "" if result.budget is None else f" / {result.budget:,}"
-        states = (
-            ("now", result.used, [c.used for c in result.components]),
-            ("pruned", result.fitted, [c.fitted for c in result.components]),
+        now = self._line(result, "now", [one.used for one in result.components])
+        pruned = self._line(result, "pruned", [one.fitted for one in result.components])
+        return Text("\n", no_wrap=True).join([now, pruned])
+
+    def _line(self, result: Fit, name: str, sizes: list[int]) -> Text:
+        palette = palette_for(self.app.current_theme)
+        total = sum(sizes)
+        widest = len(figure(result.used, result.is_estimate))
+        label = " " + figure(total, result.is_estimate).rjust(widest)
+        if result.budget is not None:
+            label += f" / {result.budget:,}"
+        percent = f" {total * 100 // result.budget:>4}%" if result.budget else ""
+        is_over = result.budget is not None and total > result.budget
+        stack = bar(
+            list(enumerate(sizes)),
+            limit=result.budget,
+            scale=max(result.used, result.budget or 0),
+            width=self.size.width - _NAME_WIDTH - len(label) - len(percent),
+            palette=palette,
         )
-        label_width = len(figure(result.used, estimate) + of_budget)
-        scale = max(result.used, result.budget or 0)
-        lines = []
-        for name, total, sizes in states:
-            label = (figure(total, estimate) + of_budget).rjust(label_width)
-            percent = f" {total * 100 // result.budget:>4}%" if result.budget else ""
-            width = self.size.width - len(label + percent) - len("pruned  ")
-            is_over = result.budget is not None and total > result.budget
-            lines.append(
-                Text.assemble(
-                    (name.ljust(7), palette.muted),
-                    bar(list(enumerate(sizes)), result.budget, scale, width, palette),
-                    (f" {label}", "bold"),
-                    (percent, palette.bad if is_over else palette.good),
-                )
-            )
-        return Text("\n", no_wrap=True).join(lines)
+        return Text.assemble(
+            (name.ljust(_NAME_WIDTH), palette.muted),
+            stack,
+            (label, "bold"),
+            (percent, palette.bad if is_over else palette.good),
+        )

@@ -10,6 +10,8 @@ from textual.strip import Strip
 
 from ctxdu_tui.ui.look import Palette, palette_for
 
+DOWN_AND_UP = (Binding("down,j", "move(1)", "Down"), Binding("up,k", "move(-1)", "Up"))
+
 
 class LineView(ScrollView, can_focus=True):
     def __init__(self, id: str | None = None) -> None:
@@ -36,7 +38,8 @@ class LineView(ScrollView, can_focus=True):
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        index, width = self.scroll_offset.y + y, self.line_width
+        index = self.scroll_offset.y + y
+        width = self.line_width
         if index >= self.virtual_size.height:
             return Strip.blank(width, self.rich_style)
         key = self.cache_key(index), width, self.app.theme
@@ -52,16 +55,15 @@ class CursorList(LineView):
     """A list with a cursor, moved as in ncdu and lazygit."""
 
     BINDINGS = [
-        Binding("down,j", "move(1)", "Down"),
-        Binding("up,k", "move(-1)", "Up"),
+        *DOWN_AND_UP,
         Binding("pagedown,ctrl+d", "page(1)", "Page down"),
         Binding("pageup,ctrl+u", "page(-1)", "Page up"),
-        Binding("home", "move(-1_000_000_000)", "First row"),
-        Binding("end,G", "move(1_000_000_000)", "Last row"),
+        Binding("home", "first", "First row"),
+        Binding("end,G", "last", "Last row"),
     ]
 
     class Moved(Message):
-        pass
+        """The cursor has moved, or the row under it has changed."""
 
     cursor = 0
 
@@ -87,6 +89,12 @@ class CursorList(LineView):
 
     def action_move(self, rows: int) -> None:
         self.move_to(self.cursor + rows)
+
+    def action_first(self) -> None:
+        self.move_to(0)
+
+    def action_last(self) -> None:
+        self.move_to(self.virtual_size.height - 1)
 
     def action_page(self, pages: int) -> None:
         self.move_to(self.cursor + pages * max(1, self.size.height - 1))

@@ -16,19 +16,19 @@ from ctxdu_tui.ui.widgets.lines import LineView
 _LINES_AHEAD = 120
 
 
-class Line(NamedTuple):
+class PaneLine(NamedTuple):
     text: str
     style: str = ""
     gutter: str = ""
     """Repeated on each row that the line wraps to."""
 
 
-Writer = Callable[[Palette, int], Iterable[Line | Text]]
+Writer = Callable[[Palette, int], Iterable[PaneLine | Text]]
 """Gives the lines for a palette and a width. A `Text` is one row, laid out already."""
 
 
-def plain_lines(text: str, style: str = "") -> Iterator[Line]:
-    return (Line(line, style) for line in text.rstrip("\n").split("\n"))
+def plain_lines(text: str, style: str = "") -> Iterator[PaneLine]:
+    return (PaneLine(line, style) for line in text.rstrip("\n").split("\n"))
 
 
 class Pane(LineView):
@@ -52,7 +52,8 @@ class Pane(LineView):
         self.border_title = Content(f" {safe_line(title)} ")
         if subject != self._subject:
             self.scroll_to(y=0, animate=False, immediate=True)
-        self._writer, self._subject = writer, subject
+        self._writer = writer
+        self._subject = subject
         self._rewrap()
 
     def on_resize(self) -> None:
@@ -68,7 +69,8 @@ class Pane(LineView):
     def _rewrap(self) -> None:
         width = max(10, self.size.width - 1)
         lines = self._writer(self.palette, width)
-        self._rows, self._pending = [], (row for line in lines for row in _wrapped(line, width))
+        self._rows = []
+        self._pending = (row for line in lines for row in _wrapped(line, width))
         self._read_ahead()
 
     def _read_ahead(self) -> None:
@@ -77,18 +79,21 @@ class Pane(LineView):
         self.redraw(len(self._rows))
 
 
-def _wrapped(line: Line | Text, width: int) -> Iterator[Text]:
+def _wrapped(line: PaneLine | Text, width: int) -> Iterator[Text]:
     if isinstance(line, Text):
         yield line
         return
-    text, start = line.text.replace("\t", "    "), 0
+    text = line.text.replace("\t", "    ")
+    start = 0
     width = max(2, width - len(line.gutter))
     while True:
         row = safe_line(text[start : start + width])
         if cell_len(row) > width:
             row = chop_cells(row, width)[0]
-        if start + len(row) < len(text) and (space := row.rfind(" ")) > width // 2:
-            row = row[: space + 1]
+        is_last_row = start + len(row) >= len(text)
+        last_space = row.rfind(" ")
+        if not is_last_row and last_space > width // 2:
+            row = row[: last_space + 1]
         yield Text(line.gutter + row, line.style)
         start += len(row)
         if start >= len(text):

@@ -1,6 +1,8 @@
 """The size of the context at each call, with its compactions and largest jumps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from rich.text import Text
@@ -13,99 +15,166 @@ from ctxdu.model.fitted import Fit
 from ctxdu.outputs.wording import window_summary
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.ui.look import palette_for
+from ctxdu_tui.ui.look import Palette, palette_for
+from ctxdu_tui.ui.shortcuts import Shortcut
 
-_LEVELS = " ▁▂▃▄▅▆▇█"
-_NAMED_JUMPS, _WIDEST_CALL, _GUTTER = 3, 4, 7
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_NAMED_JUMPS = 3
+_WIDEST_CALL = 4
+_GUTTER = 7
+_LINES_AROUND_THE_CHART = 3  # The summary, the marks and the caption.
+_HERE = "▲"
 _COMPACTION = "↓"
 
 
 class Timeline(Widget):
+    """Calls count from 1. A call of None is now, which comes after the last."""
+
     @dataclass
     class Picked(Message):
-        call: int
+        call: int | None
 
-    _moments: tuple[Moment, ...] = ()
-    _jumps: tuple[int, ...] = ()
-    _at: int | None = None
-    _summary = ""
+    def __init__(self, current_call: Callable[[], int | None]) -> None:
+        """`current_call` is the one last asked for, which may not be drawn yet."""
+        super().__init__()
+        self._current_call = current_call
+        self._drawn_call: int | None = None
+        self._moments: tuple[Moment, ...] = ()
+        self._jumps: list[int] = []
+        self._summary = ""
+
+    def shortcuts(self) -> list[Shortcut]:
+        landmark = "Timeline: the jump or compaction"
+        return [
+            Shortcut("left_square_bracket", "Timeline: the call before", partial(self._step, -1)),
+            Shortcut("right_square_bracket", "Timeline: the call after", partial(self._step, 1)),
+            Shortcut("left_curly_bracket", f"{landmark} before", self._leap_back),
+            Shortcut("right_curly_bracket", f"{landmark} after", self._leap_forward),
+            Shortcut("n", "Timeline: back to now", partial(self._pick, None)),
+        ]
 
     def show(self, result: Fit) -> None:
         transcript = result.context.facts.transcript
         self.display = transcript is not None
-        self._moments, self._at = (transcript.timeline, transcript.at) if transcript else ((), None)
+        self._moments = transcript.timeline if transcript else ()
+        self._drawn_call = transcript.at if transcript else None
         self._summary = window_summary(result)
         grown = (call for call in range(2, len(self._moments) + 1) if self._growth(call) > 0)
-        self._jumps = tuple(sorted(grown, key=self._growth, reverse=True)[:_NAMED_JUMPS])
+        self._jumps = sorted(grown, key=self._growth, reverse=True)[:_NAMED_JUMPS]
         self.refresh()
-
-    def neighbour(self, call: int | None, direction: int) -> int | None:
-        """Calls count from 1. None is now, which comes after the last."""
-        target = max(1, (call or len(self._moments) + 1) + direction)
-        return target if target <= len(self._moments) else None
-
-    def landmark(self, call: int | None, direction: int) -> int | None:
-        here = call or len(self._moments) + 1
-        after = [n for n, moment in enumerate(self._moments, start=1) if moment.after_compaction]
-        marks = {*self._jumps, *after, *(n - 1 for n in after if n > 1)}
-        ahead = [mark for mark in marks if (mark - here) * direction > 0]
-        return min(
-            ahead, key=lambda mark: abs(mark - here), default=call if direction < 0 else None
-        )
 
     def on_click(self, event: events.Click) -> None:
         columns = self._columns()
-        if (offset := event.get_content_offset(self)) and 0 <= offset.x - _GUTTER < len(columns):
-            self.post_message(self.Picked(columns[offset.x - _GUTTER][-1]))
+        offset = event.get_content_offset(self)
+        if offset and 0 <= offset.x - _GUTTER < len(columns):
+            self._pick(columns[offset.x - _GUTTER][-1])
+
+    def _pick(self, call: int | None) -> None:
+        # Straight to the screen's queue, so that it is handled before the next key.
+        self.screen.post_message(self.Picked(call))
+
+    def _position(self) -> int:
+        return self._current_call() or len(self._moments) + 1
+
+    def _step(self, direction: int) -> None:
+        call = max(1, self._position() + direction)
+        self._pick(call if call <= len(self._moments) else None)
+
+    def _leap_back(self) -> None:
+        earlier = [call for call in self._landmarks() if call < self._position()]
+        self._pick(max(earlier, default=self._current_call()))
+
+    def _leap_forward(self) -> None:
+        later = [call for call in self._landmarks() if call > self._position()]
+        self._pick(min(later, default=None))
+
+    def _landmarks(self) -> set[int]:
+        """The largest jumps, and the calls on either side of each compaction."""
+        numbered = enumerate(self._moments, start=1)
+        after = [call for call, moment in numbered if moment.after_compaction]
+        before = [call - 1 for call in after if call > 1]
+        return {*self._jumps, *after, *before}
+
+    def _moment(self, call: int) -> Moment:
+        return self._moments[call - 1]
 
     def _growth(self, call: int) -> int:
-        return self._moments[call - 1].prompt - (self._moments[call - 2].prompt if call > 1 else 0)
+        before = self._moment(call - 1).prompt if call > 1 else 0
+        return self._moment(call).prompt - before
 
     def _columns(self) -> list[range]:
-        """The calls that each column stands for."""
+        """The calls that each column stands for: at least one, though a call may span several."""
         calls = len(self._moments)
+        if not calls:
+            return []
         width = min(max(1, self.size.width - _GUTTER), calls * _WIDEST_CALL)
-        starts = [column * calls // width for column in range(width + 1)] if calls else []
-        return [range(a + 1, max(a + 1, b) + 1) for a, b in pairwise(starts)]
+        firsts = [column * calls // width + 1 for column in range(width + 1)]
+        return [range(first, max(first + 1, end)) for first, end in pairwise(firsts)]
 
     def render(self) -> Text:
         palette = palette_for(self.app.current_theme)
-        height, columns = max(0, self.size.height - 3), self._columns()
-        peak = max((moment.prompt for moment in self._moments), default=1)
-        rows = [Text(" " * _GUTTER) for _ in range(height)]
-        if rows and columns:
-            rows[0] = Text(f"{peak // 1000}k".ljust(_GUTTER), palette.muted)
-        marks, last_mark = Text("calls".ljust(_GUTTER), palette.muted), ("", range(0))
-        for calls in columns:
-            eighths = max(self._moments[c - 1].prompt for c in calls) * height * 8 // peak or 1
-            mark, colour = self._mark(calls), palette.accent
-            colour = {"": colour, "▲": "bold", _COMPACTION: palette.good}.get(mark, palette.warning)
-            for index, row in enumerate(reversed(rows)):
-                row.append(_LEVELS[max(0, min(8, eighths - index * 8))], colour)
-            marks.append(mark if mark and (mark, calls) != last_mark else " ", colour)
-            last_mark = mark, calls
-        lines = [Text(self._summary, palette.muted), *rows, marks, self._caption()]
+        lines = [
+            Text(self._summary, palette.muted),
+            *self._chart(palette),
+            self._marks(palette),
+            self._caption(palette),
+        ]
         for line in lines:
             line.truncate(self.size.width, overflow="ellipsis")
         return Text("\n", no_wrap=True).join(lines)
 
-    def _mark(self, calls: range) -> str:
-        if self._at in calls:
-            return "▲"
-        if any(self._moments[call - 1].after_compaction for call in calls):
-            return _COMPACTION
-        return next((str(rank) for rank, call in enumerate(self._jumps, 1) if call in calls), "")
+    def _chart(self, palette: Palette) -> list[Text]:
+        height = max(0, self.size.height - _LINES_AROUND_THE_CHART)
+        peak = max((moment.prompt for moment in self._moments), default=1)
+        rows = [Text(" " * _GUTTER) for _ in range(height)]
+        if rows and self._moments:
+            rows[0] = Text(f"{peak // 1000}k".ljust(_GUTTER), palette.muted)
+        for calls in self._columns():
+            tallest = max(self._moment(call).prompt for call in calls)
+            eighths = max(1, tallest * height * 8 // peak)
+            colour = _colour_of(self._mark(calls), palette)
+            for row in reversed(rows):
+                in_this_row = min(8, eighths)
+                row.append(_EIGHTHS[in_this_row], colour)
+                eighths -= in_this_row
+        return rows
 
-    def _caption(self) -> Text:
-        palette = palette_for(self.app.current_theme)
-        if self._at and self._at <= len(self._moments):
-            moment = self._moments[self._at - 1]
+    def _marks(self, palette: Palette) -> Text:
+        line = Text("calls".ljust(_GUTTER), palette.muted)
+        previous = range(0)
+        for calls in self._columns():
+            mark = self._mark(calls)
+            is_shown = mark and calls != previous
+            line.append(mark if is_shown else " ", _colour_of(mark, palette))
+            previous = calls
+        return line
+
+    def _mark(self, calls: range) -> str:
+        if self._drawn_call in calls:
+            return _HERE
+        if any(self._moment(call).after_compaction for call in calls):
+            return _COMPACTION
+        for rank, call in enumerate(self._jumps, start=1):
+            if call in calls:
+                return str(rank)
+        return ""
+
+    def _caption(self, palette: Palette) -> Text:
+        here = self._drawn_call
+        if here and here <= len(self._moments):
+            moment = self._moment(here)
             cause = "after a compaction" if moment.after_compaction else safe_line(moment.cause)
-            place = f"▲ call {self._at} of {len(self._moments)} (n for now)"
-            return Text.assemble((place, "bold"), f"  {self._growth(self._at):+,} {cause}")
+            place = f"{_HERE} call {here} of {len(self._moments)} (n for now)"
+            return Text.assemble((place, "bold"), f"  {self._growth(here):+,} {cause}")
         caption = Text("[ ]".ljust(_GUTTER), palette.muted)
         width = (self.size.width - _GUTTER) // _NAMED_JUMPS - 3
         for rank, call in enumerate(self._jumps, start=1):
-            jump = f"+{self._growth(call):,} {safe_line(self._moments[call - 1].cause)}"
-            caption.append(f"{rank} ", palette.warning).append(clipped(jump, width) + " ")
+            jump = f"+{self._growth(call):,} {safe_line(self._moment(call).cause)}"
+            caption.append(f"{rank} ", palette.warning)
+            caption.append(clipped(jump, width) + " ")
         return caption
+
+
+def _colour_of(mark: str, palette: Palette) -> str:
+    colours = {"": palette.accent, _HERE: "bold", _COMPACTION: palette.good}
+    return colours.get(mark, palette.warning)

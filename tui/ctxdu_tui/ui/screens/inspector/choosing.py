@@ -3,54 +3,64 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from textual.binding import Binding
-
 from ctxdu.inspection import Inspection
 from ctxdu.model import Choices
 from ctxdu_tui.ui.screens.budget import BudgetEditor
-from ctxdu_tui.ui.screens.inspector.view import InspectorView
+from ctxdu_tui.ui.screens.inspector.workbench import Workbench
+from ctxdu_tui.ui.shortcuts import Shortcut
 
 
-class Choosing(InspectorView):
-    BINDINGS = [
-        Binding("v", "verbosity", "Cycle verbosity"),
-        Binding("space", "pin", "Pin or unpin; on a finding, tick its remedy"),
-        Binding("d", "drop", "Drop or restore"),
-        Binding("e", "edit_budget", "Edit a budget"),
-        Binding("z", "undo", "Undo"),
-    ]
+class Chooser:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._live = bench.live
+        self._table = bench.browser.table
 
-    def action_verbosity(self) -> None:
-        self.change(self.session.inspection.with_next_verbosity(self.session.context))
+    def shortcuts(self) -> list[Shortcut]:
+        return [
+            Shortcut("v", "Cycle verbosity", self._cycle_verbosity),
+            Shortcut("space", "Pin or unpin; on a finding, tick its remedy", self._pin_or_tick),
+            Shortcut("d", "Drop or restore", self._drop),
+            Shortcut("e", "Edit a budget", self._edit_budget),
+            Shortcut("z", "Undo", self._undo),
+        ]
 
-    def action_pin(self) -> None:
-        if (row := self.table.selected) and row.findings:
+    def _cycle_verbosity(self) -> None:
+        self._bench.change(self._live.inspection.with_next_verbosity(self._live.context))
+
+    def _pin_or_tick(self) -> None:
+        row = self._table.selected
+        if row and row.findings:
             ids = frozenset(finding.id for finding in row.findings)
-            self.change(self.session.inspection.toggling_remedies(ids))
+            self._bench.change(self._live.inspection.toggling_remedies(ids))
         else:
-            self._toggle(self.session.inspection.toggling_pins)
+            self._toggle_selected(self._live.inspection.toggling_pins)
 
-    def action_drop(self) -> None:
-        self._toggle(self.session.inspection.toggling_drops)
+    def _drop(self) -> None:
+        self._toggle_selected(self._live.inspection.toggling_drops)
 
-    def _toggle(self, toggling: Callable[[frozenset[str]], Inspection]) -> None:
-        if (row := self.table.selected) and row.items and not row.is_outside:
-            self.change(toggling(frozenset(member.item.id for member in row.items)))
-            self.table.mark(self.session.inspection.choices)
-        else:
-            self.notices.say("Select an item or a component first.")
+    def _toggle_selected(self, toggling: Callable[[frozenset[str]], Inspection]) -> None:
+        row = self._table.selected
+        if row is None or not row.has_items_in_total:
+            self._bench.notices.say("Select an item or a component first.")
+            return
+        ids = frozenset(member.item.id for member in row.items)
+        self._bench.change(toggling(ids))
+        self._table.mark(self._live.inspection.choices)
 
-    def action_undo(self) -> None:
-        self.notices.say("Undone." if self.session.undo() else "Nothing to undo.")
+    def _undo(self) -> None:
+        was_undone = self._live.undo()
+        self._bench.notices.say("Undone." if was_undone else "Nothing to undo.")
 
-    def action_edit_budget(self) -> None:
-        def apply(choices: Choices | None) -> None:
-            if choices:
-                self.change(replace(self.session.inspection, choices=choices))
+    def _edit_budget(self) -> None:
+        result = self._table.fit
+        row = self._table.selected
+        if result is None or row is None:
+            return
+        component = result.components[row.component] if row.has_items_in_total else None
+        editor = BudgetEditor(result, self._live.inspection.choices, component)
+        self._bench.screen.app.push_screen(editor, self._apply_budget)
 
-        if (result := self.table.fit) and (row := self.table.selected):
-            component = (
-                result.components[row.component] if row.items and not row.is_outside else None
-            )
-            editor = BudgetEditor(result, self.session.inspection.choices, component)
-            self.app.push_screen(editor, apply)
+    def _apply_budget(self, choices: Choices | None) -> None:
+        if choices:
+            self._bench.change(replace(self._live.inspection, choices=choices))

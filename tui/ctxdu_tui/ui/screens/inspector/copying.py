@@ -2,94 +2,99 @@
 
 import asyncio
 
-from textual import work
-from textual.binding import Binding
-
 from ctxdu.inspection.compacting import receipt_of, restoration
-from ctxdu.io.secrets import masked
 from ctxdu.model.errors import CtxduError
-from ctxdu.outputs import command as words
 from ctxdu.outputs.bundle import size_of
+from ctxdu.outputs.command import COPIED, NOT_COPIED
 from ctxdu.outputs.receipt import headline
 from ctxdu.outputs.remedies import remedies_text
 from ctxdu_tui.ui.screens.copy_by_hand import CopyByHand, deliver
-from ctxdu_tui.ui.screens.gate import Gate
-from ctxdu_tui.ui.screens.inspector.view import InspectorView
-from ctxdu_tui.ui.screens.receipt import ReceiptView
+from ctxdu_tui.ui.screens.gate import CommandWanted, GateDialog
+from ctxdu_tui.ui.screens.inspector.workbench import Workbench
+from ctxdu_tui.ui.screens.receipt import ReceiptDialog
+from ctxdu_tui.ui.shortcuts import Shortcut
 
 
-class Copying(InspectorView):
-    BINDINGS = [
-        Binding("c", "compact", "Compact: open the gate"),
-        Binding("b", "copy_bundle", "Copy the bundle, or a transcript's handoff"),
-        Binding("y", "copy_item", "Copy the selected item"),
-        Binding("x", "copy_command", "Copy the command line for these choices"),
-        Binding("r", "receipt", "Show the receipt for the last compaction"),
-        Binding("m", "copy_missing", "Copy what the last compaction lost"),
-    ]
+class Copier:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._live = bench.live
+        self._table = bench.browser.table
 
-    @work
-    async def action_copy_bundle(self) -> None:
-        if snapshot := await asyncio.to_thread(self.session.settled):
+    def shortcuts(self) -> list[Shortcut]:
+        return [
+            Shortcut("c", "Compact: open the gate", self._open_gate),
+            Shortcut("b", "Copy the bundle, or a transcript's handoff", self._copy_bundle),
+            Shortcut("y", "Copy the selected item", self._copy_selected),
+            Shortcut("x", "Copy the command line for these choices", self._copy_command_line),
+            Shortcut("r", "Show the receipt for the last compaction", self._show_receipt),
+            Shortcut("m", "Copy what the last compaction lost", self._copy_missing),
+        ]
+
+    async def _copy_bundle(self) -> None:
+        if snapshot := await self._bench.settled():
             bundle = await asyncio.to_thread(snapshot.inspection.bundle, snapshot.fit)
-            name = "bundle" if bundle is snapshot.fit else "handoff"
-            await self.copy(bundle.text, f"the {name} ({size_of(bundle)})")
+            name = snapshot.fit.context.bundle_name
+            await self._bench.copy(bundle.text, f"the {name} ({size_of(bundle)})")
 
-    @work
-    async def action_copy_item(self) -> None:
-        if (row := self.table.selected) and row.findings and self.table.fit:
-            await self.copy(remedies_text(self.table.fit, row.findings), "the remedy")
+    async def _copy_selected(self) -> None:
+        row = self._table.selected
+        if row and row.findings and self._table.fit:
+            await self._bench.copy(remedies_text(self._table.fit, row.findings), "the remedy")
         elif row and row.items:
             text = "\n".join(member.item.text for member in row.items)
-            await self.copy(
-                masked(text) if self.session.inspection.options.redact else text, row.name
-            )
+            await self._bench.copy(self._live.inspection.masked(text), row.name)
 
-    @work
-    async def action_copy_command(self) -> None:
-        line = self.session.inspection.command_line(self.session.context)
-        await self.copy(line, "the command line")
+    async def _copy_command_line(self) -> None:
+        line = self._live.inspection.command_line(self._live.context)
+        await self._bench.copy(line, "the command line")
 
-    @work(exclusive=True, group="gate")
-    async def action_compact(self) -> None:
+    async def _open_gate(self) -> None:
         # Only the present can be compacted, wherever the timeline stands.
-        self.change(self.session.inspection.with_options(at=None), undoable=False)
-        if (snapshot := await asyncio.to_thread(self.session.settled)) is None:
+        self._bench.change_options(at=None)
+        snapshot = await self._bench.settled()
+        if snapshot is None:
             return
         try:
             presets = snapshot.inspection.presets()
         except CtxduError as error:
             presets = {}
-            self.notices.say(f"No presets: {error}")
-        gate = Gate(snapshot.fit, presets, redact=snapshot.inspection.options.redact)
-        verdict = await self.app.push_screen_wait(gate)
-        if verdict and not verdict.line:
-            self.action_copy_bundle()
-        elif verdict:
-            delivery = await deliver(self.app, verdict.line)
-            message = words.COPIED if delivery.confirmed else words.NOT_COPIED
-            title = f"Sent to {delivery.route}" if delivery.route else "Compact"
-            self.app.push_screen(CopyByHand(title, message, verdict.line, verdict.reminder))
+            self._bench.notices.say(f"No presets: {error}")
+        answer = await self._bench.screen.app.push_screen_wait(GateDialog(snapshot, presets))
+        if answer == "bundle":
+            await self._copy_bundle()
+        elif isinstance(answer, CommandWanted):
+            await self._copy_compact_command(answer)
 
-    @work(exclusive=True, group="receipt")
-    async def action_receipt(self) -> None:
-        snapshot = await asyncio.to_thread(self.session.settled)
-        if (receipt := receipt_of(snapshot.fit) if snapshot else None) is None:
-            self.notices.say(headline(None))
+    async def _copy_compact_command(self, command: CommandWanted) -> None:
+        app = self._bench.screen.app
+        delivery = await deliver(app, command.line)
+        dialog = CopyByHand(
+            f"Sent to {delivery.route}" if delivery.route else "Compact",
+            message=COPIED if delivery.confirmed else NOT_COPIED,
+            text=command.line,
+            reminder=command.reminder,
+        )
+        app.push_screen(dialog)
+
+    async def _show_receipt(self) -> None:
+        snapshot = await self._bench.settled()
+        receipt = receipt_of(snapshot.fit) if snapshot else None
+        if receipt is None:
+            self._bench.notices.say(headline(None))
             return
-        wish = await self.app.push_screen_wait(ReceiptView(receipt))
-        if wish == "copy":
-            self.action_copy_missing()
-        elif wish == "unpin":
+        answer = await self._bench.screen.app.push_screen_wait(ReceiptDialog(receipt))
+        if answer == "copy":
+            await self._copy_missing()
+        elif answer == "unpin":
             pins = frozenset(check.pin.id for check in receipt.checks if check.pin)
-            self.change(self.session.inspection.toggling_pins(pins))
+            self._bench.change(self._live.inspection.toggling_pins(pins))
 
-    @work
-    async def action_copy_missing(self) -> None:
-        snapshot = await asyncio.to_thread(self.session.settled)
+    async def _copy_missing(self) -> None:
+        snapshot = await self._bench.settled()
         receipt = receipt_of(snapshot.fit) if snapshot else None
         if snapshot and receipt and receipt.missing:
             text = restoration(receipt.missing, redact=snapshot.inspection.options.redact)
-            await self.copy(text, "what was lost")
+            await self._bench.copy(text, "what was lost")
         else:
-            self.notices.say(headline(receipt))
+            self._bench.notices.say(headline(receipt))

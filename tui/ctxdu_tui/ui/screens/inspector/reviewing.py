@@ -1,78 +1,45 @@
-"""The keys for a pre-run review."""
+"""The keys for the review of what a project loads."""
 
-import os
-import shlex
-import subprocess
-from pathlib import Path
-
-from textual import work
-from textual.app import SuspendNotSupported
-from textual.binding import Binding
-
-from ctxdu.model.review import Location
 from ctxdu.outputs.remedies import remedies_text
-from ctxdu_tui.ui.screens.inspector.view import InspectorView
-
-_GOES_TO_LINE_BY_COLON = {
-    "code": ["-g"],
-    "codium": ["-g"],
-    "cursor": ["-g"],
-    "subl": [],
-    "zed": [],
-    "hx": [],
-}
+from ctxdu_tui.ui.cycling import following
+from ctxdu_tui.ui.editor import open_in_editor
+from ctxdu_tui.ui.screens.inspector.workbench import Workbench
+from ctxdu_tui.ui.shortcuts import Shortcut
 
 
-def editor_command(location: Location) -> list[str]:
-    editor = shlex.split(os.environ.get("EDITOR") or os.environ.get("VISUAL") or "vi")
-    flags = _GOES_TO_LINE_BY_COLON.get(Path(editor[0]).stem)
-    if flags is None:
-        return [*editor, f"+{location.line}", location.path]
-    return [*editor, *flags, f"{location.path}:{location.line}"]
+class Reviewer:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._live = bench.live
+        self._table = bench.browser.table
 
+    def shortcuts(self) -> list[Shortcut]:
+        return [
+            Shortcut("C", "Review for the next client", self._next_client),
+            Shortcut("E", "Open the file at that line in $EDITOR", self._edit_file),
+            Shortcut("a", "Copy the ticked remedies", self._copy_remedies),
+        ]
 
-class Reviewing(InspectorView):
-    BINDINGS = [
-        Binding("C", "client", "Review for the next client"),
-        Binding("E", "edit_file", "Open the file at that line in $EDITOR"),
-        Binding("a", "copy_remedies", "Copy the ticked remedies"),
-    ]
-
-    def action_client(self) -> None:
-        if review := self.session.context.facts.review:
-            now = self.session.inspection.options.client or review.client
-            clients = review.reviewable_clients
-            following = clients[(clients.index(now) + 1) % len(clients)]
-            self.change(self.session.inspection.with_options(client=following), undoable=False)
-        else:
-            self.notices.say("Only a project folder has clients to choose from.")
-
-    def action_edit_file(self) -> None:
-        if (location := self.table.selected.location if self.table.selected else None) is None:
-            self.notices.say("Select a section, a skill or a finding first.")
+    def _next_client(self) -> None:
+        review = self._live.context.facts.review
+        if review is None:
+            self._bench.notices.say("Only a project folder has clients to choose from.")
             return
-        try:
-            command = editor_command(location)
-            with self.app.suspend():
-                problem = _run(command)
-        except (SuspendNotSupported, ValueError, IndexError) as error:
-            problem = str(error)
-        self.notices.say(problem and f"Could not open your editor: {problem}")
+        client = self._live.inspection.options.client or review.client
+        self._bench.change_options(client=following(client, review.reviewable_clients))
 
-    @work
-    async def action_copy_remedies(self) -> None:
-        chosen = self.session.inspection.choices.remedies
-        findings = [one for one in self.session.context.facts.findings if one.id in chosen]
-        if self.table.fit and findings:
-            await self.copy(remedies_text(self.table.fit, findings), "the remedies")
+    def _edit_file(self) -> None:
+        row = self._table.selected
+        if row is None or row.location is None:
+            self._bench.notices.say("Select a section, a skill or a finding first.")
+            return
+        problem = open_in_editor(self._bench.screen.app, row.location)
+        self._bench.notices.say(f"Could not open your editor: {problem}" if problem else "")
+
+    async def _copy_remedies(self) -> None:
+        ticked = self._live.inspection.choices.remedies
+        findings = [one for one in self._live.context.facts.findings if one.id in ticked]
+        if self._table.fit and findings:
+            await self._bench.copy(remedies_text(self._table.fit, findings), "the remedies")
         else:
-            self.notices.say("Tick a finding first, with space.")
-
-
-def _run(command: list[str]) -> str:
-    """Never raises: the app must get its terminal back."""
-    try:
-        subprocess.run(command, check=False)
-    except OSError as error:
-        return f"{command[0]}: {error.strerror}"
-    return ""
+            self._bench.notices.say("Tick a finding first, with space.")

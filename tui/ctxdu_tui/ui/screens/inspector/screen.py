@@ -1,0 +1,168 @@
+"""The inspector's layout: it hands each snapshot to its widgets, and each key to its owner."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from inspect import isawaitable
+from itertools import chain
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.message import Message
+from textual.screen import Screen
+
+from ctxdu.inspection import Inspection
+from ctxdu.inspection.live import LiveInspection, Snapshot
+from ctxdu.inspection.places import Destination
+from ctxdu.model import Context
+from ctxdu_tui.ui.rows import View
+from ctxdu_tui.ui.screens.dialog import TextDialog
+from ctxdu_tui.ui.screens.help import help_lines
+from ctxdu_tui.ui.screens.inspector.choosing import Chooser
+from ctxdu_tui.ui.screens.inspector.copying import Copier
+from ctxdu_tui.ui.screens.inspector.hints import LAST_HINTS, hints_for
+from ctxdu_tui.ui.screens.inspector.reviewing import Reviewer
+from ctxdu_tui.ui.screens.inspector.travelling import Traveller
+from ctxdu_tui.ui.screens.inspector.workbench import Workbench
+from ctxdu_tui.ui.shortcuts import Shortcut
+from ctxdu_tui.ui.widgets.bars import BudgetBar
+from ctxdu_tui.ui.widgets.browser import Browser
+from ctxdu_tui.ui.widgets.key_hints import KeyHints
+from ctxdu_tui.ui.widgets.notices import Notices
+from ctxdu_tui.ui.widgets.pane import plain_lines
+from ctxdu_tui.ui.widgets.table import AllocationTable
+from ctxdu_tui.ui.widgets.timeline import Timeline
+from ctxdu_tui.ui.widgets.title_bar import TitleBar
+
+_SECONDS_BETWEEN_LOOKS = 3  # For a new transcript. Each look lists a folder.
+
+
+class Inspector(Screen[None]):
+    """Its threads run while it is mounted. Pushed over another screen, Esc returns to that one."""
+
+    AUTO_FOCUS = "AllocationTable"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (150, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-snug"), (28, "-roomy")]
+    BINDINGS = [Binding("escape,h,left", "back")]
+
+    @dataclass
+    class Published(Message):
+        snapshot: Snapshot
+
+    @dataclass
+    class Crashed(Message):
+        error: Exception
+
+    def __init__(
+        self, inspection: Inspection, context: Context, examples: Sequence[Destination] = ()
+    ) -> None:
+        super().__init__()
+        self.live = LiveInspection(
+            inspection,
+            context,
+            publish=lambda snapshot: self.post_message(self.Published(snapshot)),
+            crash=lambda error: self.post_message(self.Crashed(error)),
+        )
+        self.browser = Browser(View.first_of(context))
+        self._title_bar = TitleBar(context.name)
+        self._timeline = Timeline(current_call=lambda: self.live.inspection.options.at)
+        self._notices = Notices()
+        self._bench = Workbench(
+            screen=self,
+            live=self.live,
+            browser=self.browser,
+            notices=self._notices,
+            title_bar=self._title_bar,
+        )
+        self._traveller = Traveller(self._bench, examples)
+        self._groups = self._shortcuts_by_group()
+        self.shortcuts = {one.key: one for one in chain.from_iterable(self._groups.values())}
+        for key in self.shortcuts:
+            self._bindings.bind(key, f"shortcut({key!r})")
+
+    def _shortcuts_by_group(self) -> dict[str, list[Shortcut]]:
+        """Under the headings that they have in the help."""
+        return {
+            "Choose": Chooser(self._bench).shortcuts(),
+            "Copy": Copier(self._bench).shortcuts(),
+            "Look": [
+                *self.browser.shortcuts(),
+                Shortcut("w", "List the warnings", self._show_warnings),
+                Shortcut("t", "Switch between light and dark", self._app_action("toggle_dark")),
+            ],
+            "Review": Reviewer(self._bench).shortcuts(),
+            "Go": [
+                *self._traveller.shortcuts(),
+                *self._timeline.shortcuts(),
+                Shortcut("question_mark", "Help", self._show_help),
+                Shortcut("ctrl+p", "Search every command", self._app_action("command_palette")),
+                Shortcut("q", "Quit", self._app_action("quit")),
+            ],
+        }
+
+    def compose(self) -> ComposeResult:
+        yield self._title_bar
+        yield BudgetBar()
+        yield self._timeline
+        yield self.browser
+        yield self._notices
+        yield KeyHints(*LAST_HINTS)
+
+    def on_mount(self) -> None:
+        self.live.start()
+        self._traveller.look_for_a_new_transcript()
+        self.set_interval(_SECONDS_BETWEEN_LOOKS, self._traveller.look_for_a_new_transcript)
+
+    def on_unmount(self) -> None:
+        self.live.close()
+
+    def action_shortcut(self, key: str) -> None:
+        outcome = self.shortcuts[key].run()
+        if isawaitable(outcome):
+            # A second press replaces the first, so that no dialog opens twice.
+            self.run_worker(outcome, group=key, exclusive=True)
+
+    @on(AllocationTable.Left)
+    def action_back(self) -> None:
+        """One step out: of the pane or filter, else of a subagent, else of this screen."""
+        if self.browser.leave_pane_or_filter() or self._traveller.return_to_parent():
+            return
+        if self.is_active and len(self.app.screen_stack) > 1:
+            self.dismiss()
+
+    @on(Published)
+    def _show(self, message: Published) -> None:
+        snapshot = message.snapshot
+        self._title_bar.show(snapshot)
+        self._title_bar.set_busy(self.live.is_busy)
+        self.query_one(BudgetBar).show(snapshot.fit)
+        self._timeline.show(snapshot.fit)
+        self.set_class(self._timeline.display, "-transcript")
+        self.browser.table.show(snapshot.fit)
+        self._notices.show(snapshot)
+        self.query_one(KeyHints).show(*hints_for(snapshot.fit.context))
+
+    @on(Crashed)
+    def _crash(self, message: Crashed) -> None:
+        raise message.error
+
+    @on(Browser.LinkFollowed)
+    def _open_link(self, message: Browser.LinkFollowed) -> None:
+        self._traveller.follow(message.link)
+
+    @on(Timeline.Picked)
+    def _go_to_call(self, message: Timeline.Picked) -> None:
+        self._bench.change_options(at=message.call)
+
+    def _app_action(self, name: str) -> Callable[[], object]:
+        return partial(self.run_action, f"app.{name}")
+
+    def _show_help(self) -> None:
+        self.app.push_screen(TextDialog("Help", partial(help_lines, self._groups)))
+
+    def _show_warnings(self) -> None:
+        if text := "\n\n".join(self._notices.warnings):
+            self.app.push_screen(TextDialog("Warnings", lambda palette, width: plain_lines(text)))
+        else:
+            self._notices.say("There are no warnings.")

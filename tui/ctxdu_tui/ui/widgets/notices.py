@@ -1,0 +1,71 @@
+"""The lines under the table that tell the user what happened."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.timer import Timer
+from textual.widget import Widget
+
+from ctxdu.inspection.compacting import receipt_of
+from ctxdu.inspection.live import Snapshot
+from ctxdu.model.fitted import Fit
+from ctxdu_tui.cells import clipped
+from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui.look import palette_for
+
+_MESSAGE_SECONDS = 8
+
+
+class Notices(Widget):
+    """An error and a passing message. With neither: what a compaction lost, else a warning."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.warnings: Sequence[str] = ()
+        self._error = ""
+        self._message = ""
+        self._losses = ""
+        self._expiry: Timer | None = None
+
+    def show(self, snapshot: Snapshot) -> None:
+        self.warnings = snapshot.warnings
+        self._error = snapshot.error
+        self._losses = _losses(snapshot.fit)
+        self.refresh(layout=True)
+
+    def say(self, message: str, seconds: float = _MESSAGE_SECONDS) -> None:
+        """An empty message clears the last one."""
+        self._message = message
+        if self._expiry:
+            self._expiry.stop()
+        self._expiry = self.set_timer(seconds, lambda: self.say("")) if message else None
+        self.refresh(layout=True)
+
+    def render(self) -> Text:
+        palette = palette_for(self.app.current_theme)
+        lines = []
+        if self._error:
+            error = f"✗ {safe_line(self._error)} (showing the last good view)"
+            lines.append(Text(error, palette.bad))
+        if self._message:
+            lines.append(Text(safe_line(self._message), palette.good))
+        if not lines:
+            lines.append(Text(self._standing_notice(), palette.warning))
+        return Text("\n").join(lines)
+
+    def _standing_notice(self) -> str:
+        if self._losses:
+            return clipped(safe_line(self._losses), self.size.width)
+        if not self.warnings:
+            return ""
+        others = len(self.warnings) - 1
+        more = f" (+{others}; w lists them)" if others else ""
+        return f"! {safe_line(self.warnings[-1])}{more}"
+
+
+def _losses(result: Fit) -> str:
+    receipt = receipt_of(result)
+    if not (receipt and receipt.is_checkable and receipt.missing):
+        return ""
+    names = ", ".join(check.name for check in receipt.missing)
+    return f"Missing from the last summary (r receipt, m copy): {names}"

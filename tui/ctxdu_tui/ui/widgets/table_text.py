@@ -1,0 +1,152 @@
+"""How the allocation table's header and rows are written, at a given width."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from rich.text import Text
+
+from ctxdu.model import Choices
+from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
+from ctxdu.model.review import Finding
+from ctxdu.outputs import wording
+from ctxdu_tui.cells import clipped
+from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui.look import Palette
+from ctxdu_tui.ui.rows import Aside, TreeRow
+from ctxdu_tui.ui.widgets.bars import bar
+
+# Widths in cells, chosen so that every column shows on a terminal of 80.
+_NARROWEST_NAME = 17
+_WIDEST_NAME = 52
+_NARROWEST_BAR = 5
+_WIDEST_BAR = 24
+_STANDING_WIDTH = 13
+_ROOMY_TABLE = 96
+_CURSOR_AND_SCROLLBAR = 2
+_GAP = "  "
+
+
+@dataclass(frozen=True)
+class LeadingCells:
+    """The start of a row, padded to the widths of the columns."""
+
+    name: str
+    figures: str
+    room_left: int
+
+
+@dataclass(frozen=True)
+class TableText:
+    fit: Fit
+    palette: Palette
+    width: int
+    line_width: int
+    """The width less the scrollbar, if there is one."""
+    pending: Choices | None
+    """Choices that the fit does not reflect yet."""
+
+    def header(self, note: str) -> Text:
+        cells = self._cells("  Component", wording.columns(self.fit))
+        return Text(f" {cells.name}{cells.figures}{_GAP}{note}", self.palette.muted, no_wrap=True)
+
+    def row(self, row: TreeRow) -> Text:
+        subject = row.subject
+        if isinstance(subject, Aside):
+            name = self._name(row).ljust(_NARROWEST_NAME)
+            return Text.assemble((name, "bold"), (subject.summary, self.palette.muted))
+        if isinstance(subject, Finding):
+            return self._finding(subject)
+        figures = wording.figures(self.fit, subject)
+        if row.is_outside:
+            figures = [figures[0], *("" for _ in figures[1:])]
+        cells = self._cells(self._name(row), figures)
+        if isinstance(subject, FittedItem):
+            return self._item(subject, cells)
+        return self._component_or_total(subject, row.component, cells)
+
+    @cached_property
+    def _figure_widths(self) -> list[int]:
+        widest = max(len(total) for total in wording.figures(self.fit, self.fit))
+        gap = 2 if self.width >= _ROOMY_TABLE else 1
+        return [max(widest, len(title)) + gap for title in wording.columns(self.fit)]
+
+    def _cells(self, name: str, figures: list[str]) -> LeadingCells:
+        widths = self._figure_widths
+        shown = [figure.rjust(width) for figure, width in zip(figures, widths, strict=False)]
+        room = self.width - _CURSOR_AND_SCROLLBAR - sum(widths)
+        if room < _NARROWEST_NAME:
+            # Keep only what is used and what is left after pruning.
+            shown = [shown[0], shown[-1]]
+            room += sum(widths[1:-1])
+        wanted = max(_NARROWEST_NAME, min(_WIDEST_NAME, room // 2))
+        name_width = min(room, wanted)
+        return LeadingCells(
+            name=clipped(name, name_width),
+            figures="".join(shown),
+            room_left=room - name_width - len(_GAP),
+        )
+
+    def _name(self, row: TreeRow) -> str:
+        return f"{'  ' * row.depth}{self._symbol(row)} {safe_line(row.name)}"
+
+    def _symbol(self, row: TreeRow) -> str:
+        if row.members is not None or row.can_open:
+            return "▾" if row.is_open else "▸"
+        subject = row.subject
+        if not isinstance(subject, FittedItem):
+            return " "
+        is_pinned = subject.pinned
+        is_dropped = subject.action == "drop"
+        if self.pending:
+            is_pinned = subject.item.id in self.pending.pins
+            is_dropped = is_dropped or subject.item.id in self.pending.drops
+        if is_pinned:
+            return "●"
+        return "×" if is_dropped else " "
+
+    def _item(self, item: FittedItem, cells: LeadingCells) -> Text:
+        palette = self.palette
+        colours = {"keep": palette.muted, "shorten": palette.warning, "drop": palette.bad}
+        style = palette.muted if item.is_frame or item.action == "drop" else ""
+        fate = clipped(safe_line(wording.fate(item, cells.room_left)), cells.room_left)
+        fate_colour = palette.good if item.pinned else colours[item.action]
+        line = Text.assemble((cells.name, style), (cells.figures, style), _GAP, (fate, fate_colour))
+        if item.pinned:
+            line.stylize(palette.good, 0, len(cells.name))
+        return line
+
+    def _component_or_total(
+        self, subject: Fit | FittedComponent, index: int, cells: LeadingCells
+    ) -> Text:
+        line = Text.assemble((cells.name, "bold"), (cells.figures, "bold"), _GAP)
+        if isinstance(subject, FittedComponent):
+            line.stylize(self.palette.colour(index), 0, len(cells.name))
+        standing = wording.standing(self.fit, subject)
+        bar_width = min(_WIDEST_BAR, cells.room_left - _STANDING_WIDTH)
+        if bar_width >= _NARROWEST_BAR and len(standing) < _STANDING_WIDTH:
+            line.append(self._bar(subject, index, bar_width))
+            line.append(" ")
+        if len(standing) <= cells.room_left:  # Half a figure would mislead.
+            line.append(standing, self.palette.bad if subject.excess else self.palette.muted)
+        return line
+
+    def _bar(self, subject: Fit | FittedComponent, index: int, width: int) -> Text:
+        if isinstance(subject, Fit):
+            return Text(" " * width)  # The total has its own bar, above the table.
+        if subject.budget is None:
+            scale = max(component.requested for component in self.fit.components)
+        else:
+            scale = 2 * subject.budget  # So that every component's limit stands in the middle.
+        parts = [(index, subject.requested)]
+        return bar(parts, limit=subject.budget, scale=scale, width=width, palette=self.palette)
+
+    def _finding(self, finding: Finding) -> Text:
+        palette = self.palette
+        box = "  [x] " if finding.id in self.fit.choices.remedies else "  [ ] "
+        colour = palette.bad if finding.kind == "lost" else palette.warning
+        size = wording.figure(finding.tokens, self.fit.is_estimate)
+        start = Text.assemble(box, (finding.kind.ljust(6), colour), size.rjust(8), _GAP)
+        place = _GAP + safe_line(finding.place)
+        rest = Text.assemble(safe_line(finding.message), (place, palette.muted))
+        rest.truncate(max(1, self.line_width - 1 - len(start)), overflow="ellipsis")
+        return start + rest

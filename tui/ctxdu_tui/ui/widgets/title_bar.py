@@ -1,0 +1,77 @@
+"""The top line: what is open, whether it is followed, and how it is counted."""
+
+from pathlib import Path, PurePath
+
+from rich.text import Text
+from textual.widget import Widget
+
+from ctxdu.inspection.live import Snapshot
+from ctxdu.outputs import wording
+from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui.look import Palette, palette_for
+
+_BRAND = "ctxdu "
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_SECONDS_A_FRAME = 0.1
+_NARROWEST_WITH_SETTINGS = 60
+_SHORTEST_NAME = 8
+
+
+class TitleBar(Widget):
+    """Spins while work is under way."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._source = _last_two_parts(name)
+        self._settings = ""
+        self._is_followed = False
+        self._is_stale = False
+        self._frame = 0
+
+    def on_mount(self) -> None:
+        self._spinner = self.set_interval(_SECONDS_A_FRAME, self._spin)
+
+    def show(self, snapshot: Snapshot) -> None:
+        context = snapshot.fit.context
+        self._source = context.facts.title or _last_two_parts(context.name)
+        self._settings = " · ".join(wording.settings(snapshot.fit))
+        self._is_followed = snapshot.inspection.source.path is not None
+        self._is_stale = bool(snapshot.error)
+        self.refresh()
+
+    def set_busy(self, busy: bool) -> None:
+        if busy:
+            self._spinner.resume()
+        else:
+            self._spinner.pause()
+            self._frame = 0
+            self.refresh()
+
+    def _spin(self) -> None:
+        self._frame += 1
+        self.refresh()
+
+    def render(self) -> Text:
+        palette = palette_for(self.app.current_theme)
+        width = self.size.width
+        status = self._status(palette)
+        settings = self._settings if width >= _NARROWEST_WITH_SETTINGS else ""
+        room = width - len(_BRAND) - len(status) - len(settings) - 2
+        name = Text(safe_line(self._source))
+        name.truncate(max(_SHORTEST_NAME, room), overflow="ellipsis")
+        left = Text.assemble((_BRAND, f"bold {palette.accent}"), name, status)
+        gap = " " * max(1, width - left.cell_len - len(settings))
+        return Text.assemble(left, gap, (settings, palette.muted), no_wrap=True)
+
+    def _status(self, palette: Palette) -> Text:
+        if self._frame:
+            return Text(f" {_SPINNER[self._frame % len(_SPINNER)]} counting", palette.warning)
+        if self._is_stale:
+            return Text(" ● stale", palette.bad)
+        if self._is_followed:
+            return Text(" ● live", palette.good)
+        return Text()
+
+
+def _last_two_parts(path: str) -> str:
+    return "/".join(PurePath(path).parts[-2:]) or Path.cwd().name
