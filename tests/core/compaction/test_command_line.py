@@ -1,0 +1,39 @@
+"""What goes on the `/compact` line when not everything fits."""
+
+from ctxdu.compaction.command import Phrase, clean, write_command
+
+EMPTY = '/compact focus="Preserve: the current task and the decisions made. Discard: superseded output."'
+
+
+def test_with_nothing_to_say_the_line_is_still_a_command():
+    assert write_command([Phrase(" . ")], []).line == EMPTY
+
+
+def test_neighbours_of_one_kind_share_its_name_and_repeats_are_said_once():
+    preserve = [Phrase("a", "file"), Phrase("b", "file"), Phrase("a", "file"), Phrase("c", "step")]
+    line = write_command(preserve, [Phrase("x"), Phrase("y")]).line
+    assert line == "/compact focus=\"Preserve: file 'a', 'b'; step 'c'. Discard: x; y.\""
+
+
+def test_the_line_may_be_800_characters_and_no_more():
+    room = 800 - len(write_command([Phrase("x")], []).line) + 1
+    assert len(write_command([Phrase("x" * room)], []).line) == 800
+    too_long = Phrase("x" * (room + 1))
+    command = write_command([too_long], [])
+    assert (command.line, command.left_out) == (EMPTY, (too_long,))
+
+
+def test_an_entry_that_does_not_fit_gives_way_to_its_fallback_and_to_later_entries():
+    command = write_command([Phrase("x" * 900, fallback="short"), Phrase("later")], [])
+    assert "Preserve: short; later. " in command.line
+
+
+def test_a_long_preserve_list_leaves_room_for_what_must_be_discarded():
+    many = [Phrase(f"{number:03}") for number in range(300)]
+    assert write_command(many, [Phrase("d" * 150)]).line.endswith("d" * 150 + '."')
+    assert "d" * 150 in write_command(many, [Phrase("d" * 150, "output")]).line
+    assert "d" * 400 not in write_command(many, [Phrase("d" * 400)]).line
+
+
+def test_text_cannot_leave_its_quotes_or_its_line():
+    assert clean('say "hi"\n`now`\\ \x1b[31mred.; ') == "say 'hi' 'now'/ red"
