@@ -17,18 +17,17 @@ def fit(context: Context, choices: Choices | None = None) -> Fit:
     scale = Scale(context)
     draft = Draft(context, choices, scale)
     budget = context.budget if choices.budget is None else choices.budget
-    shares = resolve_shares(
-        context.components, budget, choices.shares, scale.split(draft.renditions)
-    )
+    requested = scale.split(draft.renditions)
+    shares = resolve_shares(context.components, budget, choices.shares, requested)
+    # A window exists already, so only limits that the user sets can cut it.
     is_enforced = choices.budget is not None or not context.is_window
 
     # Counts are not additive: the joins between components can cost a token or two that belong
     # to none of them. If no share has room for those, cut again with a margin.
     for margin in range(2 * len(shares) + 1):
         for component in context.components:
-            is_chosen = component.name in choices.shares or choices.budget is not None
             share = shares.get(component.name)
-            if share is not None and (is_chosen or not context.is_window):
+            if share is not None and (is_enforced or component.name in choices.shares):
                 size = partial(scale.component, component)
                 draft.cut(component.items, size, max(0, share - margin))
         if budget is not None and is_enforced:

@@ -18,7 +18,9 @@ class Scale:
             return self._count(text)
         if text == item.text:
             return item.size
-        return min(item.size, item.size * self._count(text) // max(1, self._count(item.text)))
+        # Only the whole text was measured, so a part of it is sized in proportion.
+        in_proportion = item.size * self._count(text) // max(1, self._count(item.text))
+        return min(item.size, in_proportion)
 
     def total(self, renditions: Renditions) -> int:
         if self.context.frame is None:
@@ -36,11 +38,17 @@ class Scale:
         self, renditions: Renditions, shares: Mapping[str, int] | None = None
     ) -> dict[str, int]:
         """The size of each component, adjusted so that they sum to the total exactly."""
-        components, total = self.context.components, self.total(renditions)
+        components = self.context.components
+        total = self.total(renditions)
         own = within(total, [self.component(component, renditions) for component in components])
         sizes = {component.name: size for component, size in zip(components, own, strict=True)}
         caps = shares or {}
         present = [name for name, size in sizes.items() if size] or list(sizes)
+
+        def room_left(name: str) -> float:
+            return caps.get(name, math.inf) - sizes[name]
+
+        # The joins between components belong to none. Each token goes where there is most room.
         for _ in range(total - sum(own)):
-            sizes[max(present, key=lambda name: caps.get(name, math.inf) - sizes[name])] += 1
+            sizes[max(present, key=room_left)] += 1
         return sizes

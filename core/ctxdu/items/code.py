@@ -9,6 +9,7 @@ from ctxdu.shorten.languages import language_of
 from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.text import shorten_text
 
+# Tokens kept of a file that has no grammar: enough to show what kind of file it is.
 _OUTLINE_OF_OTHER_TEXT = 120
 
 
@@ -34,38 +35,28 @@ def file_ladder(
     def framed(shorten: Callable[[int], str]) -> Callable[[int], str]:
         return lambda room: frame(shorten(room - count(frame(""))))
 
+    def step(order: int, reason: str, shorten: Callable[[int], str]) -> Step:
+        """Among files at the same step, the longest goes first."""
+        return Step(rank=(*rank, order, -len(text)), reason=reason, shorten=framed(shorten))
+
+    def by_structure(room: int) -> str:
+        return _by_structure(text, path, max(room, _OUTLINE_OF_OTHER_TEXT), count)
+
     if code is None:
-        by_structure = framed(
-            lambda room: _by_structure(text, path, max(room, _OUTLINE_OF_OTHER_TEXT), count)
-        )
         is_capped = level in (SummaryVerbosity.MINIMAL, SummaryVerbosity.STANDARD)
-        top = by_structure(level.token_target) if level and is_capped else frame(text)
-        return Ladder(top, (Step((*rank, 0, -len(text)), "outline only", by_structure),))
-    steps = (
-        Step(
-            (*rank, 0, -len(text)),
-            "bodies left out",
-            framed(lambda room: code.within(room, count, named, Detail.BODIES)),
-        ),
-        Step(
-            (*rank, 1, -len(text)),
-            "signatures only",
-            framed(lambda room: code.within(room, count, named)),
-        ),
-        Step(
-            (*rank, 2, -len(text)),
-            "signatures only",
-            framed(lambda room: code.sparing_less(room, count, named)),
-        ),
-    )
+        top = framed(by_structure)(level.token_target) if level and is_capped else frame(text)
+        return Ladder(top=top, steps=(step(0, "outline only", by_structure),))
     if level in (None, SummaryVerbosity.DETAILED):
-        return Ladder(frame(text), steps)
+        steps = (
+            step(0, "bodies left out", lambda room: code.within(room, count, named, Detail.BODIES)),
+            step(1, "signatures only", lambda room: code.within(room, count, named)),
+            step(2, "signatures only", lambda room: code.sparing_less(room, count, named)),
+        )
+        return Ladder(top=frame(text), steps=steps)
     detail = Detail.DOCS if level is SummaryVerbosity.MINIMAL else Detail.BODIES
     # Verbosity has taken every body, so no step may bring a named one back.
-    rest = Step(
-        (*rank, 1, -len(text)), "signatures only", framed(lambda room: code.within(room, count))
-    )
-    return Ladder(frame(code.outline(detail)), (rest,))
+    rest = step(1, "signatures only", lambda room: code.within(room, count))
+    return Ladder(top=frame(code.outline(detail)), steps=(rest,))
 
 
 def _by_structure(text: str, path: str, room: int, count: Count) -> str:

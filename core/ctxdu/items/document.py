@@ -9,12 +9,12 @@ from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Document, Section, Tier, has_requirement, sections
 from ctxdu.shorten.text import first_sentence, shorten_text
 
-LABEL_WIDTH = 80
+LABEL_WIDTH = 80  # One line of a narrow terminal.
 _FLOORS: dict[Level, Tier] = {
     SummaryVerbosity.MINIMAL: Tier.REQUIREMENT,
     SummaryVerbosity.STANDARD: Tier.LEAD,
 }
-_LEAST_STUB = 4
+_LEAST_STUB = 4  # Tokens for a word or two and the marker.
 
 
 def document_items(text: str, ids: Ids, origin: str = "") -> list[Item]:
@@ -32,7 +32,11 @@ def section_item(section: Section, ids: Ids, origin: str, position: int) -> Item
     ladder = partial(_section_ladder, Document(section.text), position)
     place = f"{origin}:{section.line}" if origin else ""
     return Item(
-        ids.next(section.title or "text"), section_label(section), section.text, ladder, place
+        id=ids.next(section.title or "text"),
+        label=section_label(section),
+        text=section.text,
+        ladder=ladder,
+        origin=place,
     )
 
 
@@ -40,9 +44,10 @@ def document_ladder(
     document: Document, ranks: Sequence[Rank], level: Level, count: Count
 ) -> Ladder:
     """Down to the lead and lists, to the requirements, to the heading: one step for each rank."""
+    has_requirements = has_requirement(document.text)
     floors = (
         (Tier.LEAD, "lead and lists only"),
-        (Tier.REQUIREMENT, "requirements only" if has_requirement(document.text) else "too long"),
+        (Tier.REQUIREMENT, "requirements only" if has_requirements else "too long"),
         (Tier.HEADING, "heading only"),
     )
     steps = (
@@ -65,7 +70,8 @@ def _section_ladder(document: Document, position: int, level: Level, count: Coun
     last = (Stage.DROP, has_requirement(document.text), -position)
     ranks = [(Stage.DETAIL, -len(document.text)), (Stage.SUMMARY, -position), last]
     ladder = document_ladder(document, ranks, level, count)
-    if position:
+    is_first = position == 0
+    if not is_first:
         return Ladder(ladder.top, (*ladder.steps, Step(last, "later section")))
 
     def first_words(room: int) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+# Short enough to type. Stored pins hold these ids, so it cannot change.
 _LONGEST_SLUG = 80
 
 

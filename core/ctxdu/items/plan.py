@@ -14,7 +14,10 @@ from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Document
 from ctxdu.shorten.text import GAP, shorten_text
 
-_SHORT_STEP, _LEAST_STEP = 24, 8
+_SHORT_STEP = 24  # Tokens for about one line.
+_LEAST_STEP = 8  # Tokens for the checkbox and the first few words.
+# Even the current step's heading goes before that step is cut to a few words.
+_LAST_HEADING_RANK: Rank = (Stage.VITAL_STUB, 1)
 
 
 class Plan:
@@ -29,7 +32,7 @@ class Plan:
             for position, entry in enumerate(entries)
         )
         self.todos = tuple(
-            Todo(entry.title, entry.status, item.id)
+            Todo(title=entry.title, status=entry.status, item=item.id)
             for entry, item in zip(entries, self.items, strict=True)
             if isinstance(entry, PlanStep)
         )
@@ -50,44 +53,66 @@ def _drop_ranks(entries: Sequence[PlanEntry]) -> list[Rank]:
     steps = {index: entry for index, entry in enumerate(entries) if isinstance(entry, PlanStep)}
     current = [index for index, step in steps.items() if step.status == "active"]
     current = current or [index for index, step in steps.items() if step.status == "open"][:1]
-    ranks: list[Rank] = []
+    ranks = [_drop_rank(entry, index, index in current) for index, entry in enumerate(entries)]
     heading = None
     for index, entry in enumerate(entries):
-        if not isinstance(entry, PlanStep):
-            ranks.append((Stage.DROP, -2 if isinstance(entry, Note) else 0, -index))
-            heading = index if isinstance(entry, Note) and entry.section.level else heading
-            continue
-        if index in current:
-            ranks.append((Stage.VITAL_DROP, 0, -index))
-        else:
-            is_open = entry.status == "open"
-            ranks.append((Stage.VITAL_STUB, 0, -index) if is_open else (Stage.DROP, -1, index))
-        if heading is not None:
-            ranks[heading] = max(ranks[heading], min((*ranks[index], 1), (Stage.VITAL_STUB, 1)))
+        if isinstance(entry, Note) and entry.section.level:
+            heading = index
+        elif isinstance(entry, PlanStep) and heading is not None:
+            just_after_the_step = (*ranks[index], 1)
+            ranks[heading] = max(ranks[heading], min(just_after_the_step, _LAST_HEADING_RANK))
     return ranks
+
+
+def _drop_rank(entry: PlanEntry, index: int, is_current: bool) -> Rank:
+    if isinstance(entry, Note):
+        return (Stage.DROP, -2, -index)
+    if isinstance(entry, Result):
+        return (Stage.DROP, 0, -index)
+    if is_current:
+        return (Stage.VITAL_DROP, 0, -index)
+    if entry.status == "open":
+        return (Stage.VITAL_STUB, 0, -index)
+    return (Stage.DROP, -1, index)
 
 
 def _item(entry: PlanEntry, ids: Ids, position: int, drop: Rank, has_steps: bool) -> Item:
     if isinstance(entry, PlanStep):
-        label, ladder = (
-            one_line(entry.title, LABEL_WIDTH),
-            partial(_step_ladder, entry, position, drop),
-        )
+        label = one_line(entry.title, LABEL_WIDTH)
+        ladder = partial(_step_ladder, entry, position, drop)
         note = "" if entry.status == "open" else entry.status.replace("active", "in progress")
-        return Item(ids.next(entry.title), label, entry.text, ladder, entry.origin, note=note)
+        return Item(
+            id=ids.next(entry.title),
+            label=label,
+            text=entry.text,
+            ladder=ladder,
+            origin=entry.origin,
+            note=note,
+        )
     if isinstance(entry, Result):
         ladder = partial(_value_ladder, entry, drop)
-        return Item(ids.next(entry.name), entry.name, entry.text, ladder, entry.origin)
+        return Item(
+            id=ids.next(entry.name),
+            label=entry.name,
+            text=entry.text,
+            ladder=ladder,
+            origin=entry.origin,
+        )
     section = entry.section
     text = section.text.strip("\n")
     ladder = partial(_note_ladder, Document(text), position, drop, has_steps)
     return Item(
-        ids.next(section.title or "note"), section_label(section), text, ladder, entry.origin
+        id=ids.next(section.title or "note"),
+        label=section_label(section),
+        text=text,
+        ladder=ladder,
+        origin=entry.origin,
     )
 
 
 def _step_ladder(step: PlanStep, position: int, drop: Rank, level: Level, count: Count) -> Ladder:
-    is_open, is_current = step.status in ("open", "active"), drop[0] == Stage.VITAL_DROP
+    is_open = step.status in ("open", "active")
+    is_current = drop[0] == Stage.VITAL_DROP
 
     def details(room: int) -> str:
         return max(shorten_text(step.text, room, count), step.line, key=len)

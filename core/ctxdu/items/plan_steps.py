@@ -43,17 +43,20 @@ PlanEntry = PlanStep | Note | Result
 
 def status_of_mark(mark: str) -> Status:
     """Any mark but a space or an x means in progress: Kiro writes [-], others [~], [>] or [/]."""
-    return "open" if mark == " " else "done" if mark in "xX" else "active"
+    if mark == " ":
+        return "open"
+    return "done" if mark in "xX" else "active"
 
 
 def plan_from_markdown(text: str, origin: str = "") -> Iterator[PlanEntry]:
     """Checkboxes are the steps; with none, the outer list items are."""
-    lines, found = split_lines(text), blocks(text)
-    bullets = [block for block in found if block.kind == "list_item"]
+    lines = split_lines(text)
+    bullets = [block for block in blocks(text) if block.kind == "list_item"]
     steps = [block for block in bullets if CHECKBOX.match(lines[block.start])]
     steps = steps or _plain_steps(bullets, lines)
     done_with = 0
-    for step, following in pairwise([*steps, Block("", len(lines), len(lines), 0)]):
+    end_of_text = Block(kind="", start=len(lines), end=len(lines), depth=0)
+    for step, following in pairwise([*steps, end_of_text]):
         yield from _notes(lines, done_with, step.start, origin)
         done_with = min(step.end, following.start)
         yield _markdown_step(lines[step.start : done_with], f"{origin}:{step.start + 1}")
@@ -81,7 +84,13 @@ def _markdown_step(lines: list[str], origin: str) -> PlanStep:
     status = status_of_mark(box[1]) if box else "open"
     if re.fullmatch(r"~~.+~~.*", title):
         status = "cancelled"
-    return PlanStep(title, status, line, "".join(lines).rstrip(), origin.removeprefix(":"))
+    return PlanStep(
+        title=title,
+        status=status,
+        line=line,
+        text="".join(lines).rstrip(),
+        origin=origin.removeprefix(":"),
+    )
 
 
 def plan_from_data(data: Any, origin: str = "") -> Iterator[PlanEntry]:
@@ -93,7 +102,7 @@ def plan_from_data(data: Any, origin: str = "") -> Iterator[PlanEntry]:
         is_list = isinstance(value, list) and value
         if is_list and (normal_key(key) in _STEP_LISTS or all(isinstance(v, dict) for v in value)):
             if normal_key(key) not in _STEP_LISTS:
-                yield Result(key, f"{key}:", origin=origin)
+                yield Result(name=key, head=f"{key}:", origin=origin)
             yield from plan_from_data(value, origin)
         elif isinstance(value, dict) and any(normal_key(k) in _STATE_KEYS for k in value):
             yield step_from_data(value, origin, key)
@@ -119,8 +128,11 @@ def step_from_data(step: Any, origin: str = "", name: str = "") -> PlanStep:
         key = next(iter(rest))
         words = [key, as_text(rest.pop(key))]
     title = " ".join(": ".join(words).split())
-    line = f"- {title}" if state is None else f"- [{'x' if status == 'done' else ' '}] {title}"
+    box = "[x]" if status == "done" else "[ ]"
+    line = f"- {title}" if state is None else f"- {box} {title}"
     if isinstance(state, str) and status != "done" and state not in ("pending", "open", "no"):
         line += f" ({state})"
     details = (f"\n  {key}: {as_text(value)}" for key, value in rest.items())
-    return PlanStep(title, status, line, line + "".join(details), origin)
+    return PlanStep(
+        title=title, status=status, line=line, text=line + "".join(details), origin=origin
+    )

@@ -14,8 +14,17 @@ from ctxdu.shorten.text import shorten_text
 
 _RESULT_KEYS = frozenset({"skill_id", "success", "result", "error", "metadata"})
 _FAILURE_WORDS = frozenset({"false", "no", "n", "off", "0", "failed", "failure", "error", "none"})
-_KEY_FACTS, _GIST, _OUTCOME = 200, 40, 24
-_NEWEST_GIST = 80
+
+# The tokens that a result keeps at each step down.
+_KEY_FACTS = 200  # About a paragraph.
+_GIST = 40  # A sentence or two.
+_OUTCOME = 24  # Its name, and whether it succeeded.
+_NEWEST_KEY_FACTS = 2 * _KEY_FACTS  # The agent acts on the newest result next, so it keeps more.
+_NEWEST_GIST = 2 * _GIST
+# Each cap is about half the one before, so that a few steps span every size of result.
+_FALLING_CAPS = (8000, 4000, 2000, 1000, 500, 250, 120, 60, 30, 15)
+# Joining the head to the body can cost tokens that neither has alone.
+_ALLOWANCES_FOR_THE_JOIN = (0, 1, 3)
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,7 @@ class Result:
         detail = SHAPE_DETAIL if level is SummaryVerbosity.MINIMAL else None
         if detail is None and count(whole := (self.head + as_text(self.body))) <= room:
             return whole.rstrip() if self.body == "" else whole
-        for joins in (0, 1, 3):
+        for joins in _ALLOWANCES_FOR_THE_JOIN:
             body = shorten_value(self.body, room - count(self.head) - joins, count, detail)
             text = self.head + body if body else self.outcome
             if count(text) <= room:
@@ -75,29 +84,45 @@ def step_result(data: dict[str, Any], name: str = "", origin: str = "") -> Resul
     fields = {normal_key(key): value for key, value in data.items()}
     extras = {key: value for key, value in data.items() if normal_key(key) not in _RESULT_KEYS}
     skill = "" if fields.get("skill_id") is None else as_text(fields["skill_id"])
-    name = f"{name} ({skill})" if name and skill and name != skill else name or skill or "unknown"
-    error, result, metadata = fields.get("error"), fields.get("result"), fields.get("metadata")
-    verdict = fields.get("success")
-    has_nothing = not skill and result is None and not extras
-    failed = (
-        bool(error) or has_nothing if verdict is None else str(verdict).lower() in _FAILURE_WORDS
-    )
-    body, other = (error, result) if failed and error not in (None, "") else (result, error)
+    name = _name_with_skill(name, skill)
+    error = fields.get("error")
+    result = fields.get("result")
+    metadata = fields.get("metadata")
+    if (verdict := fields.get("success")) is not None:
+        failed = str(verdict).lower() in _FAILURE_WORDS
+    else:
+        has_nothing = not skill and result is None and not extras
+        failed = bool(error) or has_nothing
+    leads_with_error = failed and error not in (None, "")
+    body = error if leads_with_error else result
+    other = result if leads_with_error else error
     if other not in (None, ""):
         extras["result" if failed else "error"] = other
     if body is None:
-        body, extras = extras or "", {}
+        body = extras or ""
+        extras = {}
     if extras:
         given = metadata if isinstance(metadata, dict) else {"metadata": metadata}
         metadata = (given if metadata else {}) | extras
     head = f"- {name}: {'failed' if failed else 'success'}" + ("" if body == "" else "\n")
-    return Result(name, head, body, metadata or None, origin)
+    return Result(name=name, head=head, body=body, metadata=metadata or None, origin=origin)
+
+
+def _name_with_skill(name: str, skill: str) -> str:
+    if name and skill and name != skill:
+        return f"{name} ({skill})"
+    return name or skill or "unknown"
 
 
 def named_value(name: str, value: Any, origin: str = "") -> Result:
     if is_step_result(value):
         return step_result(value, name, origin)
-    return Result(name, f"- {name}: ", as_json(value) if value is None else value, origin=origin)
+    return Result(
+        name=name,
+        head=f"- {name}: ",
+        body=as_json(value) if value is None else value,
+        origin=origin,
+    )
 
 
 def result_items(results: Sequence[Result]) -> list[Item]:
@@ -105,7 +130,13 @@ def result_items(results: Sequence[Result]) -> list[Item]:
     ids = Ids("working_memory")
     newest = len(results) - 1
     return [
-        Item(ids.next(r.name), r.name, r.text, partial(_ladder, r, index == newest), r.origin)
+        Item(
+            id=ids.next(r.name),
+            label=r.name,
+            text=r.text,
+            ladder=partial(_ladder, r, index == newest),
+            origin=r.origin,
+        )
         for index, r in enumerate(results)
     ]
 
@@ -124,7 +155,7 @@ def _ladder(result: Result, is_newest: bool, level: Level, count: Count) -> Ladd
     outcome = min(_OUTCOME, count(result.outcome))
     if is_newest:
         steps: tuple[Step, ...] = (
-            Step((Stage.SUMMARY, 1), "newest result, too long", down_to(_KEY_FACTS * 2)),
+            Step((Stage.SUMMARY, 1), "newest result, too long", down_to(_NEWEST_KEY_FACTS)),
             Step((Stage.STUB, 1), "newest result, too long", down_to(_NEWEST_GIST)),
             Step((Stage.VITAL_STUB, 1), "newest result, too long", down_to(outcome)),
             Step((Stage.VITAL_DROP, 1), "no room left"),
@@ -141,9 +172,9 @@ def _ladder(result: Result, is_newest: bool, level: Level, count: Count) -> Ladd
 
 def evenly(result: Result, stage: float, level: Level, count: Count) -> tuple[Step, ...]:
     """Steps through falling caps, so that among equals the largest gives first."""
-    caps = (8000, 4000, 2000, 1000, 500, 250, 120, 60, 30, 15)
+    most_tokens = len(result.text) * 4  # A character is at most four bytes, each a token.
     return tuple(
         Step((stage, -cap), "among the largest", shrinking(result, cap, level, count))
-        for cap in caps
-        if cap < len(result.text) * 4
+        for cap in _FALLING_CAPS
+        if cap < most_tokens
     )

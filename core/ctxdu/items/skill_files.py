@@ -50,4 +50,9 @@ def _read_skill(path: Path, text: str, base: Path, warnings: list[str]) -> Skill
         warnings.append(f"{front.problem}; the skill is listed with what could be read")
     details = (("When to use", front.text("when_to_use")), ("Path", origin))
     known = tuple(detail for detail in details if detail[1])
-    return Skill(skill_name(path, front), skill_description(front), known, origin)
+    return Skill(
+        name=skill_name(path, front),
+        description=skill_description(front),
+        details=known,
+        origin=origin,
+    )

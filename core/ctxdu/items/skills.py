@@ -11,7 +11,7 @@ from ctxdu.model.text import normal_key
 from ctxdu.shorten.data import as_text
 from ctxdu.shorten.text import first_sentence, shorten_text
 
-_LEAST_USEFUL_DESCRIPTION = 4
+_LEAST_USEFUL_DESCRIPTION = 4  # Fewer tokens than this say nothing about a skill.
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,19 @@ def skill_from_data(name: str, value: Any) -> Skill:
     description = fields.pop(key, "")
     if not description and fields:
         return Skill(name, "; ".join(f"{key}: {fact}" for key, fact in fields.items()))
-    return Skill(name, description, tuple(fields.items()))
+    return Skill(name=name, description=description, details=tuple(fields.items()))
 
 
 def skill_items(skills: Sequence[Skill]) -> list[Item]:
     ids = Ids("skill_index")
     return [
-        Item(ids.next(s.name), s.name, _full_entry(s), partial(_ladder, s, position), s.origin)
+        Item(
+            id=ids.next(s.name),
+            label=s.name,
+            text=_full_entry(s),
+            ladder=partial(_ladder, s, position),
+            origin=s.origin,
+        )
         for position, s in enumerate(skills)
     ]
 
@@ -57,8 +63,9 @@ def _full_entry(skill: Skill) -> str:
 
 
 def _ladder(skill: Skill, position: int, level: Level, count: Count) -> Ladder:
-    name, sentence = _entry(skill.name, ""), first_sentence(skill.description)
-    standard, minimal = _entry(skill.name, skill.description), _entry(skill.name, sentence)
+    name = _entry(skill.name, "")
+    minimal = _entry(skill.name, first_sentence(skill.description))
+    standard = _entry(skill.name, skill.description)
 
     def between(longest: str, shortest: str, room: int) -> str:
         if room < count(shortest) + _LEAST_USEFUL_DESCRIPTION:

@@ -9,17 +9,18 @@ _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path",
 _COMMAND_KEYS = ("command", "cmd")
 _OTHER_KEYS = ("url", "query", "pattern", "skill", "subject", "description", "name", "prompt")
 _SHELL_WRAPPER = ("-lc", "-c", "-Command")
-_SUBJECT_WIDTH = 90
+_SUBJECT_WIDTH = 90  # Room for a deep path or a typical command.
 
 
 def argument(arguments: Any, keys: tuple[str, ...]) -> str:
     """The first of these arguments that is text, or a command as a list."""
-    for key in keys if isinstance(arguments, dict) else ():
+    if not isinstance(arguments, dict):
+        return ""
+    for key in keys:
         value = arguments.get(key)
         if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
-            return str(
-                value[2] if len(value) == 3 and value[1] in _SHELL_WRAPPER else " ".join(value)
-            )
+            is_wrapped = len(value) == 3 and value[1] in _SHELL_WRAPPER  # As in bash -lc COMMAND.
+            return str(value[2]) if is_wrapped else " ".join(value)
         if isinstance(value, str) and value:
             return value
     return ""

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     import tree_sitter
     from tree_sitter import Node
 
-_LONG_LITERAL, _KEPT_OF_A_LITERAL, _SHORT_EXPRESSION = 320, 60, 60
+_LONG_LITERAL = 320  # Bytes. Past about four lines, a literal is data rather than a definition.
+_KEPT_OF_A_LITERAL = 60  # Bytes, enough to show what kind of data it is.
+_SHORT_EXPRESSION = 60  # Bytes. Leaving out a shorter body would save next to nothing.
+# If an outline keeps more than this, syntax errors have hidden most of the functions.
 _MOST_LEFT_OF_A_BROKEN_FILE = 0.6
 _NAME_FIELDS = ("name", "left", "type")
 _KEPT_WHOLE = ("decorator", "annotation", "attribute_item")
@@ -105,7 +108,9 @@ class Code:
         def keeping(number: int) -> str:
             return self._render([*made, *edits[: len(edits) - number]])
 
-        return keeping(largest(len(edits), lambda n: count(keeping(n)) <= room) if room > 0 else 0)
+        if room <= 0:
+            return keeping(0)
+        return keeping(largest(len(edits), lambda n: count(keeping(n)) <= room))
 
     def _render(self, edits: Iterable[_Edit], start: int = 0, end: int | None = None) -> str:
         end = len(self._source) if end is None else end
@@ -118,7 +123,8 @@ class Code:
         return b"".join([*parts, self._source[position:end]]).decode(errors="ignore")
 
     def _find_edits(self, root: "Node") -> Iterator[_Edit]:
-        pending, language = [root], self.language
+        pending = [root]
+        language = self.language
         while pending:
             node = pending.pop()
             kind = node.type
@@ -127,18 +133,27 @@ class Code:
             elif kind.endswith("comment"):
                 yield self._comment_edit(node)
             elif language.is_indented and _is_docstring(node):
-                yield _Edit(node.start_byte, node.end_byte, b"...", Detail.DOCS)
-            elif kind in language.literals and self._is_long_data(node):
-                first = self._source[
-                    node.start_byte : node.start_byte + _KEPT_OF_A_LITERAL
-                ].partition(b"\n")[0]
-                last = self._source[node.end_byte - 3 : node.end_byte]
-                closing = last if len(set(last)) == 1 and last[0] in b"\"'" else last[-1:]
                 yield _Edit(
-                    node.start_byte, node.end_byte, first + " … ".encode() + closing, Detail.BODIES
+                    start=node.start_byte, end=node.end_byte, replacement=b"...", detail=Detail.DOCS
                 )
+            elif kind in language.literals and self._is_long_data(node):
+                yield self._literal_edit(node)
             elif kind not in _KEPT_WHOLE:
                 pending += node.named_children
+
+    def _literal_edit(self, literal: "Node") -> _Edit:
+        """Keeps the start of its first line, and its closing bracket or quotes."""
+        start, end = literal.start_byte, literal.end_byte
+        opening = self._source[start : start + _KEPT_OF_A_LITERAL].partition(b"\n")[0]
+        ending = self._source[end - 3 : end]
+        is_triple_quote = len(set(ending)) == 1 and ending[0] in b"\"'"
+        closing = ending if is_triple_quote else ending[-1:]
+        return _Edit(
+            start=start,
+            end=end,
+            replacement=opening + " … ".encode() + closing,
+            detail=Detail.BODIES,
+        )
 
     def _is_long_data(self, node: "Node") -> bool:
         """An object of methods is a definition like any other, so it is outlined instead."""
@@ -156,15 +171,15 @@ class Code:
         name = _text(next(filter(None, named), None))
         if not self.language.is_indented:
             is_block = self._source[body.start_byte] == ord("{")
-            if body.end_byte - body.start_byte > (
-                len("{ ... }") if is_block else _SHORT_EXPRESSION
-            ):
+            stub = b"{ ... }" if is_block else b"..."
+            longest_kept = len(stub) if is_block else _SHORT_EXPRESSION
+            if body.end_byte - body.start_byte > longest_kept:
                 yield _Edit(
-                    body.start_byte,
-                    body.end_byte,
-                    b"{ ... }" if is_block else b"...",
-                    Detail.BODIES,
-                    name,
+                    start=body.start_byte,
+                    end=body.end_byte,
+                    replacement=stub,
+                    detail=Detail.BODIES,
+                    function=name,
                 )
             return
         colon = next(
@@ -172,13 +187,27 @@ class Code:
         )
         first = body.named_child(0) if body.named_child_count else None
         if first is None or not _is_docstring(first):
-            yield _Edit(colon, body.end_byte, b" ...", Detail.BODIES, name)
+            yield _Edit(
+                start=colon,
+                end=body.end_byte,
+                replacement=b" ...",
+                detail=Detail.BODIES,
+                function=name,
+            )
             return
-        yield _Edit(colon, body.end_byte, b" ...", Detail.DOCS, name)
+        yield _Edit(
+            start=colon, end=body.end_byte, replacement=b" ...", detail=Detail.DOCS, function=name
+        )
         if body.named_child_count > 1:
             line_start = self._source.rfind(b"\n", 0, first.start_byte)
             indent = self._source[line_start : first.start_byte] if line_start >= colon else b"; "
-            yield _Edit(first.end_byte, body.end_byte, indent + b"...", Detail.BODIES, name)
+            yield _Edit(
+                start=first.end_byte,
+                end=body.end_byte,
+                replacement=indent + b"...",
+                detail=Detail.BODIES,
+                function=name,
+            )
 
     def _comment_edit(self, comment: "Node") -> _Edit:
         """A comment on a line of its own takes the line with it."""
@@ -187,13 +216,16 @@ class Code:
         before = self._source[line_start:start]
         ends_line = self._source[end - 1 : end] == b"\n"
         if before.strip():
-            return _Edit(line_start + len(before.rstrip()), end - ends_line, b"", Detail.DOCS)
-        return _Edit(
-            line_start,
-            end + (not ends_line and self._source[end : end + 1] == b"\n"),
-            b"",
-            Detail.DOCS,
-        )
+            end_of_code = line_start + len(before.rstrip())
+            return _Edit(
+                start=end_of_code,
+                end=end - 1 if ends_line else end,
+                replacement=b"",
+                detail=Detail.DOCS,
+            )
+        if not ends_line and self._source[end : end + 1] == b"\n":
+            end += 1
+        return _Edit(start=line_start, end=end, replacement=b"", detail=Detail.DOCS)
 
 
 def _is_docstring(node: "Node") -> bool:
@@ -213,11 +245,9 @@ def _names(node: "Node") -> set[str]:
             return {_text(name).partition("<")[0]}
     if node.type in _WRAPPERS or node.type.endswith("_declaration"):
         found = {name for child in node.named_children for name in _names(child)}
-        return (
-            found | {"default"}
-            if any(child.type == "default" for child in node.children)
-            else found
-        )
+        if any(child.type == "default" for child in node.children):
+            found.add("default")
+        return found
     return set()
 
 

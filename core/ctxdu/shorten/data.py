@@ -1,6 +1,7 @@
 """Shortens structured data so that it keeps its shape and stays valid JSON."""
 
 import json
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -12,11 +13,11 @@ from ctxdu.model.text import ELLIPSIS
 from ctxdu.shorten.text import SENTENCE_END, largest, marked, shorten_middle
 
 # One number, the detail, sets every limit, so that no field starves the others.
-SHAPE_DETAIL = 48
-_CHARACTERS_PER_ENTRY = 24
-_LEAST_KEYS = 12
-_LEAST_CHARACTERS = 16
-_LONGEST_SINGLE_LINE = 100
+SHAPE_DETAIL = 48  # Two entries of each list and the start of each text: just the shape.
+_CHARACTERS_PER_ENTRY = 24  # A list gains an entry for each 24 characters that a text gains.
+_LEAST_KEYS = 12  # Keys say more about a map than values do, so they are kept longer.
+_LEAST_CHARACTERS = 16  # A text cut shorter than this can no longer be recognised.
+_LONGEST_SINGLE_LINE = 100  # Longer JSON is easier to read with a line for each entry.
 
 
 def as_text(value: Any) -> str:
@@ -66,7 +67,7 @@ def shorten_json(value: Any, room: int, count: Count, detail: int | None = None)
         return whole
 
     def text_at(level: int, extra: int = 0) -> str:
-        return as_json(_prune(value, level, [extra]))
+        return as_json(_prune(value, level, iter(range(extra))))
 
     most = detail or len(whole) * _CHARACTERS_PER_ENTRY
     level = largest(most, lambda n: count(text_at(n)) <= room, guess=min(room, 256))
@@ -76,7 +77,8 @@ def shorten_json(value: Any, room: int, count: Count, detail: int | None = None)
     return text if count(text) <= room else ""
 
 
-def _prune(value: Any, detail: int, extra: list[int], depth: int = 0) -> Any:
+def _prune(value: Any, detail: int, extra: Iterator[int], depth: int = 0) -> Any:
+    """Each list or map that is cut keeps one more entry, for as long as `extra` lasts."""
     if isinstance(value, str):
         return _clip(value, max(detail, _LEAST_CHARACTERS))
     if not isinstance(value, dict | list) or not value:
@@ -84,8 +86,7 @@ def _prune(value: Any, detail: int, extra: list[int], depth: int = 0) -> Any:
     entries = detail // _CHARACTERS_PER_ENTRY
     if isinstance(value, dict):
         entries = max(entries, min(_LEAST_KEYS, detail - depth * 6))
-    if entries < len(value) and extra[0] > 0:
-        extra[0] -= 1
+    if entries < len(value) and next(extra, None) is not None:
         entries += 1
     left_out = len(value) - entries
     if isinstance(value, list):
@@ -102,5 +103,7 @@ def _clip(text: str, length: int) -> str:
     if len(text) <= length + 2:
         return text
     sentences = [match.end() for match in SENTENCE_END.finditer(text, length * 9 // 10, length)]
+    if sentences:
+        return marked(text[: sentences[-1]])
     space = text.rfind(" ", length // 2, length + 1)
-    return marked(text[: sentences[-1] if sentences else space if space > 0 else length])
+    return marked(text[: space if space > 0 else length])

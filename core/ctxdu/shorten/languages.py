@@ -23,22 +23,22 @@ def _nodes(names: str) -> frozenset[str]:
 
 
 _JAVASCRIPT = Language(
-    "javascript",
-    (".js", ".jsx", ".mjs", ".cjs"),
-    "tree_sitter_javascript:language",
-    _nodes(
+    name="javascript",
+    suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+    grammar="tree_sitter_javascript:language",
+    functions=_nodes(
         "function_declaration function_expression generator_function "
         "generator_function_declaration arrow_function method_definition class_static_block"
     ),
-    _nodes("array object template_string string jsx_element"),
+    literals=_nodes("array object template_string string jsx_element"),
 )
 LANGUAGES = (
     Language(
-        "python",
-        (".py", ".pyi"),
-        "tree_sitter_python:language",
-        _nodes("function_definition"),
-        _nodes("list dictionary set tuple string concatenated_string"),
+        name="python",
+        suffixes=(".py", ".pyi"),
+        grammar="tree_sitter_python:language",
+        functions=_nodes("function_definition"),
+        literals=_nodes("list dictionary set tuple string concatenated_string"),
         is_indented=True,
     ),
     _JAVASCRIPT,
@@ -52,28 +52,28 @@ LANGUAGES = (
         _JAVASCRIPT, name="tsx", suffixes=(".tsx",), grammar="tree_sitter_typescript:language_tsx"
     ),
     Language(
-        "go",
-        (".go",),
-        "tree_sitter_go:language",
-        _nodes("function_declaration method_declaration func_literal"),
-        _nodes("literal_value raw_string_literal"),
+        name="go",
+        suffixes=(".go",),
+        grammar="tree_sitter_go:language",
+        functions=_nodes("function_declaration method_declaration func_literal"),
+        literals=_nodes("literal_value raw_string_literal"),
     ),
     Language(
-        "rust",
-        (".rs",),
-        "tree_sitter_rust:language",
-        _nodes("function_item closure_expression"),
-        _nodes("array_expression raw_string_literal string_literal token_tree"),
+        name="rust",
+        suffixes=(".rs",),
+        grammar="tree_sitter_rust:language",
+        functions=_nodes("function_item closure_expression"),
+        literals=_nodes("array_expression raw_string_literal string_literal token_tree"),
     ),
     Language(
-        "java",
-        (".java",),
-        "tree_sitter_java:language",
-        _nodes(
+        name="java",
+        suffixes=(".java",),
+        grammar="tree_sitter_java:language",
+        functions=_nodes(
             "method_declaration constructor_declaration "
             "compact_constructor_declaration lambda_expression"
         ),
-        _nodes("array_initializer string_literal"),
+        literals=_nodes("array_initializer string_literal"),
     ),
 )
 

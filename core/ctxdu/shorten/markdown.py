@@ -22,7 +22,7 @@ _REQUIREMENT = re.compile(
 )
 _TICKED = re.compile(r"\s*[-*+] \[[xX]\]")
 _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.S | re.M)
-_LEAST_PARTIAL_PIECE = 6
+_LEAST_PARTIAL_PIECE = 6  # Tokens. With less room, the start of a piece would say nothing.
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,13 @@ def split_lines(text: str) -> list[str]:
 
 def lines_outside_fences(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, without its end, and whether it is prose: in no code fence or HTML comment."""
-    fence, in_comment = None, False
+    fence = None
+    in_comment = False
     for line in text.removesuffix("\n").split("\n"):
         was_inside = fence is not None or in_comment
         if fence is None and (in_comment or line.lstrip().startswith("<!--")):
-            was_inside, in_comment = True, "-->" not in line
+            was_inside = True
+            in_comment = "-->" not in line
         else:
             fence = open_fence(f"{fence}\n{line}" if fence else line)
         yield line, not was_inside and fence is None
@@ -87,9 +89,19 @@ def blocks(text: str) -> list[Block]:
             continue
         start, end = token.map
         if kind == "heading" and token.level == 0:
-            found.append(Block(kind, start, end, int(token.tag[1]), tokens[index + 1].content))
+            found.append(
+                Block(
+                    kind=kind,
+                    start=start,
+                    end=end,
+                    depth=int(token.tag[1]),
+                    title=tokens[index + 1].content,
+                )
+            )
         elif kind != "heading":
-            found.append(Block(kind, start, end, token.level - (kind == "list_item")))
+            # The parser counts an item's own list as a level.
+            depth = token.level - 1 if kind == "list_item" else token.level
+            found.append(Block(kind=kind, start=start, end=end, depth=depth))
     return found
 
 
@@ -97,10 +109,15 @@ def sections(text: str) -> list[Section]:
     lines = split_lines(text)
     headings = [block for block in blocks(text) if block.kind == "heading"]
     if not headings or "".join(lines[: headings[0].start]).strip():
-        headings.insert(0, Block("heading", 0, 0, 0))
+        headings.insert(0, Block(kind="heading", start=0, end=0, depth=0))
     starts = [0, *(heading.start for heading in headings[1:]), len(lines)]
     return [
-        Section(heading.title, heading.depth, heading.start + 1, "".join(lines[start:end]))
+        Section(
+            title=heading.title,
+            level=heading.depth,
+            line=heading.start + 1,
+            text="".join(lines[start:end]),
+        )
         for heading, (start, end) in zip(headings, pairwise(starts), strict=True)
         if start < end
     ]

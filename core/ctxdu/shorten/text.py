@@ -24,12 +24,16 @@ _FENCE_LINE = re.compile(_FENCE.pattern.replace("^", r"\n", 1), re.M)
 
 def largest(most: int, fits: Callable[[int], bool], guess: int = 1) -> int:
     """The largest number up to `most` that fits, or 0. Never tries one far above the answer."""
-    low, high = 0, min(most, max(1, guess))
+    low = 0
+    high = min(most, max(1, guess))
     while fits(high):
         if high == most:
             return most
         low, high = high, min(most, high * 2)
-    return bisect_left(range(high), True, lo=low + 1, key=lambda n: not fits(n)) - 1 if high else 0
+    if not high:
+        return 0
+    first_too_large = bisect_left(range(high), True, lo=low + 1, key=lambda n: not fits(n))
+    return first_too_large - 1
 
 
 def shorten_text(text: str, room: int, count: Count, marker: str = ELLIPSIS) -> str:

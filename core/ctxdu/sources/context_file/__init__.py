@@ -12,7 +12,7 @@ from ctxdu.model.options import Options
 from ctxdu.model.text import normal_key
 from ctxdu.sources import load
 from ctxdu.sources.context_file import agents
-from ctxdu.sources.context_file.content import Content
+from ctxdu.sources.context_file.content import ContentReader
 from ctxdu.sources.fields import Fields
 from ctxdu.sources.offer import Offer
 from ctxdu.sources.settings import (
@@ -49,8 +49,12 @@ def recognises(data: Any) -> bool:
         return False
     keys = {normal_key(key) for key in data}
     near = [match for key in keys for match in get_close_matches(key, KEYS, n=1, cutoff=0.75)]
+    # Many other kinds of file have a version and a project.
     telling = set(near) - {"version", "project"}
-    return bool(_TELLTALE_KEYS & telling) or (bool(telling) and len(near) * 2 >= len(keys))
+    if _TELLTALE_KEYS & telling:
+        return True
+    are_half_ours = len(near) * 2 >= len(keys)
+    return bool(telling) and are_half_ours
 
 
 def read(data: dict[str, Any], name: str, base: Path, options: Options) -> Context:
@@ -64,22 +68,22 @@ def read(data: dict[str, Any], name: str, base: Path, options: Options) -> Conte
     if not orchestrator and not subagent:
         raise InputError(name, f"lists no component; add one of {', '.join(COMPONENT_KEYS)}")
 
-    content = Content(fields, base)
+    content = ContentReader(fields, base)
     shares = fields.amounts("budgets", ORCHESTRATOR_KEYS if orchestrator else SUBAGENT_KEYS)
     tokenizer = tokenizer_named(fields.choice("tokenizer", TOKENIZER_NAMES) or DEFAULT_TOKENIZER)
-    budget, verbosity = fields.amount("budget"), fields.choice("verbosity", VERBOSITY_NAMES)
+    budget = fields.amount("budget")
+    verbosity = fields.choice("verbosity", VERBOSITY_NAMES)
     if orchestrator:
-        skills, plan, results = (
-            list(content.skills()),
-            list(content.plan()),
-            list(content.results()),
-        )
+        skills = list(content.skills())
+        plan = list(content.plan())
+        results = list(content.results())
         parts, facts = agents.orchestrator_parts(skills, plan, results, shares)
         listed = [part for part in parts if part.component.name in orchestrator]
         context = agents.context_of(name, listed, tokenizer, agents.ORCHESTRATOR_BUDGET)
         context = replace(context, facts=facts, verbosity=SummaryVerbosity.STANDARD)
     else:
-        task, (skill, skill_path) = fields.text("task") or "", content.skill()
+        task = fields.text("task") or ""
+        skill, skill_path = content.skill()
         parts = agents.subagent_parts(task, skill, list(content.inputs()), shares, skill_path)
         context = agents.context_of(name, parts, tokenizer, agents.SUBAGENT_BUDGET)
         context = replace(context, facts=Facts(work=Work(goal=task)))

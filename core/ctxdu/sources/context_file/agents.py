@@ -25,6 +25,7 @@ from ctxdu.model import (
 from ctxdu.model.amounts import counted
 from ctxdu.model.facts import Facts, Work
 
+# The documented defaults, in tokens. Other budgets are divided in the same proportions.
 ORCHESTRATOR_BUDGET = 2000
 SKILL_INDEX_BUDGET = 600
 WORKING_MEMORY_BUDGET = 800
@@ -50,9 +51,15 @@ def orchestrator_parts(
     index = _component("skill_index", skill_items(skills), shares)
     memory = _component("working_memory", result_items(results), shares)
     parts = [
-        Part("## Available Skills", index, and_more),
-        Part("## Execution Plan", _component("plan", plan.items, shares), plan.marker),
-        Part("## Working Memory", memory, earlier_results, marker_first=True),
+        Part(heading="## Available Skills", component=index, marker=and_more),
+        Part(
+            heading="## Execution Plan",
+            component=_component("plan", plan.items, shares),
+            marker=plan.marker,
+        ),
+        Part(
+            heading="## Working Memory", component=memory, marker=earlier_results, marker_first=True
+        ),
     ]
     return parts, Facts(work=Work(todos=plan.todos))
 
@@ -62,7 +69,13 @@ def subagent_parts(
 ) -> list[Part]:
     ids = Ids("input")
     entries = [
-        Item(ids.next(v.name), v.name, v.text, partial(_input_ladder, v, position), v.origin)
+        Item(
+            id=ids.next(v.name),
+            label=v.name,
+            text=v.text,
+            ladder=partial(_input_ladder, v, position),
+            origin=v.origin,
+        )
         for position, v in enumerate(inputs)
     ]
     briefing = document_items(task, Ids("task")) if task.strip() else []
@@ -70,7 +83,11 @@ def subagent_parts(
     return [
         Part("## Task", _component("task", briefing, shares)),
         Part("## Skill Instructions", _component("skill", instructions, shares)),
-        Part("## Input Data", _component("input", entries, shares), _more_inputs),
+        Part(
+            heading="## Input Data",
+            component=_component("input", entries, shares),
+            marker=_more_inputs,
+        ),
     ]
 
 
@@ -78,12 +95,22 @@ def context_of(name: str, parts: Sequence[Part], tokenizer: Tokenizer, budget: i
     components = tuple(part.component for part in parts)
     assemble = partial(assemble_parts, parts)
     return Context(
-        "file", name, components, tokenizer, assemble, budget=budget, budget_is_window=True
+        kind="file",
+        name=name,
+        components=components,
+        tokenizer=tokenizer,
+        assemble=assemble,
+        budget=budget,
+        budget_is_window=True,
     )
 
 
 def _component(name: str, items: Sequence[Item], shares: Mapping[str, int]) -> Component:
-    return Component(name, tuple(items), Share(shares[name]) if name in shares else _SHARES[name])
+    return Component(
+        name=name,
+        items=tuple(items),
+        share=Share(shares[name]) if name in shares else _SHARES[name],
+    )
 
 
 def _input_ladder(value: Result, position: int, level: Level, count: Count) -> Ladder:

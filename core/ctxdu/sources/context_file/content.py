@@ -24,7 +24,9 @@ _LOG_ENTRY = re.compile(r"\n(?=\S)")
 
 
 @dataclass(frozen=True)
-class Content:
+class ContentReader:
+    """Reads each component that a context file lists, and gathers the warnings."""
+
     fields: Fields
     base: Path
     warnings: list[str] = field(default_factory=list)
@@ -79,7 +81,8 @@ class Content:
 
     def skill(self) -> tuple[str, str]:
         """The instructions, and the file that they came from."""
-        texts, origin = [], ""
+        texts = []
+        origin = ""
         for entry in self._entries("skill"):
             if isinstance(entry, Path):
                 found = filter(is_skill_file, files.walk(entry)) if entry.is_dir() else [entry]
@@ -100,7 +103,7 @@ class Content:
                 yield from (named_value(name, value, origin) for name, value in entry.items())
             else:
                 name = origin or str(number)
-                yield Result(name, f"- {name}:\n", entry, origin=origin)
+                yield Result(name=name, head=f"- {name}:\n", body=entry, origin=origin)
 
     def _entries(self, key: str) -> Iterator[Any]:
         """Each inline entry, or the Path of each file or folder that is named."""
@@ -145,7 +148,8 @@ class Content:
 
 def read_data(path: Path) -> Any:
     """What a data file holds, or the text of any other file."""
-    text, suffix = files.read_text(path), path.suffix.lower()
+    text = files.read_text(path)
+    suffix = path.suffix.lower()
     if suffix in (".jsonl", ".ndjson"):
         return parse_json_lines(text, path)
     if suffix == ".json":
@@ -158,7 +162,7 @@ def listed_result(entry: Any, origin: str) -> Result:
         return step_result(entry, origin=origin)
     if isinstance(entry, dict) and len(entry) == 1:
         return named_value(*next(iter(entry.items())), origin=origin)
-    return Result(one_line(as_text(entry), LABEL_WIDTH), "- ", entry, origin=origin)
+    return Result(name=one_line(as_text(entry), LABEL_WIDTH), head="- ", body=entry, origin=origin)
 
 
 def log_entries(text: str, origin: str) -> Iterator[Result]:
@@ -169,11 +173,11 @@ def log_entries(text: str, origin: str) -> Iterator[Result]:
             whole = section.text.strip("\n")
             head, newline, body = whole.partition("\n") if section.level else ("", "", whole)
             place = f"{origin}:{section.line}"
-            yield Result(section_label(section), head + newline, body, origin=place)
+            yield Result(name=section_label(section), head=head + newline, body=body, origin=place)
         return
     line = 1
     for entry in _LOG_ENTRY.split(text):
         if entry.strip():
             name = one_line(entry.lstrip("#-*+ \n"), LABEL_WIDTH)
-            yield Result(name, "", entry.strip("\n"), origin=f"{origin}:{line}")
+            yield Result(name=name, head="", body=entry.strip("\n"), origin=f"{origin}:{line}")
         line += entry.count("\n") + 1
