@@ -90,7 +90,7 @@ def test_the_usage_line_rounds_down_and_needs_a_total():
     assert (
         usage_line(fit(context(facts=Facts(usage=usage)))) == "[Context: 72% used -- 55k remaining]"
     )
-    file = context(item("a", 1000), kind="file", budget=4000)
+    file = context(item("a", 1000), budget_is_window=True, budget=4000)
     assert usage_line(fit(file)) == "[Context: 25% used -- 3k remaining]"
     assert usage_line(fit(context(item("a", 10), budget=40))) == ""
 
@@ -118,3 +118,25 @@ def test_what_was_left_out_is_counted_and_the_first_three_are_named():
     assert left_out("") == []
     assert left_out("abc") == ["Left out to fit 800 characters, 3 entries: a; b; c"]
     assert left_out("abcde")[0].endswith("5 entries: a; b; c; and 2 more")
+
+
+def test_a_long_name_that_was_left_out_is_shown_by_its_ends():
+    command = Command(line="", left_out=(Phrase("a" * 44), Phrase("b" * 22 + "c" * 23)))
+    assert remarks(command)[0].endswith(f": {'a' * 44}; {'b' * 20}…{'c' * 23}")
+
+
+def test_a_very_long_path_keeps_its_end():
+    source = context(facts=Facts(work=Work(edited=("deep/" * 100 + "last.py",))))
+    assert gate(source).preserve[0].text == "…" + ("deep/" * 100 + "last.py")[-220:]
+
+
+def test_a_presets_second_wording_is_only_the_fallback():
+    preset = BUILT_IN["review"]
+    found = gate(context(), Wishes(preset=preset, values={"team": "red"}))
+    about_the_team = [phrase for phrase in found.preserve if "team" in phrase.text]
+    assert about_the_team == [Phrase("team name red", fallback="the team name")]
+
+
+def test_a_window_cannot_be_asked_to_discard_part_of_an_item():
+    window = context(item("a", 20, drop(1)), item("b", 20, shorten(2, "b" * 20, 1)), is_window=True)
+    assert said(gate(window, budget=10).discard) == ["main 'a'"]

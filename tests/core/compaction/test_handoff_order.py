@@ -88,3 +88,20 @@ def test_dropped_requests_and_commands_stay_out_but_the_last_request_cannot():
 def test_one_request_takes_at_most_half_the_budget():
     text = text_of(Work(requests=(Request("conversation/1", "word " * 9000),)), budget=1000)
     assert 380 < text.count("word") <= 400
+
+
+def test_a_written_plan_is_included_only_if_there_is_one():
+    assert "```\nThe written plan\n```" in text_of(WORK._replace(plan="The written plan"))
+    assert "- [ ] Open step\n\n## Pinned" in text_of()
+
+
+def test_lists_lose_their_end_and_the_first_request_outlasts_those_between():
+    files = tuple(f"folder/file_number_{number}.py" for number in range(5))
+    texts = [f"Please do thing number {number} with great care" for number in range(4)]
+    requests = tuple(Request(f"conversation/{n}", text) for n, text in enumerate(texts))
+    work = Work(goal="Another goal", read=files, requests=requests)
+    order = [*reversed(files), texts[1], texts[2], texts[0], texts[3]]
+    for budget in range(40, 200, 4):
+        text = text_of(work, budget=budget)
+        kept = [words in text for words in order]
+        assert kept == sorted(kept), text

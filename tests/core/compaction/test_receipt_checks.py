@@ -7,7 +7,7 @@ from ctxdu.compaction.restoration import restoration
 from ctxdu.fit import fit
 from ctxdu.model import Choices
 from ctxdu.model.facts import Compacted, Facts, Todo, Work
-from ctxdu.outputs.receipt import headline, receipt_data
+from ctxdu.outputs.receipt import headline, receipt_data, receipt_lines
 from support.contexts import context, item
 
 
@@ -83,3 +83,15 @@ def test_pins_share_a_limited_length():
     assert 1500 < len(text) <= 2000
     assert text.count("```") == 4
     assert abs(text.count("p") - text.count("q")) < 20
+
+
+def test_what_is_pasted_back_is_masked_unless_the_user_says_not_to():
+    key = "sk-" + "ant-api03-" + "Ab1" * 12
+    missing = receipt("Nothing", [f"Rotate {key}"]).missing
+    assert key not in restoration(missing)
+    assert key in restoration(missing, redact=False)
+
+
+def test_what_is_missing_is_listed_first():
+    lines = receipt_lines(receipt("a.py", edited=("a.py", "b.py")))
+    assert lines == [(False, "✗ missing    file  b.py"), (True, "✓ mentioned  file  a.py")]

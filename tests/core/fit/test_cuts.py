@@ -1,12 +1,14 @@
 """Which cuts `fit` makes, and the figures it gives for them."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from ctxdu.fit import fit
 from ctxdu.fit.scale import Scale
 from ctxdu.model import Choices, Component, Ladder, Share, SummaryVerbosity, Waste
+from ctxdu.model.facts import Facts
 from support.contexts import LETTERS, context, drop, item, joined, shorten
 
 
@@ -126,3 +128,27 @@ def test_an_inexact_tokenizer_gives_estimates_and_rows_still_add_up():
     rough = replace(LETTERS, exact=False)
     source = three_items(tokenizer=rough, assemble=lambda texts: joined(texts)[3:])
     assert [(row.tokens, row.basis) for row in fit(source).items()] == [(9, "estimated")] * 3
+
+
+def test_a_ticked_remedy_takes_its_text_out_of_all_but_pinned_items():
+    cuts = (("a", "aaa"), ("b", "b" * 10), ("c", "ccc"), ("d", "not in it"))
+    finding = SimpleNamespace(id="f", code="said-twice", cuts=cuts)
+    facts = Facts(review=SimpleNamespace(findings=[finding]))
+    source = context(*(item(letter, 10) for letter in "abcd"), facts=facts)
+    assert fit(source).fitted == 40
+    result = fit(source, Choices(remedies=frozenset("f"), pins=frozenset("c")))
+    assert sizes(result) == {"a": 7, "b": 0, "c": 10, "d": 10}
+    assert reasons(result) == dict.fromkeys("ab", "remedy for said twice")
+
+
+def test_a_partial_cut_that_misses_is_tried_again():
+    def marked_if_cut(texts):
+        return texts["a"] if len(texts["a"]) == 50 else texts["a"] + "~~"
+
+    source = context(item("a", 50, shorten(1, "a" * 50, 1)), assemble=marked_if_cut, budget=30)
+    assert fit(source).text == "a" * 28 + "~~"
+
+
+def test_an_empty_component_has_no_size():
+    source = context(components=[Component("full", (item("a", 1),)), Component("empty", ())])
+    assert Scale(source).component(source.components[1], {"a": "a"}) == 0

@@ -154,3 +154,53 @@ def test_the_lines_always_sum_to_the_last_prompt(events, prompt):
     parts += [line.tokens for line in ledger.lines]
     assert sum(parts) == prompt
     assert min(parts) >= 0
+
+
+def test_a_logged_clearing_is_taken_from_the_result_it_names():
+    results = (entry("old", "result", 900), entry("new", "result", 900))
+    ledger = ledger_of(*START, *results, call(6900), Clearing(frozenset({"new"})), call(6015))
+    assert sizes(ledger) == {"ask": 100, "old": 900, "new": 15}
+    assert ledger.lines[-1].note == "cleared by the client"
+
+
+def test_a_fall_is_taken_from_the_latest_unexplained_growth_first():
+    ledger = ledger_of(call(1000), call(2000), call(3000), call(2200))
+    assert unexplained(ledger) == [1000, 200]
+    # Stored pins hold these ids.
+    assert [line.entry.id for line in ledger.unattributed] == ["call-2", "call-3"]
+
+
+def test_only_a_small_unexpected_fall_spares_the_new_entries():
+    def after_a_fall_of(tokens):
+        growth = (call(1000), call(2000), call(3000))
+        ledger = ledger_of(*growth, entry("new", "result", 1000), call(4000 - tokens))
+        return sizes(ledger)["new"], unexplained(ledger)
+
+    assert after_a_fall_of(124) == (876, [1000, 1000])
+    assert after_a_fall_of(125) == (1000, [1000, 875])
+    assert after_a_fall_of(500) == (1000, [1000, 500])
+    assert after_a_fall_of(501) == (499, [1000, 1000])
+
+
+def test_history_from_before_the_log_gives_way_before_the_fixed_part():
+    ledger = ledger_of(call(90_000), call(80_000), begins_midway=True)
+    assert (ledger.fixed, ledger.earlier, unexplained(ledger)) == (6000, 74_000, [])
+
+
+def test_thinking_can_leave_in_the_middle_of_a_turn():
+    thought = call(1000, 800, entry("idea", "thinking", 1))
+    ledger = ledger_of(thought, entry("out", "result", 100), call(1100))
+    assert (ledger.fixed, sizes(ledger)) == (1000, {"idea": 0, "out": 100})
+
+
+def test_a_new_turn_loses_its_thinking_before_its_request_shrinks():
+    thought = call(1000, 300, entry("idea", "thinking", 1))
+    ledger = ledger_of(thought, entry("ask", "request", 1000), call(1950))
+    assert sizes(ledger) == {"idea": 0, "ask": 950}
+
+
+def test_a_rough_ledger_claims_no_measurement():
+    ledger = ledger_of(*START, call(9000))
+    ledger.call_all_estimates()
+    assert not ledger.fixed_is_measured
+    assert [line.measured for line in (*ledger.lines, *ledger.unattributed)] == [False, False]
