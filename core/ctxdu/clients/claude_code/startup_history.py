@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from ctxdu.clients.claude_code.content import SKILL_BODY
 from ctxdu.clients.events import Entry
 from ctxdu.clients.startup.invocations import skills_called, skills_typed_or_read
 
@@ -13,8 +12,8 @@ _BLOCK_START = re.compile(r"^(?=## |mcp__)", re.M)
 
 
 def skills_invoked_by(entry: Entry) -> list[str]:
-    if entry.kind == "instructions" and (body := SKILL_BODY.match(entry.text)):
-        return [body[1]]
+    if entry.invoked_skill:
+        return [entry.invoked_skill]
     return skills_called(entry, _SKILL_TOOLS) or skills_typed_or_read(entry)
 
 
