@@ -12,8 +12,6 @@ _BLOCK_START = re.compile(r"^(?=## |mcp__)", re.M)
 
 
 def skills_invoked_by(entry: Entry) -> list[str]:
-    if entry.invoked_skill:
-        return [entry.invoked_skill]
     return skills_called(entry, _SKILL_TOOLS) or skills_typed_or_read(entry)
 
 

@@ -12,7 +12,9 @@ _NAMING_ARGUMENTS = ("skill", "name", "command")
 
 
 def skills_typed_or_read(entry: Entry) -> list[str]:
-    """Skills that the user named in a request, or whose SKILL.md the agent opened."""
+    """Skills that the user named in a request, or whose body was loaded or opened."""
+    if entry.invoked_skill:
+        return [entry.invoked_skill]
     if entry.kind == "request":
         return _TYPED_NAME.findall(entry.typed or entry.text)
     if entry.kind == "call" and entry.tool and entry.tool.action in ("read", "run"):
