@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench accuracy screenshots
+.PHONY: demo test lint bench accuracy constants screenshots
 
 demo: $(VENV)/.installed
 	$(BIN)/ctxdu demo
@@ -21,6 +21,9 @@ bench: $(VENV)/.installed
 
 accuracy: $(VENV)/.installed
 	PYTHONPATH=tests $(BIN)/python -m support.backtest
+
+constants: $(VENV)/.installed
+	PYTHONPATH=tests $(BIN)/python -m support.constants
 
 screenshots: $(VENV)/.installed
 	$(BIN)/python screenshots/make.py

@@ -8,8 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from ctxdu.clients.events import Call, Compaction
+from ctxdu.compaction.forecast import forecast_of
 from ctxdu.fit import fit
+from ctxdu.io.log_lines import opened_log
+from ctxdu.model.options import Options
 from ctxdu.sources import Source
+from ctxdu.sources.transcript.follower import Follower
+from ctxdu.sources.transcript.formats import format_of
 from ctxdu.tokens import claude
 from support import CORPUS, recount
 
@@ -22,6 +28,34 @@ def truth():
         return []
     with (TRANSCRIPTS / "TRUTH.tsv").open() as table:
         return list(csv.DictReader(table, delimiter="\t"))
+
+
+def real_threads():
+    for row in truth():
+        path = TRANSCRIPTS / row["file"]
+        with opened_log(path) as stream:
+            format = format_of(stream, path)
+        yield path, Follower(path, format, None).thread(history=True)
+
+
+def forecasts():
+    """The forecast at the last call before each compaction, and the next call's real prompt."""
+    for path, thread in real_threads():
+        source = Source(str(path))
+        calls = 0
+        has_compacted = False
+        for event in thread.events:
+            if isinstance(event, Compaction):
+                has_compacted = True
+            elif isinstance(event, Call):
+                if has_compacted and calls:
+                    yield forecast_of(fit(source.load(Options(at=calls)))), event.prompt
+                calls += 1
+                has_compacted = False
+
+
+def forecast_errors():
+    return [abs(forecast.after - prompt) / prompt for forecast, prompt in forecasts()]
 
 
 @dataclass
@@ -162,7 +196,8 @@ if __name__ == "__main__":
         os.environ.clear()
         os.environ["HOME"] = folder
         for name, values in (
-            errors(Path(folder)) | {"unattributed": unattributed_shares()}
+            errors(Path(folder))
+            | {"unattributed": unattributed_shares(), "forecast": forecast_errors()}
         ).items():
             ninetieth = sorted(values)[len(values) * 9 // 10]
             figures = f"median {median(values):.2%}, 90th {ninetieth:.1%}, worst {max(values):.1%}"

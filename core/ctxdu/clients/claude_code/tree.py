@@ -32,7 +32,9 @@ class Tree:
     _calls: dict[str, Entry] = field(default_factory=dict)
     _results: dict[Entry, Entry] = field(default_factory=dict)
     _boundary: Node | None = None
+    """The last compaction."""
     _summary: Node | None = None
+    """The summary of the last compaction, or the compaction itself until that arrives."""
     _last_call_before_boundary: int = -1
     _last_call: int = -1
     _leaf: Node | None = None
@@ -41,22 +43,25 @@ class Tree:
         # A parent is resolved as its child arrives, so repeated ids cannot make a loop.
         node.parent = self._past_boundary(self.by_uuid.get(node.parent_uuid or ""))
         if isinstance(node.marker, Compaction):
-            node.parent, node.parent_uuid = self._leaf, None
+            node.parent = self._leaf
+            node.parent_uuid = None
             self._boundary = self._summary = node
             self._last_call_before_boundary = self._last_call
         elif node.entries and node.entries[0].kind == "summary":
             self._summary = node
         if node.message_id:
             self._join_response(node)
-        self._last_call = node.position if node.call else self._last_call
+        if node.call:
+            self._last_call = node.position
         for entry in node.entries:
             if entry.kind == "call":
                 self._calls[entry.call_id] = entry
             elif entry.kind == "result" and (call := self._calls.get(entry.call_id)):
-                entry.tool, self._results[call] = call.tool, entry
+                entry.tool = call.tool
+                self._results[call] = entry
         self.nodes.append(node)
         self.by_uuid[node.uuid] = node
-        if is_message or (node.marker or node.entries):
+        if is_message or node.marker or node.entries:
             self._leaf = node
 
     def _past_boundary(self, parent: Node | None) -> Node | None:
@@ -87,14 +92,17 @@ class Tree:
     def leaves_its_last_window(self, branch: Sequence[Node]) -> bool:
         """Whether the branch may have been rewound to before the last compaction."""
         start = self._boundary.position if self._boundary else len(self.nodes)
-        has_gap = any(n.position > start and n.parent_uuid and not n.parent for n in branch)
-        return has_gap or bool(
-            branch and branch[0].position < start and self._boundary not in branch
-        )
+        for node in branch:
+            parent_is_missing = node.parent_uuid and not node.parent
+            if parent_is_missing and node.position > start:
+                return True
+        begins_earlier = bool(branch) and branch[0].position < start
+        return begins_earlier and self._boundary not in branch
 
     def ancestry(self, position: int) -> list[Node]:
         """From the root down to this record. A missing parent is taken to be the record before."""
-        path, node = [], self.nodes[position] if position >= 0 else None
+        path = []
+        node = self.nodes[position] if position >= 0 else None
         while node is not None:
             path.append(node)
             if node.parent is None and node.parent_uuid:
@@ -107,18 +115,20 @@ class Tree:
         """Responses are merged, and results that the walk missed are put after their calls."""
         seen: set[Node] = set()
         placed: set[Entry] = set()
-        waiting: Sequence[Node] = ()
+        survivors: Sequence[Node] = ()
         for node in branch:
             if isinstance(node.marker, Compaction):
-                seen, placed, waiting = set(), set(), node.preserved
+                seen.clear()
+                placed.clear()
+                survivors = node.preserved
             if node.marker:
                 yield node.marker
             yield from self._node_events(node, seen, placed, with_usage=True)
-            if waiting and not node.marker:
+            if survivors and not node.marker:
                 # Their usage is of the window before the compaction.
-                for kept in waiting:
+                for kept in survivors:
                     yield from self._node_events(kept, seen, placed, with_usage=False)
-                waiting = ()
+                survivors = ()
 
     def _node_events(
         self, node: Node, seen: set[Node], placed: set[Entry], *, with_usage: bool

@@ -11,9 +11,7 @@ from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.io import files
 from ctxdu.io.limits import MEGABYTE
 from ctxdu.model.errors import CtxduError
-from ctxdu.sources.transcript.discovery import Found, transcripts_of
-from ctxdu.sources.transcript.follower import Follower
-from ctxdu.sources.transcript.formats import Format
+from ctxdu.sources.transcript.discovery import Found, follower_of, transcripts_of
 
 # Both are chosen to keep a review within a few seconds.
 _MOST_TRANSCRIPTS = 20
@@ -73,8 +71,7 @@ def _recent_summaries(folder: Path, client: str, rules: StartupRules) -> list[_T
 
 @lru_cache(2 * _MOST_TRANSCRIPTS)
 def _summary(found: Found, rules: StartupRules) -> _TranscriptSummary:
-    format = Format(found.client, "store" if found.link.session else "lines")
-    follower = Follower(Path(found.link.path), format, found.link.session)
+    follower = follower_of(found)
     entries = entries_in(follower.thread(history=True).events)
     return _TranscriptSummary(
         invoked=frozenset(name for entry in entries for name in rules.skills_invoked_by(entry)),

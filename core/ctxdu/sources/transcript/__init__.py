@@ -13,11 +13,13 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Link, Transcript, Usage, Work
 from ctxdu.model.options import Options
+from ctxdu.sources.transcript.calibration import calibrated
 from ctxdu.sources.transcript.components import components_of, earlier_items, label_of
 from ctxdu.sources.transcript.follower import Follower
 from ctxdu.sources.transcript.formats import Format
-from ctxdu.sources.transcript.gauge import Gauge, calibrated
-from ctxdu.sources.transcript.ledger import keep_ledger, window_start
+from ctxdu.sources.transcript.gauge import Gauge
+from ctxdu.sources.transcript.ledger import window_start
+from ctxdu.sources.transcript.replay import keep_ledger
 from ctxdu.sources.transcript.timeline import moments, until_call
 from ctxdu.sources.transcript.window import window_of
 

@@ -11,7 +11,8 @@ from ctxdu.items.results import Result
 from ctxdu.model import Component, Count, Item, Ladder, Level, Stage, Step, Waste
 from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.dead_weight import dead_weight, remedy
-from ctxdu.sources.transcript.ledger import Ledger, LedgerLine
+from ctxdu.sources.transcript.ledger import Ledger
+from ctxdu.sources.transcript.ledger_lines import LedgerLine
 
 _COMPONENTS = {
     "system": "system", "instructions": "instructions", "tools": "tools", "skill": "skill_index",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Entry
 from ctxdu.model import Waste
-from ctxdu.sources.transcript.ledger import LedgerLine
+from ctxdu.sources.transcript.ledger_lines import LedgerLine
 
 # Chosen, not fitted. Naming a smaller item would cost about as much as dropping it saves.
 _WORTH_NAMING = 40

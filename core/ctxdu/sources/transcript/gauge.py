@@ -1,24 +1,38 @@
-"""Local sizes for entries, with the tokenizer and scale that best fit a transcript's own growth."""
+"""Local sizes for entries: their text, their images and the framing that is sent with them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from ctxdu.clients.events import Call, Entry, Event
-from ctxdu.clients.models import tokenizer_for_model
+from ctxdu.clients.events import Entry
 from ctxdu.model import Tokenizer
-from ctxdu.tokens import claude, tokenizer_named
+from ctxdu.tokens import claude
 from ctxdu.tokens.images import image_tokens
 
 CountWith = Callable[[Tokenizer, str], int]
 
-_SAMPLES, _LEAST_SAMPLE_CHARACTERS, _MOST_SAMPLE_CHARACTERS = 9, 900, 20_000
-_LONGEST_COUNTED_WHOLE, _SLICES, _SLICE_LENGTH = 2000, 8, 150
-_LOOSE = 0.3
-_OTHER_VOCABULARY = {"claude": "claude-legacy", "claude-legacy": "claude"}
-_ROUGH_SCALES = {"claude": 1.8, "claude-legacy": 1.4}
+CLAUDE_TOKENIZERS = ("claude", "claude-legacy")
+
+# How far a true size may be from a local one. Chosen, not fitted; `make accuracy` shows the errors.
+_EXACT_TOLERANCE = 0.08
+_CTOK_TOLERANCE = 0.15
+LOOSE_TOLERANCE = 0.3
+_LENGTH_TOLERANCE = 0.6
+
+# The tokens around a text. Set by hand from real usage, with no command that refits them;
+# `make accuracy` shows what a change does.
+_FRAMES = {"result": 11, "request": 4, "skill": 0, "call": 14}
+_PLAIN_FRAME = 2
+_CLAUDE_CALL_FRAME = 34
+_CLAUDE_ARGUMENT_FRAME = 14
+
+# Chosen for speed: ctok counts a longer text from a few slices of it.
+_LONGEST_COUNTED_WHOLE = 2000
+_SLICES = 8
+_SLICE_LENGTH = 150
+_LONGEST_WORD = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gauge:
     tokenizer: Tokenizer
     count: CountWith
@@ -32,120 +46,49 @@ class Gauge:
     def tolerance(self) -> float:
         """How far a true size may be from a local one before something else must explain it."""
         if self.tokenizer.name == "chars":
-            return 0.6
-        is_own = self.tokenizer.exact or (
-            self.tokenizer.name in _OTHER_VOCABULARY and claude.has_ctok()
-        )
-        if not is_own or self.tokenizer.name != self.family:
-            return _LOOSE
-        return 0.08 if self.tokenizer.exact else 0.15
+            return _LENGTH_TOLERANCE
+        if self.tokenizer.name != self.family:
+            return LOOSE_TOLERANCE
+        if self.tokenizer.exact:
+            return _EXACT_TOLERANCE
+        return _CTOK_TOLERANCE if self._uses_ctok else LOOSE_TOLERANCE
+
+    @property
+    def _uses_ctok(self) -> bool:
+        return self.tokenizer.name in CLAUDE_TOKENIZERS and claude.has_ctok()
+
+    def size(self, entry: Entry) -> int:
+        return self._whole_size(entry, self.count(self.tokenizer, entry.text))
 
     def weight(self, entry: Entry) -> int:
         """A size good enough to divide measured growth by. ctok is slow, so it counts a sample."""
-        is_slow = self.tokenizer.name in _OTHER_VOCABULARY and claude.has_ctok()
-        if not is_slow or len(entry.text) <= _LONGEST_COUNTED_WHOLE:
+        if not self._uses_ctok or len(entry.text) <= _LONGEST_COUNTED_WHOLE:
             return self.size(entry)
-        stride = len(entry.text) // _SLICES
-        starts = (entry.text.rfind(" ", at, at + 20) for at in range(0, stride * _SLICES, stride))
-        sample = "".join(
-            entry.text[max(at, n * stride) :][:_SLICE_LENGTH] for n, at in enumerate(starts)
-        )
-        return self.size(entry, self.count(self.tokenizer, sample) * len(entry.text) // len(sample))
+        sample = _slices_of(entry.text)
+        text_tokens = self.count(self.tokenizer, sample) * len(entry.text) // len(sample)
+        return self._whole_size(entry, text_tokens)
 
-    def size(self, entry: Entry, tokens: int | None = None) -> int:
-        tokens = self.count(self.tokenizer, entry.text) if tokens is None else tokens
-        is_claude = self.family in _OTHER_VOCABULARY
-        if entry.kind == "call":
-            arguments = entry.tool.arguments if entry.tool else None
-            frame = 34 + 14 * len(arguments) if is_claude and isinstance(arguments, dict) else 14
-        else:
-            frame = {"result": 11, "request": 4, "reply": 2, "skill": 0}.get(entry.kind, 2)
-        images = sum(image_tokens(pixels, self.family) for pixels in entry.images)
-        return round(tokens * self.scale) + frame + images + entry.unlogged
-
-    def forecast(self, entry: Entry) -> int:
+    def estimate(self, entry: Entry) -> int:
         """The size of an entry that no call has measured yet."""
         name = entry.tool.name if entry.tool and entry.kind == "result" else ""
         return max(1, self.size(entry) + self.extras.get(name, 0))
 
+    def _whole_size(self, entry: Entry, text_tokens: int) -> int:
+        images = sum(image_tokens(pixels, self.family) for pixels in entry.images)
+        return round(text_tokens * self.scale) + self._frame(entry) + images + entry.unlogged
 
-@dataclass(frozen=True)
-class _Sample:
-    growth: int
-    entries: list[Entry]
-
-
-def calibrated(
-    events: Sequence[Event], model: str, count: CountWith, chosen: Tokenizer | None, *, rough: bool
-) -> Gauge:
-    own = tokenizer_for_model(model)
-    gauge = Gauge(tokenizer=chosen or own, count=count, family=own.name)
-    if rough:
-        gauge = Gauge(
-            tokenizer=tokenizer_named("chars"),
-            count=count,
-            family=own.name,
-            scale=_ROUGH_SCALES.get(own.name, 1.0),
-        )
-    samples = list(_samples(events, model))
-    if not samples:
-        return gauge
-    ratio = _ratio(gauge, samples)
-    # Some models are labelled with one version and use the other's vocabulary.
-    is_other = ratio > 1.2 if own.name == "claude-legacy" else ratio < 0.87
-    if is_other and len(samples) > 1 and not (chosen or rough) and own.name in _OTHER_VOCABULARY:
-        name = _OTHER_VOCABULARY[own.name]
-        other = Gauge(tokenizer=tokenizer_named(name), count=count, family=name)
-        if _error(other, samples) < _error(gauge, samples) / 2:
-            gauge, ratio = other, _ratio(other, samples)
-    if gauge.tolerance >= _LOOSE:
-        # Few samples move the scale only part of the way, and none can move it far.
-        weight = len(samples) / (len(samples) + 1)
-        return replace(gauge, scale=gauge.scale * (1 + (min(1.5, max(0.7, ratio)) - 1) * weight))
-    return replace(gauge, extras=_extras(gauge, samples))
+    def _frame(self, entry: Entry) -> int:
+        arguments = entry.tool.arguments if entry.tool and entry.kind == "call" else None
+        if self.family in CLAUDE_TOKENIZERS and isinstance(arguments, dict):
+            return _CLAUDE_CALL_FRAME + _CLAUDE_ARGUMENT_FRAME * len(arguments)
+        return _FRAMES.get(entry.kind, _PLAIN_FRAME)
 
 
-def _samples(events: Sequence[Event], model: str) -> Iterator[_Sample]:
-    """The latest intervals in which nothing but tool results of plain text was added."""
-    later: Call | None = None
-    entries: list[Entry] = []
-    found = characters = 0
-    for event in reversed(events):
-        if isinstance(event, Entry):
-            entries.append(event)
-            continue
-        if isinstance(event, Call) and later and event.model == later.model == model:
-            length = sum(len(entry.text) for entry in entries)
-            is_plain = all(e.kind == "result" and not (e.images or e.stretch) for e in entries)
-            growth = later.prompt - event.prompt - (event.output or 0)
-            entries += event.response if event.output is None else []
-            if is_plain and length >= _LEAST_SAMPLE_CHARACTERS and growth > 0:
-                yield _Sample(growth=growth, entries=entries)
-                found, characters = found + 1, characters + length
-                if found == _SAMPLES or (found > 2 and characters > _MOST_SAMPLE_CHARACTERS):
-                    return
-        later, entries = event if isinstance(event, Call) else None, []
-
-
-def _median(values: Iterable[float]) -> float:
-    """Importing statistics would cost the status line more than all its sums."""
-    ordered = sorted(values)
-    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
-
-
-def _ratio(gauge: Gauge, samples: Sequence[_Sample]) -> float:
-    return _median(s.growth / max(1, sum(map(gauge.size, s.entries))) for s in samples)
-
-
-def _error(gauge: Gauge, samples: Sequence[_Sample]) -> float:
-    return _median(abs(1 - sum(map(gauge.size, s.entries)) / s.growth) for s in samples)
-
-
-def _extras(gauge: Gauge, samples: Sequence[_Sample]) -> dict[str, int]:
-    gaps: dict[str, list[float]] = {}
-    for sample in samples:
-        tools = [e.tool.name for e in sample.entries if e.kind == "result" and e.tool]
-        gap = (sample.growth - sum(map(gauge.size, sample.entries))) / max(1, len(tools))
-        for name in set(tools) if abs(gap) < 300 else ():
-            gaps.setdefault(name, []).append(gap)
-    return {name: round(_median(found)) for name, found in gaps.items()}
+def _slices_of(text: str) -> str:
+    """Evenly spaced, and each starting between words where it can."""
+    stride = len(text) // _SLICES
+    slices = []
+    for position in range(0, stride * _SLICES, stride):
+        start = max(position, text.rfind(" ", position, position + _LONGEST_WORD))
+        slices.append(text[start : start + _SLICE_LENGTH])
+    return "".join(slices)

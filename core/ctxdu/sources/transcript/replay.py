@@ -1,0 +1,54 @@
+"""Plays a window's events into a ledger."""
+
+from collections.abc import Sequence
+
+from ctxdu.clients import client_named
+from ctxdu.clients.events import Call, Clearing, Entry, Event, Thread
+from ctxdu.sources.transcript.gauge import Gauge
+from ctxdu.sources.transcript.ledger import FixedPart, Ledger, window_start
+
+# Chosen above the largest real first prompts, which `make constants` prints. More than this is
+# taken to be history from before the log begins.
+LARGEST_FIXED_PART = 110_000
+_LARGEST_IF_MIDWAY = 70_000
+
+
+def keep_ledger(thread: Thread, events: Sequence[Event], gauge: Gauge) -> Ledger:
+    """The ledger of the last window in `events`."""
+    fixed_part = FixedPart(
+        known=None,
+        typical=client_named(thread.client).typical_fixed_part,
+        largest=_LARGEST_IF_MIDWAY if thread.begins_midway else LARGEST_FIXED_PART,
+    )
+    opening = _replay(thread.opening, gauge, fixed_part)
+    measured = opening.fixed if opening.fixed_is_measured else None
+
+    window = events[window_start(events) :]
+    is_first_window = thread.opening and _first_prompt(window) == _first_prompt(thread.opening)
+    if not is_first_window:
+        fixed_part = fixed_part._replace(known=measured)
+    ledger = _replay(window, gauge, fixed_part)
+    if not ledger.calls:
+        ledger.fixed = fixed_part.typical if measured is None else measured
+    ledger.estimate_unmeasured()
+    return ledger
+
+
+def _first_prompt(events: Sequence[Event]) -> int | None:
+    return next((event.prompt for event in events if isinstance(event, Call)), None)
+
+
+def _replay(events: Sequence[Event], gauge: Gauge, fixed_part: FixedPart) -> Ledger:
+    ledger = Ledger(gauge)
+    for event in events:
+        if isinstance(event, Entry):
+            ledger.add(event)
+        elif isinstance(event, Clearing):
+            ledger.clear(event.ids)
+        elif isinstance(event, Call):
+            if ledger.calls:
+                ledger.settle(event.prompt)
+            else:
+                ledger.open(event.prompt, fixed_part)
+            ledger.respond(event)
+    return ledger
