@@ -11,6 +11,7 @@ from ctxdu.clients.claude_code.window import RESERVE, RESERVE_IN_2_0
 from ctxdu.clients.events import Call, Compaction, entries_in
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.compaction.forecast import TYPICAL_SUMMARY
+from ctxdu.sources import Source
 from ctxdu.sources.transcript.calibration import ROUGH_SCALES
 from ctxdu.sources.transcript.replay import LARGEST_FIXED_PART
 from support.backtest import real_threads
@@ -22,9 +23,10 @@ SHORTEST_RESULT = 2000
 def observations():
     """Lists of values, by what they are of."""
     seen = defaultdict(list)
-    for _, thread in real_threads():
+    for path, thread in real_threads():
         if thread.opening and not thread.begins_midway:
-            seen["first prompt", thread.client].append(thread.opening[-1].prompt)
+            seen["first prompt"].append(thread.opening[-1].prompt)
+            seen["fixed part", thread.client] += _measured_fixed_part(path)
         tokenizer = tokenizer_for_model(thread.last_call.model if thread.last_call else "")
         for entry in entries_in(thread.events):
             if entry.kind == "summary" and entry.text:
@@ -37,6 +39,11 @@ def observations():
         for model, scale in _scales(thread.events):
             seen["scale", tokenizer_for_model(model).name].append(scale)
     return seen
+
+
+def _measured_fixed_part(path):
+    items = Source(str(path)).load().items()
+    return [item.size for item in items if item.id == "system/fixed" and item.basis == "measured"]
 
 
 def _scales(events):
@@ -57,12 +64,10 @@ def _scales(events):
 
 def rows():
     seen = observations()
-    first_prompts = []
     for client in all_clients():
-        prompts = seen["first prompt", client.name]
-        first_prompts += prompts
-        yield f"typical fixed part, {client.name}", client.typical_fixed_part, median, prompts
-    yield "largest fixed part", LARGEST_FIXED_PART, max, first_prompts
+        sizes = seen["fixed part", client.name]
+        yield f"typical fixed part, {client.name}", client.typical_fixed_part, median, sizes
+    yield "largest fixed part", LARGEST_FIXED_PART, max, seen["first prompt"]
     yield "typical summary", TYPICAL_SUMMARY, median, seen["summary"]
     yield "Claude Code's reserve", RESERVE, median, seen["reserve", False]
     yield "Claude Code's reserve in 2.0", RESERVE_IN_2_0, median, seen["reserve", True]

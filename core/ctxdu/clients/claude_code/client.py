@@ -22,7 +22,7 @@ class ClaudeCode(Client):
     compact_command = "/compact"
     compact_takes_text = True
     default_model = "claude"
-    # Chosen near the first prompts of real transcripts; `make constants` prints their median.
+    # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 32_000
     dead_weight_remedy = "/compact with this under Discard"
 

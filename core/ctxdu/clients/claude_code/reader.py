@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ctxdu.clients.claude_code.content import attachment_entries, message_entries
 from ctxdu.clients.claude_code.tree import Node, Tree
+from ctxdu.clients.claude_code.usage import call_in
 from ctxdu.clients.events import (
-    Call,
     Clearing,
     Compaction,
     Record,
@@ -14,10 +14,9 @@ from ctxdu.clients.events import (
     UnsupportedError,
     entries_in,
     through_first_call,
-    time_in,
 )
 from ctxdu.io import files
-from ctxdu.io.values import number, table, tables, text, texts
+from ctxdu.io.values import number, table, text, texts
 from ctxdu.model.facts import Link
 
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
@@ -44,7 +43,6 @@ _BOOKKEEPING = frozenset(
         "file-history-delta",
     ]
 )
-_PROMPT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 def recognises(record: Record) -> bool:
@@ -52,10 +50,6 @@ def recognises(record: Record) -> bool:
     if kind in ("user", "assistant", "system", "attachment"):
         return "uuid" in record and ("parentUuid" in record or "sessionId" in record)
     return kind.startswith("file-history-") or (kind == "summary" and "leafUuid" in record)
-
-
-def prompt_size(usage: Record) -> int:
-    return sum(number(usage.get(key)) for key in _PROMPT_KEYS)
 
 
 def compaction_in(record: Record) -> Compaction | None:
@@ -66,33 +60,6 @@ def compaction_in(record: Record) -> Compaction | None:
         size_before=number(metadata.get("preTokens")),
         is_automatic=metadata.get("trigger") == "auto",
     )
-
-
-def _call_in(record: Record) -> Call | None:
-    message = table(record.get("message"))
-    whole_usage = table(message.get("usage"))
-    usage = _last_pass(whole_usage)
-    if not (prompt := prompt_size(usage)):
-        return None
-    thinking = table(whole_usage.get("output_tokens_details")).get("thinking_tokens")
-    for_an_hour = table(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")
-    return Call(
-        prompt=prompt,
-        output=number(usage.get("output_tokens")) if message.get("stop_reason") else None,
-        model=text(message.get("model")),
-        reasoning=None if thinking is None else number(thinking),
-        time=time_in(record.get("timestamp")),
-        cache_read=number(usage.get("cache_read_input_tokens")),
-        cache_write=number(usage.get("cache_creation_input_tokens")),
-        cache_write_hour=None if for_an_hour is None else number(for_an_hour),
-    )
-
-
-def _last_pass(usage: Record) -> Record:
-    """A response made in several passes reports their sum, which is not the window's size."""
-    iterations = tables(usage.get("iterations"))
-    passes = [one for one in iterations if one.get("type") == "message"]
-    return passes[-1] if passes and len(iterations) > 1 else usage
 
 
 class ClaudeCodeReader:
@@ -140,7 +107,8 @@ class ClaudeCodeReader:
             return self._main
         name = text(record.get("agentId"))
         tree = self._trees.get(parent or "") if not name else None
-        self._trees[uuid] = tree = tree or self._sidechains.setdefault(name or uuid, Tree())
+        tree = tree or self._sidechains.setdefault(name or uuid, Tree())
+        self._trees[uuid] = tree
         return tree
 
     def _read_response(self, record: Record, node: Node) -> None:
@@ -149,7 +117,7 @@ class ClaudeCodeReader:
             return
         node.entries = list(message_entries(record, node.uuid, self._folder))
         node.message_id = text(message.get("id")) or node.uuid
-        node.call = _call_in(record)
+        node.call = call_in(record)
 
     def _read_marker(self, record: Record, node: Node, tree: Tree) -> None:
         node.marker = compaction_in(record)

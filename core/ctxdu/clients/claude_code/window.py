@@ -11,8 +11,8 @@ from ctxdu.io.values import number, table
 from ctxdu.model.errors import CtxduError
 
 _STANDARD_WINDOW = 200_000
-# How far below the window it compacts. Read from automatic compactions in real transcripts;
-# `make constants` prints those of the corpus.
+# How far below the window it compacts: the client's own figures, not fitted ones.
+# `make constants` prints what real automatic compactions show.
 RESERVE = 33_000
 RESERVE_IN_2_0 = 45_000
 # Chosen: a little below where the standard window compacts with either reserve.

@@ -22,7 +22,7 @@ class Codex(Client):
     title = "Codex"
     compact_command = "/compact"
     default_model = "gpt-5"
-    # Chosen near the first prompts of real transcripts; `make constants` prints their median.
+    # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 6_000
 
     def recognises(self, record: Record) -> bool:

@@ -23,7 +23,7 @@ class Gemini(Client):
     title = "Gemini CLI"
     compact_command = "/compress"
     fallback_window = 1_048_576
-    # Chosen near the first prompts of real transcripts; `make constants` prints their median.
+    # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 11_000
 
     def recognises(self, record: Record) -> bool:

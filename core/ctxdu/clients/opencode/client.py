@@ -28,7 +28,7 @@ class OpenCode(Client):
     name = "opencode"
     title = "OpenCode"
     compact_command = "/compact"
-    # Chosen near the first prompts of real transcripts; `make constants` prints their median.
+    # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 12_000
 
     def recognises(self, record: Record) -> bool:

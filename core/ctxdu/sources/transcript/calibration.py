@@ -10,8 +10,8 @@ from ctxdu.model import Tokenizer
 from ctxdu.sources.transcript.gauge import LOOSE_TOLERANCE, CountWith, Gauge
 from ctxdu.tokens import tokenizer_named
 
-# Tokens for every four characters, fitted to the tool results of real Claude Code transcripts.
-# `make constants` refits them.
+# Tokens for every four characters. Chosen as a start, which each transcript's own growth then
+# corrects. `make constants` prints the median for real tool results beside each.
 ROUGH_SCALES = {"claude": 1.8, "claude-legacy": 1.4}
 
 # The rest are chosen, not fitted. `make accuracy` shows what a change to one does.

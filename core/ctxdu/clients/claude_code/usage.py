@@ -1,0 +1,37 @@
+"""The usage that Claude Code logs with each response."""
+
+from ctxdu.clients.events import Call, Record, time_in
+from ctxdu.io.values import number, table, tables, text
+
+_PROMPT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def prompt_size(usage: Record) -> int:
+    return sum(number(usage.get(key)) for key in _PROMPT_KEYS)
+
+
+def call_in(record: Record) -> Call | None:
+    message = table(record.get("message"))
+    whole_usage = table(message.get("usage"))
+    usage = _last_pass(whole_usage)
+    if not (prompt := prompt_size(usage)):
+        return None
+    thinking = table(whole_usage.get("output_tokens_details")).get("thinking_tokens")
+    for_an_hour = table(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")
+    return Call(
+        prompt=prompt,
+        output=number(usage.get("output_tokens")) if message.get("stop_reason") else None,
+        model=text(message.get("model")),
+        reasoning=None if thinking is None else number(thinking),
+        time=time_in(record.get("timestamp")),
+        cache_read=number(usage.get("cache_read_input_tokens")),
+        cache_write=number(usage.get("cache_creation_input_tokens")),
+        cache_write_hour=None if for_an_hour is None else number(for_an_hour),
+    )
+
+
+def _last_pass(usage: Record) -> Record:
+    """A response made in several passes reports their sum, which is not the window's size."""
+    iterations = tables(usage.get("iterations"))
+    passes = [one for one in iterations if one.get("type") == "message"]
+    return passes[-1] if passes and len(iterations) > 1 else usage
