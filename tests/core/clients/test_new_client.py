@@ -99,10 +99,12 @@ def test_it_is_handed_off(log, ctxdu):
     assert REQUEST in handoff.out
 
 
-def test_the_gate_names_it(log, ctxdu):
+def test_its_compaction_is_described_in_its_own_terms(log, ctxdu):
     outcome = ctxdu("compact", log)
     assert outcome.status == 0
-    assert "Wren" in outcome.err
+    facts = Source(str(log)).load().facts.transcript
+    assert (facts.client_title, facts.compact_command) == ("Wren", "/squash")
+    assert not facts.compact_takes_text
     assert "auto memory" not in outcome.err
 
 
