@@ -204,3 +204,19 @@ def test_a_rough_ledger_claims_no_measurement():
     ledger.call_all_estimates()
     assert not ledger.fixed_is_measured
     assert [line.measured for line in (*ledger.lines, *ledger.unattributed)] == [False, False]
+
+
+def test_a_difference_of_one_token_is_not_lost():
+    for size in (99, 101):
+        assert sizes(ledger_of(*START, entry("a", "result", 100), call(5100 + size)))["a"] == size
+
+
+def test_a_fall_goes_back_through_unexplained_growth_in_order():
+    ledger = ledger_of(call(1000), call(2000), call(3000), call(4000), call(2500))
+    assert unexplained(ledger) == [1000, 500, 0]
+
+
+def test_the_fixed_part_leaves_the_first_request_its_whole_size():
+    ledger = ledger_of(entry("ask", "request", 1000), call(1100))
+    assert (ledger.fixed, sizes(ledger)) == (100, {"ask": 1000})
+    assert ledger_of(entry("ask", "request", 30_000), call(100_000)).earlier == 0
