@@ -1,0 +1,56 @@
+"""Rules about the source that import-linter cannot express."""
+
+import ast
+from collections import defaultdict
+
+from ctxdu.clients import client_names
+from support import ROOT
+
+MODULES = {
+    path.relative_to(ROOT).as_posix(): ast.parse(path.read_text(encoding="utf-8"))
+    for package in ("core", "tui")
+    for path in (ROOT / package).rglob("*.py")
+    if "demo" not in path.parts
+}
+
+
+def places(is_wanted, outside):
+    return [
+        f"{name}:{node.lineno}"
+        for name, tree in MODULES.items()
+        if not name.startswith(outside)
+        for node in ast.walk(tree)
+        if is_wanted(node)
+    ]
+
+
+def test_only_the_clients_package_names_a_client():
+    def is_name_of_client(node):
+        return isinstance(node, ast.Constant) and node.value in client_names()
+
+    assert places(is_name_of_client, outside="core/ctxdu/clients/") == []
+
+
+def test_only_the_report_reads_the_kind_of_source():
+    def is_kind_of_source(node):
+        return isinstance(node, ast.Attribute) and ast.unparse(node).endswith("context.kind")
+
+    found = places(is_kind_of_source, outside="core/ctxdu/sources/")
+    assert [place.partition(":")[0] for place in found] == ["core/ctxdu/outputs/report.py"]
+
+
+def test_no_two_classes_share_a_name():
+    homes = defaultdict(list)
+    for name, tree in MODULES.items():
+        for node in tree.body:
+            if isinstance(node, ast.ClassDef):
+                homes[node.name.lstrip("_")].append(name)
+    assert {name: found for name, found in homes.items() if len(found) > 1} == {}
+
+
+def test_records_are_built_with_keywords():
+    def is_long_positional_record(node):
+        is_class = isinstance(node, ast.Call) and ast.unparse(node.func).lstrip("_")[:1].isupper()
+        return is_class and isinstance(node.func, ast.Name) and len(node.args) >= 6
+
+    assert places(is_long_positional_record, outside="tests/") == []
