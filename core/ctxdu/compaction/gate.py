@@ -18,8 +18,6 @@ REMINDER = "Once compaction ends, type `continue` to carry on."
 # The step and the file are cut to these only so that both always have room.
 _LONGEST_STEP, _LONGEST_PATH, _LONGEST_GOAL = 290, 220, 160
 _DISCARDS_OFFERED, _WORTH_AN_AMBIGUOUS_NAME = 6, 200
-_OTHER_CLIENTS = {"codex": "Codex", "opencode": "OpenCode", "gemini": "Gemini CLI"}
-
 Mask = Callable[[str], str]
 
 
@@ -64,17 +62,24 @@ def gate_for(result: Fit, wishes: Wishes) -> Gate:
         preserve.append(Phrase(values["branch"], "branch"))
     discard = [*asked(wishes.discard, preset.discard), *_dead_weight(result)]
     run = f"Run: {' '.join(values['summary'].split())}" if "summary" in values else ""
-    client = _OTHER_CLIENTS.get(facts.transcript.client) if facts.transcript else None
     return Gate(
-        tuple(filter(None, (usage_line(result), _question(wishes.preset, values), run))),
-        tuple(dict.fromkeys(replace(phrase, text=mask(phrase.text)) for phrase in preserve)),
-        tuple(dict.fromkeys(replace(phrase, text=mask(phrase.text)) for phrase in discard)),
-        tuple(map(mask, forecast(result))),
-        f"{client} ignores the text after /compact; paste a handoff bundle instead."
-        if client
-        else "",
-        REMINDER if wishes.preset else "",
+        opening=tuple(filter(None, (usage_line(result), _question(wishes.preset, values), run))),
+        preserve=tuple(
+            dict.fromkeys(replace(phrase, text=mask(phrase.text)) for phrase in preserve)
+        ),
+        discard=tuple(dict.fromkeys(replace(phrase, text=mask(phrase.text)) for phrase in discard)),
+        forecast=tuple(map(mask, forecast(result))),
+        caveat=_caveat(result),
+        reminder=REMINDER if wishes.preset else "",
     )
+
+
+def _caveat(result: Fit) -> str:
+    transcript = result.context.facts.transcript
+    if transcript is None or transcript.compact_takes_text:
+        return ""
+    client = transcript.client_title
+    return f"{client} ignores the text after /compact; paste a handoff bundle instead."
 
 
 def usage_line(result: Fit) -> str:

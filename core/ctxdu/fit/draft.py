@@ -15,7 +15,7 @@ DROPPED_BY_USER = "by your choice"
 _ATTEMPTS_AT_A_PARTIAL_CUT = 6
 
 
-class _Cut(NamedTuple):
+class _PossibleCut(NamedTuple):
     item: Item
     step: Step
     changes: Renditions
@@ -85,7 +85,7 @@ class Draft:
         # A shortening starts from the original text, and would bring the passage back.
         self._steps[id] = tuple(step for step in self._steps[id] if not step.shorten)
 
-    def _possible_cuts(self, items: Sequence[Item]) -> list[_Cut]:
+    def _possible_cuts(self, items: Sequence[Item]) -> list[_PossibleCut]:
         """Every step that would save something, in the order in which they are taken."""
         steps = [(step, item) for item in items for step in self._steps[item.id]]
         steps.sort(key=lambda pair: pair[0].rank)
@@ -94,7 +94,7 @@ class Draft:
         for step, item in steps:
             if changes := self._changes_by(step, item, current.get(item.id, "")):
                 current.update(changes)
-                cuts.append(_Cut(item=item, step=step, changes=changes))
+                cuts.append(_PossibleCut(item=item, step=step, changes=changes))
         return cuts
 
     def _changes_by(self, step: Step, item: Item, before: str) -> Renditions:
@@ -106,7 +106,9 @@ class Draft:
             return {item.id: step.shortest}
         return {}
 
-    def _take_all_but_the_last(self, cuts: Sequence[_Cut], size: Size, limit: int) -> _Cut | None:
+    def _take_all_but_the_last(
+        self, cuts: Sequence[_PossibleCut], size: Size, limit: int
+    ) -> _PossibleCut | None:
         """Returns the first cut that reaches the limit, having taken all those before it.
 
         If none reaches it, all are taken. Counting is slow, so this is a binary search.
@@ -130,7 +132,7 @@ class Draft:
         needed = bisect_left(range(len(cuts) + 1), True, lo=1, key=fits_after)
         return cuts[needed - 1] if needed <= len(cuts) else None
 
-    def _gentlest(self, cut: _Cut, size: Size, limit: int) -> Renditions:
+    def _gentlest(self, cut: _PossibleCut, size: Size, limit: int) -> Renditions:
         """The last step needed is taken only as far as it must be."""
         if cut.step.shorten is None:
             return cut.changes

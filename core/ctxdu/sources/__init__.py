@@ -17,10 +17,10 @@ from ctxdu.sources.offer import Offer, is_meant_as_folder
 # whatever folder or file is left.
 _REGISTRY = (
     "ctxdu.sources.transcript.opening",
-    "ctxdu.sources.task.opening",
+    "ctxdu.sources.task",
     "ctxdu.sources.messages",
     "ctxdu.sources.context_file",
-    "ctxdu.sources.project.opening",
+    "ctxdu.sources.project",
     "ctxdu.sources.text",
 )
 

@@ -105,6 +105,7 @@ def test_its_compaction_is_described_in_its_own_terms(log, ctxdu):
     facts = Source(str(log)).load().facts.transcript
     assert (facts.client_title, facts.compact_command) == ("Wren", "/squash")
     assert not facts.compact_takes_text
+    assert "Wren" in outcome.err
     assert "auto memory" not in outcome.err
 
 

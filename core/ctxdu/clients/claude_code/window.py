@@ -6,8 +6,8 @@ import os
 from ctxdu.clients.claude_code.home import claude_home
 from ctxdu.clients.protocol import WindowSize
 from ctxdu.io import files
-from ctxdu.io.parsing import parse_json
-from ctxdu.io.values import number, table
+from ctxdu.io.settings_files import parse_settings
+from ctxdu.io.values import number
 from ctxdu.model.errors import CtxduError
 
 _STANDARD_WINDOW = 200_000
@@ -42,7 +42,7 @@ def compaction_point(window: int, version: str = "") -> int:
 def _window_in_settings() -> int:
     path = claude_home() / "settings.json"
     with contextlib.suppress(CtxduError):
-        settings = table(parse_json(files.read_text(path), path))
+        settings = parse_settings(files.read_text(path), path)
         return number(settings.get("autoCompactWindow"))
     return 0
 

@@ -63,7 +63,14 @@ def read(data: Any, name: str, options: Options) -> Context:
         for key in ids
     )
     assemble, frame = partial(rebuild, body, placed, body is not data), partial(_frame, placed)
-    return Context("request", name, components, tokenizer, assemble, frame)
+    return Context(
+        kind="request",
+        name=name,
+        components=components,
+        tokenizer=tokenizer,
+        assemble=assemble,
+        frame=frame,
+    )
 
 
 def _groups(found: Sequence[Piece]) -> list[str | None]:

@@ -48,7 +48,14 @@ class _Reader:
         elif kind.endswith("_output") and "output" in message:
             yield from self._result(message["output"], message.get("call_id"), at, (*at, "output"))
         elif kind != "message":
-            yield Piece("messages", "opaque", kind.replace("_", " "), at, at, role)
+            yield Piece(
+                component="messages",
+                kind="opaque",
+                label=kind.replace("_", " "),
+                unit=at,
+                slot=at,
+                role=role,
+            )
         elif role in ("tool", "function"):
             call = message.get("tool_call_id", message.get("name"))
             yield from self._result(message.get("content"), call, at, (*at, "content"))
@@ -73,7 +80,12 @@ class _Reader:
     ) -> Iterator[Piece]:
         if isinstance(content, str):
             yield Piece(
-                component, "text", f"{role}: {one_line(content, _LABEL_WIDTH)}", unit, at, role
+                component=component,
+                kind="text",
+                label=f"{role}: {one_line(content, _LABEL_WIDTH)}",
+                unit=unit,
+                slot=at,
+                role=role,
             )
         elif isinstance(content, list):
             for index, block in enumerate(content):
@@ -96,21 +108,45 @@ class _Reader:
             )
         else:
             piece_kind = "image" if "image" in kind else "opaque"
-            yield Piece(component, piece_kind, f"{role}: {kind.replace('_', ' ')}", at, at, role)
+            yield Piece(
+                component=component,
+                kind=piece_kind,
+                label=f"{role}: {kind.replace('_', ' ')}",
+                unit=at,
+                slot=at,
+                role=role,
+            )
 
     def _call(self, call: dict[str, Any], id: Any, unit: Place, at: Place, key: str) -> Piece:
         given, tool = call.get(key), str(call.get("name"))
         label = tool_label(tool, (json_in(given) if isinstance(given, str) else None) or given)
         self.labels[str(id)] = label
         kind, slot = ("call", (*at, key)) if key in call else ("opaque", at)
-        return Piece("messages", kind, f"call: {label}", unit, slot, "assistant", str(id), tool)
+        return Piece(
+            component="messages",
+            kind=kind,
+            label=f"call: {label}",
+            unit=unit,
+            slot=slot,
+            role="assistant",
+            call=str(id),
+            tool=tool,
+        )
 
     def _result(self, content: Any, id: Any, unit: Place, at: Place) -> Iterator[Piece]:
         label = f"result: {self.labels.get(str(id), 'unknown call')}"
         inner = [] if isinstance(content, dict) else self.content(content, "", "", unit, at)
         slots = [(p.kind.replace("text", "result"), p.slot) for p in inner] or [("opaque", unit)]
         for kind, slot in slots:
-            yield Piece("messages", kind, label, unit, slot, "tool", str(id))
+            yield Piece(
+                component="messages",
+                kind=kind,
+                label=label,
+                unit=unit,
+                slot=slot,
+                role="tool",
+                call=str(id),
+            )
 
     def listed(self, parent: dict[str, Any], key: str, at: Place = ()) -> list[Any]:
         value = parent.get(key)
@@ -130,7 +166,14 @@ def pieces(body: dict[str, Any], name: str) -> Iterator[Piece]:
                 raise InputError(name, f"{key}[{index}]: expected a map, not {kind_of(tool)}")
             inner = tool["function"] if isinstance(tool.get("function"), dict) else tool
             label = str(inner.get("name") or tool.get("type") or "tool")
-            yield Piece("tools", "tool", label, (key, index), (key, index), tool=label)
+            yield Piece(
+                component="tools",
+                kind="tool",
+                label=label,
+                unit=(key, index),
+                slot=(key, index),
+                tool=label,
+            )
     key = "messages" if "messages" in body else "input"
     if key == "input" and isinstance(body[key], str):
         yield from reader.content(body[key], "messages", "user", (key,), (key,))

@@ -125,7 +125,7 @@ def find_task(folders: Sequence[TaskFolder], id: str, named: Path) -> tuple[Task
         ticketed = [
             (task_folder, task)
             for task_folder, task in everything
-            if task_folder.layout in ("tk", "opencode")
+            if task_folder.layout in ("tk", "opencode-workflow")
         ]
         matches = [
             (task_folder, task) for task_folder, task in ticketed if wanted in task.id.lower()

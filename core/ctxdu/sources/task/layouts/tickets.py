@@ -46,7 +46,7 @@ def read(folder: Path, root: Path, stores: Sequence[Path]) -> TaskFolder:
         return document_in(folder / "spec", name) or document_in(folder, name)
 
     specs = tuple(filter(None, map(document, ("spec.md", "design.md", "approach.md"))))
-    layout = "opencode" if specs or document("acceptance.md") else "tk"
+    layout = "opencode-workflow" if specs or document("acceptance.md") else "tk"
     return TaskFolder(
         layout=layout,
         path=folder,

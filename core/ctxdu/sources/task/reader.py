@@ -1,0 +1,180 @@
+"""A folder of tasks as a `Context`: exactly what one task, or its orchestrator, needs."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ctxdu.io import files
+from ctxdu.items.ids import slug
+from ctxdu.items.layout import Part
+from ctxdu.model import Component, Context, Item
+from ctxdu.model.amounts import counted
+from ctxdu.model.errors import InputError
+from ctxdu.model.facts import Assignment, Facts, Todo, Work
+from ctxdu.model.options import Options
+from ctxdu.sources.fields import Fields
+from ctxdu.sources.task import orchestrator, task_parts
+from ctxdu.sources.task.code import code_of
+from ctxdu.sources.task.header import assemble_bundle, header_text
+from ctxdu.sources.task.locate import active_folder, find_task, require_task_folders
+from ctxdu.sources.task.memory import memory_of
+from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.sources.task.pieces import ComponentBuilder
+from ctxdu.sources.task.progress import progress_of
+from ctxdu.sources.task.settings import (
+    AgentRole,
+    BundleConfig,
+    config_for,
+    request_fields,
+    role_named,
+)
+from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
+
+# Each component of a bundle, under its heading.
+TitledComponents = list[tuple[str, Component]]
+
+_MOST_SUGGESTED_TASKS = 6
+
+
+def read_request(data: dict[str, Any], name: str, base: Path, options: Options) -> Context:
+    """A YAML request. Its folder is looked for beside the file, from here, then above the file."""
+    request = request_fields(data, name)
+    named = request.text("work_folder") or "."
+    candidates = [start / named for start in (base, Path(), *base.resolve().parents)]
+    folder = next(filter(files.is_folder, candidates), base / named)
+    return read(folder, options, request)
+
+
+def read(named: Path, options: Options, request: Fields | None = None) -> Context:
+    task_id = options.task or (request.text("task_id") if request else None)
+    role = role_named(options.role or (request.text("target_agent") if request else None))
+    folders = require_task_folders(named, task_id)
+    task: Task | None = None
+    if task_id:
+        folder, task = find_task(folders, task_id, named)
+    else:
+        folder = active_folder(folders)
+    config = config_for(folder.root, request, options)
+    warnings = list(folder.warnings)
+
+    if role.kind == "orchestrator":
+        if len(folders) > 1 and task is None:
+            shown = files.shown(folder.path, Path())
+            warnings.append(f"of {len(folders)} work folders, this shows {shown}")
+        task = None  # An id only picks the folder: the orchestrator sees every task in it.
+        sections = _for_orchestrator(folder, role, config)
+    elif task is None:
+        raise InputError(
+            named, f"the {role.kind} needs --task ID, such as {_suggested_ids(folder)}"
+        )
+    elif role.kind == "verifier":
+        sections = _for_verifier(folder, task, role)
+    else:
+        sections = _for_implementer(folder, task, role, config)
+
+    tokenizer = options.tokenizer or tokenizer_named(DEFAULT_TOKENIZER)
+    parts = [
+        Part(f"## {title}", component, partial(_omitted, component.name))
+        for title, component in sections
+    ]
+    return Context(
+        kind="task",
+        name=str(named),
+        components=tuple(component for _, component in sections),
+        tokenizer=tokenizer,
+        assemble=partial(assemble_bundle, parts, tokenizer.count),
+        budget=_budget(role, config, request),
+        facts=_facts(named, folder, task, role),
+        warnings=tuple(warnings),
+    )
+
+
+def _suggested_ids(folder: TaskFolder) -> str:
+    ready = [task for task in folder.tasks if folder.state(task) == "ready"]
+    suggested = (ready or folder.tasks)[:_MOST_SUGGESTED_TASKS]
+    return ", ".join(task.id for task in suggested)
+
+
+def _budget(role: AgentRole, config: BundleConfig, request: Fields | None) -> int:
+    """The project's max_tokens_per_task is for implementers; a request's is for any role."""
+    is_requested = request and request.section("config", None).amount("max_tokens_per_task")
+    if config.max_tokens_per_task is not None and (role.kind == "implementer" or is_requested):
+        return config.max_tokens_per_task
+    return role.budget
+
+
+def _for_implementer(
+    folder: TaskFolder, task: Task, role: AgentRole, config: BundleConfig
+) -> TitledComponents:
+    details = _with_header(f"Context Bundle: {task.id}", role)
+    task_parts.add_details(details, task)
+    criteria, spec = task_parts.criteria_and_spec(folder, task, as_checklist=False)
+    progress = progress_of(folder.progress, folder.root, task.id, config.progress_history)
+    blockers = task_parts.blockers_of(folder, task, prune_completed=config.prune_completed_tasks)
+    return [
+        ("Task Details", details.component()),
+        ("Acceptance Criteria (This Task)", criteria),
+        ("Relevant Specification", spec),
+        ("Current Progress", progress),
+        ("Memory Context", memory_of(folder)),
+        ("Blocking Dependencies Status", blockers),
+        ("Code Context", code_of(folder, task, with_imports=True)),
+    ]
+
+
+def _for_verifier(folder: TaskFolder, task: Task, role: AgentRole) -> TitledComponents:
+    details = _with_header(f"Verification Context: @{role.name}", role)
+    task_parts.add_details(details, task)
+    criteria, spec = task_parts.criteria_and_spec(folder, task, as_checklist=True)
+    return [
+        ("Task Being Verified", details.component()),
+        ("Spec Section to Verify Against", spec),
+        ("Acceptance Criteria Checklist", criteria),
+        ("Code to Review", code_of(folder, task, with_imports=False)),
+    ]
+
+
+def _for_orchestrator(
+    folder: TaskFolder, role: AgentRole, config: BundleConfig
+) -> TitledComponents:
+    state = _with_header("Orchestrator Context", role)
+    orchestrator.add_state(state, folder)
+    return [
+        ("Current State", state.component()),
+        ("Progress Summary", orchestrator.progress_summary(folder, config)),
+        ("Next Actions", orchestrator.next_actions(folder)),
+    ]
+
+
+def _with_header(title: str, role: AgentRole) -> ComponentBuilder:
+    """The start of a bundle's first component."""
+    built = ComponentBuilder("task")
+    built.fixed("header", header_text(title, role.name))
+    return built
+
+
+def _omitted(component: str, dropped: Sequence[Item]) -> str:
+    nouns = {"spec": ("section",), "code": ("imported file",)}.get(component, ("entry", "entries"))
+    return f"({counted(len(dropped), *nouns)} left out for the budget)"
+
+
+def _facts(named: Path, folder: TaskFolder, task: Task | None, role: AgentRole) -> Facts:
+    save_to = _path_to_save(named, folder, task)
+    assignment = Assignment(task.id if task else None, role.kind, str(folder.path), str(save_to))
+    if task is None:
+        title = folder.path.name
+        todos = tuple(Todo(f"{one.id} {one.title}", one.status) for one in folder.tasks)
+    else:
+        title = f"{task.id} {task.title}"
+        todos = () if task.is_finished else (Todo(title, "active"),)
+    return Facts(title=title, assignment=assignment, work=Work(todos=todos))
+
+
+def _path_to_save(named: Path, folder: TaskFolder, task: Task | None) -> Path:
+    """In a context/ folder beside the documents, which may be in spec/."""
+    spec_folder = folder.path / "spec"
+    uses_spec_folder = (spec_folder / "spec.md").exists() or named.resolve() == spec_folder
+    documents = spec_folder if uses_spec_folder else folder.path
+    name = slug(task.id).lower().replace("/", "-") if task else "orchestrator"
+    return documents / "context" / f"{name}-context.md"
