@@ -1,5 +1,6 @@
 """A real terminal: a tmux server on a socket of its own."""
 
+import os
 import shlex
 import signal
 import subprocess
@@ -28,8 +29,14 @@ class Tmux:
         self._base = ["tmux", "-u", "-S", str(socket), "-f", "/dev/null"]
 
     def call(self, *arguments):
+        # Not the inherited environment: readline puts LINES and COLUMNS there, unseen by os.environ,
+        # and the app would draw at that size whatever the terminal's.
         done = subprocess.run(
-            [*self._base, *arguments], capture_output=True, check=False, preexec_fn=heed_signals
+            [*self._base, *arguments],
+            capture_output=True,
+            check=False,
+            preexec_fn=heed_signals,
+            env=os.environ,
         )
         return done.stdout.decode()
 

@@ -23,7 +23,7 @@ from ctxdu.inspection.live import Snapshot
 from ctxdu.outputs.command import remarks
 from ctxdu_tui.ui.cycling import following
 from ctxdu_tui.ui.screens.dialog import Dialog, PromptDialog, label
-from ctxdu_tui.ui.widgets.checklist import DISCARD, PRESERVE, Checklist, ChecklistEntry
+from ctxdu_tui.ui.widgets.checklist import DISCARD, PRESERVE, Checklist, ListedPhrase
 from ctxdu_tui.ui.widgets.key_hints import KeyHints
 
 
@@ -96,7 +96,7 @@ class GateDialog(Dialog[CommandWanted | Literal["bundle"]]):
 
     def action_add(self, side: str) -> None:
         def add(text: str) -> None:
-            self._list.add(ChecklistEntry(side=side, phrase=Phrase(text), is_by_user=True))
+            self._list.add(ListedPhrase(side=side, phrase=Phrase(text), is_by_user=True))
 
         self._ask(side, "", then=add)
 

@@ -16,7 +16,7 @@ _SIDE_WIDTH = 9
 
 
 @dataclass(kw_only=True)
-class ChecklistEntry:
+class ListedPhrase:
     side: str
     phrase: Phrase
     is_ticked: bool = True
@@ -33,11 +33,11 @@ class ChecklistEntry:
 class Checklist(CursorList):
     def __init__(self) -> None:
         super().__init__()
-        self._entries: list[ChecklistEntry] = []
+        self._entries: list[ListedPhrase] = []
         self._left_out: Sequence[Phrase] = ()
 
     @property
-    def selected(self) -> ChecklistEntry | None:
+    def selected(self) -> ListedPhrase | None:
         return self._entries[self.cursor] if self.cursor < len(self._entries) else None
 
     def ticked(self, side: str) -> list[Phrase]:
@@ -49,7 +49,7 @@ class Checklist(CursorList):
         unticked = {entry.phrase for entry in old if not entry.is_ticked}
         edited = {entry.replaces for entry in old}
         self._entries = [
-            ChecklistEntry(side=side, phrase=phrase, is_ticked=phrase not in unticked)
+            ListedPhrase(side=side, phrase=phrase, is_ticked=phrase not in unticked)
             for side, phrases in ((PRESERVE, preserve), (DISCARD, discard))
             for phrase in phrases
             if phrase not in edited
@@ -58,7 +58,7 @@ class Checklist(CursorList):
             if entry.is_by_user:
                 self.add(entry)
 
-    def add(self, entry: ChecklistEntry) -> None:
+    def add(self, entry: ListedPhrase) -> None:
         """First on its side, but behind the step in progress and the last edited file."""
         ahead = [other for other in self._entries if other.side == PRESERVE]
         if entry.side == PRESERVE:
