@@ -1,13 +1,11 @@
 """The size of the context at each call, with its compactions and largest jumps."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
 from rich.text import Text
 from textual import events
-from textual.message import Message
 from textual.widget import Widget
 
 from ctxdu.model.facts import Moment
@@ -30,14 +28,16 @@ _COMPACTION = "↓"
 class Timeline(Widget):
     """Calls count from 1. A call of None is now, which comes after the last."""
 
-    @dataclass
-    class Picked(Message):
-        call: int | None
+    def __init__(
+        self, *, current_call: Callable[[], int | None], pick: Callable[[int | None], None]
+    ) -> None:
+        """`current_call` is the one last picked, which may not be drawn yet.
 
-    def __init__(self, current_call: Callable[[], int | None]) -> None:
-        """`current_call` is the one last asked for, which may not be drawn yet."""
+        `pick` is a callback, since a message would arrive too late for a key that is held down.
+        """
         super().__init__()
         self._current_call = current_call
+        self._pick = pick
         self._drawn_call: int | None = None
         self._moments: tuple[Moment, ...] = ()
         self._jumps: list[int] = []
@@ -68,10 +68,6 @@ class Timeline(Widget):
         offset = event.get_content_offset(self)
         if offset and 0 <= offset.x - _GUTTER < len(columns):
             self._pick(columns[offset.x - _GUTTER][-1])
-
-    def _pick(self, call: int | None) -> None:
-        # Straight to the screen's queue, so that it is handled before the next key.
-        self.screen.post_message(self.Picked(call))
 
     def _position(self) -> int:
         return self._current_call() or len(self._moments) + 1

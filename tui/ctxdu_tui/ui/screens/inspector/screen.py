@@ -66,7 +66,10 @@ class Inspector(Screen[None]):
         )
         self.browser = Browser(View.first_of(context))
         self._title_bar = TitleBar(context.name)
-        self._timeline = Timeline(current_call=lambda: self.live.inspection.options.at)
+        self._timeline = Timeline(
+            current_call=lambda: self.live.inspection.options.at,
+            pick=lambda call: self._bench.change_options(at=call),
+        )
         self._notices = Notices()
         self._bench = Workbench(
             screen=self,
@@ -150,10 +153,6 @@ class Inspector(Screen[None]):
     @on(Browser.LinkFollowed)
     def _open_link(self, message: Browser.LinkFollowed) -> None:
         self._traveller.follow(message.link)
-
-    @on(Timeline.Picked)
-    def _go_to_call(self, message: Timeline.Picked) -> None:
-        self._bench.change_options(at=message.call)
 
     def _app_action(self, name: str) -> Callable[[], object]:
         return partial(self.run_action, f"app.{name}")
