@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Thread
-from ctxdu.sources.transcript.ledger import keep_ledger, window_start
+from ctxdu.sources.transcript.ledger import window_start
+from ctxdu.sources.transcript.replay import keep_ledger
 
 
 class LengthGauge:
