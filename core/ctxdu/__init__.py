@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ctxdu.api.manager import ContextAllocation, Cut, PreparedContext, SkillContextManager
+    from ctxdu.api.cuts import Cut
+    from ctxdu.api.manager import ContextAllocation, PreparedContext, SkillContextManager
     from ctxdu.model import SummaryVerbosity
     from ctxdu.sources.context_file.agents import (
         ORCHESTRATOR_BUDGET,

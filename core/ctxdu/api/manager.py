@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ctxdu.api.cuts import Cut, cuts_of
 from ctxdu.fit import fit
 from ctxdu.io import files
 from ctxdu.io.parsing import plain_data
@@ -45,17 +46,6 @@ class ContextAllocation:
     @property
     def is_over_budget(self) -> bool:
         return self.used_tokens > self.allocated_tokens
-
-
-@dataclass(frozen=True)
-class Cut:
-    """One item that was shortened or dropped."""
-
-    id: str
-    label: str
-    action: str
-    reason: str
-    saving: int
 
 
 @dataclass(frozen=True)
@@ -201,5 +191,4 @@ def _prepared(result: Fit) -> PreparedContext:
         allocated = free if component.budget is None else component.budget
         content = result.context.assemble(own)
         allocations.append(ContextAllocation(component.name, allocated, component.fitted, content))
-    cuts = [Cut(r.item.id, r.item.label, r.action, r.reason, r.saving) for r in result.cuts]
-    return PreparedContext(result.text, allocations, cuts)
+    return PreparedContext(result.text, allocations, cuts_of(result))

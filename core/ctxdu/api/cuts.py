@@ -1,0 +1,30 @@
+"""What was cut, as the Python API tells it."""
+
+from dataclasses import dataclass
+
+from ctxdu.model.fitted import Fit
+
+
+@dataclass(frozen=True)
+class Cut:
+    """One item that was shortened or dropped."""
+
+    id: str
+    label: str
+    action: str
+    reason: str
+    saving: int
+
+
+def cuts_of(fit: Fit) -> list[Cut]:
+    """The largest saving comes first."""
+    return [
+        Cut(
+            id=row.item.id,
+            label=row.item.label,
+            action=row.action,
+            reason=row.reason,
+            saving=row.saving,
+        )
+        for row in fit.cuts
+    ]
