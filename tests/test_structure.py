@@ -49,8 +49,17 @@ def test_no_two_classes_share_a_name():
 
 
 def test_records_are_built_with_keywords():
+    classes = [n for tree in MODULES.values() for n in tree.body if isinstance(n, ast.ClassDef)]
+    records = {
+        node.name
+        for node in classes
+        if any("dataclass" in ast.unparse(one) for one in node.decorator_list)
+        or "NamedTuple" in map(ast.unparse, node.bases)
+    }
+    assert "Item" in records
+
     def is_long_positional_record(node):
-        is_class = isinstance(node, ast.Call) and ast.unparse(node.func).lstrip("_")[:1].isupper()
-        return is_class and isinstance(node.func, ast.Name) and len(node.args) >= 6
+        is_record = isinstance(node, ast.Call) and ast.unparse(node.func) in records
+        return is_record and len(node.args) >= 6
 
     assert places(is_long_positional_record, outside="tests/") == []

@@ -10,10 +10,13 @@ from ctxdu.items.tool_labels import command_in, path_in, tool_label
 from ctxdu.model.context import ToolAction
 
 _ACTIONS: dict[ToolAction, str] = {
-    "read": "read read_file notebookread",
-    "write": "write write_file",
-    "edit": "edit multiedit notebookedit replace apply_patch patch",
-    "run": "bash powershell shell shell_command local_shell exec_command exec run_shell_command",
+    "read": "read read_file notebookread readfile view view_file open_file read_text_file",
+    "write": "write write_file writefile create_file write_to_file",
+    "edit": "edit multiedit notebookedit replace apply_patch patch edit_file str_replace",
+    "run": (
+        "bash powershell shell shell_command local_shell exec_command exec run_shell_command "
+        "run_command execute_command terminal"
+    ),
     "plan": "todowrite taskcreate taskupdate exitplanmode exit_plan_mode update_plan write_todos",
     "agent": "task agent spawn_agent",
 }

@@ -55,6 +55,7 @@ class Waste(Enum):
     READ_AGAIN = "read again later"
     REWRITTEN = "file rewritten later"
     SAME_OUTPUT = "same output again later"
+    RUN_AGAIN = "same command run again later"
     PASSED_LATER = "failed, and later passed"
     REPLACED_LIST = "replaced by a later list"
     LARGE_AND_OLD = "large old result"

@@ -14,7 +14,7 @@ class LengthGauge:
     def weight(self, entry):
         return len(entry.text)
 
-    def forecast(self, entry):
+    def estimate(self, entry):
         return len(entry.text) + 1
 
 
