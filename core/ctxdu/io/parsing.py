@@ -8,9 +8,11 @@ from enum import Enum
 from typing import Any
 
 from ctxdu.io.limits import MAX_NESTING
+from ctxdu.io.spelling import spelled_float
 from ctxdu.model.errors import InputError
 
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+_DECODER = json.JSONDecoder(strict=False, parse_float=spelled_float)
 _FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.S)
 
 
@@ -24,7 +26,7 @@ class LocatedMap(dict[str, Any]):
 
 def parse_json(text: str, name: object, first_line: int = 1) -> Any:
     try:
-        value = json.loads(unfenced(text), strict=False)
+        value = _DECODER.decode(unfenced(text))
     except json.JSONDecodeError as error:
         cause = f"invalid JSON at column {error.colno}: {_problem(error)}"
         raise InputError(name, cause, first_line + error.lineno - 1) from error

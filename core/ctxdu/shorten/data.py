@@ -1,16 +1,20 @@
-"""Shortens structured data so that it keeps its shape and stays valid JSON."""
+"""Shortens structured data so that it keeps its shape and what stands out, and stays valid JSON."""
 
-import json
+import re
 from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
 from typing import Any
 
 from ctxdu.io.parsing import parse_json
+from ctxdu.io.spelling import spelled_json
 from ctxdu.model import Count
 from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import ELLIPSIS
-from ctxdu.shorten.text import SENTENCE_END, largest, marked, shorten_middle
+from ctxdu.shorten.data_worth import DataWorth
+from ctxdu.shorten.excerpt import excerpt_of
+from ctxdu.shorten.line_worth import Worth
+from ctxdu.shorten.text import largest
 
 # One number, the detail, sets every limit, so that no field starves the others.
 SHAPE_DETAIL = 48  # Two entries of each list and the start of each text: just the shape.
@@ -18,6 +22,10 @@ _CHARACTERS_PER_ENTRY = 24  # A list gains an entry for each 24 characters that 
 _LEAST_KEYS = 12  # Keys say more about a map than values do, so they are kept longer.
 _LEAST_CHARACTERS = 16  # A text cut shorter than this can no longer be recognised.
 _LONGEST_SINGLE_LINE = 100  # Longer JSON is easier to read with a line for each entry.
+# What stands out has this much detail before anything else has any: a long sentence or two.
+_HEAD_START = 240
+_MORE = re.compile(rf"{ELLIPSIS} ([\d,]{{1,15}}) more$")
+_MORE_KEYS = re.compile(r"([\d,]{1,15}) more keys?$")
 
 
 def as_text(value: Any) -> str:
@@ -26,16 +34,13 @@ def as_text(value: Any) -> str:
 
 
 def as_json(value: Any) -> str:
-    flat = _dumps(value)
+    flat = spelled_json(value)
     if len(flat) <= _LONGEST_SINGLE_LINE or not isinstance(value, dict | list):
         return flat
     if isinstance(value, dict):
-        return "{" + ",\n ".join(f"{_dumps(k)}: {_dumps(v)}" for k, v in value.items()) + "}"
-    return "[" + ",\n ".join(map(_dumps, value)) + "]"
-
-
-def _dumps(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
+        entries = (f"{spelled_json(key)}: {spelled_json(child)}" for key, child in value.items())
+        return "{" + ",\n ".join(entries) + "}"
+    return "[" + ",\n ".join(map(spelled_json, value)) + "]"
 
 
 def shorten_value(value: Any, room: int, count: Count, detail: int | None = None) -> str:
@@ -46,7 +51,9 @@ def shorten_value(value: Any, room: int, count: Count, detail: int | None = None
         return value
     if (data := json_in(value)) is not None:
         return shorten_json(data, room, count, detail)
-    return shorten_middle(value if detail is None else _clip(value, detail * 4), room, count)
+    if detail is not None:
+        room = min(room, detail + count(excerpt_of(value).only(Worth.TALLY)))
+    return value if count(value) <= room else excerpt_of(value).within(room, count)
 
 
 def json_in(text: str) -> dict[str, Any] | list[Any] | None:
@@ -65,45 +72,130 @@ def shorten_json(value: Any, room: int, count: Count, detail: int | None = None)
     whole = as_json(value)
     if detail is None and count(whole) <= room:
         return whole
+    pruner = _Pruner()
 
     def text_at(level: int, extra: int = 0) -> str:
-        return as_json(_prune(value, level, iter(range(extra))))
+        return as_json(pruner.prune(value, level - _HEAD_START, iter(range(extra))))
 
-    most = detail or len(whole) * _CHARACTERS_PER_ENTRY
-    level = largest(most, lambda n: count(text_at(n)) <= room, guess=min(room, 256))
+    most = _HEAD_START + (detail or len(whole) * _CHARACTERS_PER_ENTRY)
+    level = largest(most, lambda n: count(text_at(n)) <= room, guess=_HEAD_START)
     # The next level would lengthen every list at once; some of them may still have room.
     extra = 0 if detail else largest(room, lambda n: count(text_at(level, n)) <= room)
     text = text_at(level, extra)
     return text if count(text) <= room else ""
 
 
-def _prune(value: Any, detail: int, extra: Iterator[int], depth: int = 0) -> Any:
-    """Each list or map that is cut keeps one more entry, for as long as `extra` lasts."""
-    if isinstance(value, str):
-        return _clip(value, max(detail, _LEAST_CHARACTERS))
-    if not isinstance(value, dict | list) or not value:
-        return value
-    entries = detail // _CHARACTERS_PER_ENTRY
-    if isinstance(value, dict):
-        entries = max(entries, min(_LEAST_KEYS, detail - depth * 6))
-    if entries < len(value) and next(extra, None) is not None:
-        entries += 1
-    left_out = len(value) - entries
-    if isinstance(value, list):
-        kept = [_prune(child, detail, extra, depth + 1) for child in value[:entries]]
-        return [*kept, f"{ELLIPSIS} {left_out:,} more"] if left_out > 0 else kept
-    pruned = {
-        key: _prune(child, detail, extra, depth + 1)
-        for key, child in islice(value.items(), entries)
-    }
-    return pruned | {ELLIPSIS: counted(left_out, "more key")} if left_out > 0 else pruned
+def standout_entries(value: Any, least: Worth = Worth.ERROR) -> list[str]:
+    """The innermost entries that are worth at least so much, as `key: value`."""
+    return list(_Pruner().standing_out("", value, least))
 
 
+class _Pruner:
+    def __init__(self) -> None:
+        self._worth = DataWorth()
+        self._orders: dict[int, list[int]] = {}
+        self._inner: dict[str, Any] = {}
+
+    def standing_out(self, key: str, value: Any, least: Worth) -> Iterator[str]:
+        if not isinstance(value, dict | list) or (key and self._worth.of(value) < least):
+            text = as_text(value)
+            lines = excerpt_of(text).only(least) if "\n" in text else text
+            yield f"{key}: {lines or text}"
+            return
+        entries = value.items() if isinstance(value, dict) else ((key, one) for one in value)
+        for (name, child), worth in zip(entries, self._worth.of_entries(value), strict=True):
+            if worth >= least:
+                yield from self.standing_out(name, child, least)
+
+    def prune(
+        self,
+        value: Any,
+        detail: int,
+        extra: Iterator[int],
+        depth: int = 0,
+        stands_out: bool = False,
+    ) -> Any:
+        """Each list or map that is cut keeps one more entry, for as long as `extra` lasts."""
+        if isinstance(value, str):
+            return self._prune_text(value, detail, stands_out)
+        if not isinstance(value, dict | list) or not value:
+            return value
+        worths = self._worth.of_entries(value)
+        children = list(value.values()) if isinstance(value, dict) else value
+        kept = {
+            index: self.prune(children[index], detail, extra, depth + 1, worths[index] >= Worth.ODD)
+            for index in self._chosen(value, detail, extra, depth, stands_out)
+        }
+        return _map_of(value, kept) if isinstance(value, dict) else _list_of(value, kept)
+
+    def _chosen(
+        self, value: Any, detail: int, extra: Iterator[int], depth: int, stands_out: bool
+    ) -> list[int]:
+        worths = self._worth.of_entries(value)
+        if id(value) not in self._orders:
+            real = [at for at, entry in enumerate(value) if not _is_count(entry, value)]
+            self._orders[id(value)] = sorted(real, key=lambda index: -worths[index])
+        order = self._orders[id(value)]
+        entries = max(0, detail // _CHARACTERS_PER_ENTRY)
+        floor = Worth.ODD
+        if isinstance(value, dict):
+            entries = max(entries, min(_LEAST_KEYS, detail - depth * 6))
+            # A row that stands out is of no use without its name.
+            floor = Worth.OUTLINE if stands_out else Worth.TALLY
+        favoured = (detail + _HEAD_START + _CHARACTERS_PER_ENTRY - 1) // _CHARACTERS_PER_ENTRY
+        if isinstance(value, dict) and favoured:
+            favoured += 2
+        notable = sum(worths[index] >= floor for index in order[:favoured])
+        if stands_out and not notable:
+            notable = min(favoured, _LEAST_KEYS // 2)
+        entries = max(entries, notable)
+        if entries < len(order) and next(extra, None) is not None:
+            entries += 1
+        return sorted(order[:entries])
+
+    def _prune_text(self, text: str, detail: int, stands_out: bool) -> str:
+        length = max(detail + _HEAD_START if stands_out else detail, _LEAST_CHARACTERS)
+        if len(text) <= length + 2:
+            return text
+        if text not in self._inner:
+            self._inner[text] = json_in(text)
+        if (inner := self._inner[text]) is not None:
+            return spelled_json(self.prune(inner, detail, iter(())))
+        return _clip(text, length)
+
+
+def _is_count(entry: Any, parent: Any) -> bool:
+    """Whether an earlier cut left this entry, or key, to stand for others."""
+    if isinstance(parent, dict):
+        return entry == ELLIPSIS and _MORE_KEYS.match(str(parent[entry])) is not None
+    return isinstance(entry, str) and _MORE.match(entry) is not None
+
+
+def _list_of(whole: list[Any], kept: dict[int, Any]) -> list[Any]:
+    pruned: list[Any] = []
+    left_out = 0
+    for index, entry in enumerate(whole):
+        if index in kept:
+            if left_out:
+                pruned.append(f"{ELLIPSIS} {left_out:,} more")
+            pruned.append(kept[index])
+            left_out = 0
+        elif isinstance(entry, str) and (earlier := _MORE.match(entry)):
+            left_out += int(earlier[1].replace(",", ""))
+        else:
+            left_out += 1
+    return [*pruned, f"{ELLIPSIS} {left_out:,} more"] if left_out else pruned
+
+
+def _map_of(whole: dict[str, Any], kept: dict[int, Any]) -> dict[str, Any]:
+    keys = list(whole)
+    pruned = {keys[index]: child for index, child in kept.items()}
+    left_out = len(whole) - len(kept)
+    if earlier := _MORE_KEYS.match(str(whole.get(ELLIPSIS))):
+        left_out += int(earlier[1].replace(",", "")) - 1
+    return pruned | {ELLIPSIS: counted(left_out, "more key")} if left_out else pruned
+
+
+@lru_cache(4096)  # The search for the detail that fits tries many lengths again.
 def _clip(text: str, length: int) -> str:
-    if len(text) <= length + 2:
-        return text
-    sentences = [match.end() for match in SENTENCE_END.finditer(text, length * 9 // 10, length)]
-    if sentences:
-        return marked(text[: sentences[-1]])
-    space = text.rfind(" ", length // 2, length + 1)
-    return marked(text[: space if space > 0 else length])
+    return excerpt_of(text).within(length, len) or ELLIPSIS

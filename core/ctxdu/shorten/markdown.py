@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ctxdu.model import Count
-from ctxdu.shorten.text import GAP, SENTENCE_END, largest, open_fence, shorten_middle, shorten_text
+from ctxdu.shorten.text import GAP, SENTENCE_END, fence_after, largest, shorten_middle, shorten_text
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -73,7 +73,7 @@ def lines_outside_fences(text: str) -> Iterator[tuple[str, bool]]:
             was_inside = True
             in_comment = "-->" not in line
         else:
-            fence = open_fence(f"{fence}\n{line}" if fence else line)
+            fence = fence_after(line, fence)
         yield line, not was_inside and fence is None
 
 

@@ -18,8 +18,15 @@ _BOUNDARIES = (
     (SENTENCE_END, 0.7),
     (re.compile(r"(?=\s)"), 0.5),
 )
-_FENCE = re.compile(r"^([ \t]*)(`{3,}(?!.*`)|~{3,})(.*)$", re.M)
-_FENCE_LINE = re.compile(_FENCE.pattern.replace("^", r"\n", 1), re.M)
+# A fence may stand in a quote or open a list item.
+_FENCE = re.compile(r"((?:[ \t>]|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))*)(`{3,}(?!.*`)|~{3,})(.*)")
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|none|nothing|cannot|without|unless|except|avoid|forbidden|prohibited)\b"
+    r"|n['\u2019]t\b",
+    re.I,
+)
+_SENTENCE_BREAK = re.compile(rf"{SENTENCE_END.pattern}|(?=\n(?![ \t]*[a-z]))", re.M)
+_LONGEST_SENTENCE = 300  # Characters. A negation further off is about something else.
 
 
 def largest(most: int, fits: Callable[[int], bool], guess: int = 1) -> int:
@@ -50,11 +57,38 @@ def shorten_text(text: str, room: int, count: Count, marker: str = ELLIPSIS) -> 
     for boundary, fill in _BOUNDARIES:
         ends = [match.end() for match in boundary.finditer(text, int(length * fill), length + 1)]
         if (end := max((end for end in ends if end <= length), default=0)) and fits(end):
-            return marked(text[:end], marker)
-    return marked(text[:length], marker)
+            length = end
+            break
+    start, stop = _sentence_around(text, length)
+    negation = _NEGATION.search(text, max(start, text.rfind(" ", 0, length)), stop)
+    if negation is None or negation.end() <= length:
+        return marked(text[:length], marker)
+    # Without its negation, the start of the sentence could say the opposite.
+    ending = " ".join(text[text.rfind(" ", 0, negation.start()) + 1 : stop].split()[:4])
+
+    def bridged(end: int) -> str:
+        return marked(f"{text[:end]} {ELLIPSIS} {ending}", marker)
+
+    spaces = [match.start() for match in re.finditer(" ", text[:length]) if match.start() > start]
+    for end in reversed(spaces):
+        if not start and not open_fence(text[:end]) and count(bridged(end)) <= room:
+            return bridged(end)
+    return marked(text[: start if fits(start) else 0], marker)
 
 
-def shorten_middle(text: str, room: int, count: Count) -> str:
+def _sentence_around(text: str, position: int) -> tuple[int, int]:
+    """Where the sentence that a cut at `position` would split starts and stops."""
+    start = max(0, position - _LONGEST_SENTENCE)
+    stop = min(len(text), position + _LONGEST_SENTENCE)
+    for match in _SENTENCE_BREAK.finditer(text, start, stop):
+        if match.end() <= position:
+            start = match.end()
+        if match.end() >= position:
+            return start, match.end()
+    return start, stop
+
+
+def shorten_middle(text: str, room: int, count: Count, separator: str = "\n") -> str:
     """The start and the end of `text`: logs and long requests often finish on their point."""
     if count(text) <= room:
         return text
@@ -64,9 +98,12 @@ def shorten_middle(text: str, room: int, count: Count) -> str:
         if match := boundary.search(text, start, start + length // 2):
             start = match.end()
             break
+    sentence_start, sentence_stop = _sentence_around(text, start)
+    if _NEGATION.search(text, sentence_start, start):
+        start = sentence_stop
     if ending := _tail(text, len(text) - start):
         beginning = shorten_text(text[:start] + GAP, room - count(ending) - 1, count, GAP)
-        if beginning and count(both := f"{beginning}\n{ending}") <= room:
+        if beginning and count(both := f"{beginning}{separator}{ending}") <= room:
             return both
     return shorten_text(text, room, count)
 
@@ -93,14 +130,25 @@ def _tail(text: str, length: int) -> str:
 
 def open_fence(text: str) -> str | None:
     """The line that would close the code fence left open at the end of `text`, if one is."""
-    indent = opening = ""
-    has_fence = "```" in text or "~~~" in text
-    for spaces, fence, info in _FENCE_LINE.findall(f"\n{text}") if has_fence else ():
-        if not opening:
-            indent, opening = spaces, fence
-        elif fence.startswith(opening) and not info.strip():
-            opening = ""
-    return indent + opening if opening else None
+    fence = None
+    if "```" in text or "~~~" in text:
+        for line in text.split("\n"):
+            fence = fence_after(line, fence)
+    return fence
+
+
+def fence_after(line: str, fence: str | None) -> str | None:
+    """The closing line that is due after `line`, given the one that was due before it."""
+    if fence and ">" in fence and not line.lstrip().startswith(">"):
+        fence = None  # It ended with its quote.
+    match = _FENCE.match(line) if "```" in line or "~~~" in line else None
+    if match is None:
+        return fence
+    prefix, marks, info = match.groups()
+    if fence is None:
+        return re.sub(r"[^>\t]", " ", prefix) + marks
+    is_bare = not info.strip() and prefix.split() == fence.rstrip("`~").split()
+    return None if is_bare and marks.startswith(fence.lstrip(" \t>")) else fence
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -1,0 +1,35 @@
+"""Shortens what a tool returned, keeping what stands out in it."""
+
+from ctxdu.model import Count
+from ctxdu.shorten.data import json_in, shorten_json, standout_entries
+from ctxdu.shorten.excerpt import excerpt_of
+from ctxdu.shorten.line_worth import Worth
+
+
+def shorten_output(text: str, room: int, count: Count) -> str:
+    """`text` within `room`, or empty. Lines stay verbatim and in order, and JSON stays valid."""
+    if count(text) <= room:
+        return text
+    if (data := json_in(text)) is not None:
+        return shorten_json(data, room, count)
+    return excerpt_of(text).within(room, count)
+
+
+def without_routine(text: str) -> str:
+    """`text` with a count in place of each run of passing, progress or repeated lines."""
+    if text.count("\n") < 2 or json_in(text) is not None:
+        return text
+    shorter = excerpt_of(text).without_routine() + ("\n" if text.endswith("\n") else "")
+    return shorter if len(shorter) < len(text) else text
+
+
+def standout_lines(text: str) -> list[str]:
+    """The errors and failures, with the lines that explain them."""
+    if (data := json_in(text)) is not None:
+        return standout_entries(data)
+    excerpt = excerpt_of(text)
+    return [
+        line
+        for line, worth in zip(excerpt.lines, excerpt.worths, strict=True)
+        if worth >= Worth.ERROR or worth is Worth.ERROR_DETAIL
+    ]
