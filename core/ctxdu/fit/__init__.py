@@ -7,7 +7,7 @@ from ctxdu.fit.draft import Draft
 from ctxdu.fit.result import build_fit
 from ctxdu.fit.scale import Scale
 from ctxdu.fit.shares import resolve_shares
-from ctxdu.model import Choices, Context
+from ctxdu.model import Choices, Context, Item
 from ctxdu.model.fitted import Fit
 
 
@@ -31,10 +31,15 @@ def fit(context: Context, choices: Choices | None = None) -> Fit:
                 size = partial(scale.component, component)
                 draft.cut(component.items, size, max(0, share - margin))
         if budget is not None and is_enforced:
-            draft.cut(tuple(context.items()), scale.total, budget)
+            draft.cut(_cut_by_the_budget(context), scale.total, budget)
         if not _joins_break_a_share(scale, draft, shares):
             break
     return build_fit(context, choices, budget, shares, draft, scale)
+
+
+def _cut_by_the_budget(context: Context) -> list[Item]:
+    components = [each for each in context.components if not each.needs_a_share_to_cut]
+    return [item for component in components for item in component.items]
 
 
 def _joins_break_a_share(scale: Scale, draft: Draft, shares: Mapping[str, int]) -> bool:

@@ -165,6 +165,8 @@ class Component:
     name: str
     items: tuple[Item, ...]
     share: Share = Share()
+    needs_a_share_to_cut: bool = False
+    """The total budget leaves it alone."""
 
 
 @dataclass(frozen=True)
@@ -182,6 +184,8 @@ class Context:
     verbosity: Level = None
     facts: Facts = field(default_factory=Facts)
     warnings: tuple[str, ...] = ()
+    unsized: tuple[str, ...] = ()
+    """Labels of what is sent but cannot be sized, so that the total may be too low."""
     on_demand: tuple[Item, ...] = ()
     """What loads only when it is needed, and so stands outside the total."""
     earlier: Callable[[], Iterable[Item]] = field(default=tuple, repr=False)

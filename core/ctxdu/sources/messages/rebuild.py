@@ -1,52 +1,55 @@
-"""Writes fitted renditions back into a request body."""
+"""Writes renditions back into a request body, sharing all that they leave alone."""
 
-import copy
 import json
 from collections.abc import Sequence
 from typing import Any
 
-from ctxdu.model import Item, Renditions
-from ctxdu.sources.messages.pieces import Piece, Place, value_at
+from ctxdu.model import Renditions
+from ctxdu.sources.messages.cache_marks import moved_marks
+from ctxdu.sources.messages.piece import Piece
+from ctxdu.sources.messages.places import REMOVED, Place, changed, value_at
+
+# Lists that providers reject when they are empty.
+_NEVER_EMPTY = ("thinking_blocks", "functionDeclarations", "function_declarations")
 
 
-def rebuild(
-    body: dict[str, Any],
-    placed: Sequence[tuple[Piece, Item]],
-    messages_only: bool,
-    renditions: Renditions,
-) -> str:
-    fitted = copy.deepcopy(body)
-    kept_groups = {item.group for _, item in placed if renditions.get(item.id)} - {None}
-    kept_groups |= {i.group for _, i in placed} - {i.group for _, i in placed if i.text}
-    removed: set[Place] = set()
-    for piece, item in placed:
-        text = renditions.get(item.id, "")
-        if not text and not item.protected and item.group not in kept_groups:
-            removed.add(piece.unit)
-        elif text and text != item.text:
-            parent, key = value_at(fitted, piece.slot[:-1]), piece.slot[-1]
-            parent[key] = text if isinstance(parent[key], str) else json.loads(text)
-    fitted = _without(fitted, (), removed)
-    dumped = json.dumps(
-        fitted["messages"] if messages_only else fitted, ensure_ascii=False, indent=2
-    )
-    # A lone surrogate can only be written as a JSON escape.
-    return dumped.encode("utf-8", "backslashreplace").decode() + "\n"
+def rebuild(body: dict[str, Any], pieces: Sequence[Piece], renditions: Renditions) -> Any:
+    kept_messages = {piece.message for piece in pieces if renditions.get(piece.id)}
+    changes: dict[Place, Any] = {}
+    for piece in pieces:
+        text = renditions.get(piece.id)
+        if not text:
+            is_alone = piece.message is None or piece.message in kept_messages
+            changes[piece.unit if is_alone else piece.unit[:2]] = REMOVED
+        elif text != piece.text and piece.can_shorten:
+            changes[piece.slot] = value_of(piece, text)
+    changes |= _emptied_lists(body, changes)
+    return changed(body, moved_marks(body, pieces, renditions, changes))
 
 
-def _without(value: Any, at: Place, removed: set[Place]) -> Any:
-    """`value` less the removed places, and less any message that they leave empty."""
-    if len(at) > 3 or not isinstance(value, dict | list):
+def value_of(piece: Piece, text: str) -> Any:
+    """What stands in the body for this rendition."""
+    if not piece.is_structured:
+        return text
+    try:
+        value = json.loads(text)
+    except ValueError:
+        value = text
+    if isinstance(value, dict) or not piece.text.startswith("{"):
         return value
-    if isinstance(value, dict):
-        return {key: _without(child, (*at, key), removed) for key, child in value.items()}
-    pairs = (
-        (child, _without(child, (*at, index), removed))
-        for index, child in enumerate(value)
-        if (*at, index) not in removed
-    )
-    return [
-        new
-        for old, new in pairs
-        if not (isinstance(new, dict) and new.get("content") == [] and old["content"])
-    ]
+    # Arguments, and Gemini's results, must be a map.
+    return {"content": value}
+
+
+def _emptied_lists(body: dict[str, Any], changes: dict[Place, Any]) -> dict[Place, Any]:
+    emptied: dict[Place, Any] = {}
+    for place in {at[:-1] for at in changes if len(at) > 2 and at[-2] in _NEVER_EMPTY}:
+        indexes = range(len(value_at(body, place)))
+        if any(changes.get((*place, index)) is not REMOVED for index in indexes):
+            continue
+        if place[-1] == "thinking_blocks":
+            emptied[place] = REMOVED
+            emptied[*place[:-1], "reasoning_content"] = REMOVED
+        else:
+            emptied[place[:-1]] = REMOVED
+    return emptied

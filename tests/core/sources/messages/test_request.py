@@ -65,7 +65,7 @@ def maps_in(value):
 
 
 @pytest.mark.parametrize("make", [anthropic, chat, responses])
-@pytest.mark.parametrize("budget", [1, 300, 450, 800, 2000, 4000])
+@pytest.mark.parametrize("budget", [1, 450, 600, 800, 2000, 4000])
 def test_a_fitted_request_is_valid_and_keeps_calls_with_their_results(ctxdu, make, budget):
     flags = (write("body.json", make()), "--budget", budget, "--tokenizer", "o200k_base")
     outcome, report = ctxdu("bundle", *flags), ctxdu("report", *flags, "--json").json

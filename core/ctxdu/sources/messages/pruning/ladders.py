@@ -6,60 +6,42 @@ from functools import partial
 from typing import Any
 
 from ctxdu.items.document import document_ladder
-from ctxdu.items.ids import Ids
 from ctxdu.items.results import Result, shrinking
-from ctxdu.model import Count, Item, Ladder, Level, Stage, Step, Tokenizer
+from ctxdu.model import Count, Item, Ladder, Level, Stage, Step
+from ctxdu.model.context import LadderMaker
 from ctxdu.shorten.data import json_in, shorten_json
 from ctxdu.shorten.markdown import Document, shorten_markdown
 from ctxdu.shorten.text import first_sentence
-from ctxdu.sources.messages.pieces import Piece
-from ctxdu.tokens.images import image_tokens, pixel_size
+from ctxdu.sources.messages.piece import Piece
+from ctxdu.sources.messages.places import compact
 
 _GIST, _STUB = 120, 24
 _LITERALS = ("enum", "const", "default")
 
 
-def piece_item(piece: Piece, value: Any, ids: Ids, tokenizer: Tokenizer, is_newest: bool) -> Item:
-    is_message = piece.component == "messages" and len(piece.unit) > 1
-    name = piece.tool if piece.kind == "tool" else piece.role
-    id = ids.next(f"{piece.unit[1]}-{name}" if is_message else name)
-    if piece.kind in ("image", "opaque"):
-        ladder = partial(_whole_ladder, text := _opaque_text(piece, value))
-        if (encoded := _attachment(value)) is None and piece.kind == "opaque":
-            return Item(id, piece.label, text, ladder, basis="estimated")
-        size = image_tokens(pixel_size(encoded), tokenizer.name)
-        return Item(id, piece.label, text, ladder, size=size, basis="estimated")
+def piece_item(piece: Piece, is_newest: bool) -> Item:
+    return Item(
+        id=piece.id,
+        label=piece.label,
+        text=piece.text,
+        ladder=_ladder_maker(piece, is_newest),
+        origin=piece.origin,
+        note=piece.origin,
+        protected=piece.protected,
+        group=piece.group,
+        size=piece.size,
+        basis=piece.basis,
+    )
+
+
+def _ladder_maker(piece: Piece, is_newest: bool) -> LadderMaker:
+    if not piece.can_shorten:
+        return partial(_whole_ladder, piece.text)
     if piece.kind == "tool":
-        return Item(
-            id, piece.label, _compact(value), partial(_tool_ladder, value), basis="estimated"
-        )
+        return partial(_tool_ladder, json.loads(piece.text))
     if piece.component == "system":
-        return Item(id, piece.label, value, partial(_system_ladder, Document(value)))
-    text = value if isinstance(value, str) else _compact(value)
-    return Item(id, piece.label, text, partial(_message_ladder, piece.kind, text, is_newest))
-
-
-def _compact(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _attachment(block: Any) -> str | None:
-    """The base64 of an image or file in a block."""
-    if not isinstance(block, dict) or block.get("type") in ("text", "redacted_thinking"):
-        return None
-    for key in ("data", "file_data", "url", "image_url", "source", "file", "input_audio"):
-        value = block.get(key)
-        if found := (value if isinstance(value, str) else _attachment(value)):
-            return found
-    return None
-
-
-def _opaque_text(piece: Piece, block: Any) -> str:
-    if piece.kind == "image" or _attachment(block):
-        return f"[{block.get('type')}]"
-    if isinstance(block, dict) and isinstance(block.get("thinking"), str):
-        return block["thinking"] or "[thinking]"
-    return _compact(block)
+        return partial(_system_ladder, Document(piece.text))
+    return partial(_message_ladder, piece.kind, piece.text, is_newest)
 
 
 def _whole_ladder(text: str, level: Level, count: Count) -> Ladder:
@@ -68,10 +50,10 @@ def _whole_ladder(text: str, level: Level, count: Count) -> Ladder:
 
 def _tool_ladder(tool: Any, level: Level, count: Count) -> Ladder:
     steps = (
-        Step((Stage.STUB, 3), "first sentences only", lambda room: _compact(_briefer(tool))),
+        Step((Stage.STUB, 3), "first sentences only", lambda room: compact(_briefer(tool))),
         Step((Stage.DROP, 1), "tool never called"),
     )
-    return Ladder(_compact(tool), steps)
+    return Ladder(compact(tool), steps)
 
 
 def _briefer(schema: Any) -> Any:

@@ -1,0 +1,125 @@
+"""Gathers pieces as the forms find them: gives ids, and ties results to their calls."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ctxdu.clients.tools import ToolUse
+from ctxdu.io.parsing import kind_of
+from ctxdu.items.ids import Ids
+from ctxdu.model import Tokenizer
+from ctxdu.model.errors import InputError
+from ctxdu.sources.messages.piece import Piece, PieceKind, Speaker
+from ctxdu.sources.messages.places import Place, compact, plain, spell
+
+COMPONENTS = ("system", "tools", "messages")
+_SPEAKERS: dict[str, Speaker] = {
+    "system": "system",
+    "developer": "system",
+    "assistant": "assistant",
+    "model": "assistant",
+    "ai": "assistant",
+    "tool": "tool",
+    "function": "tool",
+}
+
+
+class Collector:
+    def __init__(self, name: str, tokenizer: Tokenizer) -> None:
+        self.name = name
+        self.tokenizer = tokenizer
+        self.pieces: list[Piece] = []
+        self.message: int | None = None
+        self.compacted_at: int | None = None
+        """The index of the last piece that replaces all the history before it."""
+        self.deferred: dict[str, str] = {}
+        """The definition of each deferred tool."""
+        self.role: Speaker = "system"
+        self._role_as_written = "system"
+        self._ids = {component: Ids(component) for component in COMPONENTS}
+        self._calls: dict[str, ToolUse] = {}
+        self._answering: dict[str, Any] = {}
+
+    def speak_as(self, role: str) -> None:
+        """Sets whose the next pieces are."""
+        self.role = _SPEAKERS.get(role, "user")
+        self._role_as_written = role
+        self._answering = {}
+
+    def answer(self, call_id: Any, *, failed: bool = False, role: str = "tool") -> None:
+        """The next pieces are the result of this call."""
+        self.speak_as(role)
+        call_id = str(call_id)
+        self._answering = {
+            "call_id": call_id,
+            "tool_use": self._calls.get(call_id),
+            "failed": failed,
+        }
+
+    def add(self, kind: PieceKind, text: str, unit: Place, id_word: str = "", **more: Any) -> None:
+        component = "system" if self.role == "system" else "messages"
+        if kind == "tool":
+            component = "tools"
+        word = id_word or self._role_as_written
+        if component == "messages" and len(unit) > 1:
+            word = f"{self.message}-{word}"
+        id = self._ids[component].next(word)
+        more = self._answering | more
+        self.pieces.append(Piece(id, component, kind, self.role, text, self.message, unit, **more))
+
+    def text(self, value: Any, unit: Place, slot: Place, **more: Any) -> None:
+        """Words, or a result that may also be data."""
+        kind: PieceKind = "result" if self._answering else "text"
+        if value is None or value == "":
+            self.add(kind, "[empty]", unit, size=0, **more)
+        elif isinstance(value, str):
+            self.add(kind, value, unit, slot=slot, **more)
+        else:
+            self.add(kind, compact(value), unit, slot=slot, is_structured=True, **more)
+
+    def call(self, call_id: Any, tool: Any, arguments: Any, unit: Place, slot: Place) -> None:
+        is_text = isinstance(arguments, str)
+        use = ToolUse(str(tool), _parsed(arguments) if is_text else arguments)
+        self._calls[str(call_id)] = use
+        text = arguments if is_text else compact(arguments)
+        if not arguments:
+            text = "{}"
+            slot = ()
+        self.add(
+            "call",
+            text,
+            unit,
+            slot=slot,
+            is_structured=not is_text,
+            name=use.name,
+            call_id=str(call_id),
+            tool_use=use,
+        )
+
+    def opaque(self, name: str, text: str, unit: Place, **more: Any) -> None:
+        """What is counted, but can only be kept whole or dropped."""
+        self.add("opaque", text or f"[{name}]", unit, name=name, basis="estimated", **more)
+
+    def unsized(self, name: str, unit: Place, **more: Any) -> None:
+        self.opaque(name, "", unit, size=0, is_unsized=True, **more)
+
+    def entries(self, value: Any, at: Place) -> Iterator[tuple[dict[str, Any], Place]]:
+        """Each map in a list, with its place."""
+        value = plain(value)
+        if value is not None and not isinstance(value, list):
+            raise self.error(at, "a list", value)
+        for index, entry in enumerate(value or ()):
+            entry = plain(entry)
+            if not isinstance(entry, dict):
+                raise self.error((*at, index), "a map", entry)
+            yield entry, (*at, index)
+
+    def error(self, at: Place, expected: str, found: Any) -> InputError:
+        return InputError(self.name, f"{spell(at)}: expected {expected}, not {kind_of(found)}")
+
+
+def _parsed(arguments: str) -> Any:
+    try:
+        return json.loads(arguments)
+    except (ValueError, RecursionError):
+        return arguments

@@ -1,0 +1,103 @@
+"""Content: a text, or a list of blocks as Anthropic and OpenAI write them."""
+
+from typing import Any
+
+from ctxdu.io import values
+from ctxdu.sources.messages.collector import Collector
+from ctxdu.sources.messages.forms import media
+from ctxdu.sources.messages.places import Place, compact, plain
+
+SIGNED_THINKING = ("thinking", "redacted_thinking")
+
+
+def read_content(found: Collector, content: Any, unit: Place, at: Place) -> None:
+    content = plain(content)
+    if isinstance(content, str):
+        found.text(content, unit, at)
+    elif isinstance(content, list):
+        for index, block in enumerate(content):
+            place = (*at, index)
+            read_block(found, plain(block), unit if found.role == "tool" else place, place)
+    elif content is not None:
+        raise found.error(at, "text or a list", content)
+
+
+def read_result(found: Collector, content: Any, unit: Place, at: Place) -> None:
+    """A result is text, blocks, or data of the tool's own."""
+    content = plain(content)
+    if media.is_media(content):
+        media.read_media(found, content, unit)
+    elif isinstance(content, list) and content and all(map(_is_block, content)):
+        read_content(found, content, unit, at)
+    else:
+        found.text(content, unit, at)
+
+
+def _is_block(value: Any) -> bool:
+    value = plain(value)
+    return isinstance(value, str) or (isinstance(value, dict) and "type" in value)
+
+
+def read_block(found: Collector, block: Any, unit: Place, at: Place) -> None:
+    if not isinstance(block, dict):
+        found.text(block, unit, at)
+        return
+    kind = str(block.get("type", "data"))
+    role = found.role
+    if kind in SIGNED_THINKING:
+        read_thinking(found, block, unit)
+    elif isinstance(block.get("text"), str):
+        found.text(block["text"], unit, (*at, "text"))
+    elif kind.endswith("tool_use"):
+        # The provider ran its own tools with these very arguments, so they are left alone.
+        slot = (*at, "input") if kind == "tool_use" else ()
+        found.call(block.get("id"), block.get("name"), block.get("input"), unit, slot)
+    elif kind == "tool_result":
+        found.answer(block.get("tool_use_id"), failed=bool(block.get("is_error")))
+        read_result(found, block.get("content"), unit, (*at, "content"))
+        found.speak_as(role)
+    elif kind.endswith("_tool_result"):
+        found.answer(block.get("tool_use_id"), failed=bool(block.get("is_error")), role=role)
+        media.read_sealed(found, kind, block.get("content"), unit)
+        _read_references(found, block.get("content"), unit)
+        found.speak_as(role)
+    elif kind == "tool_reference":
+        _read_reference(found, block, unit)
+    elif kind == "compaction" and values.text(block.get("content")):
+        found.compacted_at = len(found.pieces)
+        found.opaque(kind, block["content"], unit, protected=True)
+    elif media.is_media(block):
+        media.read_media(found, block, unit)
+    else:
+        media.read_sealed(found, kind, block, unit)
+
+
+def read_thinking(found: Collector, block: dict[str, Any], unit: Place, id_word: str = "") -> None:
+    kind = str(block.get("type", "thinking"))
+    add_signed(found, values.text(block.get("thinking")), unit, name=kind, id_word=id_word)
+
+
+def add_signed(found: Collector, text: str, unit: Place, name: str, id_word: str = "") -> None:
+    """Where the text is withheld, the model still sees what the signature holds."""
+    found.add(
+        "thinking",
+        text or f"[{name}]",
+        unit,
+        id_word,
+        name=name,
+        size=None if text else 0,
+        basis="estimated",
+        is_signed=True,
+        is_unsized=not text,
+    )
+
+
+def _read_references(found: Collector, content: Any, unit: Place) -> None:
+    for reference in values.tables(values.table(plain(content)).get("tool_references")):
+        _read_reference(found, reference, unit)
+
+
+def _read_reference(found: Collector, block: dict[str, Any], unit: Place) -> None:
+    """The provider puts a deferred tool's definition where the reference stands."""
+    tool = str(block.get("tool_name"))
+    found.opaque(f"loads {tool}", found.deferred.get(tool) or compact(block), unit, loads=tool)

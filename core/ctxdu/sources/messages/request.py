@@ -1,0 +1,189 @@
+"""A request to a model: its pieces, their size, and the request again with some of them cut."""
+
+from functools import cached_property
+from typing import Any
+
+from ctxdu.model import Renditions, Tokenizer
+from ctxdu.sources.messages import thinking
+from ctxdu.sources.messages.collector import Collector
+from ctxdu.sources.messages.forms import list_key, read_body
+from ctxdu.sources.messages.groups import grouped
+from ctxdu.sources.messages.piece import Piece
+from ctxdu.sources.messages.places import compact
+from ctxdu.sources.messages.rebuild import rebuild, value_of
+
+# OpenAI's published figure: three tokens of markup, and one for the role.
+_TOKENS_AROUND_A_MESSAGE = 4
+_UNSIZED_NAMED = 5
+
+
+class ModelRequest:
+    """`body` is a whole request, or just its list of messages. It is never changed or copied.
+
+    In renditions, a piece that is empty or absent is dropped.
+    """
+
+    def __init__(self, body: Any, name: str, tokenizer: Tokenizer) -> None:
+        self.name = name
+        self.tokenizer = tokenizer
+        self._is_bare = not isinstance(body, dict)
+        self._body: dict[str, Any] = {"messages": body} if self._is_bare else body
+        found = Collector(name, tokenizer)
+        read_body(found, self._body)
+        self.pieces = grouped(_after_compaction(found), self._body)
+        self._sent = [piece for piece in self.pieces if piece.is_sent]
+        is_bound = thinking.is_bound_to_history(self._body)
+        self._bound = [piece for piece in self._sent if piece.is_signed and is_bound]
+        self._corrections: dict[tuple[str, str], int] = {}
+
+    def size_of(self, piece: Piece) -> int:
+        return self.tokenizer.count(piece.text) if piece.size is None else piece.size
+
+    def frame(self, renditions: Renditions) -> int:
+        """Tokens beyond the sum of the kept pieces. Less than 0 if much thinking must go."""
+        forced = self.forced_drops(renditions)
+        tokens = -sum(map(self.size_of, forced))
+        if forced:
+            renditions = _without(renditions, forced)
+        envelopes = {envelope for id, envelope in self._envelopes if renditions.get(id)}
+        tokens += len(envelopes) * _TOKENS_AROUND_A_MESSAGE
+        tokens += sum(size for id, size in self._call_names.items() if renditions.get(id))
+        for piece in self._structured:
+            text = renditions.get(piece.id)
+            if text and text != piece.text:
+                tokens += self._correction(piece, text)
+        return tokens
+
+    def forced_drops(self, renditions: Renditions) -> list[Piece]:
+        """The signed thinking that these renditions keep but spoil. `rebuilt` leaves it out."""
+        if not self._bound:
+            return []
+        # A component is also weighed alone, and the others are then absent, not dropped.
+        others = [
+            piece
+            for pieces in self._unsigned_by_component
+            if any(piece.id in renditions for piece in pieces)
+            for piece in pieces
+        ]
+        return thinking.invalidated(self._bound, others, renditions)
+
+    def rebuilt(self, renditions: Renditions) -> Any:
+        """The request in the form given. Untouched messages are the very same objects."""
+        renditions = _without(renditions, self.forced_drops(renditions))
+        body = rebuild(self._body, self.pieces, renditions)
+        return list(body[list_key(body)]) if self._is_bare else body
+
+    def message_sizes(self) -> list[int]:
+        """Each message, uncut. With `fixed_size` they make the total."""
+        sizes = self._sizes_by_message
+        last = self.pieces[-1].message if self.pieces else None
+        return [] if last is None else [sizes.get(index, 0) for index in range(last + 1)]
+
+    @property
+    def fixed_size(self) -> int:
+        """What stands outside the list of messages: the system prompt and the tools."""
+        return self._sizes_by_message.get(None, 0)
+
+    def call_points(self) -> list[int]:
+        """Each n for which the first n messages are a request that an agent could have sent."""
+        history = [piece for piece in self.pieces if piece.message is not None]
+        points = []
+        waiting: set[str | None] = set()
+        answered = {piece.call_id for piece in history if piece.kind != "call"}
+        for before, piece in zip([None, *history], history, strict=False):
+            is_new_turn = before and before.role != "assistant" and piece.role == "assistant"
+            if before and is_new_turn and piece.message != before.message and not waiting:
+                points.append(piece.message or 0)
+            if piece.kind != "call":
+                waiting.discard(piece.call_id)
+            elif piece.call_id in answered:
+                waiting.add(piece.call_id)
+        if history and not _ends_in_an_open_call(history):
+            points.append((history[-1].message or 0) + 1)
+        return points
+
+    @cached_property
+    def unsized(self) -> tuple[str, ...]:
+        """What is sent, but cannot be sized from the request alone."""
+        pieces = [piece for piece in self._sent if piece.is_unsized]
+        labels = [f"{piece.label} ({piece.origin})" for piece in pieces]
+        return (*labels, *(key for key in _KEPT_BY_THE_PROVIDER if self._body.get(key)))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if not self.unsized:
+            return ()
+        named = ", ".join(self.unsized[:_UNSIZED_NAMED])
+        if len(self.unsized) > _UNSIZED_NAMED:
+            named += f" and {len(self.unsized) - _UNSIZED_NAMED} more"
+        return (f"cannot be sized, so the real total may be higher: {named}",)
+
+    @cached_property
+    def _envelopes(self) -> list[tuple[str, object]]:
+        """The message, tool or system block that each piece is wrapped in."""
+        return [(piece.id, piece.unit[:2]) for piece in self._sent if not piece.is_deferred]
+
+    @cached_property
+    def _call_names(self) -> dict[str, int]:
+        """A call also costs its tool's name, and a token to set that off."""
+        count = self.tokenizer.count
+        return {piece.id: count(piece.name) + 1 for piece in self._sent if piece.kind == "call"}
+
+    @cached_property
+    def _structured(self) -> list[Piece]:
+        return [piece for piece in self._sent if piece.is_structured and piece.can_shorten]
+
+    @cached_property
+    def _unsigned_by_component(self) -> list[list[Piece]]:
+        unsigned = [piece for piece in self._sent if not piece.is_signed]
+        components = {piece.component for piece in unsigned}
+        return [[piece for piece in unsigned if piece.component == name] for name in components]
+
+    @cached_property
+    def _sizes_by_message(self) -> dict[int | None, int]:
+        sizes: dict[int | None, int] = {}
+        envelopes = set()
+        for piece in self._sent:
+            size = self.size_of(piece) + self._call_names.get(piece.id, 0)
+            if not piece.is_deferred and piece.unit[:2] not in envelopes:
+                envelopes.add(piece.unit[:2])
+                size += _TOKENS_AROUND_A_MESSAGE
+            sizes[piece.message] = sizes.get(piece.message, 0) + size
+        return sizes
+
+    def _correction(self, piece: Piece, text: str) -> int:
+        """Data is sent as a value, so the spacing of its rendition does not count."""
+        if (piece.id, text) not in self._corrections:
+            value = value_of(piece, text)
+            sent = value if isinstance(value, str) else compact(value)
+            count = self.tokenizer.count
+            self._corrections[piece.id, text] = count(sent) - count(text)
+        return self._corrections[piece.id, text]
+
+
+_KEPT_BY_THE_PROVIDER = ("previous_response_id", "conversation", "cachedContent", "cached_content")
+
+
+def _after_compaction(found: Collector) -> list[Piece]:
+    """History that a compaction block has replaced stays in the list, but costs nothing."""
+    pieces = list(found.pieces)
+    for index, piece in enumerate(pieces[: found.compacted_at or 0]):
+        if piece.component == "messages":
+            pieces[index] = piece._replace(size=0, slot=(), is_sent=False)
+    return pieces
+
+
+def _ends_in_an_open_call(history: list[Piece]) -> bool:
+    answered = set()
+    for piece in reversed(history):
+        if piece.group != history[-1].group and piece.role != "system" and not piece.is_signed:
+            break
+        if piece.kind != "call":
+            answered.add(piece.call_id)
+        elif piece.call_id not in answered:
+            return True
+    return False
+
+
+def _without(renditions: Renditions, pieces: list[Piece]) -> Renditions:
+    return {**renditions, **{piece.id: "" for piece in pieces}}
