@@ -39,6 +39,7 @@ class Collector:
         self._ids = {component: Ids(component) for component in COMPONENTS}
         self._calls: dict[str, ToolUse] = {}
         self._answering: dict[str, Any] = {}
+        self._unanswered: list[tuple[Any, Any]] = []
 
     def speak_as(self, role: str) -> None:
         """Sets whose the next pieces are."""
@@ -55,6 +56,20 @@ class Collector:
             "tool_use": self._calls.get(call_id),
             "failed": failed,
         }
+
+    def ask_by_name(self, call_id: Any, tool: Any) -> Any:
+        """The id of a call. Where there is none, results answer a tool's calls in order."""
+        call_id = call_id or f"{tool}#{len(self.pieces)}"
+        self._unanswered.append((call_id, tool))
+        return call_id
+
+    def answer_by_name(self, call_id: Any, tool: Any) -> Any:
+        """The id of the call that a result answers."""
+        for asked_id, asked_tool in self._unanswered:
+            if asked_id == call_id or (not call_id and tool in (asked_tool, None)):
+                self._unanswered.remove((asked_id, asked_tool))
+                return asked_id
+        return call_id
 
     def add(self, kind: PieceKind, text: str, unit: Place, id_word: str = "", **more: Any) -> None:
         component = "system" if self.role == "system" else "messages"
@@ -76,6 +91,13 @@ class Collector:
             self.add(kind, value, unit, slot=slot, **more)
         else:
             self.add(kind, compact(value), unit, slot=slot, is_structured=True, **more)
+
+    def reasoning(self, text: str, unit: Place, slot: Place) -> None:
+        """Thinking that is sent as plain text."""
+        if text:
+            self.add("thinking", text, unit, "thinking", slot=slot, name="reasoning")
+        else:
+            self.add("thinking", "[reasoning]", unit, "thinking", size=0, name="reasoning")
 
     def call(self, call_id: Any, tool: Any, arguments: Any, unit: Place, slot: Place) -> None:
         is_text = isinstance(arguments, str)

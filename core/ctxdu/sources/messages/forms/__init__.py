@@ -3,7 +3,7 @@
 from typing import Any
 
 from ctxdu.sources.messages.collector import Collector
-from ctxdu.sources.messages.forms import blocks, chat, responses, tools
+from ctxdu.sources.messages.forms import blocks, chat, parts, responses, tools
 from ctxdu.sources.messages.places import Place
 
 _LIST_KEYS = ("messages", "input", "contents")
@@ -33,7 +33,9 @@ def read_body(found: Collector, body: dict[str, Any]) -> None:
 
 
 def _read_message(found: Collector, message: dict[str, Any], at: Place) -> None:
-    if message.get("type", "message") != "message":
+    if "parts" in message:
+        parts.read_message(found, message, at)
+    elif message.get("type", "message") != "message":
         responses.read_item(found, message, at)
     else:
         chat.read_message(found, message, at)

@@ -31,8 +31,7 @@ def read_reasoning(found: Collector, message: dict[str, Any], at: Place) -> None
         return
     for key in ("reasoning_content", "reasoning"):
         if text := values.text(message.get(key)):
-            place = (*at, key)
-            found.add("thinking", text, place, "thinking", slot=place, name="reasoning")
+            found.reasoning(text, (*at, key), (*at, key))
             return
 
 
