@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ctxdu.api.cuts import Cut
     from ctxdu.api.manager import ContextAllocation, PreparedContext, SkillContextManager
+    from ctxdu.api.messages import FittedMessages, fit_messages
     from ctxdu.model import SummaryVerbosity
     from ctxdu.sources.context_file.agents import (
         ORCHESTRATOR_BUDGET,
@@ -18,9 +19,10 @@ else:
         # Loaded on first use, so that quick commands do not pay for it.
         if name not in __all__:
             raise AttributeError(f"module 'ctxdu' has no attribute {name!r}")
-        from ctxdu.api import manager
+        from importlib import import_module
 
-        return getattr(manager, name)
+        module = "messages" if name in ("FittedMessages", "fit_messages") else "manager"
+        return getattr(import_module(f"ctxdu.api.{module}"), name)
 
     def __dir__() -> list[str]:
         return __all__
@@ -33,7 +35,9 @@ __all__ = [
     "WORKING_MEMORY_BUDGET",
     "ContextAllocation",
     "Cut",
+    "FittedMessages",
     "PreparedContext",
     "SkillContextManager",
     "SummaryVerbosity",
+    "fit_messages",
 ]

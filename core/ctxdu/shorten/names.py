@@ -16,7 +16,8 @@ _FILE = re.compile(
     r"|json|ya?ml|toml|xml|csv|log|conf|ini|pdf)$"
 )
 _DEFINITION = re.compile(
-    r"\b(?:def|class|func|function|fn|type|const|interface|struct|enum|defmodule) +(\w{4,80})[ (:<{]"
+    r"\b(?:def|class|func|function|fn|type|const|interface|struct|enum|defmodule)"
+    r" +(\w{4,80})[ (:<{]"
 )
 _RANDOM_LOOKING = re.compile(r"[A-Za-z0-9]{32}")
 # Chosen: a file outranks a definition, and both outrank a name that is merely frequent.

@@ -1,108 +1,154 @@
-"""The pieces of a request as items, each with a ladder that keeps it valid."""
+"""The steps by which each piece of a conversation gets shorter, ranked by its worth."""
 
-import json
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
 
-from ctxdu.items.document import document_ladder
-from ctxdu.items.results import Result, shrinking
-from ctxdu.model import Count, Item, Ladder, Level, Stage, Step
-from ctxdu.model.context import LadderMaker
-from ctxdu.shorten.data import json_in, shorten_json
-from ctxdu.shorten.markdown import Document, shorten_markdown
-from ctxdu.shorten.text import first_sentence
+from ctxdu.items.results import Result
+from ctxdu.model import Count, Ladder, Level, Rank, Step
+from ctxdu.shorten.output import without_routine
 from ctxdu.sources.messages.piece import Piece
-from ctxdu.sources.messages.places import compact
-
-_GIST, _STUB = 120, 24
-_LITERALS = ("enum", "const", "default")
+from ctxdu.sources.messages.pruning import renditions
+from ctxdu.sources.messages.pruning.worth import LASTING_GIST, Worth
 
 
-def piece_item(piece: Piece, is_newest: bool) -> Item:
-    return Item(
-        id=piece.id,
-        label=piece.label,
-        text=piece.text,
-        ladder=_ladder_maker(piece, is_newest),
-        origin=piece.origin,
-        note=piece.origin,
-        protected=piece.protected,
-        group=piece.group,
-        size=piece.size,
-        basis=piece.basis,
-    )
+class Phase(IntEnum):
+    """All the steps of one phase are taken before any of the next."""
+
+    WASTE = 0
+    ORDINARY = 1
+    LASTING = 2
+    NEWEST = 3
+    PROTECTED = 4
 
 
-def _ladder_maker(piece: Piece, is_newest: bool) -> LadderMaker:
-    if not piece.can_shorten:
-        return partial(_whole_ladder, piece.text)
-    if piece.kind == "tool":
-        return partial(_tool_ladder, json.loads(piece.text))
-    if piece.component == "system":
-        return partial(_system_ladder, Document(piece.text))
-    return partial(_message_ladder, piece.kind, piece.text, is_newest)
+# Tuned with `make replay`: a stub has room for a few names, and for more if the text was long.
+_STUB = 40
+_TOKENS_FOR_EACH_MORE = 40
+_LARGEST_STUB = 160
+LAST_WORDS = 24
+# Chosen: one message may fill this much of the room before it gives way to the others.
+_MOST_FOR_THE_NEWEST = 0.75
+_MOST_FOR_A_REQUEST = 0.25
+_ROOM_IF_UNKNOWN = 2000
 
 
-def _whole_ladder(text: str, level: Level, count: Count) -> Ladder:
-    return Ladder(text, (Step((Stage.DROP,), "oldest turn"),))
+@dataclass(frozen=True, kw_only=True)
+class LadderPlan:
+    piece: Piece
+    worth: Worth
+    drop: Step | None
+    """Shared by the pieces that go together."""
+    room: int | None
+    last_phase: Phase
+
+    def ladder(self, level: Level, count: Count) -> Ladder:
+        piece = self.piece
+        steps = list(self._shortenings(count)) if piece.can_shorten else []
+        if self.drop:
+            steps.append(self.drop)
+        top = piece.text
+        if level and piece.kind == "result" and piece.can_shorten:
+            top = Result("", "", piece.text).at(level, count)
+        return Ladder(top, tuple(step for step in steps if step.rank[0] <= self.last_phase))
+
+    def _shortenings(self, count: Count) -> Iterator[Step]:
+        piece, worth = self.piece, self.worth
+        size = count(piece.text)
+        ordinary: Rank = (Phase.ORDINARY, worth.per_token)
+        room = self.room or _ROOM_IF_UNKNOWN
+
+        def down_to(least: float) -> Callable[[int], str]:
+            return lambda room: self._within(max(room, int(least)), count)
+
+        yield from self._waste_steps(count)
+        if worth.age == 0:
+            yield Step(ordinary, "the newest, but too large", down_to(room * _MOST_FOR_THE_NEWEST))
+            # The largest gives way first, and the user's words last.
+            rank = (Phase.NEWEST, piece.role == "user")
+            for least in (4 * LASTING_GIST, LAST_WORDS):
+                yield Step((*rank, -least, -size), "the newest, but no room", down_to(least))
+        elif piece.protected and piece.role == "user":
+            yield Step(ordinary, "a very long request", down_to(room * _MOST_FOR_A_REQUEST))
+            yield Step((Phase.NEWEST, 0.5), "a long request", down_to(4 * LASTING_GIST))
+            yield Step((Phase.PROTECTED, -size), "no room left", down_to(LAST_WORDS))
+        else:
+            stub = min(_STUB + size // _TOKENS_FOR_EACH_MORE, _LARGEST_STUB)
+            if worth.lasts or piece.kind == "text":
+                yield Step(ordinary, self._reason(), down_to(LASTING_GIST))
+            else:
+                yield Step(ordinary, self._reason(), self._towards_a_stub(stub, count))
+            if piece.protected:
+                yield Step((Phase.PROTECTED, -size), "no room left", down_to(LAST_WORDS))
+
+    def _waste_steps(self, count: Count) -> Iterator[Step]:
+        piece, waste = self.piece, self.worth.waste
+        first = (Phase.WASTE, 0)
+        if piece.kind == "result" and waste:
+            yield Step(first, waste.value, lambda room: self._stub(0, count, why=waste.value))
+        elif piece.kind == "result" and self._is_output:
+            reason = "routine lines, such as passing tests"
+            # The agent has not read the newest result yet, so that loses its routine lines last.
+            rank = (Phase.ORDINARY, self.worth.per_token) if self.worth.age == 0 else first
+            yield Step(rank, reason, lambda room: without_routine(piece.text))
+        elif piece.kind == "call" and waste:
+            yield Step(
+                first, waste.value, lambda room: renditions.call_within(piece.text, 0, count)
+            )
+        elif piece.kind == "call" and self.worth.age:
+            reason = "text that the edit replaced"
+            yield Step(
+                first, reason, lambda room: renditions.call_without_replaced_text(piece.text)
+            )
+
+    @property
+    def _is_output(self) -> bool:
+        tool = self.piece.tool_use
+        return tool is None or tool.action not in ("read", "write", "edit")
+
+    def _reason(self) -> str:
+        if self.piece.kind == "call":
+            return "long arguments of an older call"
+        if self.piece.kind == "text":
+            return "a long older message; its main points stay"
+        if self.worth.lasts:
+            return "an older result; what went wrong stays"
+        return "an older result that can be fetched again"
+
+    def _within(self, room: int, count: Count) -> str:
+        piece = self.piece
+        if count(piece.text) <= room:
+            return piece.text
+        if piece.kind == "call":
+            return renditions.call_within(piece.text, room, count)
+        if piece.kind == "result":
+            return renditions.result_within(piece.text, piece.tool_use, room, count)
+        return renditions.message_within(piece.text, room, count)
+
+    def _towards_a_stub(self, stub_size: int, count: Count) -> Callable[[int], str]:
+        def shorten(room: int) -> str:
+            if self.piece.kind == "result" and room <= 2 * stub_size:
+                return self._stub(stub_size, count)
+            return self._within(max(room, stub_size), count)
+
+        return shorten
+
+    def _stub(self, room: int, count: Count, why: str = "") -> str:
+        return renditions.result_stub(self.piece.text, self.piece.tool_use, room, count, why)
 
 
-def _tool_ladder(tool: Any, level: Level, count: Count) -> Ladder:
-    steps = (
-        Step((Stage.STUB, 3), "first sentences only", lambda room: compact(_briefer(tool))),
-        Step((Stage.DROP, 1), "tool never called"),
-    )
-    return Ladder(compact(tool), steps)
-
-
-def _briefer(schema: Any) -> Any:
-    if isinstance(schema, list):
-        return [_briefer(child) for child in schema]
-    if not isinstance(schema, dict):
-        return schema
-    briefer = {key: child if key in _LITERALS else _briefer(child) for key, child in schema.items()}
-    if isinstance(schema.get("description"), str):
-        briefer["description"] = first_sentence(schema["description"])
-    return briefer
-
-
-def _system_ladder(document: Document, level: Level, count: Count) -> Ladder:
-    def first_words(room: int) -> str:
-        return shorten_markdown(document.text, max(room, _STUB), count)
-
-    ladder = document_ladder(document, [(Stage.VITAL_STUB, 1), (Stage.VITAL_STUB, 3)], level, count)
-    return Ladder(
-        ladder.top, (*ladder.steps, Step((Stage.VITAL_DROP,), "no room left", first_words))
-    )
-
-
-def _message_ladder(kind: str, text: str, is_newest: bool, level: Level, count: Count) -> Ladder:
-    result, level = Result("", "", text), level if kind == "result" else None
-
-    def down_to(least: int) -> Callable[[int], str]:
-        if kind == "call" and (arguments := json_in(text)) is not None:
-            return lambda room: shorten_json(arguments, max(room, least), count)
-        return shrinking(result, least, level, count)
-
-    if is_newest:
-        steps: tuple[Step, ...] = (
-            Step(
-                (Stage.STUB, 2),
-                "newest turn, too long",
-                down_to(_GIST * (2 if kind == "result" else 8)),
-            ),
-            Step(
-                (Stage.VITAL_STUB, 2 if kind == "text" else 0),
-                "newest turn, too long",
-                down_to(_STUB),
-            ),
-        )
-    else:
-        reason = "older result" if kind == "result" else "older message"
-        steps = (
-            Step((Stage.DETAIL if kind == "result" else Stage.SUMMARY,), reason, down_to(_GIST)),
-            Step((Stage.STUB,), reason, down_to(_STUB)),
-            Step((Stage.DROP,), "oldest turn"),
-        )
-    return Ladder(result.at(level, count), steps)
+def drop_step(pieces: list[Piece], worths: list[Worth]) -> Step:
+    """For pieces that go together: as late as the most valuable of them needs."""
+    if all(piece.is_signed for piece in pieces):
+        return Step((Phase.WASTE, -1), "signed thinking, which any other cut would make invalid")
+    age = min(worth.age for worth in worths)
+    if age == 0:
+        return Step((Phase.PROTECTED, 0), "no room left")
+    if any(worth.lasts for worth in worths):
+        return Step((Phase.LASTING, -age), "important, but there was no room left")
+    rank = max(worth.of_its_turn for worth in worths)
+    # A turn must not go while one of its pieces is still worth keeping whole.
+    for worth in worths:
+        if worth.is_bulky and not worth.waste:
+            rank = max(rank, worth.per_token)
+    return Step((Phase.ORDINARY, rank, 1), "among the oldest turns; a note names its files")

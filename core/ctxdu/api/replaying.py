@@ -1,0 +1,127 @@
+"""Gives the same cuts for the same history, so that a longer history only extends them.
+
+The history is replayed from its start. Wherever the agent could have made a call, and the list
+so far is over the budget, it is cut deeply, using only what was known at that point.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from ctxdu.api.checkpoints import Checkpoint, Checkpoints
+from ctxdu.api.cuts import Cut
+from ctxdu.api.one_cut import cut_deeply
+from ctxdu.model import Tokenizer
+from ctxdu.sources.messages.request import ModelRequest
+
+_LARGEST_TO_NAME = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pruned:
+    messages: list[Any]
+    tokens: int
+    given_tokens: int
+    cuts: list[Cut]
+    newest_cuts: list[Cut]
+    """Those made because of the very last messages."""
+    warnings: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pruner:
+    history: list[Any]
+    settings: dict[str, Any]
+    """The keys of a request body other than its messages."""
+    budget: int
+    tokenizer: Tokenizer
+    pin: Callable[[Any], bool] | None
+
+    def run(self) -> Pruned:
+        start, request = self._resume()
+        sizes = request.message_sizes()
+        sizes += [0] * (len(start.kept) + len(self.history) - start.position - len(sizes))
+        # Indexes in `request` differ from those in the history by what has been dropped.
+        shift = start.position - len(start.kept)
+        new_sizes = dict(enumerate(sizes, start=shift))
+        given = start.given_tokens + sum(sizes[len(start.kept) :])
+
+        state = start
+        tokens = request.fixed_size + sum(sizes[: len(start.kept)])
+        so_far = start.given_tokens
+        counted_to = start.position
+        for point in sorted({*(n + shift for n in request.call_points()), len(self.history)}):
+            if point <= start.position:
+                continue
+            added = sum(new_sizes[index] for index in range(counted_to, point))
+            tokens += added
+            so_far += added
+            counted_to = point
+            if tokens > self.budget:
+                state, tokens = self._cut(state, point, so_far)
+
+        messages = self._messages_at(state, len(self.history))
+        final = request if state is start else self._request(messages)
+        return Pruned(
+            messages=messages,
+            tokens=final.fixed_size + sum(final.message_sizes()),
+            given_tokens=request.fixed_size + given,
+            cuts=list(state.cuts.values()),
+            newest_cuts=list(state.last_cuts) if state.position == len(self.history) else [],
+            warnings=[*final.warnings, *self._shortfall_warnings(final)],
+        )
+
+    @cached_property
+    def _checkpoints(self) -> Checkpoints:
+        pins = [bool(self.pin(message)) for message in self.history] if self.pin else []
+        settings = (self.settings, self.budget, self.tokenizer.name)
+        return Checkpoints(self.history, pins, settings)
+
+    def _resume(self) -> tuple[Checkpoint, ModelRequest]:
+        """The latest cut of this history that is remembered, and all that follows it."""
+        for checkpoint in self._checkpoints.latest_first():
+            request = self._request(self._messages_at(checkpoint, len(self.history)))
+            # What was the end of the history then may since have become the middle of a turn.
+            is_at_the_end = checkpoint.position == len(self.history)
+            if is_at_the_end or len(checkpoint.kept) in request.call_points():
+                return checkpoint, request
+        return Checkpoint(), self._request(self.history)
+
+    def _cut(self, before: Checkpoint, point: int, given_tokens: int) -> tuple[Checkpoint, int]:
+        messages = self._messages_at(before, point)
+
+        def is_pinned(index: int) -> bool:
+            return self.pin is not None and bool(self.pin(messages[index]))
+
+        result = cut_deeply(self._request(messages), is_pinned, self.budget)
+        cuts = dict(before.cuts)
+        for cut in result.cuts:
+            earlier = cuts.get(cut.id)
+            cuts[cut.id] = replace(cut, saving=cut.saving + earlier.saving) if earlier else cut
+        after = Checkpoint(
+            position=point,
+            kept=self._checkpoints.stored(result.messages, point),
+            given_tokens=given_tokens,
+            cuts=cuts,
+            last_cuts=tuple(result.cuts),
+        )
+        self._checkpoints.remember(after)
+        return after, result.tokens
+
+    def _messages_at(self, checkpoint: Checkpoint, point: int) -> list[Any]:
+        return self._checkpoints.restored(checkpoint) + self.history[checkpoint.position : point]
+
+    def _request(self, messages: list[Any]) -> ModelRequest:
+        return ModelRequest(self.settings | {"messages": messages}, "fit_messages", self.tokenizer)
+
+    def _shortfall_warnings(self, request: ModelRequest) -> list[str]:
+        excess = request.fixed_size + sum(request.message_sizes()) - self.budget
+        if excess <= 0:
+            return []
+        largest = sorted(request.pieces, key=request.size_of, reverse=True)[:_LARGEST_TO_NAME]
+        names = ", ".join(f"{piece.label} ({request.size_of(piece):,})" for piece in largest)
+        return [
+            f"{excess:,} tokens over the budget of {self.budget:,}, because the rest may not be "
+            f"cut. The largest parts are: {names}"
+        ]

@@ -1,0 +1,108 @@
+"""Shorter forms of a result, a call and a message. Each gives the longest that fits its room."""
+
+import json
+from pathlib import PurePath
+from typing import Any
+
+from ctxdu.clients.tools import ToolUse
+from ctxdu.model import Count
+from ctxdu.shorten.data import json_in, shorten_json
+from ctxdu.shorten.markdown import shorten_markdown
+from ctxdu.shorten.output import shorten_output
+from ctxdu.shorten.stub import is_stub, stub
+from ctxdu.shorten.text import shorten_middle
+
+# Chosen: with less room than this, a few stray lines say less than a list of names.
+_LEAST_ROOM_FOR_LINES = 60
+_ROOM_FOR_NAMES = 40
+# Chosen: shorter arguments are paths, patterns and commands, which say what the call was.
+_LONG_ARGUMENT = 200
+_REPLACED_TEXT_KEYS = ("old_string", "oldString", "old_str", "old_text", "oldText")
+
+
+def result_stub(text: str, tool: ToolUse | None, room: int, count: Count, why: str = "") -> str:
+    data = json_in(text)
+    if isinstance(data, dict) and list(data) == ["cut"] and isinstance(data["cut"], str):
+        text = data["cut"]
+    what = ", ".join(filter(None, (_what_it_held(tool), why)))
+    marker = stub(what, text, room, count, known=tool.text if tool else "")
+    return marker if data is None else json.dumps({"cut": marker}, ensure_ascii=False)
+
+
+def _what_it_held(tool: ToolUse | None) -> str:
+    if tool is None:
+        return "a tool's output"
+    if tool.action == "read" and tool.paths:
+        return f"the text of {PurePath(tool.paths[0]).name}"
+    return f"output of {tool.name}"
+
+
+def result_within(text: str, tool: ToolUse | None, room: int, count: Count) -> str:
+    """The lines that stand out, and then the names that only the other lines held."""
+    if is_stub(text) or room < _LEAST_ROOM_FOR_LINES:
+        return result_stub(text, tool, room, count)
+    if json_in(text) is not None:
+        return shorten_output(text, room, count) or result_stub(text, tool, room, count)
+    for_names = min(room // 3, _ROOM_FOR_NAMES)
+    # In a file's text, a line with "error" in it is no more telling than any other.
+    shorten = shorten_middle if tool and tool.action == "read" else shorten_output
+    return _with_names(shorten(text, room - for_names, count), text, for_names, count)
+
+
+def message_within(text: str, room: int, count: Count) -> str:
+    """Requirements are kept longest."""
+    for_names = min(room // 3, _ROOM_FOR_NAMES)
+    return _with_names(shorten_markdown(text, room - for_names, count), text, for_names, count)
+
+
+def _with_names(kept: str, whole: str, room: int, count: Count) -> str:
+    if kept == whole:
+        return kept
+    names = stub("the rest", whole, room - 1, count, known=kept)
+    return kept if names == stub("the rest", "", 0, count) else f"{kept}\n{names}"
+
+
+def call_without_replaced_text(text: str) -> str:
+    """An edit quotes the text that it replaces, which the file no longer holds."""
+    arguments = json_in(text)
+    if not isinstance(arguments, dict):
+        return text
+    replaced = [key for key in _REPLACED_TEXT_KEYS if _is_long(arguments.get(key), 100)]
+    if not replaced:
+        return text
+    return _as_json(arguments | dict.fromkeys(replaced, "[cut: the replaced text]"))
+
+
+def call_within(text: str, room: int, count: Count) -> str:
+    """Long arguments become stubs. Short ones stay, and every key keeps its type."""
+    arguments = json_in(text)
+    if not isinstance(arguments, dict):
+        return message_within(text, room, count) if arguments is None else text
+    long = [key for key, value in arguments.items() if _is_long(value, _LONG_ARGUMENT)]
+    short = _as_json({key: value for key, value in arguments.items() if key not in long})
+    each = max(0, room - count(short)) // max(1, len(long))
+    return _as_json(
+        arguments | {key: _argument(arguments[key], each, count, short) for key in long}
+    )
+
+
+def _argument(value: Any, room: int, count: Count, known: str) -> Any:
+    if not isinstance(value, str):
+        return json_in(shorten_json(value, max(room, _LEAST_ROOM_FOR_LINES), count)) or value
+    if count(value) <= room:
+        return value
+    if room < 4 * _LEAST_ROOM_FOR_LINES:
+        return stub("long text that was sent", value, room, count, known)
+    # JSON's escapes make text about a fifth longer.
+    kept = shorten_middle(value, (room - _ROOM_FOR_NAMES) * 4 // 5, count)
+    return _with_names(kept, value, _ROOM_FOR_NAMES, count)
+
+
+def _is_long(value: Any, characters: int) -> bool:
+    if isinstance(value, str):
+        return len(value) > characters or (is_stub(value) and ", " in value)
+    return isinstance(value, dict | list) and len(_as_json(value)) > characters
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
