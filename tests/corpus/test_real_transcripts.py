@@ -18,7 +18,7 @@ def test_the_figures_are_the_providers(ctxdu, row):
     assert data["transcript"]["reported"] == int(row["reported"])
     assert data["transcript"]["compactions"] == int(row["compactions"])
     assert_adds_up(data)
-    timeline = load(path, Options(history=True, rough=True)).facts.transcript.timeline
+    timeline = load(path, Options(history=True, rough=True)).facts.timeline.moments
     assert data["components"][0]["used"] <= (
         timeline[0].prompt if timeline else data["transcript"]["reported"]
     )

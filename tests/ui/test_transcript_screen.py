@@ -25,12 +25,12 @@ async def test_the_table_follows_a_growing_transcript():
 @in_event_loop
 async def test_move_along_the_timeline_and_back_to_now():
     async with opened(SESSION) as user:
-        now, timeline = user.fit.used, user.fit.context.facts.transcript.timeline
+        now, timeline = user.fit.used, user.fit.context.facts.timeline.moments
         await user.press("[", "[")
         await user.sees(f"call {len(timeline) - 1} of {len(timeline)}")
         assert user.fit.used == timeline[-2].prompt
         while "after a compaction" not in user.screen():
-            assert user.fit.context.facts.transcript.at > 3
+            assert user.fit.context.facts.timeline.at > 3
             await user.press("{")
         await user.press("n")
         assert user.fit.used == now

@@ -1,22 +1,19 @@
 """The Python API for orchestrators: `fit` over the same sources that the screen uses."""
 
-import json
-import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ctxdu.api.cuts import Cut, cuts_of
+from ctxdu.api.pins import Pins, ids_named, pin_names
+from ctxdu.api.tracing import TracePath, record_prepared
 from ctxdu.fit import fit
-from ctxdu.io import files
 from ctxdu.io.parsing import plain_data
 from ctxdu.items.results import step_result as read_step_result
-from ctxdu.model import FULL, SummaryVerbosity
-from ctxdu.model.errors import CtxduError
+from ctxdu.model import FULL, Choices, SummaryVerbosity
+from ctxdu.model.errors import CtxduError, suggestion
 from ctxdu.model.fitted import Fit
-from ctxdu.model.options import Options
 from ctxdu.shorten.text import shorten_text
 from ctxdu.sources import context_file
 from ctxdu.sources.context_file.agents import (
@@ -26,6 +23,8 @@ from ctxdu.sources.context_file.agents import (
     WORKING_MEMORY_BUDGET,
 )
 from ctxdu.tokens import count_chars, tokenizer_named
+
+Content = Mapping[Any, Any] | Sequence[Any]
 
 _RESULT_FIELDS = ("skill_id", "success", "result", "error", "metadata")
 
@@ -58,27 +57,29 @@ class PreparedContext:
 
 
 class SkillContextManager:
-    """Builds an orchestrator's and a subagent's context, never over budget."""
+    """Builds an orchestrator's and a subagent's context. Only pins can put it over budget."""
 
     def __init__(
         self,
         *,
         orchestrator_budget: int = ORCHESTRATOR_BUDGET,
-        skill_index_budget: int = SKILL_INDEX_BUDGET,
-        working_memory_budget: int = WORKING_MEMORY_BUDGET,
+        skill_index_budget: int | None = SKILL_INDEX_BUDGET,
+        working_memory_budget: int | None = WORKING_MEMORY_BUDGET,
         subagent_budget: int = SUBAGENT_BUDGET,
         tokenizer: str = "conservative",
-        trace: str | os.PathLike[str] | None = None,
+        trace: TracePath = None,
+        pins: Pins | None = None,
     ) -> None:
         self.orchestrator_budget = _checked("orchestrator_budget", orchestrator_budget)
-        self.skill_index_budget = _checked("skill_index_budget", skill_index_budget)
-        self.working_memory_budget = _checked("working_memory_budget", working_memory_budget)
+        self.skill_index_budget = _checked_share("skill_index_budget", skill_index_budget)
+        self.working_memory_budget = _checked_share("working_memory_budget", working_memory_budget)
         self.subagent_budget = _checked("subagent_budget", subagent_budget)
         try:
             self.tokenizer = tokenizer_named(tokenizer).name
         except CtxduError as error:
             raise ValueError(str(error)) from None
         self.trace = trace
+        self.pins = pin_names(pins)
 
     def estimate_tokens(self, text: str) -> int:
         """Length ÷ 4: instant, and often far off."""
@@ -93,31 +94,51 @@ class SkillContextManager:
 
     def prepare_orchestrator_context(
         self,
-        skill_index: Mapping[Any, Any],
-        plan: Mapping[Any, Any],
-        working_memory: Mapping[Any, Any],
+        skill_index: Content,
+        plan: Content,
+        working_memory: Content,
+        *,
+        pins: Pins | None = None,
     ) -> str:
-        return self._trace_and_fit(self._orchestrator(skill_index, plan, working_memory)).text
+        given = self._orchestrator(skill_index, plan, working_memory)
+        result = self._fit(given, pins)
+        record_prepared(self.trace, "prepare_orchestrator_context", given, result)
+        return result.text
 
     def prepare_subagent_context(
-        self, task_briefing: str, skill_content: str, input_data: Mapping[Any, Any]
+        self,
+        task_briefing: str,
+        skill_content: str,
+        input_data: Content,
+        *,
+        pins: Pins | None = None,
     ) -> str:
-        return self._trace_and_fit(self._subagent(task_briefing, skill_content, input_data)).text
+        given = self._subagent(task_briefing, skill_content, input_data)
+        result = self._fit(given, pins)
+        record_prepared(self.trace, "prepare_subagent_context", given, result)
+        return result.text
 
     def inspect_orchestrator_context(
         self,
-        skill_index: Mapping[Any, Any],
-        plan: Mapping[Any, Any],
-        working_memory: Mapping[Any, Any],
+        skill_index: Content,
+        plan: Content,
+        working_memory: Content,
+        *,
+        pins: Pins | None = None,
     ) -> PreparedContext:
         """What `prepare_orchestrator_context` returns, with its allocations and cuts."""
-        return _prepared(_fit(self._orchestrator(skill_index, plan, working_memory)))
+        return _prepared(self._fit(self._orchestrator(skill_index, plan, working_memory), pins))
 
     def inspect_subagent_context(
-        self, task_briefing: str, skill_content: str, input_data: Mapping[Any, Any]
+        self,
+        task_briefing: str,
+        skill_content: str,
+        input_data: Content,
+        *,
+        pins: Pins | None = None,
     ) -> PreparedContext:
         """What `prepare_subagent_context` returns, with its allocations and cuts."""
-        return _prepared(_fit(self._subagent(task_briefing, skill_content, input_data)))
+        return _prepared(self._fit(self._subagent(task_briefing, skill_content, input_data), pins))
 
     def build_working_memory_entry(
         self, step_result: Any, verbosity: SummaryVerbosity = SummaryVerbosity.STANDARD
@@ -129,10 +150,12 @@ class SkillContextManager:
         return result.at(SummaryVerbosity(verbosity), self.count_tokens).removeprefix("- ")
 
     def _orchestrator(self, skills: object, plan: object, memory: object) -> dict[str, Any]:
-        budgets = {
-            "skill_index": _checked("skill_index_budget", self.skill_index_budget),
-            "working_memory": _checked("working_memory_budget", self.working_memory_budget),
+        shares = {
+            "skill_index": _checked_share("skill_index_budget", self.skill_index_budget),
+            "working_memory": _checked_share("working_memory_budget", self.working_memory_budget),
         }
+        # A share that is left out takes its default part of the total.
+        budgets = {name: tokens for name, tokens in shares.items() if tokens is not None}
         content = {"skill_index": skills, "plan": plan, "working_memory": memory}
         budget = _checked("orchestrator_budget", self.orchestrator_budget)
         return self._context_file(budget) | {"budgets": budgets} | _inline(content)
@@ -151,14 +174,27 @@ class SkillContextManager:
             "verbosity": FULL,
         }
 
-    def _trace_and_fit(self, data: dict[str, Any]) -> Fit:
-        if self.trace is not None:
-            try:
-                files.write_atomically(Path(self.trace), json.dumps(data, indent=1) + "\n")
-            except CtxduError as error:
-                # A debugging aid must not stop the run that it observes.
-                warnings.warn(f"ctxdu trace: {error}", RuntimeWarning, stacklevel=3)
-        return _fit(data)
+    def _fit(self, given: dict[str, Any], pins: Pins | None) -> Fit:
+        context = context_file.read_inline(given, "SkillContextManager")
+        # The manager's own pins serve every call, so most calls lack some of what they name.
+        ids = {id for name in pin_names(self.pins) for id in ids_named(name, context)}
+        for name in pin_names(pins):
+            if not (found := ids_named(name, context)):
+                hint = suggestion(name, [item.label for item in context.items()])
+                _warn(f"there is no item {name!r} to pin; {hint}")
+            ids.update(found)
+        result = fit(context, Choices(pins=frozenset(ids)))
+        if result.shortfall:
+            _warn(result.warnings[-1])
+        return result
+
+
+def _warn(message: str) -> None:
+    warnings.warn(f"ctxdu: {message}", RuntimeWarning, stacklevel=4)
+
+
+def _checked_share(name: str, share: int | None) -> int | None:
+    return None if share is None else _checked(name, share)
 
 
 def _checked(name: str, budget: int) -> int:
@@ -170,15 +206,15 @@ def _checked(name: str, budget: int) -> int:
 
 
 def _inline(content: Mapping[str, object]) -> dict[str, Any]:
-    """Only maps: in a context file, text or a list could name a file to read."""
     for name, value in content.items():
-        if not isinstance(value, Mapping | None):
-            raise TypeError(f"{name} must be a dict, not {type(value).__name__}")
-    return {name: plain_data(value or {}) for name, value in content.items()}
+        is_text = isinstance(value, str | bytes | bytearray)
+        if is_text or not isinstance(value, Mapping | Sequence | None):
+            raise TypeError(f"{name} must be a dict or a list, not {type(value).__name__}")
+    return {name: _plain(value) for name, value in content.items()}
 
 
-def _fit(data: dict[str, Any]) -> Fit:
-    return fit(context_file.read(data, "SkillContextManager", Path(), Options()))
+def _plain(content: object) -> Any:
+    return plain_data(list(content) if isinstance(content, Sequence) else content or {})
 
 
 def _prepared(result: Fit) -> PreparedContext:

@@ -47,9 +47,7 @@ def record_messages(
     _record(trace, facts, cuts, {"tools": tools, "system": system, "sent": sent})
 
 
-def record_prepared(
-    trace: TracePath, *, function: str, given: Mapping[str, Any], pins: Sequence[str], result: Fit
-) -> None:
+def record_prepared(trace: TracePath, function: str, given: Mapping[str, Any], result: Fit) -> None:
     """Records one `prepare_*` call. `given` holds its arguments, as the keys of a context file."""
     facts = {
         "function": function,
@@ -57,7 +55,7 @@ def record_prepared(
         "tokenizer": result.context.tokenizer.name,
         "tokens": result.fitted,
         "given_tokens": result.used,
-        "pins": list(pins),
+        "pins": sorted(result.choices.pins),
     }
     lines = result.text.splitlines(keepends=True)
     _record(trace, facts, cuts_of(result), {**given, "sent": lines})

@@ -69,7 +69,8 @@ class Inspection:
     def fit(self, context: Context) -> "Fit":
         from ctxdu.fit import fit
 
-        return fit(context, self.choices)
+        pins = self.choices.pins | (context.pins - self.choices.drops)
+        return fit(context, replace(self.choices, pins=pins))
 
     def bundle(self, result: "Fit") -> "Fit":
         """What is copied or printed: the fit itself, or the handoff derived from it."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ctxdu.inspection import Inspection
+from ctxdu.inspection.waiting import is_unwritten
 from ctxdu.inspection.watch import Watcher
 from ctxdu.io import files
 from ctxdu.model import Context
@@ -168,5 +169,6 @@ class LiveInspection:
                 self.context = inspection.load()
                 self._error = ""
             except CtxduError as error:
-                self._error = str(error)
+                is_waiting = self.context.is_awaited and is_unwritten(inspection)
+                self._error = "" if is_waiting else str(error)
         self._watcher.follow(stamps)

@@ -188,9 +188,15 @@ class Context:
     """Labels of what is sent but cannot be sized, so that the total may be too low."""
     on_demand: tuple[Item, ...] = ()
     """What loads only when it is needed, and so stands outside the total."""
+    cut_earlier: tuple[Item, ...] = ()
+    """Cuts that were made before it was sent. The size of each is its saving."""
+    pins: frozenset[str] = frozenset()
+    """What the program that made it pinned. The user's own pins come on top."""
     earlier: Callable[[], Iterable[Item]] = field(default=tuple, repr=False)
     """Items that have left the window, made on demand. A pin outlives a compaction."""
 
+    is_awaited: bool = False
+    """It is empty, and stands in for a file that has not been written yet."""
     is_handed_off: bool = False
     """Its bundle is a handoff derived from it, not its own text."""
     first_grouping: str = ""

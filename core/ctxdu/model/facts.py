@@ -54,8 +54,47 @@ class Moment(NamedTuple):
 
     prompt: int
     cause: str
-    """The largest thing that entered since the call before."""
-    after_compaction: bool
+    """What changed its size most: the largest thing that entered, or why it starts afresh."""
+    is_fresh_start: bool
+    """It does not extend the call before, as after a compaction or a cut."""
+
+
+class Timeline(NamedTuple):
+    moments: tuple[Moment, ...]
+    at: int | None
+    """The call that the context is, from 1; None for now."""
+    ends_now: bool = False
+    """Now is the last call itself, not something that comes after it."""
+
+
+class RecordedCut(NamedTuple):
+    id: str
+    label: str
+    action: str
+    reason: str
+    saving: int
+
+
+class CacheBreak(NamedTuple):
+    """The first place where a call differs from the one before."""
+
+    message: int | None
+    """Its number, from 1, if the place is a message."""
+    place: str
+    tokens: int
+    """From there to the end: what the provider had to write to its cache again."""
+
+
+class TracedCall(NamedTuple):
+    """One call of the Python API, as a trace recorded it."""
+
+    function: str
+    time: str | None
+    budget: int
+    tokens: int
+    given_tokens: int
+    cuts: tuple[RecordedCut, ...]
+    cache_break: CacheBreak | None
 
 
 class Transcript(NamedTuple):
@@ -71,9 +110,6 @@ class Transcript(NamedTuple):
     window: int
     window_source: str
     compactions: int
-    at: int | None = None
-    """The call whose window this is; None for now."""
-    timeline: tuple[Moment, ...] = ()
     subagents: tuple[Link, ...] = ()
 
 
@@ -137,6 +173,8 @@ class Facts(NamedTuple):
     work: Work = Work()
     assignment: Assignment | None = None
     review: "Review | None" = None
+    timeline: Timeline | None = None
+    trace: tuple[TracedCall, ...] = ()
 
     @property
     def findings(self) -> "tuple[Finding, ...]":

@@ -5,6 +5,7 @@ from typing import Any
 
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Review
+from ctxdu.outputs.calls import trace_data
 
 SCHEMA = 1
 
@@ -34,9 +35,11 @@ def report_data(result: Fit) -> dict[str, Any]:
             "window_source": transcript.window_source,
             "until_compaction": max(0, (context.budget or 0) - result.used),
             "compactions": transcript.compactions,
-            "at": transcript.at,
+            "at": context.facts.timeline.at if context.facts.timeline else None,
             "subagents": [link._asdict() for link in transcript.subagents],
         }
+    if context.facts.trace:
+        data["trace"] = trace_data(context.facts)
     if assignment := context.facts.assignment:
         data["task"] = {
             "id": assignment.task,

@@ -1,8 +1,9 @@
 """The report as tables of text, ready to be laid out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ctxdu.model import Item
 from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
 from ctxdu.model.review import ListedSkill
@@ -31,10 +32,14 @@ def tables(result: Fit, top: int | None) -> list[Table]:
     """The allocation, with each component's `top` largest items; then a review's tables."""
     findings = _finding_rows(result)
     most_findings = None if top is None else _MOST_FINDINGS
+    on_demand = _outside_rows(result, result.context.on_demand)
+    cut_earlier = _outside_rows(result, result.context.cut_earlier)
     found = [
         Table("Component", wording.columns(result), list(_allocation(result, top))),
         Table(f"Findings ({len(findings)})", ["Tokens"], _first(findings, most_findings)),
-        Table("On demand, outside the total", ["Tokens"], _first(_on_demand_rows(result), top)),
+        Table("On demand, outside the total", ["Tokens"], _first(on_demand, top)),
+        Table("Cut before sending", ["Saved"], _first(cut_earlier, top)),
+        Table("Cache breaks", ["Written again"], _first(_cache_break_rows(result), top)),
         Table("Skill listing", ["Predicted", "Sent"], listing_rows(result, top)),
     ]
     return [table for table in found if table.rows]
@@ -68,8 +73,21 @@ def _finding_rows(result: Fit) -> list[TableRow]:
     ]
 
 
-def _on_demand_rows(result: Fit) -> list[TableRow]:
-    largest_first = sorted(result.context.on_demand, key=lambda item: -(item.size or 0))
+def _cache_break_rows(result: Fit) -> list[TableRow]:
+    return [
+        TableRow(
+            name=f"call {number}",
+            figures=[wording.figure(call.cache_break.tokens, result.is_estimate)],
+            note=f"from {call.cache_break.place}",
+            is_item=True,
+        )
+        for number, call in enumerate(result.context.facts.trace, start=1)
+        if call.cache_break
+    ]
+
+
+def _outside_rows(result: Fit, items: Sequence[Item]) -> list[TableRow]:
+    largest_first = sorted(items, key=lambda item: -(item.size or 0))
     return [
         TableRow(
             item.label, [wording.figure(item.size, result.is_estimate)], item.note, is_item=True

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ctxdu.model import Item
 from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
+from ctxdu.outputs.calls import call_summary
 
 ESTIMATE_MARK = "~"
 
@@ -115,7 +116,10 @@ def summed(rows: Sequence[FittedItem], label: str) -> FittedItem:
 
 
 def window_summary(result: Fit) -> str:
-    """For a transcript: the room until automatic compaction, and how the window is known."""
+    """The line above a timeline: a trace's call, or a transcript's room until it compacts."""
+    if result.context.facts.trace:
+        mark = ESTIMATE_MARK if result.is_estimate else ""
+        return call_summary(result.context.facts, mark)
     if (transcript := result.context.facts.transcript) is None:
         return ""
     room = figure(max(0, (result.context.budget or 0) - result.used), result.is_estimate)

@@ -6,6 +6,7 @@ import click
 
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.places import Destination
+from ctxdu.inspection.waiting import preload_or_wait
 from ctxdu.outputs.table import tables
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import takes_source
@@ -29,7 +30,7 @@ def inspect(inspection: Inspection, examples: Sequence[Destination] = ()) -> Non
         print_report(result, tables(result, DEFAULT_TOP))
         return
     # Bad input is refused here, before the screen takes over the terminal.
-    inspection, context = inspection.preload()
+    inspection, context = preload_or_wait(inspection)
     terminal.attach_keyboard()
 
     from ctxdu_tui.ui.app import CtxduApp

@@ -76,7 +76,7 @@ _SOURCE_OPTIONS = (
     click.option(
         "--window", type=parse_amount, metavar="N", help="The size of the model's window."
     ),
-    click.option("--at", type=int, metavar="N", help="A transcript as it was at call N."),
+    click.option("--at", type=int, metavar="N", help="A transcript or trace as it was at call N."),
     click.option("--session", metavar="ID", help="Which conversation, in a file of several."),
 )
 

@@ -13,6 +13,7 @@ from ctxdu_tui.ui.cycling import following
 TOTAL = "(total)"
 FINDINGS = "(findings)"
 ON_DEMAND = "(on demand)"
+CUT_EARLIER = "(cut earlier)"
 LISTING = "(listing)"
 
 SORTS: dict[str, Callable[[FittedItem], int | str]] = {
@@ -35,8 +36,8 @@ class View:
 
     @classmethod
     def first_of(cls, context: Context) -> "View":
-        """A review opens on its findings."""
-        view = cls(grouping=context.first_grouping)
+        """A review opens on its findings, and a trace on its cuts."""
+        view = cls(grouping=context.first_grouping).opening(CUT_EARLIER)
         return view.opening(FINDINGS) if context.facts.review else view
 
     def opening(self, key: str) -> "View":

@@ -11,7 +11,17 @@ from ctxdu.model.review import Finding
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
 from ctxdu.outputs.table import listing_rows
-from ctxdu_tui.ui.rows import FINDINGS, LISTING, ON_DEMAND, SORTS, TOTAL, Aside, TreeRow, View
+from ctxdu_tui.ui.rows import (
+    CUT_EARLIER,
+    FINDINGS,
+    LISTING,
+    ON_DEMAND,
+    SORTS,
+    TOTAL,
+    Aside,
+    TreeRow,
+    View,
+)
 
 
 def visible_rows(result: Fit, view: View) -> Iterator[TreeRow]:
@@ -19,7 +29,7 @@ def visible_rows(result: Fit, view: View) -> Iterator[TreeRow]:
     yield from _component_rows(result, view, words)
     yield TreeRow(key=TOTAL, name="total", subject=result)
     yield from _finding_rows(result, view, words)
-    yield from _on_demand_rows(result, view, words)
+    yield from _aside_rows(result, view, words)
     if not words and (listing := listing_rows(result, 1)):
         predicted, sent = listing[0].figures
         summary = Aside(f"{predicted} predicted, {sent} really sent")
@@ -79,23 +89,28 @@ def _tally(findings: Sequence[Finding], result: Fit) -> str:
     return ", ".join(parts)
 
 
-def _on_demand_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
-    items = tuple(_outside_the_total(item, result) for item in result.context.on_demand)
-    members = _matching(items, "on demand", words)
-    if not members:
-        return
-    total = wording.figure(sum(member.tokens for member in members), result.is_estimate)
-    heading = TreeRow(
-        key=ON_DEMAND,
-        name="on demand",
-        subject=Aside(f"{total} tokens, outside the total"),
-        members=members,
-        is_open=bool(words) or ON_DEMAND in view.expanded,
-        is_outside=True,
+def _aside_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
+    context = result.context
+    asides = (
+        (ON_DEMAND, "on demand", "tokens, outside the total", context.on_demand),
+        (CUT_EARLIER, "cut", "tokens, before this call was sent", context.cut_earlier),
     )
-    yield heading
-    for row in _rows_under(heading, view):
-        yield replace(row, is_outside=True)
+    for key, name, remark, items in asides:
+        members = _matching(tuple(_outside_the_total(item, result) for item in items), name, words)
+        if not members:
+            continue
+        total = wording.figure(sum(member.tokens for member in members), result.is_estimate)
+        heading = TreeRow(
+            key=key,
+            name=name,
+            subject=Aside(f"{total} {remark}"),
+            members=members,
+            is_open=bool(words) or key in view.expanded,
+            is_outside=True,
+        )
+        yield heading
+        for row in _rows_under(heading, view):
+            yield replace(row, is_outside=True)
 
 
 def _outside_the_total(item: Item, result: Fit) -> FittedItem:

@@ -13,6 +13,7 @@ from ctxdu.model.text import normal_key
 from ctxdu.sources import load
 from ctxdu.sources.context_file import agents
 from ctxdu.sources.context_file.content import ContentReader
+from ctxdu.sources.context_file.inline import InlineReader
 from ctxdu.sources.fields import Fields
 from ctxdu.sources.offer import Offer
 from ctxdu.sources.settings import (
@@ -58,7 +59,16 @@ def recognises(data: Any) -> bool:
 
 
 def read(data: dict[str, Any], name: str, base: Path, options: Options) -> Context:
-    fields = Fields.of(data, name, KEYS)
+    return _context(ContentReader(Fields.of(data, name, KEYS), base), name, options)
+
+
+def read_inline(data: dict[str, Any], name: str) -> Context:
+    """For content that a program passed in. No file is read, whatever the content says."""
+    return _context(InlineReader(Fields.of(data, name, KEYS), Path()), name, Options())
+
+
+def _context(content: ContentReader, name: str, options: Options) -> Context:
+    fields = content.fields
     if (fields.amount("version") or 0) > FORMAT_VERSION:
         raise fields.error("version", "this file is from a newer ctxdu; upgrade to open it")
     orchestrator = [key for key in ORCHESTRATOR_KEYS if key in fields.values]
@@ -68,7 +78,6 @@ def read(data: dict[str, Any], name: str, base: Path, options: Options) -> Conte
     if not orchestrator and not subagent:
         raise InputError(name, f"lists no component; add one of {', '.join(COMPONENT_KEYS)}")
 
-    content = ContentReader(fields, base)
     shares = fields.amounts("budgets", ORCHESTRATOR_KEYS if orchestrator else SUBAGENT_KEYS)
     tokenizer = tokenizer_named(fields.choice("tokenizer", TOKENIZER_NAMES) or DEFAULT_TOKENIZER)
     budget = fields.amount("budget")

@@ -11,7 +11,7 @@ from ctxdu.io.state import Store
 from ctxdu.model import Context, Renditions, Tokenizer
 from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
-from ctxdu.model.facts import Facts, Link, Transcript, Usage, Work
+from ctxdu.model.facts import Facts, Link, Timeline, Transcript, Usage, Work
 from ctxdu.model.options import Options
 from ctxdu.sources.transcript.calibration import calibrated
 from ctxdu.sources.transcript.components import components_of, earlier_items, label_of
@@ -72,10 +72,9 @@ class LiveTranscript:
             window=window.tokens,
             window_source=window.source,
             compactions=len(thread.compactions),
-            at=options.at,
-            timeline=tuple(moments(thread.events)) if history else (),
             subagents=_subagents(thread),
         )
+        timeline = Timeline(moments=tuple(moments(thread.events)) if history else (), at=options.at)
         work = _work(events) if history else Work()
         usage = Usage(used=used, total=window.tokens, remaining=max(0, window.tokens - used))
         return Context(
@@ -90,6 +89,7 @@ class LiveTranscript:
             is_handed_off=True,
             facts=Facts(
                 transcript=transcript,
+                timeline=timeline,
                 usage=usage,
                 title=thread.title,
                 folder=thread.folder,

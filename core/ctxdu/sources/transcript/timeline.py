@@ -18,10 +18,11 @@ def moments(events: Sequence[Event]) -> Iterator[Moment]:
             entered, compacted = [], True
         elif isinstance(event, Call):
             largest = max(entered, key=_rough_size, default=None)
+            cause = label_of(largest) if largest else ""
             yield Moment(
                 prompt=event.prompt,
-                cause=label_of(largest) if largest else "",
-                after_compaction=compacted,
+                cause="after a compaction" if compacted else cause,
+                is_fresh_start=compacted,
             )
             entered, compacted = list(event.response), False
 

@@ -1,4 +1,4 @@
-"""The size of the context at each call, with its compactions and largest jumps."""
+"""The size of the context at each call, with its fresh starts and largest jumps."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ from rich.text import Text
 from textual import events
 from textual.widget import Widget
 
-from ctxdu.model.facts import Moment
+from ctxdu.model.facts import Moment, Timeline
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs.wording import window_summary
 from ctxdu_tui.cells import clipped
@@ -20,13 +20,14 @@ _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _NAMED_JUMPS = 3
 _WIDEST_CALL = 4
 _GUTTER = 7
+_SMALLEST_ROUNDED = 10_000  # Below this, whole thousands would hide too much.
 _LINES_AROUND_THE_CHART = 3  # The summary, the marks and the caption.
 _HERE = "▲"
-_COMPACTION = "↓"
+_FRESH_START = "↓"
 
 
-class Timeline(Widget):
-    """Calls count from 1. A call of None is now, which comes after the last."""
+class TimelineChart(Widget):
+    """Calls count from 1. A call of None is now."""
 
     def __init__(
         self, *, current_call: Callable[[], int | None], pick: Callable[[int | None], None]
@@ -40,11 +41,12 @@ class Timeline(Widget):
         self._pick = pick
         self._drawn_call: int | None = None
         self._moments: tuple[Moment, ...] = ()
+        self._now = 1
         self._jumps: list[int] = []
         self._summary = ""
 
     def shortcuts(self) -> list[Shortcut]:
-        landmark = "Timeline: the jump or compaction"
+        landmark = "Timeline: the jump, cut or compaction"
         return [
             Shortcut("left_square_bracket", "Timeline: the call before", partial(self._step, -1)),
             Shortcut("right_square_bracket", "Timeline: the call after", partial(self._step, 1)),
@@ -54,10 +56,12 @@ class Timeline(Widget):
         ]
 
     def show(self, result: Fit) -> None:
-        transcript = result.context.facts.transcript
-        self.display = transcript is not None
-        self._moments = transcript.timeline if transcript else ()
-        self._drawn_call = transcript.at if transcript else None
+        timeline = result.context.facts.timeline
+        self.display = timeline is not None
+        timeline = timeline or Timeline(moments=(), at=None)
+        self._moments = timeline.moments
+        self._drawn_call = timeline.at
+        self._now = len(timeline.moments) if timeline.ends_now else len(timeline.moments) + 1
         self._summary = window_summary(result)
         grown = (call for call in range(2, len(self._moments) + 1) if self._growth(call) > 0)
         self._jumps = sorted(grown, key=self._growth, reverse=True)[:_NAMED_JUMPS]
@@ -70,11 +74,11 @@ class Timeline(Widget):
             self._pick(columns[offset.x - _GUTTER][-1])
 
     def _position(self) -> int:
-        return self._current_call() or len(self._moments) + 1
+        return self._current_call() or self._now
 
     def _step(self, direction: int) -> None:
         call = max(1, self._position() + direction)
-        self._pick(call if call <= len(self._moments) else None)
+        self._pick(call if call < self._now else None)
 
     def _leap_back(self) -> None:
         earlier = [call for call in self._landmarks() if call < self._position()]
@@ -85,9 +89,9 @@ class Timeline(Widget):
         self._pick(min(later, default=None))
 
     def _landmarks(self) -> set[int]:
-        """The largest jumps, and the calls on either side of each compaction."""
+        """The largest jumps, and the calls on either side of each fresh start."""
         numbered = enumerate(self._moments, start=1)
-        after = [call for call, moment in numbered if moment.after_compaction]
+        after = [call for call, moment in numbered if moment.is_fresh_start]
         before = [call - 1 for call in after if call > 1]
         return {*self._jumps, *after, *before}
 
@@ -121,10 +125,11 @@ class Timeline(Widget):
 
     def _chart(self, palette: Palette) -> list[Text]:
         height = max(0, self.size.height - _LINES_AROUND_THE_CHART)
-        peak = max((moment.prompt for moment in self._moments), default=1)
+        peak = max([1, *(moment.prompt for moment in self._moments)])
         rows = [Text(" " * _GUTTER) for _ in range(height)]
         if rows and self._moments:
-            rows[0] = Text(f"{peak // 1000}k".ljust(_GUTTER), palette.muted)
+            top = f"{peak // 1000}k" if peak >= _SMALLEST_ROUNDED else f"{peak:,}"
+            rows[0] = Text(top.ljust(_GUTTER), palette.muted)
         for calls in self._columns():
             tallest = max(self._moment(call).prompt for call in calls)
             eighths = max(1, tallest * height * 8 // peak)
@@ -148,8 +153,8 @@ class Timeline(Widget):
     def _mark(self, calls: range) -> str:
         if self._drawn_call in calls:
             return _HERE
-        if any(self._moment(call).after_compaction for call in calls):
-            return _COMPACTION
+        if any(self._moment(call).is_fresh_start for call in calls):
+            return _FRESH_START
         for rank, call in enumerate(self._jumps, start=1):
             if call in calls:
                 return str(rank)
@@ -158,8 +163,7 @@ class Timeline(Widget):
     def _caption(self, palette: Palette) -> Text:
         here = self._drawn_call
         if here and here <= len(self._moments):
-            moment = self._moment(here)
-            cause = "after a compaction" if moment.after_compaction else safe_line(moment.cause)
+            cause = safe_line(self._moment(here).cause)
             place = f"{_HERE} call {here} of {len(self._moments)} (n for now)"
             return Text.assemble((place, "bold"), f"  {self._growth(here):+,} {cause}")
         caption = Text("[ ]".ljust(_GUTTER), palette.muted)
@@ -172,5 +176,5 @@ class Timeline(Widget):
 
 
 def _colour_of(mark: str, palette: Palette) -> str:
-    colours = {"": palette.accent, _HERE: "bold", _COMPACTION: palette.good}
+    colours = {"": palette.accent, _HERE: "bold", _FRESH_START: palette.good}
     return colours.get(mark, palette.warning)

@@ -26,6 +26,7 @@ class TitleBar(Widget):
         self._settings = ""
         self._is_followed = False
         self._is_stale = False
+        self._is_waiting = False
         self._frame = 0
 
     def on_mount(self) -> None:
@@ -37,6 +38,7 @@ class TitleBar(Widget):
         self._settings = " · ".join(wording.settings(snapshot.fit))
         self._is_followed = snapshot.inspection.source.path is not None
         self._is_stale = bool(snapshot.error)
+        self._is_waiting = context.is_awaited
         self.refresh()
 
     def set_busy(self, busy: bool) -> None:
@@ -55,7 +57,8 @@ class TitleBar(Widget):
         palette = palette_for(self.app.current_theme)
         width = self.size.width
         status = self._status(palette)
-        settings = self._settings if width >= _NARROWEST_WITH_SETTINGS else ""
+        has_settings = width >= _NARROWEST_WITH_SETTINGS and not self._is_waiting
+        settings = self._settings if has_settings else ""
         room = width - len(_BRAND) - len(status) - len(settings) - 2
         name = Text(safe_line(self._source))
         name.truncate(max(_SHORTEST_NAME, room), overflow="ellipsis")
@@ -68,6 +71,8 @@ class TitleBar(Widget):
             return Text(f" {_SPINNER[self._frame % len(_SPINNER)]} counting", palette.warning)
         if self._is_stale:
             return Text(" ● stale", palette.bad)
+        if self._is_waiting:
+            return Text(" ○ waiting", palette.warning)
         if self._is_followed:
             return Text(" ● live", palette.good)
         return Text()

@@ -16,4 +16,6 @@ def _main_hints(context: Context) -> list[str]:
     copying = ["c compact", f"b {context.bundle_name}"]
     if context.facts.transcript:
         return ["p preview", "space pin", *copying, "[] timeline", "o open", "g group", "r receipt"]
+    if context.facts.timeline:
+        return ["[] timeline", "{} landmarks", "p preview", f"b {context.bundle_name}", "o open"]
     return ["v verbosity", "p preview", "space pin", "d drop", *copying, "o open", "e budget"]

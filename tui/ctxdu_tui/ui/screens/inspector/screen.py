@@ -32,8 +32,9 @@ from ctxdu_tui.ui.widgets.key_hints import KeyHints
 from ctxdu_tui.ui.widgets.notices import Notices
 from ctxdu_tui.ui.widgets.pane import plain_lines
 from ctxdu_tui.ui.widgets.table import AllocationTable
-from ctxdu_tui.ui.widgets.timeline import Timeline
+from ctxdu_tui.ui.widgets.timeline import TimelineChart
 from ctxdu_tui.ui.widgets.title_bar import TitleBar
+from ctxdu_tui.ui.widgets.waiting import WaitingNote
 
 _SECONDS_BETWEEN_LOOKS = 3  # For a new transcript. Each look lists a folder.
 
@@ -66,7 +67,7 @@ class Inspector(Screen[None]):
         )
         self.browser = Browser(View.first_of(context))
         self._title_bar = TitleBar(context.name)
-        self._timeline = Timeline(
+        self._timeline = TimelineChart(
             current_call=lambda: self.live.inspection.options.at,
             pick=lambda call: self._bench.change_options(at=call),
         )
@@ -106,6 +107,7 @@ class Inspector(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
+        yield WaitingNote(self.live.context.name, id="waiting")
         yield BudgetBar()
         yield self._timeline
         yield self.browser
@@ -141,7 +143,8 @@ class Inspector(Screen[None]):
         self._title_bar.set_busy(self.live.is_busy)
         self.query_one(BudgetBar).show(snapshot.fit)
         self._timeline.show(snapshot.fit)
-        self.set_class(self._timeline.display, "-transcript")
+        self.set_class(self._timeline.display, "-timeline")
+        self.set_class(snapshot.fit.context.is_awaited, "-waiting")
         self.browser.table.show(snapshot.fit)
         self._notices.show(snapshot)
         self.query_one(KeyHints).show(*hints_for(snapshot.fit.context))

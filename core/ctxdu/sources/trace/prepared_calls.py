@@ -1,0 +1,71 @@
+"""A `prepare_*` call: the content that it was given, to be fitted again as it was then."""
+
+from dataclasses import replace
+from typing import Any
+
+from ctxdu.fit import fit
+from ctxdu.model import Choices, Context
+from ctxdu.model.facts import CacheBreak, RecordedCut
+from ctxdu.model.options import Options
+from ctxdu.sources import context_file
+from ctxdu.sources.trace.records import RecordedCall
+from ctxdu.tokens import tokenizer_named
+
+_DIFFERS = (
+    "this is not exactly the text that was sent: "
+    "secrets are masked, or another version of ctxdu made it"
+)
+
+
+def context_of(call: RecordedCall, name: str, options: Options) -> Context:
+    context = replace(context_file.read_inline(call.given, name), pins=call.pins)
+    if fit(context, Choices(pins=call.pins)).text != "".join(_lines(call)):
+        context = replace(context, warnings=(*context.warnings, _DIFFERS))
+    return replace(context, tokenizer=options.tokenizer or context.tokenizer)
+
+
+def cause_of(call: RecordedCall, before: RecordedCall | None) -> str:
+    return call.function
+
+
+def cache_break(call: RecordedCall, before: RecordedCall) -> CacheBreak | None:
+    lines = _lines(call)
+    pairs = enumerate(zip(lines, _lines(before), strict=False))
+    index = next((index for index, (new, old) in pairs if new != old), None)
+    if index is None:
+        return None
+    headings = [line[3:].strip() for line in lines[: index + 1] if line.startswith("## ")]
+    place = f"line {index + 1} ({headings[-1]})" if headings else f"line {index + 1}"
+    rewritten = tokenizer_named(call.tokenizer).count("".join(lines[index:]))
+    return CacheBreak(message=None, place=place, tokens=rewritten)
+
+
+def from_old_trace(data: dict[str, Any], name: str) -> RecordedCall:
+    """A version 1 trace held only what its last call was given."""
+    result = fit(context_file.read_inline(data, name))
+    cuts = tuple(
+        RecordedCut(
+            id=row.item.id,
+            label=row.item.label,
+            action=row.action,
+            reason=row.reason,
+            saving=row.saving,
+        )
+        for row in result.cuts
+    )
+    return RecordedCall(
+        function="prepare_subagent_context" if "task" in data else "prepare_orchestrator_context",
+        time=None,
+        budget=result.budget or 0,
+        tokenizer=result.context.tokenizer.name,
+        tokens=result.fitted,
+        given_tokens=result.used,
+        pins=frozenset(),
+        cuts=cuts,
+        sent=result.text.splitlines(keepends=True),
+        given=data,
+    )
+
+
+def _lines(call: RecordedCall) -> list[str]:
+    return [str(line) for line in call.sent]
