@@ -22,8 +22,9 @@ def ids_named(name: str, context: Context) -> list[str]:
     if any(item.id == name for item in items):
         return [name]
     exact = [item.id for item in items if _is_called(item, name)]
-    # The label of a plan's step is its key or skill, and then its title.
-    return exact or [item.id for item in items if item.label.startswith(f"{name}: ")]
+    # A plan's step is shown as "skill: title", and a step result as "key (skill)".
+    starts = (f"{name}: ", f"{name} (")
+    return exact or [item.id for item in items if item.label.startswith(starts)]
 
 
 def _is_called(item: Item, name: str) -> bool:
