@@ -35,6 +35,7 @@ def record_messages(
     tokens: int,
     given_tokens: int,
     cuts: Sequence[Cut],
+    model: str | None = None,
 ) -> None:
     """Records one call of `fit_messages`. Does nothing if `trace` is None."""
     facts = {
@@ -44,7 +45,7 @@ def record_messages(
         "tokens": tokens,
         "given_tokens": given_tokens,
     }
-    _record(trace, facts, cuts, {"tools": tools, "system": system, "sent": sent})
+    _record(trace, facts, cuts, {"model": model, "tools": tools, "system": system, "sent": sent})
 
 
 def record_prepared(trace: TracePath, function: str, given: Mapping[str, Any], result: Fit) -> None:

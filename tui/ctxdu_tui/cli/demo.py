@@ -21,6 +21,7 @@ def _example(title: str, path: str, options: Options | None = None) -> Destinati
 EXAMPLES = {
     "orchestrator": _example("An orchestrator that is over budget", "release-planner/ctxdu.yaml"),
     "transcript": _example("A Claude Code session in progress", "claude-code/session.jsonl"),
+    "trace": _example("An agent loop, pruned call by call", "agent-loop/trace.jsonl"),
     "project": _example(
         "What a project loads before the first prompt", "project", Options(user=False)
     ),
