@@ -19,6 +19,7 @@ from support.pilot import opened  # noqa: E402
 SHOTS = [
     ("inspector", "release-planner", (110, 30), "j j enter j j j j space k k k k p"),
     ("transcript", "claude-code/session.jsonl", (120, 38), "end k k enter j p"),
+    ("trace", "agent-loop/trace.jsonl", (120, 32), "{ { j j"),
     ("gate", "claude-code/session.jsonl", (110, 32), "c"),
     ("task", "work-folder", (120, 34), "end k enter p"),
     ("project", "project", (120, 32), "enter j j j j j j j j j space"),

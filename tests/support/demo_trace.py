@@ -113,7 +113,6 @@ STEPS = [
     bash("Watching the new pods.", "kubectl get pods", pods(restarts=0)),
     bash("No restarts. Now the logs.", "kubectl logs checkout-0", service_log(31, 29)),
     bash("And a second pod.", "kubectl logs checkout-1", service_log(32, 29)),
-    bash("And a third.", "kubectl logs checkout-2", service_log(33, 29)),
 ]
 
 

@@ -24,6 +24,7 @@ PICTURES = [
     picture("light", PLANNER, "t p", "Preview"),
     picture("transcript", TRANSCRIPT),
     picture("wide", TRANSCRIPT, "{ g", "▲ call", size=(150, 30)),
+    picture("trace", "agent-loop/trace.jsonl", "[ {", "cache broke", size=(100, 30)),
     picture("project", "project", "end k k space"),
     picture("task", "work-folder"),
     picture("gate", TRANSCRIPT, "c", "Skip"),

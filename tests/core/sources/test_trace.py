@@ -16,7 +16,7 @@ from ctxdu.fit import fit
 from ctxdu.model.options import Options
 from ctxdu.sources import Source, messages
 from ctxdu.tokens import tokenizer_named
-from support import ROOT, assert_adds_up, prose
+from support import ROOT, assert_adds_up, demo_trace, prose
 
 TRACE = Path("run.jsonl")
 OLD_TRACE = ROOT / "tests/fixtures/trace-version-1.json"
@@ -211,3 +211,14 @@ def test_a_missing_trace_is_an_error_without_a_screen(ctxdu):
     for outcome in (ctxdu(TRACE), ctxdu("report", TRACE)):
         assert outcome.status == 2
         assert "no such file" in outcome.err
+
+
+def test_the_cache_breaks_of_a_real_loop_are_the_calls_that_cut(ctxdu, calls):
+    demo_trace.record(TRACE)
+    broken = [call for call in calls() if call["cache_break"]]
+    assert broken
+    assert broken == [call for call in calls() if call["cuts"]]
+    for call in broken:
+        assert "unknown" not in call["cache_break"]["place"]
+        report = ctxdu("report", TRACE, "--json", "--at", call["call"]).json
+        assert report["used"] == report["fitted"] == call["tokens"]

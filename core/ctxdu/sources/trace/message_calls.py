@@ -7,7 +7,7 @@ from ctxdu.fit import fit
 from ctxdu.model import Context, Item
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import CacheBreak, RecordedCut
-from ctxdu.model.fitted import Fit
+from ctxdu.model.fitted import FittedItem
 from ctxdu.model.options import Options
 from ctxdu.sources import messages
 from ctxdu.sources.trace.records import RecordedCall
@@ -36,7 +36,7 @@ def context_of(call: RecordedCall, name: str, options: Options) -> Context:
 def cause_of(call: RecordedCall, before: RecordedCall | None) -> str:
     """The largest thing that entered since the call before."""
     added = call.sent[len(before.sent) :] if before else call.sent
-    return _largest_label(call, added)
+    return _largest_label(_rows(call, {}, added))
 
 
 def cache_break(call: RecordedCall, before: RecordedCall) -> CacheBreak | None:
@@ -45,17 +45,20 @@ def cache_break(call: RecordedCall, before: RecordedCall) -> CacheBreak | None:
     if _differ(call.given.get("tools"), before.given.get("tools")):
         return CacheBreak(message=None, place="the tools", tokens=call.tokens)
     if _differ(call.given.get("system"), before.given.get("system")):
-        rewritten = _tokens_after(call, tools, [])
+        rewritten = _tokens_after(call, _rows(call, tools, []))
         return CacheBreak(message=None, place="the system prompt", tokens=rewritten)
 
     pairs = enumerate(zip(call.sent, before.sent, strict=False))
     index = next((index for index, (new, old) in pairs if _differ(new, old)), None)
     if index is None:
         return None
-    label = _largest_label(call, call.sent[index : index + 1])
+    # A result is named after its call, so the message is read along with those before it.
+    unchanged = _rows(call, call.given, call.sent[:index])
+    known = {row.item.id for row in unchanged}
+    with_message = _rows(call, call.given, call.sent[: index + 1])
+    label = _largest_label([row for row in with_message if row.item.id not in known])
     place = f"message {index + 1} ({label})" if label else f"message {index + 1}"
-    rewritten = _tokens_after(call, call.given, call.sent[:index])
-    return CacheBreak(message=index + 1, place=place, tokens=rewritten)
+    return CacheBreak(message=index + 1, place=place, tokens=_tokens_after(call, unchanged))
 
 
 def _differ(new: Any, old: Any) -> bool:
@@ -71,24 +74,22 @@ def _without_cache_marks(value: Any) -> Any:
     return value
 
 
-def _tokens_after(call: RecordedCall, given: dict[str, Any], unchanged: list[Any]) -> int:
-    start = _sized(call, given, unchanged)
-    return max(0, call.tokens - start.used) if start else call.tokens
+def _tokens_after(call: RecordedCall, unchanged: list[FittedItem]) -> int:
+    return max(0, call.tokens - sum(row.tokens for row in unchanged))
 
 
-def _largest_label(call: RecordedCall, some: list[Any]) -> str:
-    result = _sized(call, {}, some)
-    rows = [row for row in result.items() if not row.is_frame] if result else []
-    return max(rows, key=lambda row: row.tokens).item.label if rows else ""
+def _largest_label(rows: list[FittedItem]) -> str:
+    named = [row for row in rows if not row.is_frame]
+    return max(named, key=lambda row: row.tokens).item.label if named else ""
 
 
-def _sized(call: RecordedCall, given: dict[str, Any], some: list[Any]) -> Fit | None:
-    """None if these messages are no request by themselves."""
+def _rows(call: RecordedCall, given: dict[str, Any], some: list[Any]) -> list[FittedItem]:
+    """These messages with their sizes; nothing if they are no request by themselves."""
     options = Options(tokenizer=tokenizer_named(call.tokenizer))
     try:
-        return fit(messages.read(_body(given, some), "", options))
+        return list(fit(messages.read(_body(given, some), "", options)).items())
     except InputError:
-        return None
+        return []
 
 
 def _body(given: dict[str, Any], sent: list[Any]) -> dict[str, Any]:
