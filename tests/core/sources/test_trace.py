@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu import Cut, SkillContextManager
+from ctxdu import Cut, SkillContextManager, fit_messages
 from ctxdu.api.tracing import record_messages
 from ctxdu.fit import fit
 from ctxdu.model.options import Options
@@ -222,3 +222,32 @@ def test_the_cache_breaks_of_a_real_loop_are_the_calls_that_cut(ctxdu, calls):
         assert "unknown" not in call["cache_break"]["place"]
         report = ctxdu("report", TRACE, "--json", "--at", call["call"]).json
         assert report["used"] == report["fitted"] == call["tokens"]
+
+
+FORMS = {
+    "chat": [
+        {
+            "role": "assistant",
+            "tool_calls": [
+                {"id": "a", "type": "function", "function": {"name": "ls", "arguments": "{}"}}
+            ],
+        },
+        {"role": "tool", "tool_call_id": "a", "content": prose(9)},
+    ],
+    "responses": [
+        {"type": "function_call", "call_id": "a", "name": "ls", "arguments": "{}"},
+        {"type": "function_call_output", "call_id": "a", "output": prose(9)},
+    ],
+    "parts": [
+        {"role": "model", "parts": [{"text": "Yes"}]},
+        {"role": "user", "parts": [{"text": prose(9)}]},
+    ],
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_opens_at_the_size_that_was_sent(ctxdu, sent, form):
+    given = [*history(1), *FORMS[form]]
+    fitted = fit_messages(given, 1000, system="Be brief.", trace=TRACE)
+    assert sent(1) == given
+    assert ctxdu("report", TRACE, "--json").json["used"] == fitted.tokens
