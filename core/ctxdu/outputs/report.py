@@ -24,6 +24,7 @@ def report_data(result: Fit) -> dict[str, Any]:
         "fitted": result.fitted,
         "shortfall": result.shortfall,
         "warnings": list(result.warnings),
+        "unsized": list(context.unsized),
         "components": [_component(component) for component in result.components],
     }
     if transcript := context.facts.transcript:

@@ -28,7 +28,9 @@ def data_in(text: str, name: str) -> Any:
         try:
             return parse_json(text, name)
         except InputError as error:
-            is_json_then_more = suffix != ".json" and "extra data" in error.cause
+            # OpenTelemetry's exporters write a document a line, whatever the file is called.
+            may_hold_many = suffix != ".json" or '"gen_ai.' in text
+            is_json_then_more = may_hold_many and "extra data" in error.cause
             if suffix not in _YAML_SUFFIXES and not is_json_then_more:
                 raise
     is_ours = _YAML_START.match(text) and _OWN_KEY.search(text)

@@ -6,17 +6,32 @@ import struct
 
 DEFAULT_PIXELS = (1092, 1092)
 _JPEG_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-_HEADER_CHARACTERS = 400_000  # A JPEG's size comes after its metadata and thumbnail.
+_HEADER_CHARACTERS = 256
+_JPEG_HEADER_CHARACTERS = 400_000  # A JPEG's size comes after its metadata and thumbnail.
+
+
+def decoded(encoded: object, most: int | None = None) -> bytes:
+    """The bytes in the first `most` characters of base64 or a data URL. Else empty."""
+    if isinstance(encoded, bytes):
+        return encoded
+    if not isinstance(encoded, str) or encoded.startswith(("http:", "https:", "gs:", "file:")):
+        return b""
+    text = "".join(encoded[:most].rpartition("base64,")[2].split())
+    text = text.replace("-", "+").replace("_", "/")
+    try:
+        return binascii.a2b_base64(text[: len(text) // 4 * 4] + "==")
+    except ValueError:
+        return b""
 
 
 def pixel_size(encoded: object) -> tuple[int, int] | None:
-    """Width and height from base64 or a data URL; None if it will not decode."""
-    if not isinstance(encoded, str):
-        return None
-    head = encoded[:_HEADER_CHARACTERS].rpartition("base64,")[2]
+    """Width and height from bytes, base64 or a data URL; None if it will not decode."""
+    head = decoded(encoded, _HEADER_CHARACTERS)
+    if head.startswith(b"\xff\xd8"):
+        head = decoded(encoded, _JPEG_HEADER_CHARACTERS)
     try:
-        size = _from_header(binascii.a2b_base64(head[: len(head) // 4 * 4] + "=="))
-    except (ValueError, struct.error, IndexError):
+        size = _from_header(head)
+    except (struct.error, IndexError):
         return None
     return size if size and min(size) > 0 else None
 

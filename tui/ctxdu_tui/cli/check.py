@@ -23,8 +23,14 @@ _ITEMS_NAMED_ON_FAILURE = 5
 @takes_format
 @click.option("--against", metavar="GIT_REF", help="Also show the growth since this commit.")
 @click.option("--user", is_flag=True, help="Count your home and what is above the repository too.")
+@click.option("--strict", is_flag=True, help="Also fail if something that is sent cannot be sized.")
 def command(
-    inspection: Inspection, as_json: bool, markdown: bool, against: str | None, user: bool
+    inspection: Inspection,
+    as_json: bool,
+    markdown: bool,
+    against: str | None,
+    user: bool,
+    strict: bool,
 ) -> int:
     """Exit 1 if anything must be cut to meet the budget, a share, or a client's own cap."""
     result = fitted(inspection.with_options(user=user), stored_pins=False)
@@ -33,7 +39,12 @@ def command(
         _mention_other_clients(result)
 
     failures = overruns(result)
-    conclusion = [f"over budget: {line}" for line in failures] or [_passed(result)]
+    conclusion = [f"over budget: {line}" for line in failures]
+    if strict:
+        unsized = [f"cannot be sized: {label}" for label in result.context.unsized]
+        failures = [*failures, *unsized]
+        conclusion += unsized
+    conclusion = conclusion or [_passed(result)]
     shown = tables(result, top=_ITEMS_NAMED_ON_FAILURE if failures else 0)
     data = report_data(result) | {"failures": failures}
     if against:

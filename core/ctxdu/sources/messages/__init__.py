@@ -3,27 +3,56 @@
 from typing import Any
 
 from ctxdu.clients.models import tokenizer_for_model
+from ctxdu.io import values
 from ctxdu.model import Context
 from ctxdu.model.options import Options
+from ctxdu.sources.messages import spans
+from ctxdu.sources.messages.forms import langchain, model_of, pydantic_ai
 from ctxdu.sources.offer import Offer
 
 
 def open_offer(offer: Offer) -> Context | None:
-    return read(offer.data, offer.name, offer.options) if recognises(offer.data) else None
+    if offer.is_folder:
+        return None
+    data = offer.data
+    if data is None and offer.text.lstrip().startswith(("[", "{")):
+        # A list from a pipe, or an exporter's documents one after another.
+        documents = spans.documents_in(offer.text)
+        data = documents[0] if len(documents) == 1 else documents
+    if not recognises(data):
+        data = spans.latest_call(data, offer.name) if spans.MESSAGES in offer.text else None
+    return None if data is None else read(data, offer.name, offer.options)
 
 
 def recognises(data: Any) -> bool:
     if isinstance(data, list):
-        return bool(data) and all(
-            isinstance(message, dict) and "role" in message for message in data
-        )
+        return _is_a_list_of_messages(data)
     if not isinstance(data, dict):
         return False
-    messages = data.get("messages")
-    has_roles = isinstance(messages, list) and any(
-        isinstance(message, dict) and "role" in message for message in messages
-    )
-    return has_roles or ("model" in data and ("messages" in data or "input" in data))
+    messages = values.tables(data.get("messages"))
+    if any("role" in message or _is_a_frameworks(message) for message in messages):
+        return True
+    if any("parts" in content for content in values.tables(data.get("contents"))):
+        return True
+    if any("role" in item and "content" in item for item in values.tables(data.get("input"))):
+        # A subagent's context file has an `input` too.
+        return "model" in data or not {"task", "skill"} & data.keys()
+    return "model" in data and any(key in data for key in ("messages", "input", "contents"))
+
+
+def _is_a_frameworks(message: dict[str, Any]) -> bool:
+    return langchain.is_message(message) or pydantic_ai.is_message(message)
+
+
+def _is_a_list_of_messages(entries: list[Any]) -> bool:
+    if not entries or not all(isinstance(entry, dict) for entry in entries):
+        return False
+    others = [entry for entry in entries if "role" not in entry and not _is_a_frameworks(entry)]
+    # The Responses API lists calls, results and reasoning among the messages.
+    has_a_message = any("role" in entry and "content" in entry for entry in entries)
+    has_a_call = any(entry.get("type") == "function_call" for entry in others)
+    are_items = all("type" in entry for entry in others) and (has_a_message or has_a_call)
+    return not others or are_items
 
 
 def read(data: Any, name: str, options: Options) -> Context:
@@ -31,6 +60,5 @@ def read(data: Any, name: str, options: Options) -> Context:
     from ctxdu.sources.messages.pruning import context_of
     from ctxdu.sources.messages.request import ModelRequest
 
-    model = data.get("model", "") if isinstance(data, dict) else ""
-    tokenizer = options.tokenizer or tokenizer_for_model(str(model))
+    tokenizer = options.tokenizer or tokenizer_for_model(model_of(data))
     return context_of(ModelRequest(data, name, tokenizer))

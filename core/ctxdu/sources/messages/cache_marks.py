@@ -59,7 +59,7 @@ def _mark_of(body: dict[str, Any], piece: Piece) -> Any:
 
 def _put_mark(body: dict[str, Any], holder: Piece, mark: Any, changes: dict[Place, Any]) -> None:
     unit = value_at(body, holder.unit)
-    if holder.kind == "text" and holder.slot == (*holder.unit, "content"):
+    if holder.kind == "text" and len(holder.unit) == 2 and holder.slot[-1] == "content":
         text = changes.get(holder.slot, holder.text)
         changes[holder.slot] = [{"type": "text", "text": text, _MARK: mark}]
     elif holder.unit in changes and isinstance(unit, dict):

@@ -25,8 +25,9 @@ _SPEAKERS: dict[str, Speaker] = {
 
 
 class Collector:
-    def __init__(self, name: str, tokenizer: Tokenizer) -> None:
+    def __init__(self, name: str, tokenizer: Tokenizer, model: str) -> None:
         self.name = name
+        self.model = model
         self.tokenizer = tokenizer
         self.pieces: list[Piece] = []
         self.message: int | None = None
@@ -82,10 +83,23 @@ class Collector:
         more = self._answering | more
         self.pieces.append(Piece(id, component, kind, self.role, text, self.message, unit, **more))
 
+    def amend(self, **fields: Any) -> None:
+        """Changes the piece that was added last."""
+        self.pieces[-1] = self.pieces[-1]._replace(**fields)
+
+    def measure_thinking(self, start: int, reported: int) -> None:
+        """The provider's own count sizes a reply's hidden thinking, if that is in one piece."""
+        indexes = [n for n in range(start, len(self.pieces)) if self.pieces[n].kind == "thinking"]
+        if reported and len(indexes) == 1 and not self.pieces[indexes[0]].can_shorten:
+            hidden = self.pieces[indexes[0]]
+            self.pieces[indexes[0]] = hidden._replace(
+                size=reported, basis="measured", is_unsized=False
+            )
+
     def text(self, value: Any, unit: Place, slot: Place, **more: Any) -> None:
         """Words, or a result that may also be data."""
         kind: PieceKind = "result" if self._answering else "text"
-        if value is None or value == "":
+        if value in (None, "", []):
             self.add(kind, "[empty]", unit, size=0, **more)
         elif isinstance(value, str):
             self.add(kind, value, unit, slot=slot, **more)

@@ -10,15 +10,14 @@ from typing import Any
 
 from ctxdu.sources.messages.piece import Piece
 from ctxdu.sources.messages.places import compact
-from ctxdu.sources.messages.thinking import is_bound_to_history, needed_by_older_models
+from ctxdu.sources.messages.thinking import needed_by_older_models
 
 _CHOICE_KEYS = ("tool_choice", "function_call", "toolConfig", "tool_config")
 
 
-def grouped(pieces: Sequence[Piece], body: dict[str, Any]) -> tuple[Piece, ...]:
+def grouped(pieces: Sequence[Piece], body: dict[str, Any], is_bound: bool) -> tuple[Piece, ...]:
     history = [piece for piece in pieces if piece.message is not None]
     steps = _steps(history)
-    is_bound = is_bound_to_history(body)
     needed = _needed(history) + ([] if is_bound else needed_by_older_models(history))
     kept_steps = {steps[piece.id] for piece in needed}
     kept_tools = _needed_tools(pieces, body)

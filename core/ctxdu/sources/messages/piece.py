@@ -27,6 +27,8 @@ class Piece(NamedTuple):
     """What is removed to drop it, if the rest of its message stays."""
     slot: Place = ()
     """Where its value is, if that may be replaced."""
+    copies: tuple[Place, ...] = ()
+    """Where a framework repeats that value. It is sent once."""
     is_structured: bool = False
     """Its value is a map or a list, which `text` spells in JSON."""
     size: int | None = None

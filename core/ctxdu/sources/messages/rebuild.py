@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from ctxdu.io.spelling import spelled_float
 from ctxdu.model import Renditions
 from ctxdu.sources.messages.cache_marks import moved_marks
 from ctxdu.sources.messages.piece import Piece
@@ -23,6 +24,9 @@ def rebuild(body: dict[str, Any], pieces: Sequence[Piece], renditions: Rendition
             changes[piece.unit if is_alone else piece.unit[:2]] = REMOVED
         elif text != piece.text and piece.can_shorten:
             changes[piece.slot] = value_of(piece, text)
+            for copy in piece.copies:
+                is_text = isinstance(value_at(body, copy), str)
+                changes[copy] = text if is_text else changes[piece.slot]
     changes |= _emptied_lists(body, changes)
     return changed(body, moved_marks(body, pieces, renditions, changes))
 
@@ -32,7 +36,7 @@ def value_of(piece: Piece, text: str) -> Any:
     if not piece.is_structured:
         return text
     try:
-        value = json.loads(text)
+        value = json.loads(text, parse_float=spelled_float)
     except ValueError:
         value = text
     if isinstance(value, dict) or not piece.text.startswith("{"):

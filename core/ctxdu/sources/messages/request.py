@@ -6,7 +6,7 @@ from typing import Any
 from ctxdu.model import Renditions, Tokenizer
 from ctxdu.sources.messages import thinking
 from ctxdu.sources.messages.collector import Collector
-from ctxdu.sources.messages.forms import list_key, read_body
+from ctxdu.sources.messages.forms import list_key, model_of, read_body
 from ctxdu.sources.messages.groups import grouped
 from ctxdu.sources.messages.piece import Piece
 from ctxdu.sources.messages.places import compact
@@ -28,11 +28,12 @@ class ModelRequest:
         self.tokenizer = tokenizer
         self._is_bare = not isinstance(body, dict)
         self._body: dict[str, Any] = {"messages": body} if self._is_bare else body
-        found = Collector(name, tokenizer)
+        model = model_of(self._body)
+        is_bound = thinking.is_bound_to_history(self._body, model)
+        found = Collector(name, tokenizer, model)
         read_body(found, self._body)
-        self.pieces = grouped(_after_compaction(found), self._body)
+        self.pieces = grouped(_after_compaction(found), self._body, is_bound)
         self._sent = [piece for piece in self.pieces if piece.is_sent]
-        is_bound = thinking.is_bound_to_history(self._body)
         self._bound = [piece for piece in self._sent if piece.is_signed and is_bound]
         self._corrections: dict[tuple[str, str], int] = {}
 

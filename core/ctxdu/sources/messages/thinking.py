@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ctxdu.io import values
 from ctxdu.model import Renditions
 from ctxdu.sources.messages.piece import Piece
 
@@ -11,10 +12,12 @@ from ctxdu.sources.messages.piece import Piece
 _OLDER_MODEL = re.compile(r"claude-3\b|(opus|sonnet|haiku|fable|mythos)-(4\b|5\b(?!-[1-9]\b))")
 
 
-def is_bound_to_history(body: dict[str, Any]) -> bool:
+def is_bound_to_history(body: dict[str, Any], model: str) -> bool:
     """Whether an edit makes the provider reject later thinking. Assumed of an unknown model."""
-    model = re.sub(r"[.\s_]", "-", str(body.get("model", "")).lower())
-    return not _OLDER_MODEL.search(model)
+    if not model:
+        # Only older models take a fixed budget for thinking.
+        return values.table(body.get("thinking")).get("type") != "enabled"
+    return not _OLDER_MODEL.search(re.sub(r"[.\s_]", "-", model.lower()))
 
 
 def needed_by_older_models(history: Sequence[Piece]) -> list[Piece]:

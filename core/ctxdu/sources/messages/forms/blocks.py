@@ -23,19 +23,28 @@ def read_content(found: Collector, content: Any, unit: Place, at: Place) -> None
 
 
 def read_result(found: Collector, content: Any, unit: Place, at: Place) -> None:
-    """A result is text, blocks, or data of the tool's own."""
+    """A result as a provider takes it, where a list is always one of blocks."""
     content = plain(content)
     if media.is_media(content):
         media.read_media(found, content, unit)
-    elif isinstance(content, list) and content and all(map(_is_block, content)):
+    elif isinstance(content, list) and content:
         read_content(found, content, unit, at)
     else:
         found.text(content, unit, at)
 
 
+def read_tool_output(found: Collector, content: Any, unit: Place, at: Place) -> None:
+    """A result as a framework keeps it, where a list may also be the tool's own data."""
+    content = plain(content)
+    if isinstance(content, list) and not any(map(_is_block, content)):
+        found.text(content, unit, at)
+    else:
+        read_result(found, content, unit, at)
+
+
 def _is_block(value: Any) -> bool:
-    value = plain(value)
-    return isinstance(value, str) or (isinstance(value, dict) and "type" in value)
+    block = values.table(plain(value))
+    return block.get("type") in ("text", "tool_reference", "search_result") or media.is_media(block)
 
 
 def read_block(found: Collector, block: Any, unit: Place, at: Place) -> None:
@@ -48,6 +57,12 @@ def read_block(found: Collector, block: Any, unit: Place, at: Place) -> None:
         read_thinking(found, block, unit)
     elif isinstance(block.get("text"), str):
         found.text(block["text"], unit, (*at, "text"))
+    elif kind == "text" and "content" in block:
+        found.text(block["content"], unit, (*at, "content"))
+    elif kind == "document" and values.table(block.get("source")).get("type") == "text":
+        found.text(block["source"].get("data"), unit, (*at, "source", "data"))
+    elif kind == "document" and values.table(block.get("source")).get("type") == "content":
+        media.read_sealed(found, kind, block["source"].get("content"), unit)
     elif kind.endswith("tool_use"):
         # The provider ran its own tools with these very arguments, so they are left alone.
         slot = (*at, "input") if kind == "tool_use" else ()
@@ -63,13 +78,20 @@ def read_block(found: Collector, block: Any, unit: Place, at: Place) -> None:
         found.speak_as(role)
     elif kind == "tool_reference":
         _read_reference(found, block, unit)
-    elif kind == "compaction" and values.text(block.get("content")):
-        found.compacted_at = len(found.pieces)
-        found.opaque(kind, block["content"], unit, protected=True)
+    elif kind == "compaction":
+        read_compaction(found, values.text(block.get("content")), unit)
     elif media.is_media(block):
         media.read_media(found, block, unit)
     else:
         media.read_sealed(found, kind, block, unit)
+
+
+def read_compaction(found: Collector, summary: str, unit: Place) -> None:
+    if summary:
+        found.compacted_at = len(found.pieces)
+        found.opaque("compaction", summary, unit, protected=True)
+    else:
+        found.unsized("compaction", unit, protected=True)
 
 
 def read_thinking(found: Collector, block: dict[str, Any], unit: Place, id_word: str = "") -> None:

@@ -50,5 +50,8 @@ def _read_calls(found: Collector, message: dict[str, Any], at: Place) -> None:
 def _read_other_replies(found: Collector, message: dict[str, Any], at: Place) -> None:
     if refusal := values.text(message.get("refusal")):
         found.text(refusal, at, (*at, "refusal"))
+    details = values.tables(message.get("reasoning_details"))
+    if any(detail.get("type") == "reasoning.encrypted" for detail in details):
+        found.unsized("encrypted reasoning", at)
     if message.get("audio"):
         found.unsized("audio", at)

@@ -31,16 +31,17 @@ def read_parts(found: Collector, parts: Any, role: str, at: Place) -> None:
         if not isinstance(part, dict):
             found.text(part, place, place)
         elif "type" in part:
-            read_typed_part(found, part, place)
+            _read_typed_part(found, part, place)
         else:
             _read_gemini_part(found, part, place)
+            if _key_in(part, _SIGNATURE_KEYS):
+                # The signature holds the model's thinking, and its part must go back as it came.
+                found.amend(slot=(), is_unsized=True)
 
 
-def read_typed_part(found: Collector, part: dict[str, Any], at: Place) -> None:
+def _read_typed_part(found: Collector, part: dict[str, Any], at: Place) -> None:
     kind = part.get("type")
-    if kind == "text" and "content" in part:
-        found.text(part["content"], at, (*at, "content"))
-    elif kind in ("reasoning", "thinking") and isinstance(part.get("content"), str):
+    if kind in ("reasoning", "thinking") and isinstance(part.get("content"), str):
         found.reasoning(part["content"], at, (*at, "content"))
     elif kind == "tool_call":
         call_id = found.ask_by_name(part.get("id"), part.get("name"))
@@ -48,7 +49,7 @@ def read_typed_part(found: Collector, part: dict[str, Any], at: Place) -> None:
     elif kind == "tool_call_response":
         key = "result" if "result" in part else "response"
         found.answer(found.answer_by_name(part.get("id"), part.get("name")))
-        blocks.read_result(found, part.get(key), at, (*at, key))
+        blocks.read_tool_output(found, part.get(key), at, (*at, key))
     else:
         blocks.read_block(found, part, at, at)
 
@@ -69,8 +70,7 @@ def _read_gemini_part(found: Collector, part: dict[str, Any], at: Place) -> None
     elif not isinstance(part.get("text"), str):
         media.read_sealed(found, next(iter(part), "part"), part, at)
     elif part.get("thought"):
-        is_signed = bool(_key_in(part, _SIGNATURE_KEYS))
-        found.reasoning(part["text"], at, () if is_signed else (*at, "text"))
+        found.reasoning(part["text"], at, (*at, "text"))
     else:
         found.text(part["text"], at, (*at, "text"))
 

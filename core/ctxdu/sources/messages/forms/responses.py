@@ -29,7 +29,7 @@ def read_item(found: Collector, item: dict[str, Any], at: Place) -> None:
 def read_reasoning(found: Collector, item: dict[str, Any], at: Place) -> None:
     """The model sees the reasoning itself, which is encrypted or kept by the provider."""
     words = _words(item.get("content"))
-    summary = _words(item.get("summary"))
+    summary = _words(item.get("summary")) or values.text(item.get("reasoning"))
     text = words or summary
     found.add(
         "thinking",
