@@ -14,7 +14,7 @@ from ctxdu.sources.messages.pruning.ladders import Phase
 from ctxdu.sources.messages.request import ModelRequest
 
 # Tuned with `make replay`. Cutting deeper breaks the cache less often, but keeps less.
-_SHARE_KEPT = 0.72
+_SHARE_KEPT = 0.68
 
 
 class CutMessages(NamedTuple):

@@ -27,6 +27,8 @@ _STUB = 40
 _TOKENS_FOR_EACH_MORE = 40
 _LARGEST_STUB = 160
 LAST_WORDS = 24
+_WORTH_OF_LINE_NUMBERS = 0.2
+"""Against the text beside them."""
 # Chosen: one message may fill this much of the room before it gives way to the others.
 _MOST_FOR_THE_NEWEST = 0.75
 _MOST_FOR_A_REQUEST = 0.25
@@ -62,6 +64,11 @@ class LadderPlan:
             return lambda room: self._within(max(room, int(least)), count)
 
         yield from self._waste_steps(count)
+        if self._is_numbered_file:
+            rank: Rank = (Phase.ORDINARY, worth.per_token * _WORTH_OF_LINE_NUMBERS)
+            yield Step(
+                rank, "line numbers", lambda room: renditions.without_line_numbers(piece.text)
+            )
         if worth.age == 0:
             yield Step(ordinary, "the newest, but too large", down_to(room * _MOST_FOR_THE_NEWEST))
             # The largest gives way first, and the user's words last.
@@ -102,6 +109,10 @@ class LadderPlan:
             )
 
     @property
+    def _is_numbered_file(self) -> bool:
+        return self.piece.kind == "result" and not self._is_output and self.worth.age > 0
+
+    @property
     def _is_output(self) -> bool:
         tool = self.piece.tool_use
         return tool is None or tool.action not in ("read", "write", "edit")
@@ -122,13 +133,15 @@ class LadderPlan:
         if piece.kind == "call":
             return renditions.call_within(piece.text, room, count)
         if piece.kind == "result":
-            return renditions.result_within(piece.text, piece.tool_use, room, count)
+            text = piece.text if self._is_output else renditions.without_line_numbers(piece.text)
+            return renditions.result_within(text, piece.tool_use, room, count)
         return renditions.message_within(piece.text, room, count)
 
     def _towards_a_stub(self, stub_size: int, count: Count) -> Callable[[int], str]:
         def shorten(room: int) -> str:
-            if self.piece.kind == "result" and room <= 2 * stub_size:
-                return self._stub(stub_size, count)
+            is_long_result = self.piece.kind == "result" and count(self.piece.text) > stub_size
+            if is_long_result and room <= 2 * stub_size:
+                return self._stub(stub_size, count, why="which failed" if self.piece.failed else "")
             return self._within(max(room, stub_size), count)
 
         return shorten

@@ -1,6 +1,7 @@
 """Shorter forms of a result, a call and a message. Each gives the longest that fits its room."""
 
 import json
+import re
 from pathlib import PurePath
 from typing import Any
 
@@ -17,6 +18,8 @@ _LEAST_ROOM_FOR_LINES = 60
 _ROOM_FOR_NAMES = 40
 # Chosen: shorter arguments are paths, patterns and commands, which say what the call was.
 _LONG_ARGUMENT = 200
+_LINE_NUMBER = re.compile(r"^ *(\d+)(?:→|\t|: |\| )", re.M)
+_LEAST_NUMBERED_LINES = 10
 _REPLACED_TEXT_KEYS = ("old_string", "oldString", "old_str", "old_text", "oldText")
 
 
@@ -39,6 +42,8 @@ def _what_it_held(tool: ToolUse | None) -> str:
 
 def result_within(text: str, tool: ToolUse | None, room: int, count: Count) -> str:
     """The lines that stand out, and then the names that only the other lines held."""
+    if count(text) <= room:
+        return text
     if is_stub(text) or room < _LEAST_ROOM_FOR_LINES:
         return result_stub(text, tool, room, count)
     if json_in(text) is not None:
@@ -47,6 +52,18 @@ def result_within(text: str, tool: ToolUse | None, room: int, count: Count) -> s
     # In a file's text, a line with "error" in it is no more telling than any other.
     shorten = shorten_middle if tool and tool.action == "read" else shorten_output
     return _with_names(shorten(text, room - for_names, count), text, for_names, count)
+
+
+def without_line_numbers(text: str) -> str:
+    """They take about a quarter of a file's tokens, and the first edit makes them wrong."""
+    numbers = [int(number) for number in _LINE_NUMBER.findall(text)]
+    if len(numbers) < _LEAST_NUMBERED_LINES:
+        return text
+    first, last = numbers[0], numbers[-1]
+    # Numbers that do not simply count up may be data.
+    if numbers != list(range(first, first + len(numbers))):
+        return text
+    return f"[cut: the line numbers, {first} to {last}]\n{_LINE_NUMBER.sub('', text)}"
 
 
 def message_within(text: str, room: int, count: Count) -> str:
