@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,7 @@ import pytest
 from ctxdu import Cut, SkillContextManager, fit_messages
 from ctxdu.api.tracing import record_messages
 from ctxdu.fit import fit
+from ctxdu.io.appending import appending
 from ctxdu.model.options import Options
 from ctxdu.sources import Source, messages
 from ctxdu.tokens import tokenizer_named
@@ -251,3 +252,13 @@ def test_each_form_opens_at_the_size_that_was_sent(ctxdu, sent, form):
     fitted = fit_messages(given, 1000, system="Be brief.", trace=TRACE)
     assert sent(1) == given
     assert ctxdu("report", TRACE, "--json").json["used"] == fitted.tokens
+
+
+def test_a_call_waits_while_another_writer_has_the_file(calls):
+    with ThreadPoolExecutor(1) as pool:
+        with appending(TRACE):
+            call = pool.submit(record, history(1), tokens=1)
+            assert wait([call], timeout=0.3).not_done
+            assert TRACE.read_bytes() == b""
+        call.result()
+    assert len(calls()) == 1
