@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench accuracy constants screenshots
+.PHONY: demo test lint bench replay accuracy constants screenshots
 
 demo: $(VENV)/.installed
 	$(BIN)/ctxdu demo
@@ -18,6 +18,9 @@ lint: $(VENV)/.installed
 
 bench: $(VENV)/.installed
 	PYTHONPATH=tests $(BIN)/python -m benchmarks
+
+replay: $(VENV)/.installed
+	PYTHONPATH=tests $(BIN)/python -m benchmarks.pruning
 
 accuracy: $(VENV)/.installed
 	PYTHONPATH=tests $(BIN)/python -m support.backtest

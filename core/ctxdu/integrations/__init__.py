@@ -1,0 +1,1 @@
+"""`fit_messages` inside agent frameworks. Each framework has a module here, and an extra."""
