@@ -40,7 +40,7 @@ async def test_cycle_verbosity(planner):
 async def test_preview_lists_cuts_and_shows_a_diff(planner):
     async with opened(planner) as user:
         await user.press("p", "j", "j")
-        await user.sees("shortened: older result")
+        await user.sees("shortened: newer results")
         await user.press("enter")
         await user.sees("Preview: pdf-parser · saves")
 

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ctxdu.model import Component, Item, Renditions
+from ctxdu.shorten.names import is_file_name, names_in, names_within
 from ctxdu.shorten.text import GAP, open_fence
+
+# Chosen so that the names of what was cut never crowd out what is kept.
+_MOST_FOR_NAMES = 160  # Characters.
+_SHARE_FOR_NAMES = 12
+_ITEMS_SEARCHED = 40
+_NAMES_AN_ITEM = 3
 
 
 def no_marker(dropped: Sequence[Item]) -> str:
@@ -19,6 +26,7 @@ class Part:
     marker: Callable[[Sequence[Item]], str] = lambda dropped: GAP
     """The line that stands for the dropped items."""
     marker_first: bool = False
+    names_what_is_cut: bool = False
 
     def render(self, renditions: Renditions) -> str:
         items = self.component.items
@@ -28,11 +36,36 @@ class Part:
             item for item, text in zip(items, texts, strict=True) if text == "" and item.text
         ]
         if dropped and (marker := self.marker(dropped)):
+            if self.names_what_is_cut and marker == GAP:
+                marker = sections_cut(dropped, "".join(kept))
+            elif self.names_what_is_cut:
+                marker = with_names(marker, dropped, "".join(kept))
             kept.insert(0 if self.marker_first else len(kept), marker)
         if not kept:
             return ""
         body = "".join(map(_as_lines, kept)).rstrip("\n")
         return f"{self.heading}\n{body}\n" if self.heading else f"{body}\n"
+
+
+def with_names(marker: str, dropped: Sequence[Item], kept: str) -> str:
+    """Adds the files that went with these items. The less text is kept, the fewer it lists."""
+    room = min(_MOST_FOR_NAMES, len(kept) // _SHARE_FOR_NAMES)
+    latest = reversed(dropped[-_ITEMS_SEARCHED:])
+    names = [name for item in latest for name in names_in(item.text)[:_NAMES_AN_ITEM]]
+    names.sort(key=is_file_name, reverse=True)
+    listed = names_within(names, room, len, known=kept)
+    return f"{marker[:-1]}. They named: {', '.join(listed)}{marker[-1]}" if listed else marker
+
+
+def sections_cut(dropped: Sequence[Item], kept: str) -> str:
+    """Stands for sections that were dropped, by their headings as far as there is room."""
+    room = min(_MOST_FOR_NAMES, len(kept) // _SHARE_FOR_NAMES)
+    headed = (item.label for item in dropped[:_ITEMS_SEARCHED] if item.text.startswith("#"))
+    titles = names_within(headed, room, len)
+    if not titles:
+        return GAP
+    more = f" and {len(dropped) - len(titles):,} more" if len(dropped) > len(titles) else ""
+    return with_names(f"[cut: {', '.join(titles)}{more}]", dropped, kept)
 
 
 @lru_cache(1 << 16)  # Fitting assembles the same items many times over.

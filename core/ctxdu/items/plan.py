@@ -1,6 +1,7 @@
 """A plan's steps as items: finished steps go first, and the current one last."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from ctxdu.items.document import LABEL_WIDTH, document_ladder, section_label
@@ -12,7 +13,7 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.facts import Todo
 from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Document
-from ctxdu.shorten.text import GAP, shorten_text
+from ctxdu.shorten.text import GAP, has_negation, shorten_text
 
 _SHORT_STEP = 24  # Tokens for about one line.
 _LEAST_STEP = 8  # Tokens for the checkbox and the first few words.
@@ -54,14 +55,28 @@ def _drop_ranks(entries: Sequence[PlanEntry]) -> list[Rank]:
     current = [index for index, step in steps.items() if step.status == "active"]
     current = current or [index for index, step in steps.items() if step.status == "open"][:1]
     ranks = [_drop_rank(entry, index, index in current) for index, entry in enumerate(entries)]
-    heading = None
+    headings: dict[int, int] = {}  # The position of the heading in force at each level.
+    lead_in: list[int] = []
     for index, entry in enumerate(entries):
-        if isinstance(entry, Note) and entry.section.level:
-            heading = index
-        elif isinstance(entry, PlanStep) and heading is not None:
+        if isinstance(entry, Note):
+            lead_in = [index] if _lead_in(entry.section.text) else []
+            if level := entry.section.level:
+                headings = {outer: at for outer, at in headings.items() if outer < level}
+                headings[level] = index
+        elif isinstance(entry, PlanStep):
             just_after_the_step = (*ranks[index], 1)
-            ranks[heading] = max(ranks[heading], min(just_after_the_step, _LAST_HEADING_RANK))
+            for heading in headings.values():
+                ranks[heading] = max(ranks[heading], min(just_after_the_step, _LAST_HEADING_RANK))
+            for note in lead_in:
+                ranks[note] = max(ranks[note], just_after_the_step)
     return ranks
+
+
+def _lead_in(note: str) -> str:
+    """The note's last line, if the steps below would mean something else without it."""
+    last = note.rstrip().rpartition("\n")[2]
+    is_ban = has_negation(last) and last.startswith(("#", "**"))
+    return last if is_ban or last.rstrip("*_").endswith(":") else ""
 
 
 def _drop_rank(entry: PlanEntry, index: int, is_current: bool) -> Rank:
@@ -122,15 +137,21 @@ def _step_ladder(step: PlanStep, position: int, drop: Rank, level: Level, count:
 
     if is_open:
         steps = [
-            Step((Stage.SUMMARY, is_current, -position), "step details", details),
-            Step((Stage.DROP, 2, is_current, -position), "long step", partial(words, _SHORT_STEP)),
-            Step((Stage.VITAL_STUB, 2), "long step", partial(words, _LEAST_STEP)),
-            Step(drop, "no room left" if is_current else "later open step"),
+            Step(
+                (Stage.SUMMARY, is_current, -position), "details go before any step does", details
+            ),
+            Step(
+                (Stage.DROP, 2, is_current, -position),
+                "only its first words fit",
+                partial(words, _SHORT_STEP),
+            ),
+            Step((Stage.VITAL_STUB, 2), "only its first words fit", partial(words, _LEAST_STEP)),
+            Step(drop, "no room left" if is_current else "earlier open steps need the room"),
         ]
     else:
         steps = [
-            Step((Stage.DETAIL,), "details of a finished step", details),
-            Step(drop, "finished step"),
+            Step((Stage.DETAIL,), "the step is finished", details),
+            Step(drop, "the step is finished"),
         ]
     tops: dict[Level, str] = {
         SummaryVerbosity.MINIMAL: step.line if is_open else "",
@@ -145,10 +166,23 @@ def _note_ladder(
     ranks = [(stage, -position) for stage in (Stage.DETAIL, Stage.SUMMARY, Stage.STUB)]
     ladder = document_ladder(document, ranks, level, count)
     is_noise = has_steps and level is SummaryVerbosity.MINIMAL
-    steps = (*ladder.steps, Step(drop, "note between the steps"))
-    return Ladder("" if is_noise else ladder.top, steps)
+    lead_in = _lead_in(document.text) if has_steps else ""
+
+    def with_lead_in(text: str) -> str:
+        is_there = text.rstrip().endswith(lead_in)
+        return text if is_there else f"{text.rstrip()}\n{lead_in}".lstrip()
+
+    def keeping_it(step: Step) -> Step:
+        shorten = step.shorten or str
+        return replace(step, shorten=lambda room: with_lead_in(shorten(room)))
+
+    steps = (*map(keeping_it, ladder.steps), Step(drop, "the steps need the room"))
+    return Ladder(with_lead_in("" if is_noise else ladder.top), steps)
 
 
 def _value_ladder(value: Result, drop: Rank, level: Level, count: Count) -> Ladder:
-    steps = (*evenly(value, Stage.SUMMARY, level, count), Step(drop, "later part of the plan"))
+    steps = (
+        *evenly(value, Stage.SUMMARY, level, count),
+        Step(drop, "earlier parts of the plan need the room"),
+    )
     return Ladder(value.at(level, count), steps)

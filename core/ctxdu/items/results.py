@@ -1,26 +1,36 @@
 """Working-memory entries and tool results: an outcome line, then a body that can shrink."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
-from ctxdu.items.ids import Ids
-from ctxdu.model import Count, Item, Ladder, Level, Stage, Step, SummaryVerbosity
+from ctxdu.model import Count, Level, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
 from ctxdu.model.text import ELLIPSIS, normal_key
-from ctxdu.shorten.data import SHAPE_DETAIL, as_json, as_text, shorten_value
+from ctxdu.shorten.data import (
+    SHAPE_DETAIL,
+    as_json,
+    as_text,
+    json_in,
+    shorten_value,
+    standout_entries,
+)
+from ctxdu.shorten.line_worth import Worth
+from ctxdu.shorten.names import is_file_name, names_in, names_within
+from ctxdu.shorten.stub import stub
 from ctxdu.shorten.text import shorten_text
 
 _RESULT_KEYS = frozenset({"skill_id", "success", "result", "error", "metadata"})
 _FAILURE_WORDS = frozenset({"false", "no", "n", "off", "0", "failed", "failure", "error", "none"})
 
-# The tokens that a result keeps at each step down.
-_KEY_FACTS = 200  # About a paragraph.
-_GIST = 40  # A sentence or two.
-_OUTCOME = 24  # Its name, and whether it succeeded.
-_NEWEST_KEY_FACTS = 2 * _KEY_FACTS  # The agent acts on the newest result next, so it keeps more.
-_NEWEST_GIST = 2 * _GIST
+# As `build_working_memory_entry` writes one.
+_BUILT_ENTRY = re.compile(
+    r"([^\n]{1,200}: (success|failed)(?:\n|\Z))(.*?)(?:\nMetadata: (\S.*))?", re.S
+)
+_SHARE_FOR_NAMES = 5  # A fifth of the room may go to the names in what was cut.
+_LEAST_ROOM_FOR_NAMES = 100
 # Each cap is about half the one before, so that a few steps span every size of result.
 _FALLING_CAPS = (8000, 4000, 2000, 1000, 500, 250, 120, 60, 30, 15)
 # Joining the head to the body can cost tokens that neither has alone.
@@ -35,6 +45,7 @@ class Result:
     body: Any = ""
     metadata: Any = None
     origin: str = ""
+    failed: bool = False
 
     @cached_property
     def text(self) -> str:
@@ -62,7 +73,34 @@ class Result:
             text = self.head + body if body else self.outcome
             if count(text) <= room:
                 return text
-        return shorten_text(self.outcome, room, count)
+        # However long its name is, a failure must still say so.
+        marker = f"{ELLIPSIS}: failed" if self.failed else ELLIPSIS
+        return shorten_text(self.outcome, room, count, marker)
+
+    def with_lost_names(self, room: int, level: Level, count: Count) -> str:
+        """As `within`, with a last line for the files that only the cut text named."""
+        text = self.within(room, level, count)
+        is_prose = isinstance(self.body, str) and json_in(self.body) is None
+        if room < _LEAST_ROOM_FOR_NAMES or not is_prose:
+            return text
+        files = filter(is_file_name, names_in(self.body))
+        if not (lost := names_within(files, room // _SHARE_FOR_NAMES, count, known=text)):
+            return text
+        line = f"\n[The cut text named: {', '.join(lost)}]"
+        named = self.within(room - count(line) - 1, level, count) + line
+        return named if count(named) <= room else text
+
+    def as_stub(self, room: int, count: Count) -> str:
+        """The head, what the body was, and the names that it held."""
+        head = self.head.rstrip()
+        body = as_text(self.body)
+        if names_in(body) and head.strip("- "):
+            is_data = not isinstance(self.body, str) or json_in(body) is not None
+            what = "JSON" if is_data else counted(body.strip().count("\n") + 1, "line")
+            text = f"{head} {stub(what, body, room - count(head) - 1, count, known=head)}"
+            if count(text) <= room:
+                return text
+        return self.within(room, None, count)
 
     @property
     def outcome(self) -> str:
@@ -96,7 +134,10 @@ def step_result(data: dict[str, Any], name: str = "", origin: str = "") -> Resul
     leads_with_error = failed and error not in (None, "")
     body = error if leads_with_error else result
     other = result if leads_with_error else error
-    if other not in (None, ""):
+    if body and other and standout_entries([other], Worth.FINDING):
+        # Metadata is the first thing to go, and this says what went wrong.
+        body = {"error": error, "result": result}
+    elif other not in (None, ""):
         extras["result" if failed else "error"] = other
     if body is None:
         body = extras or ""
@@ -105,7 +146,9 @@ def step_result(data: dict[str, Any], name: str = "", origin: str = "") -> Resul
         given = metadata if isinstance(metadata, dict) else {"metadata": metadata}
         metadata = (given if metadata else {}) | extras
     head = f"- {name}: {'failed' if failed else 'success'}" + ("" if body == "" else "\n")
-    return Result(name=name, head=head, body=body, metadata=metadata or None, origin=origin)
+    return Result(
+        name=name, head=head, body=body, metadata=metadata or None, origin=origin, failed=failed
+    )
 
 
 def _name_with_skill(name: str, skill: str) -> str:
@@ -117,32 +160,22 @@ def _name_with_skill(name: str, skill: str) -> str:
 def named_value(name: str, value: Any, origin: str = "") -> Result:
     if is_step_result(value):
         return step_result(value, name, origin)
+    return headed(name, f"- {name}: ", as_json(value) if value is None else value, origin)
+
+
+def headed(name: str, head: str, body: Any, origin: str) -> Result:
+    """A body that is itself a working-memory entry gives its first line to the head."""
+    entry = _BUILT_ENTRY.fullmatch(body) if isinstance(body, str) else None
+    if entry is None:
+        return Result(name=name, head=head, body=body, origin=origin)
     return Result(
         name=name,
-        head=f"- {name}: ",
-        body=as_json(value) if value is None else value,
+        head=head + entry[1],
+        body=entry[3],
+        metadata=entry[4],
         origin=origin,
+        failed=entry[2] == "failed",
     )
-
-
-def result_items(results: Sequence[Result]) -> list[Item]:
-    """Results, oldest first."""
-    ids = Ids("working_memory")
-    newest = len(results) - 1
-    return [
-        Item(
-            id=ids.next(r.name),
-            label=r.name,
-            text=r.text,
-            ladder=partial(_ladder, r, index == newest),
-            origin=r.origin,
-        )
-        for index, r in enumerate(results)
-    ]
-
-
-def earlier_results(dropped: Sequence[Item]) -> str:
-    return f"({counted(len(dropped), 'result')} omitted)"
 
 
 def shrinking(result: Result, least: int, level: Level, count: Count) -> Callable[[int], str]:
@@ -150,31 +183,11 @@ def shrinking(result: Result, least: int, level: Level, count: Count) -> Callabl
     return lambda room: result.within(max(room, least), level, count)
 
 
-def _ladder(result: Result, is_newest: bool, level: Level, count: Count) -> Ladder:
-    down_to = partial(shrinking, result, level=level, count=count)
-    outcome = min(_OUTCOME, count(result.outcome))
-    if is_newest:
-        steps: tuple[Step, ...] = (
-            Step((Stage.SUMMARY, 1), "newest result, too long", down_to(_NEWEST_KEY_FACTS)),
-            Step((Stage.STUB, 1), "newest result, too long", down_to(_NEWEST_GIST)),
-            Step((Stage.VITAL_STUB, 1), "newest result, too long", down_to(outcome)),
-            Step((Stage.VITAL_DROP, 1), "no room left"),
-        )
-    else:
-        steps = (
-            Step((Stage.DETAIL,), "older result", down_to(_KEY_FACTS)),
-            Step((Stage.SUMMARY,), "older result", down_to(_GIST)),
-            Step((Stage.STUB,), "older result", down_to(outcome)),
-            Step((Stage.DROP,), "oldest result"),
-        )
-    return Ladder(result.at(level, count), steps)
-
-
 def evenly(result: Result, stage: float, level: Level, count: Count) -> tuple[Step, ...]:
     """Steps through falling caps, so that among equals the largest gives first."""
     most_tokens = len(result.text) * 4  # A character is at most four bytes, each a token.
     return tuple(
-        Step((stage, -cap), "among the largest", shrinking(result, cap, level, count))
+        Step((stage, -cap), "it is among the largest", shrinking(result, cap, level, count))
         for cap in _FALLING_CAPS
         if cap < most_tokens
     )

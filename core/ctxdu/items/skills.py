@@ -74,13 +74,17 @@ def _ladder(skill: Skill, position: int, level: Level, count: Count) -> Ladder:
 
     full = _full_entry(skill)
     steps = (
-        Step((Stage.DETAIL, -position), "skill details", partial(between, full, standard)),
+        Step(
+            (Stage.DETAIL, -position),
+            "its details go before any description",
+            partial(between, full, standard),
+        ),
         Step(
             (Stage.SUMMARY, -len(standard)),
-            "first sentence only",
+            "only its first sentence is kept",
             partial(between, standard, minimal),
         ),
-        Step((Stage.STUB, -len(minimal)), "name only", partial(between, minimal, name)),
+        Step((Stage.STUB, -len(minimal)), "only its name is kept", partial(between, minimal, name)),
         Step((Stage.DROP, -position), "no room for its name"),
     )
     tops: dict[Level, str] = {

@@ -65,7 +65,7 @@ def _of_text(text: str) -> Worth:
         return best if best >= Worth.ODD else Worth.PLAIN
     if signals.is_error(text) and not signals.is_passing(text):
         return Worth.ERROR
-    is_finding = " " in text and (signals.gives_a_cause(text) or signals.sets_a_rule(text))
+    is_finding = " " in text and signals.is_finding(text)
     return Worth.FINDING if is_finding else Worth.PLAIN
 
 

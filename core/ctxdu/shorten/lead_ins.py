@@ -29,13 +29,16 @@ def lead_ins(lines: Sequence[str]) -> list[list[int]]:
 
 def _link_outline(lines: Sequence[str], needs: list[list[int]]) -> None:
     """A list item needs the line that it hangs from, and any line needs its heading."""
-    heading = None
+    headings: list[int] = []
     outer: list[tuple[float, int]] = []
     for index, line in enumerate(lines):
         if not line.strip():
             continue
         if _HEADING.match(line):
-            heading = index
+            while headings and _level(lines[headings[-1]]) >= _level(line):
+                headings.pop()
+            needs[index] += headings[-1:]
+            headings.append(index)
             outer.clear()
             continue
         is_bullet = _BULLET.match(line) is not None
@@ -46,9 +49,13 @@ def _link_outline(lines: Sequence[str], needs: list[list[int]]) -> None:
             outer.pop()
         if outer and (is_bullet or _introduces(lines[outer[-1][1]])):
             needs[index].append(outer[-1][1])
-        elif heading is not None:
-            needs[index].append(heading)
+        else:
+            needs[index] += headings[-1:]
         outer.append((depth, index))
+
+
+def _level(heading: str) -> int:
+    return heading.index(" ")
 
 
 def _introduces(line: str) -> bool:

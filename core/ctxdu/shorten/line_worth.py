@@ -32,9 +32,9 @@ class Worth(IntEnum):
     SIMILAR = 2
     PLAIN = 3
     OUTLINE = 4
-    ERROR_DETAIL = 5
-    TALLY = 6
-    ODD = 7
+    TALLY = 5
+    ODD = 6
+    ERROR_DETAIL = 7
     FINDING = 8
     ERROR = 9
     REPORTED_FAILURE = 10
@@ -79,7 +79,7 @@ def _by_wording(line: str, bare: str) -> Worth:
         return Worth.REPORTED_FAILURE if " FAILED" in line else Worth.ERROR
     if signals.is_progress(line):
         return Worth.ROUTINE
-    if " " in bare and (signals.gives_a_cause(line) or signals.sets_a_rule(line)):
+    if " " in bare and signals.is_finding(line):
         return Worth.PLAIN if _is_quoted_code(bare) else Worth.FINDING
     return Worth.OUTLINE if signals.is_definition(bare) else Worth.PLAIN
 
@@ -108,12 +108,19 @@ def _rate_by_company(lines: Sequence[str], worths: list[Worth]) -> None:
                 worths[index] = Worth.PLAIN
         elif worth is Worth.PLAIN:
             is_usual = totals[shape] >= _REPEATED
-            if index in odd and (not is_usual or _breaks_its_run(index, alike)):
+            is_odd = index in odd and (not is_usual or _breaks_its_run(index, alike))
+            if is_odd or _was_singled_out(index, lines):
                 worths[index] = Worth.ODD
             elif is_repeat or (is_usual and seen[shape] > 1 and signals.is_log_line(line)):
                 worths[index] = Worth.ROUTINE
             elif index in alike or (is_usual and seen[shape] > 1):
                 worths[index] = Worth.SIMILAR
+
+
+def _was_singled_out(index: int, lines: Sequence[str]) -> bool:
+    """An earlier cut kept it alone between two counts, when there was more to compare it with."""
+    neighbours = [lines[at] for at in (index - 1, index + 1) if 0 <= at < len(lines)]
+    return len(neighbours) == 2 and all(map(COUNT_OF_LINES.match, neighbours))
 
 
 def _breaks_its_run(index: int, alike: set[int]) -> bool:
@@ -131,4 +138,4 @@ def _rate_error_details(lines: Sequence[str], worths: list[Worth]) -> None:
                 if worths[other] <= Worth.ROUTINE or (line and not _EXPLAINS.match(line)):
                     break
                 if line and worths[other] in (Worth.PLAIN, Worth.OUTLINE, Worth.ODD):
-                    worths[other] = max(worths[other], Worth.ERROR_DETAIL)
+                    worths[other] = Worth.ERROR_DETAIL

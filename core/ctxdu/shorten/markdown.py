@@ -9,7 +9,16 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ctxdu.model import Count
-from ctxdu.shorten.text import GAP, SENTENCE_END, fence_after, largest, shorten_middle, shorten_text
+from ctxdu.shorten import signals
+from ctxdu.shorten.excerpt import excerpt_of
+from ctxdu.shorten.text import (
+    GAP,
+    SENTENCE_END,
+    fence_after,
+    has_negation,
+    largest,
+    shorten_text,
+)
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -20,8 +29,12 @@ _REQUIREMENT = re.compile(
     r"|\*\*Given\*\*|なければならない|必须",
     re.M,
 )
+_SETTLED = re.compile(r"\b(?:decided|decision:|agreed|root cause|caused by)", re.I)
+_BAN = re.compile(r"^[#* ]*(?:avoid|never|do not|don'ts?|forbidden)\b(?:[^.]*)$", re.I)
+_LISTED = re.compile(r"\s*(?:[-*+] |\d+[.)] |\||>|```|~~~)")
 _TICKED = re.compile(r"\s*[-*+] \[[xX]\]")
 _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.S | re.M)
+_SHORT_LEAD_IN = 40  # Characters. So short a line before a list is its title.
 _LEAST_PARTIAL_PIECE = 6  # Tokens. With less room, the start of a piece would say nothing.
 
 
@@ -55,7 +68,8 @@ def _parser() -> "MarkdownIt":
 
 
 def has_requirement(text: str) -> bool:
-    return _REQUIREMENT.search(text) is not None
+    """Decisions and causes bind the reader as requirements do."""
+    return bool(_REQUIREMENT.search(text) or _SETTLED.search(text))
 
 
 def split_lines(text: str) -> list[str]:
@@ -141,7 +155,7 @@ class Document:
 
     @cached_property
     def _pieces(self) -> list[tuple[str, Tier]]:
-        return list(_pieces(self.text))
+        return _with_lead_ins_raised(list(_pieces(self.text)))
 
     @cached_property
     def _by_importance(self) -> list[int]:
@@ -165,8 +179,9 @@ class Document:
         if len(kept) < len(self._pieces) and spare >= _LEAST_PARTIAL_PIECE:
             index = self._by_importance[len(kept)]
             piece = self._pieces[index][0]
-            # Text without structure is likely a log, whose end matters too.
-            shorten = shorten_middle if len(self._pieces) == 1 else shorten_text
+            # A block of code, or text without structure, may be a log.
+            is_log = len(self._pieces) == 1 or piece.lstrip().startswith(("```", "~~~"))
+            shorten = _by_worth if is_log else shorten_text
             for allowance in (spare, spare - 3):
                 part = shorten(piece.rstrip(), allowance, count) + _ending(piece)
                 if count(fuller := self._render(kept | {index: part})) <= room:
@@ -200,6 +215,10 @@ def shorten_markdown(text: str, room: int, count: Count) -> str:
     return shortened if count(shortened) <= room else shorten_text(text, room, count)
 
 
+def _by_worth(text: str, room: int, count: Count) -> str:
+    return excerpt_of(text).within(room, count)
+
+
 def _ending(piece: str) -> str:
     return piece[len(piece.rstrip()) :]
 
@@ -213,9 +232,15 @@ def _pieces(text: str) -> Iterator[tuple[str, Tier]]:
         return
     starts = [0, *(block.start for block in tops[1:]), len(lines)]
     awaiting_lead = True
+    under_a_ban = False
     for block, (start, end) in zip(tops, pairwise(starts), strict=True):
         piece = "".join(lines[start:end])
         is_requirement = has_requirement(piece) and not _TICKED.match(piece)
+        if block.kind == "list_item":
+            is_requirement = is_requirement or (under_a_ban and not _TICKED.match(piece))
+            is_requirement = is_requirement or signals.is_failure_report(piece.lstrip("-*+ "))
+        else:
+            under_a_ban = _BAN.search(piece.rstrip().rpartition("\n")[2]) is not None
         if block.kind == "heading":
             awaiting_lead = True
             yield piece, Tier.HEADING
@@ -227,6 +252,25 @@ def _pieces(text: str) -> Iterator[tuple[str, Tier]]:
             yield piece, Tier.REQUIREMENT
         else:
             yield piece, Tier.LEAD if block.kind == "list_item" else Tier.EXPLANATION
+
+
+def _with_lead_ins_raised(pieces: list[tuple[str, Tier]]) -> list[tuple[str, Tier]]:
+    """What introduces a list, a table or a block lasts as long as any of it does."""
+    raised = list(pieces)
+    below = None
+    for index, (piece, tier) in reversed(list(enumerate(pieces))):
+        if _LISTED.match(piece):
+            below = max(tier, below or tier)
+        if below is not None and (not _LISTED.match(piece) or _ends_in_colon(piece)):
+            if _ends_in_colon(piece) or has_negation(piece) or len(piece) < _SHORT_LEAD_IN:
+                raised[index] = (piece, max(tier, below))
+            if not _LISTED.match(piece):
+                below = None
+    return raised
+
+
+def _ends_in_colon(piece: str) -> bool:
+    return piece.rstrip().rstrip("*_").endswith((":", "\uff1a"))
 
 
 def _sentences(paragraph: str, tier: Tier) -> Iterator[tuple[str, Tier]]:

@@ -1,9 +1,15 @@
 """Shortens what a tool returned, keeping what stands out in it."""
 
+import re
+
 from ctxdu.model import Count
 from ctxdu.shorten.data import json_in, shorten_json, standout_entries
 from ctxdu.shorten.excerpt import excerpt_of
 from ctxdu.shorten.line_worth import Worth
+from ctxdu.shorten.oddity import LEAST_ALIKE
+
+# A list item, a table row or a sentence.
+_WRITTEN_BY_HAND = re.compile(r"\s*(?:[-*+|>]|\d+[.)]) |[A-Z].*\w\.$")
 
 
 def shorten_output(text: str, room: int, count: Count) -> str:
@@ -21,6 +27,18 @@ def without_routine(text: str) -> str:
         return text
     shorter = excerpt_of(text).without_routine() + ("\n" if text.endswith("\n") else "")
     return shorter if len(shorter) < len(text) else text
+
+
+def is_output(text: str) -> bool:
+    """Whether a program wrote this, as with a log, rather than a person."""
+    if text.count("\n") < LEAST_ALIKE:
+        return False
+    excerpt = excerpt_of(text)
+    rated = zip(excerpt.lines, excerpt.worths, strict=True)
+    worths = [worth for line, worth in rated if not _WRITTEN_BY_HAND.match(line)]
+    if Worth.REPORTED_FAILURE in worths and "```" not in text:
+        return len(worths) * 2 > len(excerpt.lines)
+    return sum(worth < Worth.PLAIN for worth in worths) * 2 > len(excerpt.lines)
 
 
 def standout_lines(text: str) -> list[str]:

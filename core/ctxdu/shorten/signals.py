@@ -21,7 +21,8 @@ _LOG_LINE = re.compile(
 # The forms in which tools report a failure. Source code and prose hardly ever take them.
 _REPORT = re.compile(
     r"\s*(?:not ok\b|--- FAIL|FAIL(?:ED|URE)?\b(?! =)|[✕✗✘×✖❌] |● \S.* › |E {2,}\S"
-    r"|Traceback \(most|(?:error|fatal|panic)(?:\[\w+\])?: (?!\w+[,;]?$)|npm (?:ERR!|error)|Caused by:"
+    r"|Traceback \(most"
+    r"|(?:error|fatal|panic)(?:\[\w+\])?: (?!\w+[,;]?$)|npm (?:ERR!|error)|Caused by:"
     r"|[\w.]*(?:Error|Exception)(?: \[\w+\])?: (?!\w+[,;]$)|thread '.*' .*panicked|make.*\*\*\*)"
 )
 _SHOUTED = re.compile(r"(?<![\w./])(?:FAIL(?:ED|URE)?|ERROR|FATAL|PANIC|CRITICAL|SEVERE)(?![\w/])")
@@ -44,9 +45,16 @@ _CAUSE = re.compile(
     r"|\b(?:that|this|which)(?: is|'s) (?:why|what)\b|\b(?:which|this|that) explains\b"
     r"|\bresponsible for\b|\bto blame\b|\bfound (?:it|that|why)\b|\btriggered by\b|\bconclusion\b"
 )
+_ROOT_CAUSE = re.compile(r"root.?cause|culprit|\bthe cause\b|\bcaused by\b|diagnos")
+# What someone who looks into a fault writes on finding it, without calling it the cause.
+_FAULT = re.compile(
+    r"\b(?:misconfigured|exhaust(?:ed|s|ing)|expired|leak(?:s|ed|ing)|corrupt(?:ed)?|mismatch"
+    r"|race condition|typo|is (?:missing|wrong|full|stale)|instead of|no longer|by mistake"
+    r"|(?:lowered|reduced|raised|changed|cut|dropped|bumped)\b.{0,60}\bfrom \S+ to)\b"
+)
 _RULE = re.compile(
     r"\b(?:decided|decisions?|agreed|chose|constraints?|must|never|do not|don't|we will|we'll"
-    r"|going with|ruled out|not allowed|forbidden|blocked (?:by|on)|blocker|important)\b"
+    r"|going with|ruled out|not allowed|forbidden|avoid|blocked (?:by|on)|blocker|important)\b"
     r"|\b(?:user|customer|owner)(?::| (?:said|says|asked|asks|wants|prefers|requires))"
 )
 _FINDING_STEMS = (
@@ -107,6 +115,15 @@ def is_tally(line: str) -> bool:
 def gives_a_cause(text: str) -> bool:
     lower = text.lower().replace("_", " ")
     return any(map(lower.__contains__, _FINDING_STEMS)) and _CAUSE.search(lower) is not None
+
+
+def names_the_root_cause(text: str) -> bool:
+    return _ROOT_CAUSE.search(text.lower()) is not None
+
+
+def is_finding(text: str) -> bool:
+    """A cause, a fault, a decision or a constraint."""
+    return gives_a_cause(text) or sets_a_rule(text) or _FAULT.search(text.lower()) is not None
 
 
 def sets_a_rule(text: str) -> bool:

@@ -61,7 +61,7 @@ def shorten_text(text: str, room: int, count: Count, marker: str = ELLIPSIS) -> 
             break
     start, stop = _sentence_around(text, length)
     negation = _NEGATION.search(text, max(start, text.rfind(" ", 0, length)), stop)
-    if negation is None or negation.end() <= length:
+    if negation is None or length >= stop:
         return marked(text[:length], marker)
     # Without its negation, the start of the sentence could say the opposite.
     ending = " ".join(text[text.rfind(" ", 0, negation.start()) + 1 : stop].split()[:4])
@@ -69,11 +69,15 @@ def shorten_text(text: str, room: int, count: Count, marker: str = ELLIPSIS) -> 
     def bridged(end: int) -> str:
         return marked(f"{text[:end]} {ELLIPSIS} {ending}", marker)
 
-    spaces = [match.start() for match in re.finditer(" ", text[:length]) if match.start() > start]
+    spaces = [at for at in range(start + 1, min(length, negation.start() - 1)) if text[at] == " "]
     for end in reversed(spaces):
         if not start and not open_fence(text[:end]) and count(bridged(end)) <= room:
             return bridged(end)
     return marked(text[: start if fits(start) else 0], marker)
+
+
+def has_negation(text: str) -> bool:
+    return _NEGATION.search(text) is not None
 
 
 def _sentence_around(text: str, position: int) -> tuple[int, int]:

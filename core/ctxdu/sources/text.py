@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import groupby
 
 from ctxdu.items.code import file_ladder, parsed_code
 from ctxdu.items.document import document_items
 from ctxdu.items.ids import Ids
+from ctxdu.items.layout import sections_cut
 from ctxdu.items.plan_steps import CHECKBOX, PlanStep, plan_from_markdown
 from ctxdu.items.results import Result, is_step_result
 from ctxdu.model import Component, Context, Count, Item, Ladder, Level, Renditions, Stage, Step
@@ -77,7 +79,7 @@ def _json_ladder(text: str, data: object, level: Level, count: Count) -> Ladder:
     steps = (
         Step(
             (Stage.SUMMARY,),
-            "long values and lists",
+            "long values and lists were shortened",
             lambda room: shorten_json(data, room, count) or empty,
         ),
         Step((Stage.VITAL_DROP,), "no room left"),
@@ -97,12 +99,14 @@ def _code_ladder(code: Code, name: str, level: Level, count: Count) -> Ladder:
 
 def _assemble(items: Sequence[Item], renditions: Renditions) -> str:
     parts: list[str] = []
-    for item in items:
-        text = renditions.get(item.id)
-        if text and parts and not parts[-1].endswith("\n"):
-            parts.append("\n")
-        if text:
-            parts.append(text)
-        elif text == "" and not (parts and parts[-1].rstrip().endswith(GAP)):
-            parts.append(f"{GAP}\n")
-    return "".join(parts)
+    present = (item for item in items if item.id in renditions)
+    for is_kept, run in groupby(present, key=lambda item: bool(renditions[item.id])):
+        if is_kept:
+            parts += (renditions[item.id] for item in run)
+            continue
+        before = parts[-1] if parts else ""
+        marker = sections_cut(list(run), before)
+        if marker != GAP or not before.rstrip().endswith(GAP):
+            parts.append(f"{marker}\n")
+    lines = (part if part.endswith("\n") else f"{part}\n" for part in parts[:-1])
+    return "".join([*lines, *parts[-1:]])

@@ -6,9 +6,10 @@ from functools import partial
 from ctxdu.items.document import document_items
 from ctxdu.items.ids import Ids
 from ctxdu.items.layout import Part, assemble_parts
+from ctxdu.items.memory import earlier_results, result_items
 from ctxdu.items.plan import Plan
 from ctxdu.items.plan_steps import PlanEntry
-from ctxdu.items.results import Result, earlier_results, evenly, result_items
+from ctxdu.items.results import Result, evenly
 from ctxdu.items.skills import Skill, and_more, skill_items
 from ctxdu.model import (
     Component,
@@ -58,7 +59,11 @@ def orchestrator_parts(
             marker=plan.marker,
         ),
         Part(
-            heading="## Working Memory", component=memory, marker=earlier_results, marker_first=True
+            heading="## Working Memory",
+            component=memory,
+            marker=earlier_results,
+            marker_first=True,
+            names_what_is_cut=True,
         ),
     ]
     return parts, Facts(work=Work(todos=plan.todos))
@@ -82,7 +87,11 @@ def subagent_parts(
     instructions = document_items(skill, Ids("skill"), skill_path) if skill.strip() else []
     return [
         Part("## Task", _component("task", briefing, shares)),
-        Part("## Skill Instructions", _component("skill", instructions, shares)),
+        Part(
+            "## Skill Instructions",
+            _component("skill", instructions, shares),
+            names_what_is_cut=True,
+        ),
         Part(
             heading="## Input Data",
             component=_component("input", entries, shares),

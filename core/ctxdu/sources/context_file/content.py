@@ -11,7 +11,7 @@ from ctxdu.io.parsing import kind_of, parse_json, parse_json_lines
 from ctxdu.io.yaml_data import parse_yaml, split_front_matter
 from ctxdu.items.document import LABEL_WIDTH, section_label
 from ctxdu.items.plan_steps import PlanEntry, plan_from_data, plan_from_markdown, step_from_data
-from ctxdu.items.results import Result, is_step_result, named_value, step_result
+from ctxdu.items.results import Result, headed, is_step_result, named_value, step_result
 from ctxdu.items.skill_files import is_skill_file, read_skills
 from ctxdu.items.skills import Skill, skill_from_data
 from ctxdu.model.text import normal_key, one_line
@@ -162,7 +162,7 @@ def listed_result(entry: Any, origin: str) -> Result:
         return step_result(entry, origin=origin)
     if isinstance(entry, dict) and len(entry) == 1:
         return named_value(*next(iter(entry.items())), origin=origin)
-    return Result(name=one_line(as_text(entry), LABEL_WIDTH), head="- ", body=entry, origin=origin)
+    return headed(one_line(as_text(entry), LABEL_WIDTH), "- ", entry, origin)
 
 
 def log_entries(text: str, origin: str) -> Iterator[Result]:

@@ -7,10 +7,10 @@ from functools import partial
 
 from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
 from ctxdu.items.ids import slug
-from ctxdu.items.results import Result
-from ctxdu.model import Component, Count, Item, Ladder, Level, Stage, Step, Waste
+from ctxdu.model import Component, Item, Waste
 from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.dead_weight import dead_weight, remedy
+from ctxdu.sources.transcript.ladders import entry_ladder, used_again
 from ctxdu.sources.transcript.ledger import Ledger
 from ctxdu.sources.transcript.ledger_lines import LedgerLine
 
@@ -47,11 +47,14 @@ def components_of(ledger: Ledger, thread: Thread) -> tuple[Component, ...]:
     items: dict[str, list[Item]] = {name: [] for name in _COMPONENTS.values()}
     for name, item in _unlogged_items(ledger):
         items[name].append(item)
+    referred_to = used_again([line.entry for line in ledger.lines])
     wastes = dead_weight(ledger.lines, ledger.calls)
     ids = _ids([line.entry for line in ledger.lines])
     for index, (line, id) in enumerate(zip(ledger.lines, ids, strict=True)):
         if line.tokens:
-            item = _item(id, line, _label_in(ledger, index), wastes.get(index), thread)
+            item = _item(
+                id, line, _label_in(ledger, index), wastes.get(index), thread, index in referred_to
+            )
             items[_component_of(line.entry)].append(item)
     return tuple(Component(name, tuple(found)) for name, found in items.items())
 
@@ -136,7 +139,14 @@ def _unlogged_items(ledger: Ledger) -> Iterator[tuple[str, Item]]:
             yield "unattributed", growth
 
 
-def _item(id: str, line: LedgerLine, label: str, waste: Waste | None, thread: Thread) -> Item:
+def _item(
+    id: str,
+    line: LedgerLine,
+    label: str,
+    waste: Waste | None,
+    thread: Thread,
+    is_referred_to: bool = False,
+) -> Item:
     entry, tool = line.entry, line.entry.tool
     text = f"({line.note})" if line.note else entry.text or _UNLOGGED
     facets = {}
@@ -152,7 +162,7 @@ def _item(id: str, line: LedgerLine, label: str, waste: Waste | None, thread: Th
         id=id,
         label=label,
         text=text,
-        ladder=partial(_ladder, text, entry.kind == "result", line.call),
+        ladder=partial(entry_ladder, entry, text, line.call, is_referred_to),
         protected=entry.kind == "system",
         size=line.tokens,
         basis="measured" if line.measured else "estimated",
@@ -164,9 +174,3 @@ def _item(id: str, line: LedgerLine, label: str, waste: Waste | None, thread: Th
         facets={name: value for name, value in facets.items() if value},
         link=link,
     )
-
-
-def _ladder(text: str, is_result: bool, call: int, level: Level, count: Count) -> Ladder:
-    """Only a budget that the user sets takes this step."""
-    top = Result("", "", text).at(level, count) if is_result and level else text
-    return Ladder(top, (Step((Stage.DROP, not is_result, call), "oldest, to meet your budget"),))
