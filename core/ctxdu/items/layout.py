@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ctxdu.model import Component, Item, Renditions
 from ctxdu.shorten.names import is_file_name, names_in, names_within
+from ctxdu.shorten.output import without_routine
 from ctxdu.shorten.text import GAP, open_fence
 
 # Chosen so that the names of what was cut never crowd out what is kept.
@@ -51,10 +52,15 @@ def with_names(marker: str, dropped: Sequence[Item], kept: str) -> str:
     """Adds the files that went with these items. The less text is kept, the fewer it lists."""
     room = min(_MOST_FOR_NAMES, len(kept) // _SHARE_FOR_NAMES)
     latest = reversed(dropped[-_ITEMS_SEARCHED:])
-    names = [name for item in latest for name in names_in(item.text)[:_NAMES_AN_ITEM]]
+    names = [name for item in latest for name in _telling_names(item.text)]
     names.sort(key=is_file_name, reverse=True)
     listed = names_within(names, room, len, known=kept)
     return f"{marker[:-1]}. They named: {', '.join(listed)}{marker[-1]}" if listed else marker
+
+
+@lru_cache(4096)
+def _telling_names(text: str) -> tuple[str, ...]:
+    return names_in(without_routine(text))[:_NAMES_AN_ITEM]
 
 
 def sections_cut(dropped: Sequence[Item], kept: str) -> str:

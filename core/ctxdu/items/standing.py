@@ -22,6 +22,7 @@ _FROM_THE_USER = re.compile(
 )
 _WRITES = re.compile(r"write|overwrite|create", re.I)
 _READS = re.compile(r"read|view|cat\b|open", re.I)
+_SHORT_NOTE = 400  # Characters, about a paragraph.
 _ALIKE = 3  # So many results of one shape are routine.
 _SHAPE_LENGTH = 200  # Characters, enough to tell two kinds of result apart.
 _WIDESPREAD = 0.5  # A name that more of the results hold points to none of them.
@@ -80,7 +81,9 @@ def _on_its_own(result: Result, text: str) -> Verdict:
         )
     name = re.sub(r"[-_]", " ", _NUMBERS.sub("0", result.name.lower())) if result.head else ""
     said = f"{name}\n{notable}"
-    if _FROM_THE_USER.search(name) or signals.sets_a_rule(said):
+    is_a_note = len(text) <= _SHORT_NOTE and not (has_error or result.failed)
+    is_an_order = is_a_note and signals.states_an_obligation(text)
+    if is_an_order or _FROM_THE_USER.search(name) or signals.sets_a_rule(said):
         return Verdict(Standing.BINDING, "no room for all of this decision or instruction")
     if signals.gives_a_cause(said):
         standing = Standing.BINDING if signals.names_the_root_cause(said) else Standing.EXPLAINS

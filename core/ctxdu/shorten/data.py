@@ -11,10 +11,11 @@ from ctxdu.model import Count
 from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import ELLIPSIS
+from ctxdu.shorten import signals
 from ctxdu.shorten.data_worth import DataWorth
 from ctxdu.shorten.excerpt import excerpt_of
 from ctxdu.shorten.line_worth import Worth
-from ctxdu.shorten.text import largest
+from ctxdu.shorten.text import largest, shorten_text
 
 # One number, the detail, sets every limit, so that no field starves the others.
 SHAPE_DETAIL = 48  # Two entries of each list and the start of each text: just the shape.
@@ -198,4 +199,7 @@ def _map_of(whole: dict[str, Any], kept: dict[int, Any]) -> dict[str, Any]:
 
 @lru_cache(4096)  # The search for the detail that fits tries many lengths again.
 def _clip(text: str, length: int) -> str:
-    return excerpt_of(text).within(length, len) or ELLIPSIS
+    excerpt = excerpt_of(text)
+    if len(excerpt.lines) == 1 and excerpt.worths[0] < Worth.ODD and not signals.is_finding(text):
+        return shorten_text(text, length, len)
+    return excerpt.within(length, len) or ELLIPSIS

@@ -84,7 +84,11 @@ def _of_key(key: str, value: Any) -> Worth:
 
 
 def _is_finding_key(key: str) -> bool:
-    return key.startswith("finding") or signals.gives_a_cause(key) or signals.sets_a_rule(key)
+    return (
+        key.startswith(("finding", "hypothesis"))
+        or signals.gives_a_cause(key)
+        or signals.sets_a_rule(key)
+    )
 
 
 def _odd_rows(rows: list[Any]) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,5 @@
 """The lines of a text that are worth most, in their order, with a count of the rest."""
 
-from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 
@@ -8,13 +7,14 @@ from ctxdu.model import Count
 from ctxdu.model.amounts import counted
 from ctxdu.shorten.lead_ins import lead_ins
 from ctxdu.shorten.line_worth import COUNT_OF_LINES, Worth, rate
-from ctxdu.shorten.text import GAP, SENTENCE_END, largest, open_fence, shorten_middle, shorten_text
+from ctxdu.shorten.long_line import LONG_LINE, shorten_line
+from ctxdu.shorten.text import GAP, largest
 
 _KINDS = {Worth.PASSING: "passing", Worth.ROUTINE: "routine", Worth.SIMILAR: "similar"}
 _LEAST_RUN = 3  # Fewer lines are no longer than the count that would replace them.
 _LEAST_PART = 12  # Tokens. With less room, a part of a line would say nothing.
-_LONG_LINE = 400  # Characters. A longer line is shortened before it may crowd out others.
-_LINE_SHARE = 2  # Such a line then gets at most a half of the room.
+_DIVISIBLE_LINE = 100  # Characters. A shorter line is kept whole or not at all.
+_LINE_SHARE = 2  # A long line gets at most a half of the room.
 
 
 class Excerpt:
@@ -61,14 +61,20 @@ class Excerpt:
             group = sorted(order[ends[groups] : ends[groups + 1]])
             if not groups:
                 return self._best_alone(group, room, count)
-            if len(group) == 1 and not open_fence(lines[group[0]]):
-                part = shorten_line(lines[group[0]], spare - 2, count)
-                if (
-                    len(part) > len(GAP)
-                    and count(more := self._render(kept | {group[0]: part})) <= room
-                ):
-                    return more
+            text = self._with_part_of({at: lines[at] for at in group}, kept, room, count) or text
         return text if count(text) <= room else ""
+
+    def _with_part_of(
+        self, group: dict[int, str], kept: dict[int, str], room: int, count: Count
+    ) -> str:
+        """Uses the room that is left on the next group, with its long line shortened."""
+        longest = max(group, key=lambda index: len(group[index]))
+        if len(group[longest]) < _DIVISIBLE_LINE:
+            return ""
+        spare = room - count(self._render(kept | group | {longest: GAP}))
+        part = shorten_line(group[longest], spare, count)
+        text = self._render(kept | group | {longest: part})
+        return text if len(part) > len(GAP) and count(text) <= room else ""
 
     def _best_alone(self, group: list[int], room: int, count: Count) -> str:
         """With no room for a count on each side, one count of all the rest will do."""
@@ -90,7 +96,7 @@ class Excerpt:
         share = max(room // _LINE_SHARE, _LEAST_PART)
         # No more lines than tokens can be kept, so the others need no work.
         for index in self._order[0][: room // _LEAST_PART + 1]:
-            if len(lines[index]) > _LONG_LINE and len(lines) > 2 * _LINE_SHARE:
+            if len(lines[index]) > LONG_LINE and len(lines) > 2 * _LINE_SHARE:
                 lines[index] = shorten_line(lines[index], share, count)
         return lines
 
@@ -161,42 +167,3 @@ class Excerpt:
 @lru_cache(256)  # Fitting shortens one text to many sizes.
 def excerpt_of(text: str) -> Excerpt:
     return Excerpt(text)
-
-
-def shorten_line(line: str, room: int, count: Count) -> str:
-    """A paragraph keeps the sentences that are worth most; other lines keep their ends."""
-    if count(line) <= room:
-        return line
-    if "\n" in line:
-        return shorten_text(line, room, count)
-    sentences = sentences_of(line)
-    worths = rate([sentence.strip() for sentence in sentences])
-    if max(worths) < Worth.ODD:
-        return shorten_middle(line, room, count, separator=" ")
-    order = sorted(range(len(sentences)), key=lambda index: -worths[index])
-
-    def first(number: int) -> str:
-        return "".join(_with_gaps(sentences, set(order[:number]))).rstrip()
-
-    if number := largest(len(order), lambda n: count(first(n)) <= room):
-        return first(number)
-    return shorten_text(first(1), room, count)
-
-
-def sentences_of(line: str) -> list[str]:
-    """Slices that join up to `line` exactly."""
-    ends = (
-        match.end() + line.startswith(" ", match.end()) for match in SENTENCE_END.finditer(line)
-    )
-    return [line[a:b] for a, b in pairwise(sorted({0, len(line), *ends}))] or [line]
-
-
-def _with_gaps(sentences: list[str], kept: Collection[int]) -> Iterator[str]:
-    last = ""
-    for index, sentence in enumerate(sentences):
-        if index in kept:
-            last = sentence.removeprefix(f"{GAP} ") if last.endswith(f"{GAP} ") else sentence
-            yield last
-        elif not last.endswith(f"{GAP} "):
-            last = f"{GAP} "
-            yield last

@@ -13,7 +13,9 @@ COUNT_OF_LINES = re.compile(r"\[… ([\d,]{1,15}) (?:(passing|routine|similar) )
 _PLACE = re.compile(
     r" *\d+(?:\t|→|: |\| )|[\w./-]+\.\w+[:-]\d+[:-](?!\d)|\d+[:-](?!\d)|[+-](?![-+])"
 )
+_LINE_NUMBER = re.compile(r" *\d+(?:\t|→|$)")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_NONZERO_DIGIT = re.compile(r"[1-9]")
 _NUMBERS = re.compile(r"\d[\da-f]*")
 _EXPLAINS = re.compile(r"\s|#|[Ee]xpected|[Rr]eceived|assert|left|right|note|help|hint|[>E] ")
 _SOURCE_SHARE = 0.3  # Comments and strings make up the rest of most source files.
@@ -41,11 +43,17 @@ class Worth(IntEnum):
 
 
 def rate(lines: Sequence[str]) -> list[Worth]:
-    judged = [_COLOUR.sub("", line[:_JUDGED_LENGTH]).rstrip() for line in lines]
+    judged = [line[:_JUDGED_LENGTH].rstrip() for line in lines]
+    judged = _COLOUR.sub("", "\n".join(judged)).split("\n")
     bare = [_without_place(line) for line in judged]
     if _is_source(judged, bare):
         return [Worth.OUTLINE if signals.is_definition(line) else Worth.PLAIN for line in bare]
-    worths = list(map(_by_wording, judged, bare))
+    if _is_a_document_on_view(judged, bare):
+        return [_in_a_document(line) for line in bare]
+    # Lines that differ only in their numbers read alike, so each wording is judged once.
+    wordings = _NONZERO_DIGIT.sub("1", "\n".join(judged)).split("\n")
+    by_wording = {line: _by_wording(line, _without_place(line)) for line in set(wordings)}
+    worths = [by_wording[line] for line in wordings]
     _rate_by_company(judged, worths)
     _rate_error_details(judged, worths)
     return worths
@@ -66,6 +74,22 @@ def _is_source(lines: Sequence[str], bare: Sequence[str]) -> bool:
     return not any(signals.is_failure_report(line) or ": error" in line for line in at_margin)
 
 
+def _is_a_document_on_view(lines: Sequence[str], bare: Sequence[str]) -> bool:
+    """A numbered file that is no log may speak of errors, but reports none."""
+    numbered = sum(_LINE_NUMBER.match(line) is not None for line in lines)
+    if numbered * 2 <= len(lines):
+        return False
+    sample = bare[:: len(bare) // _SAMPLE + 1]
+    from_a_run = sum(signals.is_log_line(line) or signals.is_passing(line) for line in sample)
+    return from_a_run < len(sample) * _SOURCE_SHARE
+
+
+def _in_a_document(line: str) -> Worth:
+    if signals.is_failure_report(line) and not signals.is_code(line):
+        return Worth.REPORTED_FAILURE
+    return Worth.OUTLINE if signals.is_definition(line) else Worth.PLAIN
+
+
 def _by_wording(line: str, bare: str) -> Worth:
     if not line or COUNT_OF_LINES.match(line):
         return Worth.PLAIN
@@ -81,7 +105,8 @@ def _by_wording(line: str, bare: str) -> Worth:
         return Worth.ROUTINE
     if " " in bare and signals.is_finding(line):
         return Worth.PLAIN if _is_quoted_code(bare) else Worth.FINDING
-    return Worth.OUTLINE if signals.is_definition(bare) else Worth.PLAIN
+    is_marked = signals.is_definition(bare) or signals.states_an_obligation(bare)
+    return Worth.OUTLINE if is_marked else Worth.PLAIN
 
 
 def _is_quoted_code(line: str) -> bool:

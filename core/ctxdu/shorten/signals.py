@@ -53,10 +53,14 @@ _FAULT = re.compile(
     r"|(?:lowered|reduced|raised|changed|cut|dropped|bumped)\b.{0,60}\bfrom \S+ to)\b"
 )
 _RULE = re.compile(
-    r"\b(?:decided|decisions?|agreed|chose|constraints?|must|never|do not|don't|we will|we'll"
-    r"|going with|ruled out|not allowed|forbidden|avoid|blocked (?:by|on)|blocker|important)\b"
+    r"\b(?:decided|decisions?(?::|$)|constraints?(?::|$)|agreed|we chose|we will|we'll|going with"
+    r"|ruled out|blocker|(?:we|i) (?:must|cannot|can't)|must (?:not|never))(?!\w)"
     r"|\b(?:user|customer|owner)(?::| (?:said|says|asked|asks|wants|prefers|requires))"
+    r"|(?:^\W{0,6}|[.:;] )(?:never|do not|don't|avoid|always)\b",
+    re.M,
 )
+# Any manual is full of these, so they bind the agent only in a short note.
+_OBLIGATION = re.compile(r"\b(?:must|never|do not|don't|not allowed|forbidden|important)\b")
 _FINDING_STEMS = (
     "caus", "culprit", "due to", " out", "problem", "issue", "bug ", "reason", "fault", "leak",
     "regression", "diagnos", "trace", " from", "introduced", "wh", "explains", "responsible",
@@ -124,6 +128,10 @@ def names_the_root_cause(text: str) -> bool:
 def is_finding(text: str) -> bool:
     """A cause, a fault, a decision or a constraint."""
     return gives_a_cause(text) or sets_a_rule(text) or _FAULT.search(text.lower()) is not None
+
+
+def states_an_obligation(text: str) -> bool:
+    return _OBLIGATION.search(text.lower()) is not None
 
 
 def sets_a_rule(text: str) -> bool:

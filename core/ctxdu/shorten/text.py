@@ -103,7 +103,8 @@ def shorten_middle(text: str, room: int, count: Count, separator: str = "\n") ->
             start = match.end()
             break
     sentence_start, sentence_stop = _sentence_around(text, start)
-    if _NEGATION.search(text, sentence_start, start):
+    negation = _NEGATION.search(text, sentence_start, sentence_stop)
+    if negation and negation.start() <= start + 1:
         start = sentence_stop
     if ending := _tail(text, len(text) - start):
         beginning = shorten_text(text[:start] + GAP, room - count(ending) - 1, count, GAP)

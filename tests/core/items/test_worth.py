@@ -120,3 +120,22 @@ def test_a_plain_log_keeps_its_failure(ctxdu, tmp_path, source, option):
     (tmp_path / "run.log").write_text(LOG)
     (tmp_path / "ctxdu.yaml").write_text("working_memory: run.log\n")
     assert FAILURE in ctxdu("bundle", source, *option).out
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "User: keep the EU region up.",
+        "We decided to keep the EU region up.",
+        "The EU region must stay up.",
+    ],
+)
+def test_an_instruction_outlasts_forty_steps(said):
+    memory = {"first": said} | {f"step-{n}": incident_step(n) for n in range(40)}
+    assert said in memory_text(memory, 300)
+
+
+def test_an_unresolved_error_outlasts_a_newer_manual_that_says_must():
+    manual = f"{prose(20)} A supplier must keep records. {prose(20)}"
+    text = memory_text({"tests": LOG, "manual": manual, "last": "Done."}, 70)
+    assert FAILURE in text
