@@ -17,7 +17,7 @@ from ctxdu.shorten.data import (
     shorten_value,
     standout_entries,
 )
-from ctxdu.shorten.line_worth import Worth
+from ctxdu.shorten.line_worth import LineWorth
 from ctxdu.shorten.names import is_file_name, names_in, names_within
 from ctxdu.shorten.stub import stub
 from ctxdu.shorten.text import shorten_text
@@ -134,7 +134,7 @@ def step_result(data: dict[str, Any], name: str = "", origin: str = "") -> Resul
     leads_with_error = failed and error not in (None, "")
     body = error if leads_with_error else result
     other = result if leads_with_error else error
-    if body and other and standout_entries([other], Worth.FINDING):
+    if body and other and standout_entries([other], LineWorth.FINDING):
         # Metadata is the first thing to go, and this says what went wrong.
         body = {"error": error, "result": result}
     elif other not in (None, ""):

@@ -12,7 +12,7 @@ from ctxdu.shorten import signals
 from ctxdu.shorten.data import as_text, json_in, standout_entries
 from ctxdu.shorten.excerpt import excerpt_of
 from ctxdu.shorten.lead_ins import lead_ins
-from ctxdu.shorten.line_worth import Worth
+from ctxdu.shorten.line_worth import LineWorth
 from ctxdu.shorten.names import names_in
 from ctxdu.shorten.oddity import alike_and_odd
 
@@ -69,14 +69,14 @@ def lead_ins_among(results: Sequence[Result]) -> list[list[int]]:
 def _on_its_own(result: Result, text: str) -> Verdict:
     data = json_in(text) if isinstance(result.body, str) else result.body
     if isinstance(data, dict | list):
-        notable = "\n".join(standout_entries(data, Worth.FINDING))
+        notable = "\n".join(standout_entries(data, LineWorth.FINDING))
         has_error = bool(standout_entries(data))
         is_routine = False
     else:
         excerpt = excerpt_of(text)
-        notable = excerpt.only(Worth.FINDING)
-        has_error = max(excerpt.worths) >= Worth.ERROR
-        is_routine = sum(worth <= Worth.ROUTINE for worth in excerpt.worths) * 2 > len(
+        notable = excerpt.only(LineWorth.FINDING)
+        has_error = max(excerpt.worths) >= LineWorth.ERROR
+        is_routine = sum(worth <= LineWorth.ROUTINE for worth in excerpt.worths) * 2 > len(
             excerpt.lines
         )
     name = re.sub(r"[-_]", " ", _NUMBERS.sub("0", result.name.lower())) if result.head else ""

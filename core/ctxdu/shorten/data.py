@@ -14,7 +14,7 @@ from ctxdu.model.text import ELLIPSIS
 from ctxdu.shorten import signals
 from ctxdu.shorten.data_worth import DataWorth
 from ctxdu.shorten.excerpt import excerpt_of
-from ctxdu.shorten.line_worth import Worth
+from ctxdu.shorten.line_worth import LineWorth
 from ctxdu.shorten.text import largest, shorten_text
 
 # One number, the detail, sets every limit, so that no field starves the others.
@@ -53,7 +53,7 @@ def shorten_value(value: Any, room: int, count: Count, detail: int | None = None
     if (data := json_in(value)) is not None:
         return shorten_json(data, room, count, detail)
     if detail is not None:
-        room = min(room, detail + count(excerpt_of(value).only(Worth.TALLY)))
+        room = min(room, detail + count(excerpt_of(value).only(LineWorth.TALLY)))
     return value if count(value) <= room else excerpt_of(value).within(room, count)
 
 
@@ -73,7 +73,7 @@ def shorten_json(value: Any, room: int, count: Count, detail: int | None = None)
     whole = as_json(value)
     if detail is None and count(whole) <= room:
         return whole
-    pruner = _Pruner()
+    pruner = _DataCutter()
 
     def text_at(level: int, extra: int = 0) -> str:
         return as_json(pruner.prune(value, level - _HEAD_START, iter(range(extra))))
@@ -86,18 +86,18 @@ def shorten_json(value: Any, room: int, count: Count, detail: int | None = None)
     return text if count(text) <= room else ""
 
 
-def standout_entries(value: Any, least: Worth = Worth.ERROR) -> list[str]:
+def standout_entries(value: Any, least: LineWorth = LineWorth.ERROR) -> list[str]:
     """The innermost entries that are worth at least so much, as `key: value`."""
-    return list(_Pruner().standing_out("", value, least))
+    return list(_DataCutter().standing_out("", value, least))
 
 
-class _Pruner:
+class _DataCutter:
     def __init__(self) -> None:
         self._worth = DataWorth()
         self._orders: dict[int, list[int]] = {}
         self._inner: dict[str, Any] = {}
 
-    def standing_out(self, key: str, value: Any, least: Worth) -> Iterator[str]:
+    def standing_out(self, key: str, value: Any, least: LineWorth) -> Iterator[str]:
         if not isinstance(value, dict | list) or (key and self._worth.of(value) < least):
             text = as_text(value)
             lines = excerpt_of(text).only(least) if "\n" in text else text
@@ -124,7 +124,9 @@ class _Pruner:
         worths = self._worth.of_entries(value)
         children = list(value.values()) if isinstance(value, dict) else value
         kept = {
-            index: self.prune(children[index], detail, extra, depth + 1, worths[index] >= Worth.ODD)
+            index: self.prune(
+                children[index], detail, extra, depth + 1, worths[index] >= LineWorth.ODD
+            )
             for index in self._chosen(value, detail, extra, depth, stands_out)
         }
         return _map_of(value, kept) if isinstance(value, dict) else _list_of(value, kept)
@@ -138,11 +140,11 @@ class _Pruner:
             self._orders[id(value)] = sorted(real, key=lambda index: -worths[index])
         order = self._orders[id(value)]
         entries = max(0, detail // _CHARACTERS_PER_ENTRY)
-        floor = Worth.ODD
+        floor = LineWorth.ODD
         if isinstance(value, dict):
             entries = max(entries, min(_LEAST_KEYS, detail - depth * 6))
             # A row that stands out is of no use without its name.
-            floor = Worth.OUTLINE if stands_out else Worth.TALLY
+            floor = LineWorth.OUTLINE if stands_out else LineWorth.TALLY
         favoured = (detail + _HEAD_START + _CHARACTERS_PER_ENTRY - 1) // _CHARACTERS_PER_ENTRY
         if isinstance(value, dict) and favoured:
             favoured += 2
@@ -200,6 +202,10 @@ def _map_of(whole: dict[str, Any], kept: dict[int, Any]) -> dict[str, Any]:
 @lru_cache(4096)  # The search for the detail that fits tries many lengths again.
 def _clip(text: str, length: int) -> str:
     excerpt = excerpt_of(text)
-    if len(excerpt.lines) == 1 and excerpt.worths[0] < Worth.ODD and not signals.is_finding(text):
+    if (
+        len(excerpt.lines) == 1
+        and excerpt.worths[0] < LineWorth.ODD
+        and not signals.is_finding(text)
+    ):
         return shorten_text(text, length, len)
     return excerpt.within(length, len) or ELLIPSIS

@@ -6,7 +6,7 @@ from typing import Any
 
 from ctxdu.shorten import signals
 from ctxdu.shorten.excerpt import excerpt_of
-from ctxdu.shorten.line_worth import Worth
+from ctxdu.shorten.line_worth import LineWorth
 from ctxdu.shorten.oddity import LEAST_ALIKE, odd_in_column
 
 _STATUS_KEY = re.compile(
@@ -25,22 +25,22 @@ class DataWorth:
     """The worth of each entry of one value, worked out once."""
 
     def __init__(self) -> None:
-        self._rated: dict[int, list[Worth]] = {}
+        self._rated: dict[int, list[LineWorth]] = {}
 
-    def of_entries(self, parent: dict[str, Any] | list[Any]) -> list[Worth]:
+    def of_entries(self, parent: dict[str, Any] | list[Any]) -> list[LineWorth]:
         if id(parent) not in self._rated:
             self._rated[id(parent)] = self._rate(parent)
         return self._rated[id(parent)]
 
-    def of(self, value: Any) -> Worth:
+    def of(self, value: Any) -> LineWorth:
         if isinstance(value, str):
             return _of_text(value)
         if not isinstance(value, dict | list):
-            return Worth.PLAIN
-        best = max(self.of_entries(value), default=Worth.PLAIN)
-        return best if best >= Worth.ODD else Worth.PLAIN
+            return LineWorth.PLAIN
+        best = max(self.of_entries(value), default=LineWorth.PLAIN)
+        return best if best >= LineWorth.ODD else LineWorth.PLAIN
 
-    def _rate(self, parent: dict[str, Any] | list[Any]) -> list[Worth]:
+    def _rate(self, parent: dict[str, Any] | list[Any]) -> list[LineWorth]:
         if isinstance(parent, dict):
             values = list(parent.values())
             worths = [
@@ -50,37 +50,41 @@ class DataWorth:
             values = parent
             worths = list(map(self.of, parent))
         for index, key in _odd_rows(values):
-            worths[index] = max(worths[index], Worth.ODD)
+            worths[index] = max(worths[index], LineWorth.ODD)
             row = values[index]
             if isinstance(row, dict) and key in row:
                 inner = self.of_entries(row)
                 position = list(row).index(key)
-                inner[position] = max(inner[position], Worth.ODD)
+                inner[position] = max(inner[position], LineWorth.ODD)
         return worths
 
 
-def _of_text(text: str) -> Worth:
+def _of_text(text: str) -> LineWorth:
     if "\n" in text:
         best = max(excerpt_of(text).worths)
-        return best if best >= Worth.ODD else Worth.PLAIN
+        return best if best >= LineWorth.ODD else LineWorth.PLAIN
     if signals.is_error(text) and not signals.is_passing(text):
-        return Worth.ERROR
+        return LineWorth.ERROR
     is_finding = " " in text and signals.is_finding(text)
-    return Worth.FINDING if is_finding else Worth.PLAIN
+    return LineWorth.FINDING if is_finding else LineWorth.PLAIN
 
 
-def _of_key(key: str, value: Any) -> Worth:
+def _of_key(key: str, value: Any) -> LineWorth:
     key = key.lower()
     if _ERROR_KEY.search(key):
-        return Worth.ERROR if value else Worth.PLAIN
+        return LineWorth.ERROR if value else LineWorth.PLAIN
     if isinstance(value, str | list) and value and _is_finding_key(key):
-        return Worth.FINDING
+        return LineWorth.FINDING
     if isinstance(value, dict | list):
-        return Worth.PLAIN
+        return LineWorth.PLAIN
     if _STATUS_KEY.search(key):
         is_bad_exit = key.startswith(("exit", "return")) and str(value) not in ("0", "None")
-        return Worth.ERROR if is_bad_exit or _BAD_STATE.match(str(value).lower()) else Worth.TALLY
-    return Worth.OUTLINE if _NAME_KEY.search(key) else Worth.PLAIN
+        return (
+            LineWorth.ERROR
+            if is_bad_exit or _BAD_STATE.match(str(value).lower())
+            else LineWorth.TALLY
+        )
+    return LineWorth.OUTLINE if _NAME_KEY.search(key) else LineWorth.PLAIN
 
 
 def _is_finding_key(key: str) -> bool:

@@ -6,11 +6,11 @@ from itertools import accumulate, pairwise
 from ctxdu.model import Count
 from ctxdu.model.amounts import counted
 from ctxdu.shorten.lead_ins import lead_ins
-from ctxdu.shorten.line_worth import COUNT_OF_LINES, Worth, rate
+from ctxdu.shorten.line_worth import COUNT_OF_LINES, LineWorth, rate
 from ctxdu.shorten.long_line import LONG_LINE, shorten_line
 from ctxdu.shorten.text import GAP, largest
 
-_KINDS = {Worth.PASSING: "passing", Worth.ROUTINE: "routine", Worth.SIMILAR: "similar"}
+_KINDS = {LineWorth.PASSING: "passing", LineWorth.ROUTINE: "routine", LineWorth.SIMILAR: "similar"}
 _LEAST_RUN = 3  # Fewer lines are no longer than the count that would replace them.
 _LEAST_PART = 12  # Tokens. With less room, a part of a line would say nothing.
 _DIVISIBLE_LINE = 100  # Characters. A shorter line is kept whole or not at all.
@@ -37,7 +37,7 @@ class Excerpt:
         del kept[len(self.lines)]
         return self._render(kept)
 
-    def only(self, least: Worth) -> str:
+    def only(self, least: LineWorth) -> str:
         """The lines that are worth at least so much, and a count of the rest. Empty if none is."""
         kept = {at: line for at, line in enumerate(self.lines) if self.worths[at] >= least}
         return self._render(kept) if kept else ""
@@ -102,7 +102,7 @@ class Excerpt:
 
     def _is_routine(self, index: int) -> bool:
         earlier = self._earlier_counts[index]
-        return self.worths[index] <= Worth.ROUTINE or bool(earlier and earlier[2])
+        return self.worths[index] <= LineWorth.ROUTINE or bool(earlier and earlier[2])
 
     @cached_property
     def _order(self) -> tuple[list[int], list[int]]:

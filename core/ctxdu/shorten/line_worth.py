@@ -26,7 +26,7 @@ _SAME_ERROR_SHOWN = 3  # After so many, one more of the same says little.
 _REPEATED = 4  # Times that a log line comes before it counts as routine.
 
 
-class Worth(IntEnum):
+class LineWorth(IntEnum):
     """Lines are cut in this order."""
 
     PASSING = 0
@@ -42,12 +42,14 @@ class Worth(IntEnum):
     REPORTED_FAILURE = 10
 
 
-def rate(lines: Sequence[str]) -> list[Worth]:
+def rate(lines: Sequence[str]) -> list[LineWorth]:
     judged = [line[:_JUDGED_LENGTH].rstrip() for line in lines]
     judged = _COLOUR.sub("", "\n".join(judged)).split("\n")
     bare = [_without_place(line) for line in judged]
     if _is_source(judged, bare):
-        return [Worth.OUTLINE if signals.is_definition(line) else Worth.PLAIN for line in bare]
+        return [
+            LineWorth.OUTLINE if signals.is_definition(line) else LineWorth.PLAIN for line in bare
+        ]
     if _is_a_document_on_view(judged, bare):
         return [_in_a_document(line) for line in bare]
     # Lines that differ only in their numbers read alike, so each wording is judged once.
@@ -84,36 +86,36 @@ def _is_a_document_on_view(lines: Sequence[str], bare: Sequence[str]) -> bool:
     return from_a_run < len(sample) * _SOURCE_SHARE
 
 
-def _in_a_document(line: str) -> Worth:
+def _in_a_document(line: str) -> LineWorth:
     if signals.is_failure_report(line) and not signals.is_code(line):
-        return Worth.REPORTED_FAILURE
-    return Worth.OUTLINE if signals.is_definition(line) else Worth.PLAIN
+        return LineWorth.REPORTED_FAILURE
+    return LineWorth.OUTLINE if signals.is_definition(line) else LineWorth.PLAIN
 
 
-def _by_wording(line: str, bare: str) -> Worth:
+def _by_wording(line: str, bare: str) -> LineWorth:
     if not line or COUNT_OF_LINES.match(line):
-        return Worth.PLAIN
+        return LineWorth.PLAIN
     if signals.is_failure_report(line):
-        return Worth.REPORTED_FAILURE
+        return LineWorth.REPORTED_FAILURE
     if signals.is_passing(line):
-        return Worth.PASSING
+        return LineWorth.PASSING
     if signals.is_tally(line) and not signals.gives_a_cause(line):
-        return Worth.TALLY
+        return LineWorth.TALLY
     if signals.is_error(line) and not _is_quoted_code(bare):
-        return Worth.REPORTED_FAILURE if " FAILED" in line else Worth.ERROR
+        return LineWorth.REPORTED_FAILURE if " FAILED" in line else LineWorth.ERROR
     if signals.is_progress(line):
-        return Worth.ROUTINE
+        return LineWorth.ROUTINE
     if " " in bare and signals.is_finding(line):
-        return Worth.PLAIN if _is_quoted_code(bare) else Worth.FINDING
+        return LineWorth.PLAIN if _is_quoted_code(bare) else LineWorth.FINDING
     is_marked = signals.is_definition(bare) or signals.states_an_obligation(bare)
-    return Worth.OUTLINE if is_marked else Worth.PLAIN
+    return LineWorth.OUTLINE if is_marked else LineWorth.PLAIN
 
 
 def _is_quoted_code(line: str) -> bool:
     return line.startswith(("  ", "\t")) and signals.is_code(line)
 
 
-def _rate_by_company(lines: Sequence[str], worths: list[Worth]) -> None:
+def _rate_by_company(lines: Sequence[str], worths: list[LineWorth]) -> None:
     """What comes again and again is worth less, and what breaks a pattern more."""
     uncounted = ["" if COUNT_OF_LINES.match(line) else line for line in lines]
     alike, odd = alike_and_odd(uncounted)
@@ -126,20 +128,20 @@ def _rate_by_company(lines: Sequence[str], worths: list[Worth]) -> None:
         seen[shape] += 1
         worth = worths[index]
         is_repeat = index > 0 and line == lines[index - 1]
-        if worth > Worth.PLAIN:
+        if worth > LineWorth.PLAIN:
             if is_repeat:
-                worths[index] = Worth.ROUTINE
+                worths[index] = LineWorth.ROUTINE
             elif seen[shape] > _SAME_ERROR_SHOWN:
-                worths[index] = Worth.PLAIN
-        elif worth is Worth.PLAIN:
+                worths[index] = LineWorth.PLAIN
+        elif worth is LineWorth.PLAIN:
             is_usual = totals[shape] >= _REPEATED
             is_odd = index in odd and (not is_usual or _breaks_its_run(index, alike))
             if is_odd or _was_singled_out(index, lines):
-                worths[index] = Worth.ODD
+                worths[index] = LineWorth.ODD
             elif is_repeat or (is_usual and seen[shape] > 1 and signals.is_log_line(line)):
-                worths[index] = Worth.ROUTINE
+                worths[index] = LineWorth.ROUTINE
             elif index in alike or (is_usual and seen[shape] > 1):
-                worths[index] = Worth.SIMILAR
+                worths[index] = LineWorth.SIMILAR
 
 
 def _was_singled_out(index: int, lines: Sequence[str]) -> bool:
@@ -152,15 +154,15 @@ def _breaks_its_run(index: int, alike: set[int]) -> bool:
     return index - 1 in alike or index + 1 in alike
 
 
-def _rate_error_details(lines: Sequence[str], worths: list[Worth]) -> None:
+def _rate_error_details(lines: Sequence[str], worths: list[LineWorth]) -> None:
     """The lines that explain an error hang below it, or, in a traceback, lead up to it."""
-    for index in [at for at, worth in enumerate(worths) if worth >= Worth.ERROR]:
+    for index in [at for at, worth in enumerate(worths) if worth >= LineWorth.ERROR]:
         below = range(index + 1, min(len(lines), index + 1 + _LINES_OF_A_CAUSE))
         above = range(index - 1, max(-1, index - 1 - _LINES_OF_A_CAUSE // 2), -1)
         for neighbours in (below, above):
             for other in neighbours:
                 line = lines[other]
-                if worths[other] <= Worth.ROUTINE or (line and not _EXPLAINS.match(line)):
+                if worths[other] <= LineWorth.ROUTINE or (line and not _EXPLAINS.match(line)):
                     break
-                if line and worths[other] in (Worth.PLAIN, Worth.OUTLINE, Worth.ODD):
-                    worths[other] = Worth.ERROR_DETAIL
+                if line and worths[other] in (LineWorth.PLAIN, LineWorth.OUTLINE, LineWorth.ODD):
+                    worths[other] = LineWorth.ERROR_DETAIL

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from ctxdu.model import Count
-from ctxdu.shorten.line_worth import Worth, rate
+from ctxdu.shorten.line_worth import LineWorth, rate
 from ctxdu.shorten.text import GAP, SENTENCE_END, largest, shorten_middle, shorten_text
 
 LONG_LINE = 400  # Characters. A longer line is shortened before it may crowd out others.
@@ -18,9 +18,9 @@ def shorten_line(line: str, room: int, count: Count) -> str:
         return shorten_text(line, room, count)
     sentences = sentences_of(line)
     worths = rate([sentence.strip() for sentence in sentences])
-    if max(worths) < Worth.ODD and len(line) < LONG_LINE:
+    if max(worths) < LineWorth.ODD and len(line) < LONG_LINE:
         return shorten_text(line, room, count)
-    if max(worths) < Worth.ODD:
+    if max(worths) < LineWorth.ODD:
         return shorten_middle(line, room, count, separator=" ")
     order = sorted(range(len(sentences)), key=lambda index: -worths[index])
 

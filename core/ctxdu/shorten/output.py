@@ -5,7 +5,7 @@ import re
 from ctxdu.model import Count
 from ctxdu.shorten.data import json_in, shorten_json, standout_entries
 from ctxdu.shorten.excerpt import excerpt_of
-from ctxdu.shorten.line_worth import Worth
+from ctxdu.shorten.line_worth import LineWorth
 from ctxdu.shorten.oddity import LEAST_ALIKE
 
 # A list item, a table row or a sentence.
@@ -36,9 +36,9 @@ def is_output(text: str) -> bool:
     excerpt = excerpt_of(text)
     rated = zip(excerpt.lines, excerpt.worths, strict=True)
     worths = [worth for line, worth in rated if not _WRITTEN_BY_HAND.match(line)]
-    if Worth.REPORTED_FAILURE in worths and "```" not in text:
+    if LineWorth.REPORTED_FAILURE in worths and "```" not in text:
         return len(worths) * 2 > len(excerpt.lines)
-    return sum(worth < Worth.PLAIN for worth in worths) * 2 > len(excerpt.lines)
+    return sum(worth < LineWorth.PLAIN for worth in worths) * 2 > len(excerpt.lines)
 
 
 def standout_lines(text: str) -> list[str]:
@@ -49,5 +49,5 @@ def standout_lines(text: str) -> list[str]:
     return [
         line
         for line, worth in zip(excerpt.lines, excerpt.worths, strict=True)
-        if worth >= Worth.ERROR or worth is Worth.ERROR_DETAIL
+        if worth >= LineWorth.ERROR or worth is LineWorth.ERROR_DETAIL
     ]
