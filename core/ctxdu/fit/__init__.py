@@ -34,6 +34,7 @@ def fit(context: Context, choices: Choices | None = None) -> Fit:
             draft.cut(_cut_by_the_budget(context), scale.total, budget)
         if not _joins_break_a_share(scale, draft, shares):
             break
+    draft.drop_spoiled()
     return build_fit(context, choices, budget, shares, draft, scale)
 
 

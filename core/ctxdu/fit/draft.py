@@ -32,6 +32,7 @@ class Draft:
         self._groups: dict[str | None, list[Item]] = defaultdict(list)
         self._pins = choices.pins
         self._apply_verbosity(context, choices)
+        self.drop_spoiled()
         self.requested: Renditions = dict(self.renditions)
         self._drop_unwanted(context, choices)
         self._apply_remedies(context, choices)
@@ -45,6 +46,11 @@ class Draft:
             self._remove_markers(items, size, limit)
         else:
             self._apply(self._gentlest(last, size, limit), last.step.reason)
+
+    def drop_spoiled(self) -> None:
+        if spoiled := self._scale.context.spoiled:
+            for id, reason in spoiled(self.renditions).items():
+                self._apply({id: ""}, reason)
 
     def _apply_verbosity(self, context: Context, choices: Choices) -> None:
         level = choices.level(context)

@@ -178,6 +178,8 @@ class Context:
     assemble: Callable[[Renditions], str] = field(repr=False)
     frame: Callable[[Renditions], int] | None = field(default=None, repr=False)
     """Set where the model does not see the assembled text: the size is then the items plus this."""
+    spoiled: Callable[[Renditions], Mapping[str, str]] | None = field(default=None, repr=False)
+    """The items that cannot stay once others are cut, by id, each with the reason."""
     budget: int | None = None
     is_window: bool = False
     """It exists already, so its own limits are facts to compare with and cut nothing."""

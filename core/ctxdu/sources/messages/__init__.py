@@ -1,27 +1,37 @@
 """A request body or a saved history. Whatever is cut, the bundle is again a valid one."""
 
+import contextlib
+import re
+from dataclasses import replace
 from typing import Any
 
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.io import values
+from ctxdu.io.parsing import parse_json
 from ctxdu.model import Context
+from ctxdu.model.errors import InputError
 from ctxdu.model.options import Options
 from ctxdu.sources.messages import spans
 from ctxdu.sources.messages.forms import langchain, model_of, pydantic_ai
 from ctxdu.sources.offer import Offer
+
+_LIST_OF_MAPS = re.compile(r"\s*\[\s*\{")
 
 
 def open_offer(offer: Offer) -> Context | None:
     if offer.is_folder:
         return None
     data = offer.data
-    if data is None and offer.text.lstrip().startswith(("[", "{")):
-        # A list from a pipe, or an exporter's documents one after another.
-        documents = spans.documents_in(offer.text)
-        data = documents[0] if len(documents) == 1 else documents
-    if not recognises(data):
-        data = spans.latest_call(data, offer.name) if spans.MESSAGES in offer.text else None
-    return None if data is None else read(data, offer.name, offer.options)
+    if data is None and _LIST_OF_MAPS.match(offer.text):
+        # From a pipe, there is no suffix to say that it is JSON.
+        with contextlib.suppress(InputError):
+            data = parse_json(offer.text, offer.name)
+    if recognises(data):
+        return read(data, offer.name, offer.options)
+    if spans.MESSAGES not in offer.text:
+        return None
+    call = spans.latest_call(data or spans.documents_in(offer.text), offer.name)
+    return read(call, offer.name, offer.options) if call else None
 
 
 def recognises(data: Any) -> bool:
@@ -61,4 +71,5 @@ def read(data: Any, name: str, options: Options) -> Context:
     from ctxdu.sources.messages.request import ModelRequest
 
     tokenizer = options.tokenizer or tokenizer_for_model(model_of(data))
-    return context_of(ModelRequest(data, name, tokenizer))
+    request = ModelRequest(data, name, tokenizer)
+    return replace(context_of(request), spoiled=request.spoiled)

@@ -36,6 +36,26 @@ def grouped(pieces: Sequence[Piece], body: dict[str, Any], is_bound: bool) -> tu
     return tuple(map(placed, pieces))
 
 
+def call_points(history: Sequence[Piece]) -> list[int]:
+    """The numbers of messages after which no call waits, and the model speaks or the list ends."""
+    points = []
+    answered = {piece.call_id for piece in history if piece.kind != "call"}
+    waiting: set[str | None] = set()
+    for index, piece in enumerate(history):
+        if index and _starts_a_turn(piece, history[index - 1]):
+            # A call that is never answered was given up, and holds nothing back.
+            waiting &= answered
+            if not waiting:
+                points.append(piece.message or 0)
+        if piece.kind == "call":
+            waiting.add(piece.call_id)
+        else:
+            waiting.discard(piece.call_id)
+    if history and not waiting:
+        points.append((history[-1].message or 0) + 1)
+    return points
+
+
 def _steps(history: Sequence[Piece]) -> dict[str, str]:
     """Each piece's step. A result that comes late joins the steps since its call into one."""
     starts = [0]

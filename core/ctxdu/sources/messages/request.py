@@ -7,7 +7,7 @@ from ctxdu.model import Renditions, Tokenizer
 from ctxdu.sources.messages import thinking
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import list_key, model_of, read_body
-from ctxdu.sources.messages.groups import grouped
+from ctxdu.sources.messages.groups import call_points, grouped
 from ctxdu.sources.messages.piece import Piece
 from ctxdu.sources.messages.places import compact
 from ctxdu.sources.messages.rebuild import rebuild, value_of
@@ -15,6 +15,7 @@ from ctxdu.sources.messages.rebuild import rebuild, value_of
 # OpenAI's published figure: three tokens of markup, and one for the role.
 _TOKENS_AROUND_A_MESSAGE = 4
 _UNSIZED_NAMED = 5
+_KEPT_BY_THE_PROVIDER = ("previous_response_id", "conversation", "cachedContent", "cached_content")
 
 
 class ModelRequest:
@@ -68,6 +69,10 @@ class ModelRequest:
         ]
         return thinking.invalidated(self._bound, others, renditions)
 
+    def spoiled(self, renditions: Renditions) -> dict[str, str]:
+        """The reason for each of the forced drops, by id."""
+        return {piece.id: thinking.SPOILED for piece in self.forced_drops(renditions)}
+
     def rebuilt(self, renditions: Renditions) -> Any:
         """The request in the form given. Untouched messages are the very same objects."""
         renditions = _without(renditions, self.forced_drops(renditions))
@@ -87,21 +92,7 @@ class ModelRequest:
 
     def call_points(self) -> list[int]:
         """Each n for which the first n messages are a request that an agent could have sent."""
-        history = [piece for piece in self.pieces if piece.message is not None]
-        points = []
-        waiting: set[str | None] = set()
-        answered = {piece.call_id for piece in history if piece.kind != "call"}
-        for before, piece in zip([None, *history], history, strict=False):
-            is_new_turn = before and before.role != "assistant" and piece.role == "assistant"
-            if before and is_new_turn and piece.message != before.message and not waiting:
-                points.append(piece.message or 0)
-            if piece.kind != "call":
-                waiting.discard(piece.call_id)
-            elif piece.call_id in answered:
-                waiting.add(piece.call_id)
-        if history and not _ends_in_an_open_call(history):
-            points.append((history[-1].message or 0) + 1)
-        return points
+        return call_points([piece for piece in self.pieces if piece.message is not None])
 
     @cached_property
     def unsized(self) -> tuple[str, ...]:
@@ -162,9 +153,6 @@ class ModelRequest:
         return self._corrections[piece.id, text]
 
 
-_KEPT_BY_THE_PROVIDER = ("previous_response_id", "conversation", "cachedContent", "cached_content")
-
-
 def _after_compaction(found: Collector) -> list[Piece]:
     """History that a compaction block has replaced stays in the list, but costs nothing."""
     pieces = list(found.pieces)
@@ -172,18 +160,6 @@ def _after_compaction(found: Collector) -> list[Piece]:
         if piece.component == "messages":
             pieces[index] = piece._replace(size=0, slot=(), is_sent=False)
     return pieces
-
-
-def _ends_in_an_open_call(history: list[Piece]) -> bool:
-    answered = set()
-    for piece in reversed(history):
-        if piece.group != history[-1].group and piece.role != "system" and not piece.is_signed:
-            break
-        if piece.kind != "call":
-            answered.add(piece.call_id)
-        elif piece.call_id not in answered:
-            return True
-    return False
 
 
 def _without(renditions: Renditions, pieces: list[Piece]) -> Renditions:

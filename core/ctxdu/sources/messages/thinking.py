@@ -8,6 +8,7 @@ from ctxdu.io import values
 from ctxdu.model import Renditions
 from ctxdu.sources.messages.piece import Piece
 
+SPOILED = "the provider rejects signed thinking after a cut"
 # The models before Fable 5.1. A date after the version is no part of it.
 _OLDER_MODEL = re.compile(r"claude-3\b|(opus|sonnet|haiku|fable|mythos)-(4\b|5\b(?!-[1-9]\b))")
 
