@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctxdu.fit import fit
+from ctxdu.items.results import step_result
+from ctxdu.items.standing import verdicts_on
 from ctxdu.model import Choices, SummaryVerbosity
 from ctxdu.model.options import Options
 from ctxdu.outputs.report import report_data
@@ -114,10 +116,13 @@ def test_the_default_order_of_cuts(data, budget):
     if dropped := sum(row.action == "drop" for row in skills):
         assert not any(":" in row.text for row in skills)
         assert dropped == len(skills) or f"and {dropped} more\n" in fitted.text
-    gone = [row.action == "drop" for row in memory]
+    verdicts = verdicts_on(list(map(step_result, data["working_memory"])))
+    older = [(verdict.standing, row) for verdict, row in zip(verdicts, memory[:-1], strict=False)]
+    by_worth = [row for _, row in sorted(older, key=lambda pair: pair[0])]
+    gone = [row.action == "drop" for row in [*by_worth, *memory[-1:]]]
     assert gone == sorted(gone, reverse=True)
-    if any(gone):
-        assert all(recount(row.text) <= 24 for row in memory[:-1])
+    thinned = {standing for standing, row in older if row.action == "drop"}
+    assert all(recount(row.text) <= 40 for standing, row in older if standing in thinned)
     done = [row for row in plan if row.item.note == "done"]
     if any(row.action == "drop" for row in plan if row not in done):
         assert all(row.action == "drop" for row in done)
@@ -128,10 +133,10 @@ def test_kept_text_is_verbatim_and_fences_stay_closed(context, chosen):
     fitted = fit(context, chosen)
     whole = "".join(item.text for item in context.items())
     position = 0
-    for fragment in re.split(r"\[…\]|…|\n|```", fitted.text):
+    for fragment in re.split(r"\[…\]|\[… \d+ [a-z ]+\]|\[cut: .*\]|…|\n|```", fitted.text):
         position = whole.index(fragment.strip(), position)
     assert open_fence(fitted.text) is None
-    assert fitted.text == whole or "…" in fitted.text or recount(fitted.text) == 0
+    assert fitted.text == whole or re.search(r"…|\[cut: ", fitted.text) or recount(fitted.text) == 0
 
 
 @given(st.lists(value, max_size=4) | st.dictionaries(words, value), st.integers(2, 400))
