@@ -6,7 +6,7 @@ from typing import Any
 
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.parsing import kind_of
-from ctxdu.items.ids import Ids
+from ctxdu.items.ids import Ids, slug
 from ctxdu.model import Tokenizer
 from ctxdu.model.errors import InputError
 from ctxdu.sources.messages.piece import Piece, PieceKind, Speaker
@@ -38,6 +38,7 @@ class Collector:
         self.role: Speaker = "system"
         self._role_as_written = "system"
         self._ids = {component: Ids(component) for component in COMPONENTS}
+        self._repeats: dict[str, int] = {}
         self._calls: dict[str, ToolUse] = {}
         self._answering: dict[str, Any] = {}
         self._unanswered: list[tuple[Any, Any]] = []
@@ -78,10 +79,17 @@ class Collector:
             component = "tools"
         word = id_word or self._role_as_written
         if component == "messages" and len(unit) > 1:
-            word = f"{self.message}-{word}"
-        id = self._ids[component].next(word)
+            id = self._id_in_message(word)
+        else:
+            id = self._ids[component].next(word)
         more = self._answering | more
         self.pieces.append(Piece(id, component, kind, self.role, text, self.message, unit, **more))
+
+    def _id_in_message(self, word: str) -> str:
+        """What `Ids` would give, without the cost of making a slug of every id."""
+        id = f"messages/{self.message}-{word if word.isalpha() else slug(word)}"
+        number = self._repeats[id] = self._repeats.get(id, 0) + 1
+        return id if number == 1 else f"{id}#{number}"
 
     def amend(self, **fields: Any) -> None:
         """Changes the piece that was added last."""

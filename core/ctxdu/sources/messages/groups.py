@@ -31,7 +31,8 @@ def grouped(pieces: Sequence[Piece], body: dict[str, Any], is_bound: bool) -> tu
         if is_bound and piece.is_signed and piece.is_sent and piece.message in with_content:
             return piece._replace(group=f"thinking {piece.id}")
         step = steps[piece.id]
-        return piece._replace(group=step, protected=step in kept_steps)
+        # These are its last two fields. `_replace` takes three times as long.
+        return Piece._make((*piece[:-2], step, step in kept_steps))
 
     return tuple(map(placed, pieces))
 
