@@ -71,7 +71,8 @@ def test_with_no_clipboard_the_bundle_is_printed(ctxdu):
 
 
 def test_count(ctxdu):
-    write("a", "hello world"), write("b", "<|endoftext|>")
+    write("a", "hello world")
+    write("b", "<|endoftext|>")
     assert ctxdu("count", "a").out == "2\n"
     assert ctxdu("count", "a", "b").out == "2 a\n7 b\n9 total\n"
     assert "estimate" in ctxdu("count", "a", "--model", "claude-opus-4-7").err

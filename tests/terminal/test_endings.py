@@ -87,7 +87,8 @@ def test_ctrl_c_is_silent():
 
 
 def test_a_full_disk_leaves_the_old_output_whole():
-    write("out.md", "old"), write("a.txt", prose(900))
+    write("out.md", "old")
+    write("a.txt", prose(900))
     done = capped("bundle", "a.txt", "-o", "out.md", file_size=1000)
     assert (done.returncode, "out.md: cannot write" in done.stderr) == (2, True)
     assert (Path("out.md").read_text(), len(list(Path().iterdir()))) == ("old", 2)

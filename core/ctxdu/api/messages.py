@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ctxdu.api.cuts import Cut
-from ctxdu.api.replaying import Pruner
+from ctxdu.api.replaying import HistoryReplay
 from ctxdu.api.tracing import record_messages
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.model import Tokenizer
@@ -52,7 +52,7 @@ def fit_messages(
     budget = _checked_budget(budget)
     counter = _tokenizer(tokenizer, model)
     settings = {"system": system, "tools": tools, "model": model}
-    pruner = Pruner(
+    replay = HistoryReplay(
         history=history,
         settings={key: value for key, value in settings.items() if value is not None},
         budget=budget,
@@ -60,7 +60,7 @@ def fit_messages(
         pin=pin,
     )
     try:
-        outcome = pruner.run()
+        outcome = replay.run()
     except CtxduError as error:
         raise ValueError(str(error)) from None
 

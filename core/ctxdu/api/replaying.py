@@ -30,7 +30,7 @@ class Pruned:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pruner:
+class HistoryReplay:
     history: list[Any]
     settings: dict[str, Any]
     """The keys of a request body other than its messages."""

@@ -21,7 +21,11 @@ class ToolResult(NamedTuple):
     @property
     def attempt(self) -> str:
         """The same for two tries at one thing."""
-        return (self.tool.command or self.tool.label) if self.tool else ""
+        if self.tool is None:
+            return ""
+        # A second try at a file counts whatever it changes. Other tools must be called alike.
+        subject = ", ".join(self.tool.paths) or self.tool.text
+        return self.tool.command or f"{self.tool.name} {subject}"
 
 
 @dataclass

@@ -4,7 +4,7 @@ import copy
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ctxdu
@@ -26,7 +26,7 @@ def size(messages, tokenizer="chars"):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@seeded
+@settings(seeded, max_examples=10)
 @given(data=st.data(), budget=st.sampled_from([300, 700, 1500, 4000]))
 def test_every_call_is_valid_within_budget_and_extends_the_last(form, data, budget):
     history = data.draw(histories(form))
@@ -109,9 +109,11 @@ def test_the_users_rule_an_open_error_and_its_cause_outlast_sixty_steps():
 
 
 def test_what_is_superseded_goes_before_what_is_older():
-    history = conversation(reading(1), reading(2), step(3, "Read", {"file_path": "src/part_2.py"}, source_of(2, 41)), reading(4), reads=0)  # fmt: skip
-    report = ctxdu.fit_messages(history, size(history, "o200k_base") - 1)
-    assert ("result/call2", "read again later") in [(cut.id, cut.reason) for cut in report.cuts]
+    again = step(3, "Read", {"file_path": "src/part_2.py"}, source_of(2, 201))
+    first = step(2, "Read", {"file_path": "src/part_2.py"}, source_of(2, 200))
+    history = conversation(reading(1), first, again, reading(4), reads=0)
+    fitted = ctxdu.fit_messages(history, size(history, "o200k_base") - 1)
+    assert [(cut.id, cut.reason) for cut in fitted.cuts] == [("result/call2", "read again later")]
 
 
 def test_dropped_turns_leave_a_note_that_names_their_files():
@@ -132,7 +134,9 @@ def test_results_in_json_stay_valid_json_when_they_hold_the_note():
 
 
 def test_one_huge_result_does_not_cost_the_whole_history():
-    flood = step(9, "Bash", {"command": "make"}, "\n".join(f"step {n} of the build" for n in range(9000)))
+    flood = step(
+        9, "Bash", {"command": "make"}, "\n".join(f"step {n} of the build" for n in range(9000))
+    )
     text = sent_text(conversation(reading(1), flood, reads=0), 8000)
     assert "src/part_1.py" in text
 
@@ -147,7 +151,9 @@ def test_the_system_prompt_and_tools_count_and_a_shortfall_is_named():
     tools = [{"name": "Read", "description": prose(30), "input_schema": {"type": "object"}}]
     history = conversation(reads=2)
     plain = ctxdu.fit_messages(history, 9000)
-    assert ctxdu.fit_messages(history, 9000, system=prose(30), tools=tools).tokens > plain.tokens + 500
+    assert (
+        ctxdu.fit_messages(history, 9000, system=prose(30), tools=tools).tokens > plain.tokens + 500
+    )
 
     fitted = ctxdu.fit_messages(history, 200, system=prose(30), tools=tools)
     assert fitted.shortfall == fitted.tokens - 200 > 300

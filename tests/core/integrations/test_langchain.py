@@ -183,9 +183,6 @@ def test_a_mistaken_setting_fails_before_the_run():
         FitMiddleware(1_000, tokenizer="o300k")
 
 
-@pytest.mark.xfail(
-    strict=True, reason="fit_messages takes calls with the same label for tries at one thing"
-)
 def test_an_error_stands_though_the_tool_later_passes_with_other_arguments():
     history = [HumanMessage(run.TASK)]
     for step in range(run.STEPS):

@@ -56,11 +56,9 @@ FILES = {
 def test_every_encoding_and_line_ending(ctxdu, name, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     monkeypatch.chdir(write("my projé 日本/.tickets/t-1.md", TICKET).parents[1])
-    (
-        write("memory.yaml", "working_memory: r.jsonl"),
-        write("skills.yaml", "skill_index: s"),
-        write("plan.yaml", "plan: PLAN.md"),
-    )
+    write("memory.yaml", "working_memory: r.jsonl")
+    write("skills.yaml", "skill_index: s")
+    write("plan.yaml", "plan: PLAN.md")
     text, arguments = FILES[name]
     write(name, text)
     clean = ctxdu("report", *arguments, "--json").json

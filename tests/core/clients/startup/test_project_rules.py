@@ -50,7 +50,8 @@ def test_claude_loads_the_hierarchy_in_order(review, home):
     )
     for path in (home / "system/etc/claude-code/CLAUDE.md", home / ".claude/CLAUDE.md", *names):
         write(path, f"From {path}")
-    write("repo/app/deep/CLAUDE.md", "Nested"), write("repo/app/node_modules/x/CLAUDE.md", "Never")
+    write("repo/app/deep/CLAUDE.md", "Nested")
+    write("repo/app/node_modules/x/CLAUDE.md", "Never")
     data = review("claude-code", "repo/app")
     assert loaded(data) == [
         "~/system/etc/claude-code/CLAUDE.md",
@@ -82,11 +83,9 @@ def test_claude_imports_to_four_hops_and_counts_cycles_and_twins_once(review):
     )
     for hop in range(1, 6):
         write(f"repo/{hop}.md", f"Hop {hop}: @{hop + 1}.md and back to @CLAUDE.md")
-    (
-        write("repo/span.md", "No"),
-        write("repo/fence.md", "No"),
-        Path("repo/twin.md").symlink_to("1.md"),
-    )
+    write("repo/span.md", "No")
+    write("repo/fence.md", "No")
+    Path("repo/twin.md").symlink_to("1.md")
     data = review("claude-code")
     assert loaded(data) == ["CLAUDE.md", "1.md", "2.md", "3.md", "4.md"]
     assert [(f["code"], f["place"]) for f in data["findings"]] == [
@@ -174,10 +173,8 @@ def test_claudes_memory_is_cut_at_its_cap(review, home):
     folder = (
         home / ".claude/projects" / re.sub(r"\W|_", "-", str(Path("repo").resolve())) / "memory"
     )
-    (
-        write(folder / "MEMORY.md", "".join(f"- fact {n}\n" for n in range(230))),
-        write(folder / "topic.md", "More"),
-    )
+    write(folder / "MEMORY.md", "".join(f"- fact {n}\n" for n in range(230)))
+    write(folder / "topic.md", "More")
     data = review("claude-code")
     assert (data["findings"][0]["place"].rpartition(":")[2], len(data["on_demand"])) == ("201", 1)
     write("repo/.claude/settings.json", {"autoMemoryEnabled": False})
@@ -185,14 +182,15 @@ def test_claudes_memory_is_cut_at_its_cap(review, home):
 
 
 def test_codex_takes_one_file_for_each_folder_within_32_kib(review, home):
-    write(home / ".codex/AGENTS.md", "p" * 40_000), write(home / ".codex/AGENTS.override.md", " ")
+    write(home / ".codex/AGENTS.md", "p" * 40_000)
+    write(home / ".codex/AGENTS.override.md", " ")
     write(home / ".codex/config.toml", 'project_doc_fallback_filenames = ["TEAM.md"]')
-    write("AGENTS.md", "Above"), write("repo/AGENTS.md", "Overridden"), write("repo/x.md", "Import")
-    (
-        write("repo/AGENTS.override.md", "@x.md"),
-        write("repo/a/TEAM.md", "line\n" * 8000),
-        write("repo/a/b/AGENTS.md", "Deep"),
-    )
+    write("AGENTS.md", "Above")
+    write("repo/AGENTS.md", "Overridden")
+    write("repo/x.md", "Import")
+    write("repo/AGENTS.override.md", "@x.md")
+    write("repo/a/TEAM.md", "line\n" * 8000)
+    write("repo/a/b/AGENTS.md", "Deep")
     data = review("codex", "repo/a/b")
     assert loaded(data) == ["~/.codex/AGENTS.md", "AGENTS.override.md", "a/TEAM.md"]
     cuts = [
@@ -219,21 +217,18 @@ def test_codex_skills_can_repeat_be_hidden_or_overflow(review, home):
 
 
 def test_opencode_rules(review, home):
-    (
-        write(home / ".claude/CLAUDE.md", "Fallback"),
-        write("repo/CLAUDE.md", "Loses"),
-        write("repo/docs/a.md", "Extra"),
-    )
-    write("repo/AGENTS.md", "Root"), write("repo/app/AGENTS.md", "App")
+    write(home / ".claude/CLAUDE.md", "Fallback")
+    write("repo/CLAUDE.md", "Loses")
+    write("repo/docs/a.md", "Extra")
+    write("repo/AGENTS.md", "Root")
+    write("repo/app/AGENTS.md", "App")
     write(
         "repo/opencode.jsonc",
         '{ // note\n"instructions": ["docs/*.md"], "permission": {"skill": {"secret-*": "deny"}},}',
     )
-    (
-        skill("repo/.opencode/skill/deep", "own"),
-        skill("repo/.claude/skills", "shared"),
-        skill("repo/.agents/skills", "secret-x"),
-    )
+    skill("repo/.opencode/skill/deep", "own")
+    skill("repo/.claude/skills", "shared")
+    skill("repo/.agents/skills", "secret-x")
     write("repo/.agents/skills/nameless/SKILL.md", "Just text")
     data = review("opencode", "repo/app")
     assert loaded(data) == ["~/.claude/CLAUDE.md", "AGENTS.md", "app/AGENTS.md", "docs/a.md"]
@@ -268,8 +263,10 @@ def test_servers_are_named_and_no_more_and_their_files_tell_the_client(
 
 
 def test_trouble_is_a_finding_and_the_review_goes_on(review):
-    write("repo/.claude/CLAUDE.md", "Fine"), write("repo/.claude/settings.json", "{\n oops")
-    write("repo/CLAUDE.local.md", b"\0\1\2"), Path("repo/CLAUDE.md").symlink_to("CLAUDE.md")
+    write("repo/.claude/CLAUDE.md", "Fine")
+    write("repo/.claude/settings.json", "{\n oops")
+    write("repo/CLAUDE.local.md", b"\0\1\2")
+    Path("repo/CLAUDE.md").symlink_to("CLAUDE.md")
     Path("repo/.claude/rules").symlink_to("rules")
     data = review("claude-code")
     assert (loaded(data), codes(data)) == (

@@ -71,12 +71,11 @@ def test_codex_remedies_are_valid_toml(ctxdu, home):
 
 
 def test_check_gives_the_same_answer_on_every_machine(ctxdu, home, monkeypatch):
-    (
-        write("repo/CLAUDE.md", f"{prose(5)} @~/mine.md @../above.md"),
-        write("repo/PLAN.md", "- [ ] Step"),
-    )
+    write("repo/CLAUDE.md", f"{prose(5)} @~/mine.md @../above.md")
+    write("repo/PLAN.md", "- [ ] Step")
     write("repo/ctxdu.yaml", "budget: 400\nbudgets: {instructions: 200}\nproject: {plan: PLAN.md}")
-    write("repo/.gitignore", "CLAUDE.local.md"), git("init", "repo")
+    write("repo/.gitignore", "CLAUDE.local.md")
+    git("init", "repo")
     clean = ctxdu("check", "repo", "--json")
     for path in (
         home / ".claude/CLAUDE.md",
@@ -94,11 +93,11 @@ def test_check_gives_the_same_answer_on_every_machine(ctxdu, home, monkeypatch):
 
 
 def test_against_shows_growth_and_leaves_the_work_tree_alone(ctxdu):
-    (
-        write("AGENTS.md", "# Same\n\nText\n\n# Gone\n\nOld\n"),
-        Path("CLAUDE.md").symlink_to("AGENTS.md"),
-    )
-    git("init"), git("add", "."), git("commit", "-m", "First")
+    write("AGENTS.md", "# Same\n\nText\n\n# Gone\n\nOld\n")
+    Path("CLAUDE.md").symlink_to("AGENTS.md")
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "First")
     write("AGENTS.md", f"# Same\n\nText\n\n# New | <b>\n\n{prose(20)}\n")
     before = git("status", "--porcelain")
     against = ctxdu("check", "--against", "HEAD", "--json").json["against"]

@@ -145,12 +145,11 @@ def test_a_failure_says_how_to_recover(ctxdu, arguments, message):
 
 
 def test_what_must_not_be_read_is_only_listed(ctxdu):
-    (
-        write("private.txt", "PRIVATE"),
-        write("app/.env.local", "PRIVATE"),
-        write("app/a.png", b"\0\1PRIVATE"),
-    )
-    Path("app/link.py").symlink_to("../private.txt"), Path("app/also.txt").symlink_to(".env.local")
+    write("private.txt", "PRIVATE")
+    write("app/.env.local", "PRIVATE")
+    write("app/a.png", b"\0\1PRIVATE")
+    Path("app/link.py").symlink_to("../private.txt")
+    Path("app/also.txt").symlink_to(".env.local")
     write("app/app/(auth)/[id]/page.md", "```\ninner fence\n```")
     write("app/broken.py", "def (((\n" + prose(900))
     names = (
@@ -317,10 +316,8 @@ def test_other_ways_to_cite_a_requirement(ctxdu, reference, expected):
 def test_other_ways_to_write_a_spec_kit_task(ctxdu, line):
     requirements = "".join(f"- **FR-00{n}**: <{n}>\n" for n in range(1, 5))
     write("s/specs/a/spec.md", f"### User Story 1\n1. <story>\n### Requirements\n{requirements}")
-    (
-        write("s/specs/a/tasks.md", f"## Phase 3: User Story 1\n{line}\n"),
-        write("s/src/deep/b.py", "x = 1"),
-    )
+    write("s/specs/a/tasks.md", f"## Phase 3: User Story 1\n{line}\n")
+    write("s/src/deep/b.py", "x = 1")
     text = ctxdu("bundle", "s", "--task", "T004").out
     assert re.findall("<(.*)>", section(text, "Acceptance Criteria (This Task)")) == [
         "story",

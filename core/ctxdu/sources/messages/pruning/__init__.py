@@ -12,7 +12,7 @@ from ctxdu.sources.messages.piece import Piece
 from ctxdu.sources.messages.pruning.fixed_part import system_ladder, tool_ladder
 from ctxdu.sources.messages.pruning.ladders import LadderPlan, Phase, drop_step
 from ctxdu.sources.messages.pruning.noted import NotedRequest
-from ctxdu.sources.messages.pruning.worth import Worth, assess
+from ctxdu.sources.messages.pruning.worth import PieceWorth, assess
 from ctxdu.sources.messages.request import ModelRequest
 
 
@@ -73,7 +73,7 @@ class Pruning:
         return dumped.encode("utf-8", "backslashreplace").decode() + "\n"
 
 
-def _drop_steps(history: Sequence[Piece], worths: dict[str, Worth]) -> dict[str | None, Step]:
+def _drop_steps(history: Sequence[Piece], worths: dict[str, PieceWorth]) -> dict[str | None, Step]:
     groups: dict[str | None, list[Piece]] = defaultdict(list)
     for piece in history:
         groups[piece.group].append(piece)

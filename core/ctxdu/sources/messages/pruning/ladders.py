@@ -9,7 +9,7 @@ from ctxdu.model import Count, Ladder, Level, Rank, Step
 from ctxdu.shorten.output import without_routine
 from ctxdu.sources.messages.piece import Piece
 from ctxdu.sources.messages.pruning import renditions
-from ctxdu.sources.messages.pruning.worth import LASTING_GIST, Worth
+from ctxdu.sources.messages.pruning.worth import LASTING_GIST, PieceWorth
 
 
 class Phase(IntEnum):
@@ -38,7 +38,7 @@ _ROOM_IF_UNKNOWN = 2000
 @dataclass(frozen=True, kw_only=True)
 class LadderPlan:
     piece: Piece
-    worth: Worth
+    worth: PieceWorth
     drop: Step | None
     """Shared by the pieces that go together."""
     room: int | None
@@ -150,7 +150,7 @@ class LadderPlan:
         return renditions.result_stub(self.piece.text, self.piece.tool_use, room, count, why)
 
 
-def drop_step(pieces: list[Piece], worths: list[Worth]) -> Step:
+def drop_step(pieces: list[Piece], worths: list[PieceWorth]) -> Step:
     """For pieces that go together: as late as the most valuable of them needs."""
     if all(piece.is_signed for piece in pieces):
         return Step((Phase.WASTE, -1), "signed thinking, which any other cut would make invalid")
@@ -164,4 +164,4 @@ def drop_step(pieces: list[Piece], worths: list[Worth]) -> Step:
     for worth in worths:
         if worth.is_bulky and not worth.waste:
             rank = max(rank, worth.per_token)
-    return Step((Phase.ORDINARY, rank, 1), "among the oldest turns; a note names its files")
+    return Step((Phase.ORDINARY, rank, 1), "an older turn; a note names its files")

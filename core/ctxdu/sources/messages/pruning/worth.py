@@ -38,7 +38,7 @@ _STATES_A_CONCLUSION = re.compile(r"root.?cause|culprit|caused by|\bdeci(?:ded|s
 
 
 @dataclass(frozen=True, kw_only=True)
-class Worth:
+class PieceWorth:
     age: int
     """In turns of the model. The newest is 0."""
     per_token: float
@@ -53,7 +53,7 @@ class Worth:
         return _TURN_WEIGHT / (_HEAD_START + self.age)
 
 
-def assess(pieces: Sequence[Piece], count: Count, room: int | None) -> dict[str, Worth]:
+def assess(pieces: Sequence[Piece], count: Count, room: int | None) -> dict[str, PieceWorth]:
     """By id. `room` is what the pieces must fit in, where that is known."""
     ages = _ages(pieces)
     sizes = {piece.id: piece.size or count(piece.text) for piece in pieces}
@@ -72,7 +72,7 @@ def assess(pieces: Sequence[Piece], count: Count, room: int | None) -> dict[str,
         paths = piece.tool_use.paths if piece.tool_use else ()
         freshness = min([ages[piece.id], *(last_touched[path] + 1 for path in paths)])
         bulk = (max(1, sizes[piece.id]) / _TYPICAL_SIZE) ** _SIZE_EXPONENT
-        worths[piece.id] = Worth(
+        worths[piece.id] = PieceWorth(
             age=ages[piece.id],
             per_token=_weight(piece) / (_HEAD_START + freshness) / bulk,
             is_bulky=sizes[piece.id] > LASTING_GIST * 2,
