@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import inputs
+from benchmarks.fitting import messages, refit
 from benchmarks.timing import RUNS, Terminal, side_by_side
 
 CTXDU = [Path(sys.executable).with_name("ctxdu")]
@@ -109,9 +110,9 @@ def keys(here):
                 f"key to repaint, 10,000 items, {name}: {median(times) * 1000:.0f} ms (target 50)"
             )
         screen.settle(1.5)
-        refit = screen.seconds_until("counting", lambda: screen.press(" "))
-        refit += screen.seconds_until("live", lambda: None)
-        print(f"key to new figures after a pin, 10,000 items: {refit * 1000:.0f} ms (target 50)")
+        seconds = screen.seconds_until("counting", lambda: screen.press(" "))
+        seconds += screen.seconds_until("live", lambda: None)
+        print(f"key to new figures after a pin, 10,000 items: {seconds * 1000:.0f} ms (target 50)")
 
 
 def following(here):
@@ -179,6 +180,8 @@ if __name__ == "__main__":
         task,
         scaling,
         picker,
+        refit,
+        messages,
     ):
         if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:

@@ -5,8 +5,9 @@ from functools import partial
 
 from ctxdu.fit.draft import Draft
 from ctxdu.fit.result import build_fit
-from ctxdu.fit.scale import Scale
+from ctxdu.fit.scale import Weights
 from ctxdu.fit.shares import resolve_shares
+from ctxdu.fit.start import start_of
 from ctxdu.model import Choices, Context, Item
 from ctxdu.model.fitted import Fit
 
@@ -14,10 +15,12 @@ from ctxdu.model.fitted import Fit
 def fit(context: Context, choices: Choices | None = None) -> Fit:
     """Cuts a context to its shares and its budget, in rank order and no further than needed."""
     choices = choices or Choices()
-    scale = Scale(context)
-    draft = Draft(context, choices, scale)
+    start = start_of(context, choices.level(context))
+    scale = start.scale
+    draft = Draft(context, choices, start)
     budget = context.budget if choices.budget is None else choices.budget
-    requested = scale.split(draft.renditions)
+    is_untouched = draft.renditions == start.renditions
+    requested = (start.weights if is_untouched else scale.weigh(draft.renditions)).split()
     shares = resolve_shares(context.components, budget, choices.shares, requested)
     # A window exists already, so only limits that the user sets can cut it.
     is_enforced = choices.budget is not None or not context.is_window
@@ -29,13 +32,17 @@ def fit(context: Context, choices: Choices | None = None) -> Fit:
             share = shares.get(component.name)
             if share is not None and (is_enforced or component.name in choices.shares):
                 size = partial(scale.component, component)
-                draft.cut(component.items, size, max(0, share - margin))
+                cause = _share_as_cause(component.name, share, budget)
+                draft.cut(component.items, size, max(0, share - margin), cause)
         if budget is not None and is_enforced:
             draft.cut(_cut_by_the_budget(context), scale.total, budget)
-        if not _joins_break_a_share(scale, draft, shares):
+        weights = scale.weigh(draft.renditions)
+        if not _joins_break_a_share(weights, shares):
             break
-    draft.drop_spoiled()
-    return build_fit(context, choices, budget, shares, draft, scale)
+    if context.spoiled:
+        draft.drop_spoiled()
+        weights = scale.weigh(draft.renditions)
+    return build_fit(context, choices, budget, shares, draft, start, weights)
 
 
 def _cut_by_the_budget(context: Context) -> list[Item]:
@@ -43,10 +50,14 @@ def _cut_by_the_budget(context: Context) -> list[Item]:
     return [item for component in components for item in component.items]
 
 
-def _joins_break_a_share(scale: Scale, draft: Draft, shares: Mapping[str, int]) -> bool:
-    sizes = scale.split(draft.renditions, shares)
-    return any(
-        scale.component(component, draft.renditions) <= share < sizes[component.name]
-        for component in scale.context.components
-        if (share := shares.get(component.name)) is not None
-    )
+def _share_as_cause(name: str, share: int, budget: int | None) -> str:
+    if budget is not None and share >= budget:
+        return ""
+    is_plural = name.endswith("s") and not name.endswith("ss")
+    is_over = "are over their" if is_plural else "is over its"
+    return f"; {name.replace('_', ' ')} {is_over} share of {share:,}"
+
+
+def _joins_break_a_share(weights: Weights, shares: Mapping[str, int]) -> bool:
+    sizes = weights.split(shares)
+    return any(weights.components[name] <= share < sizes[name] for name, share in shares.items())

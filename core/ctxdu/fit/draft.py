@@ -1,71 +1,66 @@
 """The renditions in hand while fitting, and the cuts that change them."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from ctxdu.fit.scale import Scale
-from ctxdu.model import Choices, Context, Item, Ladder, Renditions, Step
-
-Size = Callable[[Renditions], int]
+from ctxdu.fit.search import Cut, Cuts, Size, fewest_cuts
+from ctxdu.fit.start import Start
+from ctxdu.model import Choices, Context, Item, Renditions, Step
 
 DROPPED_BY_USER = "by your choice"
 # Counts are not additive, so a partial cut can miss. Each retry counts the whole text again.
 _ATTEMPTS_AT_A_PARTIAL_CUT = 6
 
 
-class _PossibleCut(NamedTuple):
-    item: Item
-    step: Step
-    changes: Renditions
-
-
 class Draft:
     """Starts at the chosen verbosity, less dead weight, the user's drops and ticked remedies."""
 
-    def __init__(self, context: Context, choices: Choices, scale: Scale) -> None:
-        self.renditions: dict[str, str] = {}
-        self.reasons: dict[str, str] = {}
-        self._scale = scale
-        self._steps: dict[str, tuple[Step, ...]] = {}
-        self._groups: dict[str | None, list[Item]] = defaultdict(list)
+    def __init__(self, context: Context, choices: Choices, start: Start) -> None:
+        self.renditions = dict(start.renditions)
+        self.reasons = dict(start.reasons)
+        self.sizes = dict(start.sizes)
+        self._start = start
+        self._scale = start.scale
         self._pins = choices.pins
-        self._apply_verbosity(context, choices)
+        self._remedied: set[str] = set()
+        self._restore_pins()
         self.drop_spoiled()
         self.requested: Renditions = dict(self.renditions)
+        self.requested_sizes = dict(self.sizes)
         self._drop_unwanted(context, choices)
         self._apply_remedies(context, choices)
 
-    def cut(self, items: Sequence[Item], size: Size, limit: int) -> None:
-        """Takes the fewest steps, in rank order, that bring `size` within `limit`."""
-        if size(self.renditions) <= limit:
+    def cut(self, items: Sequence[Item], size: Size, limit: int, cause: str = "") -> None:
+        """Takes the fewest steps, in rank order, that bring `size` within `limit`.
+
+        `cause` is added to the reason of each.
+        """
+        excess = size(self.renditions) - limit
+        if excess <= 0:
             return
-        last = self._take_all_but_the_last(self._possible_cuts(items), size, limit)
-        if last is None:
+        cuts = Cuts(self._possible_cuts(items))
+        needed = fewest_cuts(cuts, self.renditions, size, limit, excess)
+        if needed is None:
+            self._take(cuts, len(cuts.steps), cause)
             self._remove_markers(items, size, limit)
-        else:
-            self._apply(self._gentlest(last, size, limit), last.step.reason)
+            return
+        last = needed - 1
+        self._take(cuts, last, cause)
+        step = cuts.steps[last]
+        gentler = self._gentlest(step, cuts.items[last], size, limit)
+        self._apply(gentler or cuts.changes[last], step.reason + cause)
 
     def drop_spoiled(self) -> None:
         if spoiled := self._scale.context.spoiled:
             for id, reason in spoiled(self.renditions).items():
                 self._apply({id: ""}, reason)
 
-    def _apply_verbosity(self, context: Context, choices: Choices) -> None:
-        level = choices.level(context)
-        reason = f"{level.value} verbosity" if level else ""
-        for item in context.items():
-            self._start(item, item.ladder_at(level, context.tokenizer.count), reason)
-
-    def _start(self, item: Item, ladder: Ladder, reason: str) -> None:
-        is_pinned = item.id in self._pins
-        self.renditions[item.id] = item.text
-        self._steps[item.id] = () if is_pinned else ladder.steps
-        self._groups[item.group].append(item)
-        would_drop_a_pin = is_pinned and not ladder.top
-        if not would_drop_a_pin and self._saves(item, item.text, ladder.top):
-            self._apply({item.id: ladder.top}, reason)
+    def _restore_pins(self) -> None:
+        """Verbosity may shorten a pinned item, but not drop it."""
+        for id in self._pins:
+            if self.renditions.get(id) == "":
+                self.renditions[id] = self._start.whole[id]
+                self.sizes[id] = self._start.whole_sizes[id]
+                self.reasons.pop(id, None)
 
     def _drop_unwanted(self, context: Context, choices: Choices) -> None:
         for item in context.items():
@@ -89,68 +84,49 @@ class Draft:
             return
         self._apply({id: rest}, reason)
         # A shortening starts from the original text, and would bring the passage back.
-        self._steps[id] = tuple(step for step in self._steps[id] if not step.shorten)
+        self._remedied.add(id)
 
-    def _possible_cuts(self, items: Sequence[Item]) -> list[_PossibleCut]:
+    def _possible_cuts(self, items: Sequence[Item]) -> Iterator[Cut]:
         """Every step that would save something, in the order in which they are taken."""
-        steps = [(step, item) for item in items for step in self._steps[item.id]]
-        steps.sort(key=lambda pair: pair[0].rank)
-        current = dict(self.renditions)
-        cuts = []
-        for step, item in steps:
-            if changes := self._changes_by(step, item, current.get(item.id, "")):
-                current.update(changes)
-                cuts.append(_PossibleCut(item=item, step=step, changes=changes))
-        return cuts
+        sizes = dict(self.sizes)
+        present = {item.id for item in items if self.renditions.get(item.id)} - self._pins
+        for step, item in self._start.steps:
+            id = item.id
+            if id not in present:
+                continue
+            if step.shorten is None:
+                if changes := self._dropping(item):
+                    present.difference_update(changes)
+                    yield step, item, changes, sum(map(sizes.__getitem__, changes))
+            elif id not in self._remedied and (text := step.shortest):
+                saving = sizes[id] - self._scale.item(item, text)
+                if saving > 0:
+                    sizes[id] -= saving
+                    yield step, item, {id: text}, saving
 
-    def _changes_by(self, step: Step, item: Item, before: str) -> Renditions:
-        if not before:
-            return {}
+    def _take(self, cuts: Cuts, number: int, cause: str) -> None:
+        """Takes the first cuts. Only the last one on each item leaves a trace."""
+        last_steps = {
+            id: step
+            for step, changes in zip(cuts.steps[:number], cuts.changes, strict=False)
+            for id in changes
+        }
+        for id, step in last_steps.items():
+            self._set(id, step.shortest if step.shorten else "", step.reason + cause)
+
+    def _gentlest(self, step: Step, item: Item, size: Size, limit: int) -> Renditions | None:
+        """The last step needed, taken only as far as it must be. None if it is needed whole."""
         if step.shorten is None:
-            return self._dropping(item)
-        if step.shortest and self._saves(item, before, step.shortest):
-            return {item.id: step.shortest}
-        return {}
-
-    def _take_all_but_the_last(
-        self, cuts: Sequence[_PossibleCut], size: Size, limit: int
-    ) -> _PossibleCut | None:
-        """Returns the first cut that reaches the limit, having taken all those before it.
-
-        If none reaches it, all are taken. Counting is slow, so this is a binary search.
-        """
-        taken = 0
-
-        def fits_after(number: int) -> bool:
-            nonlocal taken
-            pending = cuts[taken:number]
-            trial = dict(self.renditions)
-            for cut in pending:
-                trial.update(cut.changes)
-            if size(trial) <= limit:
-                return True
-            # These are not enough, so all of them are needed, and later trials start from here.
-            for cut in pending:
-                self._apply(cut.changes, cut.step.reason)
-            taken = number
-            return False
-
-        needed = bisect_left(range(len(cuts) + 1), True, lo=1, key=fits_after)
-        return cuts[needed - 1] if needed <= len(cuts) else None
-
-    def _gentlest(self, cut: _PossibleCut, size: Size, limit: int) -> Renditions:
-        """The last step needed is taken only as far as it must be."""
-        if cut.step.shorten is None:
-            return cut.changes
+            return None
         count = self._scale.context.tokenizer.count
-        text = self.renditions[cut.item.id]
+        text = self.renditions[item.id]
         excess = size(self.renditions) - limit
         for _ in range(_ATTEMPTS_AT_A_PARTIAL_CUT):
-            text = cut.step.shorten(max(0, count(text) - excess))
-            excess = size({**self.renditions, cut.item.id: text}) - limit
+            text = step.shorten(max(0, count(text) - excess))
+            excess = size({**self.renditions, item.id: text}) - limit
             if text and excess <= 0:
-                return {cut.item.id: text}
-        return cut.changes
+                return {item.id: text}
+        return None
 
     def _remove_markers(self, items: Sequence[Item], size: Size, limit: int) -> None:
         """With no step left, even the notes about what was dropped must go, if that is enough."""
@@ -161,16 +137,19 @@ class Draft:
 
     def _dropping(self, item: Item) -> Renditions:
         """The changes that drop an item with its group: none, if one of them must stay."""
-        together = [item] if item.group is None else self._groups[item.group]
+        if item.group is None:
+            is_droppable = not item.protected and item.id not in self._pins
+            return {item.id: ""} if is_droppable and self.renditions.get(item.id) else {}
+        together = self._start.groups[item.group]
         if any(member.protected or member.id in self._pins for member in together):
             return {}
         return {member.id: "" for member in together if self.renditions.get(member.id)}
 
-    def _saves(self, item: Item, before: str, after: str) -> bool:
-        if after == before:
-            return False
-        return not after or self._scale.item(item, after) < self._scale.item(item, before)
-
     def _apply(self, changes: Renditions, reason: str) -> None:
-        self.renditions.update(changes)
-        self.reasons.update(dict.fromkeys(changes, reason))
+        for id, text in changes.items():
+            self._set(id, text, reason)
+
+    def _set(self, id: str, text: str, reason: str) -> None:
+        self.renditions[id] = text
+        self.reasons[id] = reason
+        self.sizes[id] = self._scale.item(self._scale.items[id], text) if text else 0

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ctxdu.fit.draft import Draft
-from ctxdu.fit.scale import Scale
-from ctxdu.model import Basis, Choices, Component, Context, Item, Renditions
+from ctxdu.fit.scale import Weights
+from ctxdu.fit.start import Start
+from ctxdu.model import Basis, Choices, Component, Context, Item
 from ctxdu.model.amounts import within
 from ctxdu.model.fitted import Action, Fit, FittedComponent, FittedItem
 
@@ -24,20 +25,21 @@ def build_fit(
     budget: int | None,
     shares: Mapping[str, int],
     draft: Draft,
-    scale: Scale,
+    start: Start,
+    fitted: Weights,
 ) -> Fit:
-    whole = {item.id: item.text for item in context.items()}
-    states = (whole, draft.requested, draft.renditions)
-    splits = [scale.split(renditions, shares) for renditions in states]
+    is_as_started = draft.requested == start.renditions
+    requested = start.weights if is_as_started else start.scale.weigh(draft.requested)
+    splits = [weights.split(shares) for weights in (start.whole_weights, requested, fitted)]
+    states = (start.whole_sizes, draft.requested_sizes, draft.sizes)
     components = []
     for component in context.components:
         totals = _Figures(*(split[component.name] for split in splits))
-        figures = _item_figures(component, states, totals, scale)
-        rows = [
-            _row(item, own, context, choices, draft)
-            for item, own in zip(component.items, figures, strict=True)
-        ]
-        frame = _left_over(totals, figures)
+        columns = _item_columns(component, states, totals)
+        rows = _rows(component, columns, context, choices, draft)
+        # What belongs to no item: headers, markers and joins.
+        left_over = (total - sum(column) for total, column in zip(totals, columns, strict=True))
+        frame = _Figures(*left_over)
         if any(frame):
             rows.append(_frame_row(component, frame, context))
         components.append(
@@ -60,45 +62,46 @@ def build_fit(
     )
 
 
-def _item_figures(
-    component: Component, states: Sequence[Renditions], totals: _Figures, scale: Scale
-) -> list[_Figures]:
+def _item_columns(
+    component: Component, states: Sequence[Mapping[str, int]], totals: _Figures
+) -> list[list[int]]:
     """Counted apart, the items can exceed their component. They then shrink in proportion."""
+    ids = [item.id for item in component.items]
     columns: list[list[int]] = []
-    for renditions, total in zip(states, totals, strict=True):
-        sizes = [scale.item(item, renditions.get(item.id, "")) for item in component.items]
+    for state, total in zip(states, totals, strict=True):
+        sizes = [state[id] for id in ids]
         if columns:
             # An item is never shown as larger after a cut than before it.
-            sizes = [min(size, before) for size, before in zip(sizes, columns[-1], strict=True)]
+            pairs = zip(sizes, columns[-1], strict=True)
+            sizes = [size if size < before else before for size, before in pairs]
         columns.append(within(total, sizes))
-    return [_Figures(*row) for row in zip(*columns, strict=True)]
+    return columns
 
 
-def _left_over(totals: _Figures, items: Sequence[_Figures]) -> _Figures:
-    """What belongs to no item: headers, markers and joins."""
-    return _Figures(
-        used=totals.used - sum(item.used for item in items),
-        requested=totals.requested - sum(item.requested for item in items),
-        fitted=totals.fitted - sum(item.fitted for item in items),
-    )
-
-
-def _row(
-    item: Item, figures: _Figures, context: Context, choices: Choices, draft: Draft
-) -> FittedItem:
-    text = draft.renditions.get(item.id, "")
+def _rows(
+    component: Component,
+    columns: Sequence[Sequence[int]],
+    context: Context,
+    choices: Choices,
+    draft: Draft,
+) -> list[FittedItem]:
     default_basis: Basis = "counted" if context.tokenizer.exact else "estimated"
-    return FittedItem(
-        item=item,
-        text=text,
-        tokens=figures.used,
-        requested=figures.requested,
-        fitted=figures.fitted,
-        basis=item.basis or default_basis,
-        action=_action(item, text),
-        reason=draft.reasons.get(item.id, ""),
-        pinned=item.id in choices.pins,
-    )
+    rows = []
+    for item, used, requested, fitted in zip(component.items, *columns, strict=True):
+        text = draft.renditions.get(item.id, "")
+        row = FittedItem(
+            item=item,
+            text=text,
+            tokens=used,
+            requested=requested,
+            fitted=fitted,
+            basis=item.basis or default_basis,
+            action=_action(item, text),
+            reason=draft.reasons.get(item.id, ""),
+            pinned=item.id in choices.pins,
+        )
+        rows.append(row)
+    return rows
 
 
 def _action(item: Item, kept: str) -> Action:

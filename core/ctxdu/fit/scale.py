@@ -2,9 +2,31 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from ctxdu.model import Component, Context, Item, Renditions
 from ctxdu.model.amounts import within
+
+
+class Weights(NamedTuple):
+    total: int
+    components: dict[str, int]
+    """Each counted by itself, so they need not sum to the total."""
+
+    def split(self, shares: Mapping[str, int] | None = None) -> dict[str, int]:
+        """The size of each component, adjusted so that they sum to the total exactly."""
+        own = within(self.total, list(self.components.values()))
+        sizes = dict(zip(self.components, own, strict=True))
+        caps = shares or {}
+        present = [name for name, size in sizes.items() if size] or list(sizes)
+
+        def room_left(name: str) -> float:
+            return caps.get(name, math.inf) - sizes[name]
+
+        # The joins between components belong to none. Each token goes where there is most room.
+        for _ in range(self.total - sum(own)):
+            sizes[max(present, key=room_left)] += 1
+        return sizes
 
 
 class Scale:
@@ -25,30 +47,18 @@ class Scale:
     def total(self, renditions: Renditions) -> int:
         if self.context.frame is None:
             return self._count(self.context.assemble(renditions))
-        parts = (self.item(self.items[id], text) for id, text in renditions.items())
+        parts = (self.item(self.items[id], text) for id, text in renditions.items() if text)
         return sum(parts) + self.context.frame(renditions)
 
     def component(self, component: Component, renditions: Renditions) -> int:
         own = renditions
-        if len(self.context.components) > 1:
+        if len(component.items) < len(self.items):
             own = {i.id: renditions[i.id] for i in component.items if i.id in renditions}
         return self.total(own) if own else 0
 
-    def split(
-        self, renditions: Renditions, shares: Mapping[str, int] | None = None
-    ) -> dict[str, int]:
-        """The size of each component, adjusted so that they sum to the total exactly."""
-        components = self.context.components
-        total = self.total(renditions)
-        own = within(total, [self.component(component, renditions) for component in components])
-        sizes = {component.name: size for component, size in zip(components, own, strict=True)}
-        caps = shares or {}
-        present = [name for name, size in sizes.items() if size] or list(sizes)
+    def sizes(self, renditions: Renditions) -> dict[str, int]:
+        return {id: self.item(self.items[id], text) for id, text in renditions.items()}
 
-        def room_left(name: str) -> float:
-            return caps.get(name, math.inf) - sizes[name]
-
-        # The joins between components belong to none. Each token goes where there is most room.
-        for _ in range(total - sum(own)):
-            sizes[max(present, key=room_left)] += 1
-        return sizes
+    def weigh(self, renditions: Renditions) -> Weights:
+        components = {c.name: self.component(c, renditions) for c in self.context.components}
+        return Weights(total=self.total(renditions), components=components)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ctxdu.model.facts import Facts, Link
 from ctxdu.model.tokenizer import Count, Tokenizer
@@ -205,6 +205,11 @@ class Context:
     """The facet that its items are best grouped by at first, if any."""
     budget_is_window: bool = False
     """Its budget is all the room that its agent has, so usage can be stated against it."""
+
+    @cached_property
+    def starts(self) -> dict[Level, Any]:
+        """Where `fit` keeps the work that it can use again at each verbosity."""
+        return {}
 
     @property
     def bundle_name(self) -> str:

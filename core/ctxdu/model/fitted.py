@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ctxdu.model.context import Basis, Choices, Context, Item, Level, Renditions
 from ctxdu.model.text import well_formed
@@ -11,8 +11,7 @@ from ctxdu.model.text import well_formed
 Action = Literal["keep", "shorten", "drop"]
 
 
-@dataclass(frozen=True)
-class FittedItem:
+class FittedItem(NamedTuple):
     item: Item
     text: str
     """What is kept."""

@@ -152,3 +152,35 @@ def test_a_partial_cut_that_misses_is_tried_again():
 def test_an_empty_component_has_no_size():
     source = context(components=[Component("full", (item("a", 1),)), Component("empty", ())])
     assert Scale(source).component(source.components[1], {"a": "a"}) == 0
+
+
+def test_a_reason_names_the_share_that_forced_the_cut():
+    assert reasons(fit(two_components())) == {
+        "a": "shortened at 1; first is over its share of 6",
+        "b": "shortened at 2; second is over its share of 8",
+    }
+
+
+def test_a_step_that_is_not_needed_is_never_worked_out():
+    def unneeded(room):
+        raise AssertionError("worked out")
+
+    later = replace(shorten(2, "", 0), shorten=unneeded)
+    assert fit(context(item("a", 10, drop(1)), item("b", 10, later), budget=10)).text == "b" * 10
+
+
+@pytest.mark.parametrize("overhead", [-9, 0, 200])
+def test_the_fewest_cuts_are_found_when_the_sum_of_the_items_misleads(overhead):
+    def frame(texts):
+        return overhead * sum(map(bool, texts.values()))
+
+    source = context(*(item(chr(200 + n), 10, drop(n)) for n in range(90)), frame=frame)
+    for kept in range(91):
+        result = fit(source, Choices(budget=kept * (10 + overhead)))
+        assert len(result.cuts) == 90 - kept
+
+
+def test_an_earlier_fit_does_not_change_a_later_one():
+    source = three_items(budget=15)
+    fit(source, Choices(pins=frozenset("b"), drops=frozenset("c")))
+    assert reasons(fit(source)) == reasons(fit(three_items(budget=15)))
