@@ -80,7 +80,10 @@ def test_every_yaml_example_loads(ctxdu, workspace, text):
 def test_every_python_example_runs(ctxdu, code):
     names = {}
     exec(code, names)
-    assert ctxdu("bundle", "trace.json").out == names["context"]
+    if "context" in names:
+        assert ctxdu("bundle", "trace.json").out == names["context"]
+    else:
+        assert names["fitted"].messages == names["history"]
 
 
 def test_every_command_option_and_public_name_is_documented():

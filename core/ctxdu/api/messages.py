@@ -74,6 +74,7 @@ def fit_messages(
         tokens=outcome.tokens,
         given_tokens=outcome.given_tokens,
         cuts=outcome.newest_cuts,
+        model=model,
     )
     return FittedMessages(
         messages=outcome.messages,

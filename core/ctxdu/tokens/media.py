@@ -17,7 +17,7 @@ _PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
 def media_tokens(data: bytes, *, is_video: bool, model: str) -> int | None:
     """An estimate from a WAV, MP4 or PDF file's length. None if that cannot be read."""
     if data.startswith(b"%PDF"):
-        per_page = _GEMINI_PER_PAGE if "gemini" in model else _PER_PAGE
+        per_page = _GEMINI_PER_PAGE if "gemini-" in model else _PER_PAGE
         return len(_PDF_PAGE.findall(data)) * per_page or None
     try:
         seconds = _seconds(data)

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -90,7 +91,7 @@ def test_a_history_that_fits_comes_back_as_it_was():
 def test_it_cuts_rarely():
     history = conversation()
     sent = [ctxdu.fit_messages(history[:n], 8000).messages for n in range(1, len(history), 2)]
-    breaks = sum(new[: len(old)] != old for old, new in zip(sent, sent[1:], strict=False))
+    breaks = sum(new[: len(old)] != old for old, new in pairwise(sent))
     assert 0 < breaks <= len(sent) // 4
 
 

@@ -72,4 +72,4 @@ def read(data: Any, name: str, options: Options) -> Context:
 
     tokenizer = options.tokenizer or tokenizer_for_model(model_of(data))
     request = ModelRequest(data, name, tokenizer)
-    return replace(context_of(request), spoiled=request.spoiled)
+    return context_of(request)

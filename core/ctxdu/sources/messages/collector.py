@@ -83,7 +83,18 @@ class Collector:
         else:
             id = self._ids[component].next(word)
         more = self._answering | more
-        self.pieces.append(Piece(id, component, kind, self.role, text, self.message, unit, **more))
+        self.pieces.append(
+            Piece(
+                id=id,
+                component=component,
+                kind=kind,
+                role=self.role,
+                text=text,
+                message=self.message,
+                unit=unit,
+                **more,
+            )
+        )
 
     def _id_in_message(self, word: str) -> str:
         """What `Ids` would give, without the cost of making a slug of every id."""

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from ctxdu.io.spelling import holds_a_spelled_number, laid_out_json
+
 Place = tuple[str | int, ...]
 """The keys and indexes that lead from the body to a value."""
 
@@ -31,7 +33,11 @@ def _encodable(value: Any) -> Any:
     return plain(value) if hasattr(value, "model_dump") else str(value)
 
 
-compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_encodable).encode
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_encodable).encode
+
+
+def compact(value: Any) -> str:
+    return laid_out_json(value, indent=None) if holds_a_spelled_number(value) else _encode(value)
 
 
 def value_at(body: Any, place: Place) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from ctxdu.io.spelling import laid_out_json
 from ctxdu.model import Component, Context, Item, LadderMaker, Renditions, Step
 from ctxdu.sources.messages.collector import COMPONENTS
 from ctxdu.sources.messages.piece import Piece
@@ -49,12 +50,16 @@ class Pruning:
             tokenizer=self._request.tokenizer,
             assemble=self._as_json,
             frame=self._noted.frame,
+            spoiled=self._spoiled,
             warnings=self._request.warnings,
             unsized=self._request.unsized,
         )
 
     def rebuilt(self, renditions: Renditions) -> Any:
         return self._request.rebuilt(self._noted.with_note(renditions))
+
+    def _spoiled(self, renditions: Renditions) -> dict[str, str]:
+        return self._request.spoiled(self._noted.with_note(renditions))
 
     def _ladder(self, piece: Piece, drop: Step | None, last_phase: Phase) -> LadderMaker:
         if piece.component == "tools":
@@ -68,7 +73,7 @@ class Pruning:
         return plan.ladder
 
     def _as_json(self, renditions: Renditions) -> str:
-        dumped = json.dumps(self.rebuilt(renditions), ensure_ascii=False, indent=2, default=str)
+        dumped = laid_out_json(self.rebuilt(renditions), indent=2)
         # A lone surrogate can only be written as a JSON escape.
         return dumped.encode("utf-8", "backslashreplace").decode() + "\n"
 

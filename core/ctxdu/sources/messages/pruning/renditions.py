@@ -12,6 +12,7 @@ from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.output import shorten_output
 from ctxdu.shorten.stub import is_stub, stub
 from ctxdu.shorten.text import shorten_middle
+from ctxdu.sources.messages.places import compact
 
 # Chosen: with less room than this, a few stray lines say less than a list of names.
 _LEAST_ROOM_FOR_LINES = 60
@@ -87,7 +88,7 @@ def call_without_replaced_text(text: str) -> str:
     replaced = [key for key in _REPLACED_TEXT_KEYS if _is_long(arguments.get(key), 100)]
     if not replaced:
         return text
-    return _as_json(arguments | dict.fromkeys(replaced, "[cut: the replaced text]"))
+    return compact(arguments | dict.fromkeys(replaced, "[cut: the replaced text]"))
 
 
 def call_within(text: str, room: int, count: Count) -> str:
@@ -96,11 +97,9 @@ def call_within(text: str, room: int, count: Count) -> str:
     if not isinstance(arguments, dict):
         return message_within(text, room, count) if arguments is None else text
     long = [key for key, value in arguments.items() if _is_long(value, _LONG_ARGUMENT)]
-    short = _as_json({key: value for key, value in arguments.items() if key not in long})
+    short = compact({key: value for key, value in arguments.items() if key not in long})
     each = max(0, room - count(short)) // max(1, len(long))
-    return _as_json(
-        arguments | {key: _argument(arguments[key], each, count, short) for key in long}
-    )
+    return compact(arguments | {key: _argument(arguments[key], each, count, short) for key in long})
 
 
 def _argument(value: Any, room: int, count: Count, known: str) -> Any:
@@ -118,8 +117,4 @@ def _argument(value: Any, room: int, count: Count, known: str) -> Any:
 def _is_long(value: Any, characters: int) -> bool:
     if isinstance(value, str):
         return len(value) > characters or (is_stub(value) and ", " in value)
-    return isinstance(value, dict | list) and len(_as_json(value)) > characters
-
-
-def _as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return isinstance(value, dict | list) and len(compact(value)) > characters
