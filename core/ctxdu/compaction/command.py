@@ -21,6 +21,10 @@ class Phrase:
     kind: str = ""
     fallback: str = ""
     """A shorter wording, for when this one does not fit."""
+    item: str | None = None
+    """The id of the item that it came from."""
+    call: int | None = None
+    """The call that it came from, counted from 1."""
 
     def __str__(self) -> str:
         return f"{self.kind} '{clean(self.text)}'" if self.kind else clean(self.text)
@@ -30,6 +34,8 @@ class Phrase:
 class Command:
     line: str
     left_out: tuple[Phrase, ...]
+    follow_up: str = ""
+    """What is preserved, as a message for a client whose command takes no text."""
 
 
 def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Command:
@@ -54,7 +60,8 @@ def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Comm
     reserved = min(_MOST_ROOM_FOR_DISCARD, max(0, len(_line([], named)) - len(_line([], []))))
     offer(preserve, kept[0], LONGEST_COMMAND - reserved)
     offer(discard, kept[1], LONGEST_COMMAND)
-    return Command(_line(*kept), tuple(left_out))
+    follow_up = f"For reference, from before the compaction: {_joined(kept[0])}." if kept[0] else ""
+    return Command(_line(*kept), tuple(left_out), follow_up)
 
 
 def clean(text: str) -> str:

@@ -42,6 +42,8 @@ class Gate:
     caveat: str
     """Set where the client ignores the command's arguments."""
     reminder: str
+    bare_command: str = ""
+    """The client's command, where it cannot be told what to preserve."""
 
 
 def gate_for(result: Fit, wishes: Wishes) -> Gate:
@@ -71,7 +73,15 @@ def gate_for(result: Fit, wishes: Wishes) -> Gate:
         forecast=tuple(map(mask, forecast(result))),
         caveat=_caveat(result),
         reminder=REMINDER if wishes.preset else "",
+        bare_command=_bare_command(result),
     )
+
+
+def _bare_command(result: Fit) -> str:
+    transcript = result.context.facts.transcript
+    if transcript is None or transcript.compact_takes_text:
+        return ""
+    return transcript.compact_command
 
 
 def _caveat(result: Fit) -> str:
@@ -116,7 +126,7 @@ def _at_stake(result: Fit, mask: Mask) -> tuple[list[Phrase], list[Phrase]]:
     edited = work.edited[1:] if work.edited else work.ever_edited
     plan_title = mask(work.plan).strip("# \n").partition("\n")[0]
     return first, [
-        *(Phrase(item.label, "pinned") for item in result.pinned),
+        *(Phrase(item.label, "pinned", item=item.id) for item in result.pinned),
         *([Phrase(one_line(mask(work.goal), _LONGEST_GOAL), "goal")] if work.goal else []),
         *(Phrase(todo.title, "open steps") for todo in todos if todo.status == "open"),
         *([Phrase(one_line(plan_title, 80), "approved plan")] if plan_title else []),
