@@ -127,7 +127,7 @@ def _at_stake(result: Fit, mask: Mask) -> tuple[list[Phrase], list[Phrase]]:
     plan_title = mask(work.plan).strip("# \n").partition("\n")[0]
     return first, [
         *(Phrase(item.label, "pinned", item=item.id) for item in result.pinned),
-        *([Phrase(one_line(mask(work.goal), _LONGEST_GOAL), "goal")] if work.goal else []),
+        *([Phrase(one_line(mask(work.goal.text), _LONGEST_GOAL), "goal")] if work.goal else []),
         *(Phrase(todo.title, "open steps") for todo in todos if todo.status == "open"),
         *([Phrase(one_line(plan_title, 80), "approved plan")] if plan_title else []),
         *(Phrase(path, "edited files") for path in edited),

@@ -8,9 +8,9 @@ from ctxdu.items.ids import Ids
 from ctxdu.items.layout import Part, assemble_parts
 from ctxdu.model import Choices, Component, Context, Count, Item, Ladder, Level, Step
 from ctxdu.model.amounts import counted
-from ctxdu.model.facts import Outcome, Request, Work
 from ctxdu.model.options import Options
 from ctxdu.model.text import one_line
+from ctxdu.model.work import Outcome, Request, Work
 from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.text import fenced, shorten_middle
 from ctxdu.sources.transcript.work import is_housekeeping
@@ -162,7 +162,7 @@ def _requests(items: _Items, requests: Sequence[Request], work: Work, budget: in
                 _LAST_REQUEST
                 if is_last or request is last_message
                 else _GOAL
-                if request.text.endswith(work.goal)
+                if work.goal and request.text.endswith(work.goal.text)
                 else _REQUEST
             )
             head = "\n### Last request\n" if is_last else f"\n### Request {len(found) + 1}\n"

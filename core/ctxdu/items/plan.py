@@ -10,8 +10,8 @@ from ctxdu.items.plan_steps import Note, PlanEntry, PlanStep
 from ctxdu.items.results import Result, evenly
 from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
-from ctxdu.model.facts import Todo
 from ctxdu.model.text import one_line
+from ctxdu.model.work import Todo
 from ctxdu.shorten.markdown import Document
 from ctxdu.shorten.text import GAP, has_negation, shorten_text
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from ctxdu.items.results import Result, named_value
-from ctxdu.model.facts import Status, status_named
 from ctxdu.model.text import normal_key
+from ctxdu.model.work import Status, status_named
 from ctxdu.shorten.data import as_text
 from ctxdu.shorten.markdown import Block, Section, blocks, sections, split_lines
 

@@ -4,35 +4,12 @@ These are named tuples because the status line imports them on every turn, and a
 five times as long to define.
 """
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from ctxdu.model.work import Work
 
 if TYPE_CHECKING:
     from ctxdu.model.review import Finding, Review
-
-Status = Literal["open", "active", "done", "cancelled"]
-
-_STATUS_WORDS: dict[Status, tuple[str, ...]] = {
-    "active": ("active", "in_progress", "inprogress", "running", "doing", "started", "current"),
-    "done": ("done", "completed", "complete", "closed", "finished", "success", "succeeded"),
-    "cancelled": ("cancelled", "canceled", "skipped", "wontfix", "deleted", "abandoned"),
-}
-
-
-def status_named(word: object) -> Status:
-    """A status from the many words that tools use for one."""
-    spelled = str(word).strip().lower().replace("-", "_").replace(" ", "_")
-    return next((status for status, words in _STATUS_WORDS.items() if spelled in words), "open")
-
-
-class Todo(NamedTuple):
-    title: str
-    status: Status
-    item: str | None = None
-    """The id of the item that holds it."""
-
-    @property
-    def is_open(self) -> bool:
-        return self.status in ("open", "active")
 
 
 class Usage(NamedTuple):
@@ -111,48 +88,6 @@ class Transcript(NamedTuple):
     window_source: str
     compactions: int
     subagents: tuple[Link, ...] = ()
-
-
-class Request(NamedTuple):
-    id: str
-    text: str
-
-
-class Outcome(NamedTuple):
-    id: str
-    command: str
-    failed: bool
-    line: str
-    """The line of its output that says most."""
-
-
-class Compacted(NamedTuple):
-    """What was at stake in the last compaction."""
-
-    summary: str
-    """Empty where it is encrypted."""
-    open_todos: tuple[Todo, ...]
-    edited: tuple[str, ...]
-    is_fresh: bool
-    """The agent has not answered since."""
-
-
-class Work(NamedTuple):
-    """Files and errors are listed newest first, and requests and commands oldest first."""
-
-    goal: str = ""
-    todos: tuple[Todo, ...] = ()
-    plan: str = ""
-    requests: tuple[Request, ...] = ()
-    edited: tuple[str, ...] = ()
-    """Since the last compaction."""
-    ever_edited: tuple[str, ...] = ()
-    read: tuple[str, ...] = ()
-    commands: tuple[Outcome, ...] = ()
-    errors: tuple[Outcome, ...] = ()
-    summary: str = ""
-    last_reply: str = ""
-    compacted: Compacted | None = None
 
 
 class Assignment(NamedTuple):

@@ -13,9 +13,10 @@ from ctxdu.items.plan_steps import CHECKBOX, PlanStep, plan_from_markdown
 from ctxdu.items.results import Result, is_step_result
 from ctxdu.model import Component, Context, Count, Item, Ladder, Level, Renditions, Stage, Step
 from ctxdu.model.errors import InputError
-from ctxdu.model.facts import Facts, Todo, Usage, Work
+from ctxdu.model.facts import Facts, Usage
 from ctxdu.model.options import Options
 from ctxdu.model.text import one_line
+from ctxdu.model.work import Todo, Work
 from ctxdu.shorten.code import Code
 from ctxdu.shorten.data import json_in, shorten_json
 from ctxdu.shorten.text import GAP, shorten_text

@@ -5,7 +5,8 @@ from ctxdu.compaction.gate import Wishes, gate_for, usage_line
 from ctxdu.compaction.presets import BUILT_IN, filled, preset_named, resolved
 from ctxdu.fit import fit
 from ctxdu.model import Choices, Waste
-from ctxdu.model.facts import Facts, Outcome, Todo, Usage, Work
+from ctxdu.model.facts import Facts, Usage
+from ctxdu.model.work import Outcome, Statement, Todo, Work
 from ctxdu.outputs.command import remarks
 from support.contexts import context, drop, item, shorten
 
@@ -22,7 +23,7 @@ def said(phrases):
 
 def test_the_work_is_preserved_in_order_of_importance():
     work = Work(
-        goal="Ship",
+        goal=Statement("Ship"),
         todos=(
             Todo("Later", "open"),
             Todo("Now", "active"),
@@ -80,7 +81,7 @@ def test_a_name_still_in_use_is_discarded_only_for_a_large_saving():
 
 
 def test_secrets_are_masked_unless_the_user_says_not_to():
-    source = context(facts=Facts(work=Work(goal=f"Use {KEY}")))
+    source = context(facts=Facts(work=Work(goal=Statement(f"Use {KEY}"))))
     assert KEY not in str(gate(source, Wishes(discard=[KEY])))
     assert KEY in str(gate(source, Wishes(redact=False)))
 

@@ -3,14 +3,15 @@
 from ctxdu.compaction.handoff import handoff
 from ctxdu.fit import fit
 from ctxdu.model import Choices
-from ctxdu.model.facts import Facts, Outcome, Request, Todo, Work
+from ctxdu.model.facts import Facts
 from ctxdu.model.options import Options
+from ctxdu.model.work import Outcome, Request, Statement, Todo, Work
 from ctxdu.tokens import tokenizer_named
 from support.contexts import context, item
 
 GOAL = "Make the parser accept trailing commas"
 WORK = Work(
-    goal=GOAL,
+    goal=Statement(GOAL),
     requests=(
         Request("conversation/1", GOAL),
         Request("conversation/2", "Mind the speed of the lexer as well"),
@@ -99,7 +100,7 @@ def test_lists_lose_their_end_and_the_first_request_outlasts_those_between():
     files = tuple(f"folder/file_number_{number}.py" for number in range(5))
     texts = [f"Please do thing number {number} with great care" for number in range(4)]
     requests = tuple(Request(f"conversation/{n}", text) for n, text in enumerate(texts))
-    work = Work(goal="Another goal", read=files, requests=requests)
+    work = Work(goal=Statement("Another goal"), read=files, requests=requests)
     order = [*reversed(files), texts[1], texts[2], texts[0], texts[3]]
     for budget in range(40, 200, 4):
         text = text_of(work, budget=budget)

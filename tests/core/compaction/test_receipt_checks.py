@@ -6,7 +6,8 @@ from ctxdu.compaction.receipt import receipt_of
 from ctxdu.compaction.restoration import restoration
 from ctxdu.fit import fit
 from ctxdu.model import Choices
-from ctxdu.model.facts import Compacted, Facts, Todo, Work
+from ctxdu.model.facts import Facts
+from ctxdu.model.work import Compacted, Todo, Work
 from ctxdu.outputs.receipt import headline, receipt_data, receipt_lines
 from support.contexts import context, item
 

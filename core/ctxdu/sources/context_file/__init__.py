@@ -7,9 +7,10 @@ from typing import Any
 
 from ctxdu.model import VERBOSITY_NAMES, Context, SummaryVerbosity, level_named
 from ctxdu.model.errors import InputError
-from ctxdu.model.facts import Facts, Work
+from ctxdu.model.facts import Facts
 from ctxdu.model.options import Options
 from ctxdu.model.text import normal_key
+from ctxdu.model.work import Statement, Work
 from ctxdu.sources import load
 from ctxdu.sources.context_file import agents
 from ctxdu.sources.context_file.content import ContentReader
@@ -95,7 +96,7 @@ def _context(content: ContentReader, name: str, options: Options) -> Context:
         skill, skill_path = content.skill()
         parts = agents.subagent_parts(task, skill, list(content.inputs()), shares, skill_path)
         context = agents.context_of(name, parts, tokenizer, agents.SUBAGENT_BUDGET)
-        context = replace(context, facts=Facts(work=Work(goal=task)))
+        context = replace(context, facts=Facts(work=Work(goal=Statement(task))))
     return replace(
         context,
         tokenizer=options.tokenizer or tokenizer,

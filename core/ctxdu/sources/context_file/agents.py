@@ -24,7 +24,8 @@ from ctxdu.model import (
     Tokenizer,
 )
 from ctxdu.model.amounts import counted
-from ctxdu.model.facts import Facts, Work
+from ctxdu.model.facts import Facts
+from ctxdu.model.work import Work
 
 # The documented defaults, in tokens. Other budgets are divided in the same proportions.
 ORCHESTRATOR_BUDGET = 2000

@@ -22,9 +22,10 @@ from ctxdu.model import (
     level_named,
 )
 from ctxdu.model.errors import InputError
-from ctxdu.model.facts import Facts, Work
+from ctxdu.model.facts import Facts
 from ctxdu.model.options import Options
 from ctxdu.model.review import ListedSkill, Review
+from ctxdu.model.work import Work
 from ctxdu.sources.fields import Fields
 from ctxdu.sources.project import items
 from ctxdu.sources.project.client_choice import clients_used_in, rules_by_client

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from ctxdu.model.facts import Status
+from ctxdu.model.work import Status
 
 # "blocked" waits for a stated dependency, "later" only for tasks earlier in the list, and
 # "parent" for its own subtasks.

@@ -11,8 +11,9 @@ from ctxdu.items.layout import Part
 from ctxdu.model import Component, Context, Item
 from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
-from ctxdu.model.facts import Assignment, Facts, Todo, Work
+from ctxdu.model.facts import Assignment, Facts
 from ctxdu.model.options import Options
+from ctxdu.model.work import Todo, Work
 from ctxdu.sources.fields import Fields
 from ctxdu.sources.task import orchestrator, task_parts
 from ctxdu.sources.task.code import code_of

@@ -11,8 +11,9 @@ from ctxdu.io.state import Store
 from ctxdu.model import Context, Renditions, Tokenizer
 from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
-from ctxdu.model.facts import Facts, Link, Timeline, Transcript, Usage, Work
+from ctxdu.model.facts import Facts, Link, Timeline, Transcript, Usage
 from ctxdu.model.options import Options
+from ctxdu.model.work import Work
 from ctxdu.sources.transcript.calibration import calibrated
 from ctxdu.sources.transcript.components import components_of, earlier_items, label_of
 from ctxdu.sources.transcript.follower import Follower

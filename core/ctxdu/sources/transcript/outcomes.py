@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from ctxdu.clients.events import Entry
-from ctxdu.model.facts import Outcome
 from ctxdu.model.text import one_line
+from ctxdu.model.work import Outcome
 from ctxdu.sources.transcript.components import base_id
 
 _ERROR_LINE = re.compile(

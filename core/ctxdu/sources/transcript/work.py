@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ctxdu.clients.events import Compaction, Entry, Event, entries_in
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import table, tables, text
-from ctxdu.model.facts import Compacted, Request, Todo, Work, status_named
+from ctxdu.model.work import Compacted, Request, Statement, Todo, Work, status_named
 from ctxdu.sources.transcript.components import base_id
 from ctxdu.sources.transcript.ledger import window_start
 from ctxdu.sources.transcript.outcomes import outcome_of, unresolved
@@ -169,11 +169,12 @@ def work_in(events: Sequence[Event]) -> Work:
     for entry in since:
         tracker.take(entry)
     asked = tracker.typed[::-1]
+    goal = next(
+        filter(is_substantial, asked), next((a for a in asked if not is_housekeeping(a)), "")
+    )
     commands = tuple(map(outcome_of, tracker.commands[-_RECENT_COMMANDS:]))
     return Work(
-        goal=next(
-            filter(is_substantial, asked), next((a for a in asked if not is_housekeeping(a)), "")
-        ),
+        goal=Statement(goal) if goal else None,
         todos=tuple(tracker.todos.values()),
         plan=tracker.plan,
         requests=tuple(tracker.requests),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ctxdu.items.plan_steps import status_of_mark
-from ctxdu.model.facts import Status
+from ctxdu.model.work import Status
 from ctxdu.shorten.markdown import lines_outside_fences
 
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")

@@ -8,7 +8,7 @@ from typing import Any
 from ctxdu.io import files
 from ctxdu.io.yaml_data import FrontMatter, split_front_matter
 from ctxdu.model.errors import InputError
-from ctxdu.model.facts import status_named
+from ctxdu.model.work import status_named
 from ctxdu.shorten.markdown import sections
 from ctxdu.sources.task.documents import CRITERION_ID, document_in
 from ctxdu.sources.task.model import Task, TaskFolder

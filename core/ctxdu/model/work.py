@@ -1,0 +1,111 @@
+"""The work in hand: what was asked, decided and changed, and where it stands.
+
+These are named tuples for the same reason as the other facts: the status line imports them.
+"""
+
+from typing import Literal, NamedTuple
+
+Phase = Literal["idle", "step_finished", "editing", "working"]
+Status = Literal["open", "active", "done", "cancelled"]
+
+_STATUS_WORDS: dict[Status, tuple[str, ...]] = {
+    "active": ("active", "in_progress", "inprogress", "running", "doing", "started", "current"),
+    "done": ("done", "completed", "complete", "closed", "finished", "success", "succeeded"),
+    "cancelled": ("cancelled", "canceled", "skipped", "wontfix", "deleted", "abandoned"),
+}
+
+
+def status_named(word: object) -> Status:
+    """A status from the many words that tools use for one."""
+    spelled = str(word).strip().lower().replace("-", "_").replace(" ", "_")
+    return next((status for status, words in _STATUS_WORDS.items() if spelled in words), "open")
+
+
+class Todo(NamedTuple):
+    title: str
+    status: Status
+    item: str | None = None
+    """The id of the item that holds it."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("open", "active")
+
+
+class Statement(NamedTuple):
+    """Something that was said or done, and where."""
+
+    text: str
+    item: str | None = None
+    """The id of the transcript's item that it came from."""
+    call: int | None = None
+    """The first call on the timeline whose window holds that item, from 1. None if only now's."""
+
+
+class Request(NamedTuple):
+    id: str
+    text: str
+
+
+class Outcome(NamedTuple):
+    id: str
+    command: str
+    failed: bool
+    line: str
+    """The line of its output that says most."""
+
+
+class Compacted(NamedTuple):
+    """What was at stake in the last compaction."""
+
+    summary: str
+    """Empty where it is encrypted."""
+    open_todos: tuple[Todo, ...]
+    edited: tuple[str, ...]
+    is_fresh: bool
+    """The agent has not answered since."""
+    decisions: tuple[Statement, ...] = ()
+    constraints: tuple[Statement, ...] = ()
+
+
+class Work(NamedTuple):
+    """What the evidence does not settle is None or empty.
+
+    Files and errors are listed newest first, and everything else oldest first.
+    """
+
+    goal: Statement | None = None
+    """The request that the present work serves. It may be long."""
+    latest_request: Statement | None = None
+    """A bare "1" or "yes" carries the option or proposal that it accepts."""
+    latest_is_answered: bool = False
+    """The agent has ended its turn since."""
+    approved: Statement | None = None
+    """The go-ahead in force, and what it covers."""
+    decisions: tuple[Statement, ...] = ()
+    """Each is "question → answer"."""
+    constraints: tuple[Statement, ...] = ()
+    """The user's standing rules, verbatim, a sentence each."""
+    conclusion: Statement | None = None
+    """What the agent last concluded, whole."""
+    awaiting: Statement | None = None
+    """A question of the agent's that the user has not answered."""
+    in_flight: Statement | None = None
+    """The last action, if the turn is unfinished."""
+    phase: Phase = "idle"
+    """`editing` and `working` are unfinished turns. `idle` has no finished step to show."""
+    branch: str = ""
+    todos: tuple[Todo, ...] = ()
+    plan: str = ""
+    requests: tuple[Request, ...] = ()
+    edited: tuple[str, ...] = ()
+    """Since the last compaction."""
+    ever_edited: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    commands: tuple[Outcome, ...] = ()
+    errors: tuple[Outcome, ...] = ()
+    summary: str = ""
+    summary_is_stale: bool = False
+    """The work has moved on since, so the summary's state and next step no longer hold."""
+    last_reply: str = ""
+    compacted: Compacted | None = None
