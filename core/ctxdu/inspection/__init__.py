@@ -17,6 +17,7 @@ from ctxdu.sources import Source
 
 if TYPE_CHECKING:
     from ctxdu.model.fitted import Fit
+    from ctxdu.model.verdict import Verdict
     from ctxdu.sources.settings import Preset
 
 __all__ = ["Inspection", "Source"]
@@ -71,6 +72,12 @@ class Inspection:
 
         pins = self.choices.pins | (context.pins - self.choices.drops)
         return fit(context, replace(self.choices, pins=pins))
+
+    def verdict(self, result: "Fit") -> "Verdict | None":
+        """Whether to carry on, compact or hand off. None unless it is of a transcript."""
+        from ctxdu.compaction.situation import verdict_on
+
+        return verdict_on(result.context)
 
     def bundle(self, result: "Fit") -> "Fit":
         """What is copied or printed: the fit itself, or the handoff derived from it."""

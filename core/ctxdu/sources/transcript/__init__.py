@@ -20,6 +20,7 @@ from ctxdu.sources.transcript.follower import Follower
 from ctxdu.sources.transcript.formats import Format
 from ctxdu.sources.transcript.gauge import Gauge
 from ctxdu.sources.transcript.ledger import window_start
+from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_call
 from ctxdu.sources.transcript.replay import keep_ledger
 from ctxdu.sources.transcript.timeline import moments, until_call
 from ctxdu.sources.transcript.window import window_of
@@ -74,6 +75,8 @@ class LiveTranscript:
             window_source=window.source,
             compactions=len(thread.compactions),
             subagents=_subagents(thread),
+            growth_per_call=growth_per_call(recent),
+            calls_since_compaction=calls_since_compaction(recent),
         )
         timeline = Timeline(moments=tuple(moments(thread.events)) if history else (), at=options.at)
         work = _work(events) if history else Work()

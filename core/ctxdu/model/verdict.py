@@ -1,0 +1,39 @@
+"""What to do about a running agent's context, and the figures that decide it."""
+
+from typing import Literal, NamedTuple
+
+Advice = Literal["continue", "compact", "handoff"]
+
+
+class Situation(NamedTuple):
+    """Plain figures, so that a list of transcripts can be judged without opening each in full."""
+
+    used: int
+    compacts_at: int
+    """The size at which the client compacts by itself."""
+    size_after_compaction: int
+    size_after_handoff: int
+    growth_per_call: int | None = None
+    """At the recent pace. None if too few calls show it."""
+    compactions: int = 0
+    calls_since_compaction: int | None = None
+    """None if there was no compaction, or it is not known when."""
+    phase: str = "working"
+    """As in `Work.phase`."""
+    can_say_what_to_keep: bool = True
+    """Whether the client's compact command takes instructions."""
+    at_stake: int = 0
+    """How many open steps, decisions and constraints a summary could lose."""
+
+
+class Verdict(NamedTuple):
+    action: Advice
+    reason: str
+    """One short sentence."""
+    size_after_compaction: int
+    size_after_handoff: int
+    """Both sizes are estimates."""
+    calls_left: int | None
+    """Until automatic compaction, at the recent pace."""
+    is_urgent: bool = False
+    """Automatic compaction is near."""

@@ -1,0 +1,62 @@
+"""The verdict in words. Each line fits in 78 columns."""
+
+from typing import Any
+
+from ctxdu.model.verdict import Advice, Verdict
+
+_ACTIONS: dict[Advice, str] = {
+    "continue": "Carry on",
+    "compact": "Compact now",
+    "handoff": "Hand off",
+}
+_MOST_CALLS_SHOWN = 500  # The recent pace says nothing of a future that distant.
+
+
+def action_words(verdict: Verdict) -> str:
+    return _ACTIONS[verdict.action]
+
+
+def headline(verdict: Verdict) -> str:
+    """What to do, and why."""
+    return f"{action_words(verdict)}. {verdict.reason}"
+
+
+def outlook(verdict: Verdict) -> str:
+    """What each choice leads to."""
+    parts = (
+        calls_left(verdict),
+        f"~{thousands(verdict.size_after_compaction)} after compacting",
+        f"~{thousands(verdict.size_after_handoff)} after a handoff",
+    )
+    return " · ".join(filter(None, parts))
+
+
+def calls_left(verdict: Verdict) -> str:
+    """Empty if the pace is not known."""
+    calls = verdict.calls_left
+    if calls is None:
+        return ""
+    if calls == 0:
+        return "no room for another call"
+    if calls > _MOST_CALLS_SHOWN:
+        return f"{_MOST_CALLS_SHOWN}+ calls left at this pace"
+    return f"~{calls} {'call' if calls == 1 else 'calls'} left at this pace"
+
+
+def verdict_lines(verdict: Verdict | None) -> list[str]:
+    return [headline(verdict), outlook(verdict)] if verdict else []
+
+
+def verdict_data(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "action": verdict.action,
+        "reason": verdict.reason,
+        "urgent": verdict.is_urgent,
+        "size_after_compaction": verdict.size_after_compaction,
+        "size_after_handoff": verdict.size_after_handoff,
+        "calls_left": verdict.calls_left,
+    }
+
+
+def thousands(tokens: int) -> str:
+    return f"{tokens // 1000}k" if tokens >= 1000 else str(tokens)
