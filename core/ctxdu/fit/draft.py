@@ -1,8 +1,10 @@
 """The renditions in hand while fitting, and the cuts that change them."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
+from itertools import tee
 
-from ctxdu.fit.search import Cut, Cuts, Size, fewest_cuts
+from ctxdu.fit.search import CutSequence, PossibleCut, Size, fewest_cuts
 from ctxdu.fit.start import Start
 from ctxdu.model import Choices, Context, Item, Renditions, Step
 
@@ -37,17 +39,16 @@ class Draft:
         excess = size(self.renditions) - limit
         if excess <= 0:
             return
-        cuts = Cuts(self._possible_cuts(items))
+        cuts = CutSequence(self._known_cuts(items) or self._possible_cuts(items))
         needed = fewest_cuts(cuts, self.renditions, size, limit, excess)
         if needed is None:
-            self._take(cuts, len(cuts.steps), cause)
+            self._take(cuts, len(cuts.known), cause)
             self._remove_markers(items, size, limit)
             return
         last = needed - 1
         self._take(cuts, last, cause)
-        step = cuts.steps[last]
-        gentler = self._gentlest(step, cuts.items[last], size, limit)
-        self._apply(gentler or cuts.changes[last], step.reason + cause)
+        step, item, changes, _ = cuts.known[last]
+        self._apply(self._gentlest(step, item, size, limit) or changes, step.reason + cause)
 
     def drop_spoiled(self) -> None:
         if spoiled := self._scale.context.spoiled:
@@ -86,7 +87,25 @@ class Draft:
         # A shortening starts from the original text, and would bring the passage back.
         self._remedied.add(id)
 
-    def _possible_cuts(self, items: Sequence[Item]) -> Iterator[Cut]:
+    def _known_cuts(self, items: Sequence[Item]) -> Iterator[PossibleCut] | None:
+        """The same as `_possible_cuts`, but remembered between fits. None if that cannot be used.
+
+        Without groups, an untouched item's cuts do not depend on any other item, or on its pin.
+        """
+        start = self._start
+        if start.groups or any(self.renditions.get(i.id) != start.renditions[i.id] for i in items):
+            return None
+        key = (items[0].id, len(items)) if items else ("", 0)
+        if key not in start.cuts:
+            unpinned = Draft(self._scale.context, Choices(), start)
+            if unpinned.renditions != start.renditions:
+                return None
+            start.cuts[key] = tee(unpinned._possible_cuts(items), 1)[0]
+        pins = self._pins
+        # A copy of a tee starts from the beginning, and shares what has been worked out.
+        return (cut for cut in copy(start.cuts[key]) if cut[1].id not in pins)
+
+    def _possible_cuts(self, items: Sequence[Item]) -> Iterator[PossibleCut]:
         """Every step that would save something, in the order in which they are taken."""
         sizes = dict(self.sizes)
         present = {item.id for item in items if self.renditions.get(item.id)} - self._pins
@@ -104,15 +123,16 @@ class Draft:
                     sizes[id] -= saving
                     yield step, item, {id: text}, saving
 
-    def _take(self, cuts: Cuts, number: int, cause: str) -> None:
+    def _take(self, cuts: CutSequence, number: int, cause: str) -> None:
         """Takes the first cuts. Only the last one on each item leaves a trace."""
-        last_steps = {
-            id: step
-            for step, changes in zip(cuts.steps[:number], cuts.changes, strict=False)
-            for id in changes
-        }
+        last_steps = {id: step for step, _, changes, _ in cuts.known[:number] for id in changes}
+        dropped = [id for id, step in last_steps.items() if step.shorten is None]
+        self.renditions.update(dict.fromkeys(dropped, ""))
+        self.sizes.update(dict.fromkeys(dropped, 0))
         for id, step in last_steps.items():
-            self._set(id, step.shortest if step.shorten else "", step.reason + cause)
+            self.reasons[id] = step.reason + cause
+            if step.shorten:
+                self._set(id, step.shortest, self.reasons[id])
 
     def _gentlest(self, step: Step, item: Item, size: Size, limit: int) -> Renditions | None:
         """The last step needed, taken only as far as it must be. None if it is needed whole."""

@@ -1,11 +1,14 @@
 """Weighs renditions: one item, one component, or the whole."""
 
 import math
+from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from ctxdu.model import Component, Context, Item, Renditions
 from ctxdu.model.amounts import within
+
+_STATES_REMEMBERED = 8  # Chosen: about as many as one fit weighs.
 
 
 class Weights(NamedTuple):
@@ -34,6 +37,7 @@ class Scale:
         self.context = context
         self.items = {item.id: item for item in context.items()}
         self._count = context.tokenizer.count
+        self._recent: deque[tuple[Renditions, int]] = deque(maxlen=_STATES_REMEMBERED)
 
     def item(self, item: Item, text: str) -> int:
         if item.size is None or not text:
@@ -45,6 +49,15 @@ class Scale:
         return min(item.size, in_proportion)
 
     def total(self, renditions: Renditions) -> int:
+        # Fitting weighs the same state several times, and comparing is far quicker than counting.
+        for state, size in tuple(self._recent):
+            if state == renditions:
+                return size
+        size = self._counted_whole(renditions)
+        self._recent.appendleft((dict(renditions), size))
+        return size
+
+    def _counted_whole(self, renditions: Renditions) -> int:
         if self.context.frame is None:
             return self._count(self.context.assemble(renditions))
         parts = (self.item(self.items[id], text) for id, text in renditions.items() if text)

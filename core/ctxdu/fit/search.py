@@ -6,21 +6,19 @@ from collections.abc import Callable, Iterator
 from ctxdu.model import Item, Renditions, Step
 
 Size = Callable[[Renditions], int]
-Cut = tuple[Step, Item, Renditions, int]
+PossibleCut = tuple[Step, Item, Renditions, int]
 """A step, its item, the texts that it changes, and what those items save by it."""
 
 # A sum is usually right at once or after a correction. If it keeps missing, halving is surer.
 _GUESSES_BY_SUM = 6
 
 
-class Cuts:
+class CutSequence:
     """The possible cuts in rank order. Each is worked out only when the search reaches it."""
 
-    def __init__(self, cuts: Iterator[Cut]) -> None:
+    def __init__(self, cuts: Iterator[PossibleCut]) -> None:
         self._upcoming = cuts
-        self.steps: list[Step] = []
-        self.items: list[Item] = []
-        self.changes: list[Renditions] = []
+        self.known: list[PossibleCut] = []
         self.saved = [0]
         """What the first cuts save together, by their number."""
 
@@ -28,25 +26,23 @@ class Cuts:
         """The fewest cuts that save this much by the sum, or all that there are."""
         saved = self.saved[-1]
         if saved < tokens:
-            for step, item, changes, saving in self._upcoming:
-                saved += saving
-                self.steps.append(step)
-                self.items.append(item)
-                self.changes.append(changes)
+            for cut in self._upcoming:
+                saved += cut[-1]
+                self.known.append(cut)
                 self.saved.append(saved)
                 if saved >= tokens:
                     break
-        return min(bisect_left(self.saved, tokens), len(self.steps))
+        return min(bisect_left(self.saved, tokens), len(self.known))
 
     def applied(self, renditions: Renditions, start: int, stop: int) -> dict[str, str]:
         result = dict(renditions)
-        for changes in self.changes[start:stop]:
+        for _, _, changes, _ in self.known[start:stop]:
             result.update(changes)
         return result
 
 
 def fewest_cuts(
-    cuts: Cuts, renditions: Renditions, size: Size, limit: int, excess: int
+    cuts: CutSequence, renditions: Renditions, size: Size, limit: int, excess: int
 ) -> int | None:
     """How many cuts bring `size` within `limit`, when one fewer does not. None if none do."""
     too_few = 0

@@ -1,9 +1,11 @@
 """Where fitting starts: all that depends only on the context and the verbosity."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from ctxdu.fit.scale import Scale, Weights
+from ctxdu.fit.search import PossibleCut
 from ctxdu.model import Context, Item, Level, Step
 
 
@@ -16,6 +18,8 @@ class Start:
         self.renditions = dict(self.whole)
         self.reasons: dict[str, str] = {}
         self.groups: dict[str, list[Item]] = defaultdict(list)
+        self.cuts: dict[tuple[str, int], Iterator[PossibleCut]] = {}
+        """The possible cuts of a run of items, by its first id and its length."""
         self._level = level
         self._count = context.tokenizer.count
         for item in context.items():

@@ -6,7 +6,7 @@ from functools import partial
 
 from ctxdu.items.ids import Ids
 from ctxdu.items.results import Result
-from ctxdu.items.standing import Standing, Verdict, lead_ins_among, verdicts_on
+from ctxdu.items.standing import Appraisal, Standing, lead_ins_among, verdicts_on
 from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
 from ctxdu.shorten.output import without_routine
@@ -52,14 +52,14 @@ def _sizes_and_drop(standing: Standing) -> tuple[_Sizes, Rank]:
 def result_items(results: Sequence[Result]) -> list[Item]:
     """Results, oldest first."""
     ids = Ids("working_memory")
-    verdicts = verdicts_on(results)
+    appraisals = verdicts_on(results)
     needs = lead_ins_among(results)
     for index, needed in enumerate(needs):
         for lead_in in needed:
-            is_rule = verdicts[lead_in].standing is Standing.BINDING
+            is_rule = appraisals[lead_in].standing is Standing.BINDING
             if is_rule and results[lead_in].text.rstrip("*_").endswith(":"):
-                verdicts[index] = verdicts[lead_in]
-    drops = [(*_sizes_and_drop(v.standing)[1], at) for at, v in enumerate(verdicts)]
+                appraisals[index] = appraisals[lead_in]
+    drops = [(*_sizes_and_drop(v.standing)[1], at) for at, v in enumerate(appraisals)]
     newest = len(results) - 1
     if results:
         drops[newest] = (Stage.VITAL_DROP, 1)
@@ -72,7 +72,9 @@ def result_items(results: Sequence[Result]) -> list[Item]:
             id=ids.next(result.name),
             label=result.name,
             text=result.text,
-            ladder=partial(_ladder, result, verdicts[at], drops[at], at == newest, at in lead_ins),
+            ladder=partial(
+                _ladder, result, appraisals[at], drops[at], at == newest, at in lead_ins
+            ),
             origin=result.origin,
             note=_FAILED if result.failed else "",
         )
@@ -88,7 +90,7 @@ def earlier_results(dropped: Sequence[Item]) -> str:
 
 def _ladder(
     result: Result,
-    verdict: Verdict,
+    appraisal: Appraisal,
     drop: Rank,
     is_newest: bool,
     is_lead_in: bool,
@@ -96,8 +98,8 @@ def _ladder(
     count: Count,
 ) -> Ladder:
     top = result.at(level, count)
-    sizes = _NEWEST if is_newest else _sizes_and_drop(verdict.standing)[0]
-    reason = "no room for all of the newest result" if is_newest else verdict.reason
+    sizes = _NEWEST if is_newest else _sizes_and_drop(appraisal.standing)[0]
+    reason = "no room for all of the newest result" if is_newest else appraisal.reason
     if is_lead_in and "\n" not in result.text:
         return Ladder(top, (Step(drop, "all that it introduces was cut"),))
     steps = []
@@ -106,7 +108,7 @@ def _ladder(
         steps.append(
             Step((Stage.DETAIL, -2), routine, partial(_less_routine, result, level, count))
         )
-    is_telling = is_newest or verdict.standing > Standing.ORDINARY
+    is_telling = is_newest or appraisal.standing > Standing.ORDINARY
     for rank, least in sizes:
         as_stub = least == _STUB and not is_telling
         steps.append(Step(rank, reason, _shrinking(result, least, as_stub, level, count)))

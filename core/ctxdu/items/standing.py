@@ -40,21 +40,21 @@ class Standing(IntEnum):
     BINDING = 6
 
 
-class Verdict(NamedTuple):
+class Appraisal(NamedTuple):
     standing: Standing
     reason: str
 
 
-_ORDINARY = Verdict(Standing.ORDINARY, "newer results need the room")
+_ORDINARY = Appraisal(Standing.ORDINARY, "newer results need the room")
 
 
-def verdicts_on(results: Sequence[Result]) -> list[Verdict]:
+def verdicts_on(results: Sequence[Result]) -> list[Appraisal]:
     texts = [as_text(result.body) for result in results]
-    verdicts = list(map(_on_its_own, results, texts))
-    _find_routine(texts, verdicts)
-    _find_references(results, texts, verdicts)
-    _find_superseded(results, verdicts)
-    return verdicts
+    appraisals = list(map(_on_its_own, results, texts))
+    _find_routine(texts, appraisals)
+    _find_references(results, texts, appraisals)
+    _find_superseded(results, appraisals)
+    return appraisals
 
 
 def lead_ins_among(results: Sequence[Result]) -> list[list[int]]:
@@ -66,7 +66,7 @@ def lead_ins_among(results: Sequence[Result]) -> list[list[int]]:
     )
 
 
-def _on_its_own(result: Result, text: str) -> Verdict:
+def _on_its_own(result: Result, text: str) -> Appraisal:
     data = json_in(text) if isinstance(result.body, str) else result.body
     if isinstance(data, dict | list):
         notable = "\n".join(standout_entries(data, LineWorth.FINDING))
@@ -84,22 +84,22 @@ def _on_its_own(result: Result, text: str) -> Verdict:
     is_a_note = len(text) <= _SHORT_NOTE and not (has_error or result.failed)
     is_an_order = is_a_note and signals.states_an_obligation(text)
     if is_an_order or _FROM_THE_USER.search(name) or signals.sets_a_rule(said):
-        return Verdict(Standing.BINDING, "no room for all of this decision or instruction")
+        return Appraisal(Standing.BINDING, "no room for all of this decision or instruction")
     if signals.gives_a_cause(said):
         standing = Standing.BINDING if signals.names_the_root_cause(said) else Standing.EXPLAINS
-        return Verdict(standing, "no room for all of this finding")
+        return Appraisal(standing, "no room for all of this finding")
     if notable and not has_error:
-        return Verdict(Standing.UNRESOLVED, "no room for all of this finding")
+        return Appraisal(Standing.UNRESOLVED, "no room for all of this finding")
     if result.failed or has_error:
-        return Verdict(Standing.UNRESOLVED, "no room for all of this error")
-    return Verdict(Standing.ROUTINE, "it is routine output") if is_routine else _ORDINARY
+        return Appraisal(Standing.UNRESOLVED, "no room for all of this error")
+    return Appraisal(Standing.ROUTINE, "it is routine output") if is_routine else _ORDINARY
 
 
 def _shape(text: str) -> str:
     return _NUMBERS.sub("0", text[:_SHAPE_LENGTH] + text[-_SHAPE_LENGTH:])
 
 
-def _find_routine(texts: Sequence[str], verdicts: list[Verdict]) -> None:
+def _find_routine(texts: Sequence[str], appraisals: list[Appraisal]) -> None:
     """Of results that differ only in their numbers, the first and the last say it all."""
     shapes = list(map(_shape, texts))
     totals = Counter(shapes)
@@ -107,18 +107,20 @@ def _find_routine(texts: Sequence[str], verdicts: list[Verdict]) -> None:
     seen: Counter[str] = Counter()
     for index, shape in enumerate(shapes):
         seen[shape] += 1
-        is_ordinary = verdicts[index] is _ORDINARY
-        is_between = 1 < seen[shape] < totals[shape] and verdicts[index].standing < Standing.BINDING
+        is_ordinary = appraisals[index] is _ORDINARY
+        is_between = (
+            1 < seen[shape] < totals[shape] and appraisals[index].standing < Standing.BINDING
+        )
         if is_ordinary and index in odd and alike:
-            verdicts[index] = Verdict(
+            appraisals[index] = Appraisal(
                 Standing.REFERRED_TO, "no room for all of this unusual result"
             )
         elif totals[shape] >= _ALIKE and (is_ordinary or is_between):
-            verdicts[index] = Verdict(Standing.ROUTINE, "other results say much the same")
+            appraisals[index] = Appraisal(Standing.ROUTINE, "other results say much the same")
 
 
 def _find_references(
-    results: Sequence[Result], texts: Sequence[str], verdicts: list[Verdict]
+    results: Sequence[Result], texts: Sequence[str], appraisals: list[Appraisal]
 ) -> None:
     """A later step refers to the result that first gave a name, or to a step by its own name."""
     first: dict[str, int] = {}
@@ -133,10 +135,10 @@ def _find_references(
     for name, index in first.items():
         if (
             1 < holders[name] <= most
-            and verdicts[index] is _ORDINARY
+            and appraisals[index] is _ORDINARY
             and _is_said(name, texts[index + 1 :])
         ):
-            verdicts[index] = Verdict(
+            appraisals[index] = Appraisal(
                 Standing.REFERRED_TO, "no room for all of it, though later steps refer to it"
             )
 
@@ -145,7 +147,7 @@ def _is_said(name: str, texts: Sequence[str]) -> bool:
     return any(name in text for text in texts)
 
 
-def _find_superseded(results: Sequence[Result], verdicts: list[Verdict]) -> None:
+def _find_superseded(results: Sequence[Result], appraisals: list[Appraisal]) -> None:
     later_texts: set[str] = set()
     done_later: set[tuple[str, str]] = set()
     written_later: set[str] = set()
@@ -157,7 +159,7 @@ def _find_superseded(results: Sequence[Result], verdicts: list[Verdict]) -> None
         reason = ""
         if result.head and result.text in later_texts:
             reason = "the same result came again later"
-        elif verdicts[index].standing >= Standing.EXPLAINS:
+        elif appraisals[index].standing >= Standing.EXPLAINS:
             pass  # Why something went wrong stays true after it is put right.
         elif attempt in done_later and command:
             reason = "the same command was run again later"
@@ -173,7 +175,7 @@ def _find_superseded(results: Sequence[Result], verdicts: list[Verdict]) -> None
             if path and _WRITES.search(result.name):
                 written_later.add(path)
         if reason:
-            verdicts[index] = Verdict(Standing.SUPERSEDED, reason)
+            appraisals[index] = Appraisal(Standing.SUPERSEDED, reason)
 
 
 def _is_a_retry(index: int, results: Sequence[Result]) -> bool:

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-from dataclasses import replace
 from typing import Any
 
 from ctxdu.clients.models import tokenizer_for_model

@@ -1,6 +1,5 @@
 """Decides what a request can spare, and in which order."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
