@@ -1,86 +1,153 @@
 """The `/compact` command: what to preserve and what to discard, on one line."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
-from ctxdu.model.text import well_formed
+from ctxdu.compaction.phrase import Phrase, clean
 
 # A longer paste collapses into a placeholder in Claude Code.
 LONGEST_COMMAND = 800
+# Chosen: a message may be any length, but it should not refill the context that was just emptied.
+LONGEST_FOLLOW_UP = 2000
 _MOST_ROOM_FOR_DISCARD = 170
-_ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_QUOTES = str.maketrans({'"': "'", "`": "'", "\\": "/"})
+# A shorter text can stand inside another by chance.
+_SHORTEST_REPEAT = 20
 
-
-@dataclass(frozen=True)
-class Phrase:
-    """One entry of a list. Its kind makes a noun phrase of it, even if the text is an order."""
-
-    text: str
-    kind: str = ""
-    fallback: str = ""
-    """A shorter wording, for when this one does not fit."""
-    item: str | None = None
-    """The id of the item that it came from."""
-    call: int | None = None
-    """The call that it came from, counted from 1."""
-
-    def __str__(self) -> str:
-        return f"{self.kind} '{clean(self.text)}'" if self.kind else clean(self.text)
+_WITH_NOTHING_KNOWN = "the current task and the decisions made"
+_NOT_EXHAUSTIVE = "This list is not exhaustive, and is not a new request."
+_FOLLOW_UP_LEAD = "Notes from before the compaction, for reference:"
 
 
 @dataclass(frozen=True)
 class Command:
     line: str
     left_out: tuple[Phrase, ...]
+    """What has no room on the line, or is there only by the name of its class."""
     follow_up: str = ""
     """What is preserved, as a message for a client whose command takes no text."""
+    left_out_of_follow_up: tuple[Phrase, ...] = ()
 
 
 def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Command:
-    """Takes entries in order while they fit. One that does not is left out whole."""
-    kept: tuple[list[Phrase], list[Phrase]] = ([], [])
-    left_out = []
+    """Both lists are in order of importance."""
+    kept = _Listing(preserve)
+    gone = _Listing(discard)
 
-    def offer(phrases: Iterable[Phrase], into: list[Phrase], limit: int) -> None:
-        def fits(phrase: Phrase) -> bool:
-            return len(_line(*(part + [phrase] * (part is into) for part in kept))) <= limit
+    def length() -> int:
+        return len(_line(kept, gone))
 
-        for phrase in dict.fromkeys(phrase for phrase in phrases if clean(phrase.text)):
-            if fits(phrase):
-                into.append(phrase)
-                continue
-            left_out.append(phrase)
-            if phrase.fallback and fits(shorter := replace(phrase, text=phrase.fallback)):
-                into.append(shorter)
+    # Discards that were asked for by name get some room first. Suggested ones get what is left.
+    asked_for = [phrase for phrase in gone.phrases if phrase.is_vital or not phrase.kind]
+    limit = min(LONGEST_COMMAND, length() + _MOST_ROOM_FOR_DISCARD)
+    gone.admit(asked_for, fits=lambda: length() <= limit)
+    kept.fill(fits=lambda: length() <= LONGEST_COMMAND)
+    gone.fill(fits=lambda: length() <= LONGEST_COMMAND)
 
-    # Discard keeps room for what was asked for by name, or else for its first entry.
-    named = [phrase for phrase in discard if not phrase.kind] or discard[:1]
-    reserved = min(_MOST_ROOM_FOR_DISCARD, max(0, len(_line([], named)) - len(_line([], []))))
-    offer(preserve, kept[0], LONGEST_COMMAND - reserved)
-    offer(discard, kept[1], LONGEST_COMMAND)
-    follow_up = f"For reference, from before the compaction: {_joined(kept[0])}." if kept[0] else ""
-    return Command(_line(*kept), tuple(left_out), follow_up)
-
-
-def clean(text: str) -> str:
-    """Text that is safe on one line between double quotes."""
-    plain = _ESCAPES.sub(" ", well_formed(text)).translate(_QUOTES)
-    return " ".join(plain.split()).rstrip(".;, ")
+    noted = _Listing(preserve)
+    noted.fill(fits=lambda: len(_follow_up(noted)) <= LONGEST_FOLLOW_UP)
+    return Command(
+        line=_line(kept, gone),
+        left_out=(*kept.left_out(), *gone.left_out()),
+        follow_up=_follow_up(noted),
+        left_out_of_follow_up=noted.left_out(),
+    )
 
 
-def _line(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> str:
-    kept = _joined(preserve) or "the current task and the decisions made"
-    gone = _joined(discard) or "superseded output"
-    return f'/compact focus="Preserve: {kept}. Discard: {gone}."'
+class _Listing:
+    """A list of phrases, and the wording that each has been given room for."""
 
+    def __init__(self, phrases: Sequence[Phrase]) -> None:
+        self.phrases = list(dict.fromkeys(phrase for phrase in phrases if clean(phrase.text)))
+        self._wordings: dict[Phrase, str] = {}
+        self._repeats: set[Phrase] = set()
 
-def _joined(phrases: Sequence[Phrase]) -> str:
-    parts: list[str] = []
-    for before, phrase in zip([None, *phrases], phrases, strict=False):
-        if phrase.kind and before and phrase.kind == before.kind:
-            parts[-1] += f", '{clean(phrase.text)}'"
+    def fill(self, fits: Callable[[], bool]) -> None:
+        by_claim = sorted(self.phrases, key=lambda phrase: (not phrase.is_vital, bool(phrase.kind)))
+        self.admit(by_claim, fits)
+        for phrase in by_claim:
+            if phrase not in self._repeats:
+                self._take_first_to_fit(phrase, _wordings_of(phrase), fits)
+
+    def admit(self, phrases: Iterable[Phrase], fits: Callable[[], bool]) -> None:
+        """Gives each phrase in turn as much as its fair length."""
+        for phrase in phrases:
+            if self._is_already_said(phrase):
+                self._repeats.add(phrase)
+            else:
+                self._take_first_to_fit(phrase, _fair_wordings_of(phrase), fits)
+
+    def left_out(self) -> tuple[Phrase, ...]:
+        said = self._wordings.keys() | self._repeats
+        return tuple(phrase for phrase in self.phrases if phrase not in said)
+
+    def text(self) -> str:
+        entries = []
+        for class_name, neighbours in groupby(self.phrases, key=lambda phrase: phrase.class_name):
+            members = [phrase for phrase in neighbours if phrase not in self._repeats]
+            worded = [phrase for phrase in members if phrase in self._wordings]
+            entries += self._entries(worded)
+            if class_name and len(worded) < len(members):
+                entries.append(_stand_in(members))
+        return "; ".join(entries)
+
+    def _entries(self, phrases: Sequence[Phrase]) -> list[str]:
+        """Neighbours of one kind share its name."""
+        entries = []
+        for kind, neighbours in groupby(phrases, key=lambda phrase: phrase.kind):
+            wordings = [self._wordings[phrase] for phrase in neighbours]
+            if kind:
+                entries.append(f"{kind} " + ", ".join(f"'{wording}'" for wording in wordings))
+            else:
+                entries += wordings
+        return entries
+
+    def _is_already_said(self, phrase: Phrase) -> bool:
+        """As a constraint is, when the request that set it is quoted."""
+        text = clean(phrase.text)
+        if phrase.is_vital or not phrase.kind or len(text) < _SHORTEST_REPEAT:
+            return False
+        return any(text in said for other, said in self._wordings.items() if other != phrase)
+
+    def _take_first_to_fit(
+        self, phrase: Phrase, wordings: Sequence[str], fits: Callable[[], bool]
+    ) -> None:
+        before = self._wordings.get(phrase)
+        for wording in wordings:
+            self._wordings[phrase] = wording
+            if wording == before or fits():
+                return
+        if before is None:
+            self._wordings.pop(phrase, None)
         else:
-            parts.append(str(phrase))
-    return "; ".join(parts)
+            self._wordings[phrase] = before
+
+
+def _wordings_of(phrase: Phrase) -> list[str]:
+    return [clean(wording) for wording in (phrase.text, *phrase.shorter)]
+
+
+def _fair_wordings_of(phrase: Phrase) -> list[str]:
+    wordings = _wordings_of(phrase)
+    if phrase.fair_length is None:
+        return wordings
+    return [wording for wording in wordings if len(wording) <= phrase.fair_length] or wordings[-1:]
+
+
+def _stand_in(members: Sequence[Phrase]) -> str:
+    """A class name is written "singular|plural"."""
+    singular, _, plural = members[0].class_name.partition("|")
+    name = plural if plural and len(members) > 1 else singular
+    return name.format(count=len(members))
+
+
+def _line(kept: _Listing, gone: _Listing) -> str:
+    sentences = [f"Preserve: {kept.text() or _WITH_NOTHING_KNOWN}.", _NOT_EXHAUSTIVE]
+    if discarded := gone.text():
+        sentences.append(f"Discard: {discarded}.")
+    return f'/compact focus="{" ".join(sentences)}"'
+
+
+def _follow_up(noted: _Listing) -> str:
+    notes = noted.text()
+    return f"{_FOLLOW_UP_LEAD} {notes}. {_NOT_EXHAUSTIVE}" if notes else ""

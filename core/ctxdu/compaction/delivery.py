@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ctxdu.compaction.command import Command
 from ctxdu.compaction.gate import Gate
+from ctxdu.compaction.phrase import Phrase
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,13 @@ class Delivery:
     pastes: tuple[Paste, ...]
     explanation: str = ""
     """Why there are two steps, where there are."""
+    left_out: tuple[Phrase, ...] = ()
+    """What these pastes have no room for."""
 
 
 def delivery_for(gate: Gate, command: Command) -> Delivery:
     if not gate.bare_command:
-        return Delivery(pastes=(_command_to_run(command.line),))
+        return Delivery(pastes=(_command_to_run(command.line),), left_out=command.left_out)
     if not command.follow_up:
         return Delivery(pastes=(_command_to_run(gate.bare_command),))
     follow_up = Paste(
@@ -34,7 +37,11 @@ def delivery_for(gate: Gate, command: Command) -> Delivery:
         name="the follow-up message",
         instruction="Once the compaction ends, paste it and send it.",
     )
-    return Delivery(pastes=(_command_to_run(gate.bare_command), follow_up), explanation=gate.caveat)
+    return Delivery(
+        pastes=(_command_to_run(gate.bare_command), follow_up),
+        explanation=gate.caveat,
+        left_out=command.left_out_of_follow_up,
+    )
 
 
 def _command_to_run(text: str) -> Paste:

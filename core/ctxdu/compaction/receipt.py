@@ -1,39 +1,30 @@
-"""After a compaction: which pins, open steps and edited files its summary mentions."""
+"""After a compaction: which of the things at stake its summary mentions."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
 
+from ctxdu.compaction.abridging import ANSWER_MARK, abridged
+from ctxdu.compaction.mentions import names_file, says, says_rule
+from ctxdu.compaction.paths import project_files
 from ctxdu.model import Item
 from ctxdu.model.fitted import Fit
+from ctxdu.model.work import Compacted
 
-_COMMON_WORDS = frozenset(
-    [
-        "and",
-        "the",
-        "for",
-        "with",
-        "that",
-        "this",
-        "from",
-        "into",
-        "are",
-        "not",
-        "you",
-        "all",
-        "its",
-        "has",
-        "was",
-    ]
-)
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e)$")
-_STEM_LENGTH, _ENOUGH_WORDS, _ENOUGH_OF_A_PIN = 5, 0.7, 0.9
+Kind = Literal["goal", "constraint", "decision", "pin", "todo", "file"]
+
+# The share of a text's words that the summary must have. Chosen: summaries reword a goal or a
+# question freely, and a pin was pinned for its very words.
+_OF_A_GOAL = 0.5
+_OF_A_QUESTION = 0.3
+_OF_A_STATEMENT = 0.7
+_OF_A_PIN = 0.9
+_GOAL_LENGTH = 300
 
 
 @dataclass(frozen=True)
 class Check:
-    kind: str
+    kind: Kind
     name: str
     mentioned: bool | None
     """None where the summary cannot be read."""
@@ -52,70 +43,46 @@ class Receipt:
 
 def receipt_of(result: Fit) -> Receipt | None:
     """None if the window does not follow a compaction."""
-    if (compacted := result.context.facts.work.compacted) is None:
+    compacted = result.context.facts.work.compacted
+    if compacted is None:
         return None
+    checks = tuple(_checks(result, compacted))
+    if compacted.summary:
+        return Receipt(checks, is_checkable=True)
+    return Receipt(tuple(replace(check, mentioned=None) for check in checks), is_checkable=False)
+
+
+def goal_in_brief(text: str) -> str:
+    return abridged(text, _GOAL_LENGTH)
+
+
+def _checks(result: Fit, compacted: Compacted) -> Iterator[Check]:
     summary = compacted.summary
-    present = {row.item.id for row in result.items()}
-    passages = _passages(summary)
-
-    def check(kind: str, name: str, file: str = "", pin: Item | None = None) -> Check:
-        words = re.sub(r"^\w+: ", "", name)
-        found = (
-            _names_file(summary, file)
-            if file
-            else _says(passages, words, _ENOUGH_OF_A_PIN if pin else _ENOUGH_WORDS)
-        )
-        return Check(kind, name, found if summary else None, pin)
-
-    checks = (
-        *(
-            check("pin", p.label, p.facets.get("file", ""), p)
-            for p in result.pinned
-            if p.id not in present
-        ),
-        *(check("todo", todo.title) for todo in compacted.open_todos),
-        *(check("file", path, path) for path in compacted.edited),
-    )
-    return Receipt(checks, bool(summary))
+    in_window = {row.item.id for row in result.items()}
+    goal = result.context.facts.work.goal
+    if goal and goal.item not in in_window:
+        brief = goal_in_brief(goal.text)
+        yield Check("goal", brief, says(summary, brief, _OF_A_GOAL))
+    for rule in compacted.constraints:
+        yield Check("constraint", rule.text, says_rule(summary, rule.text, _OF_A_STATEMENT))
+    for decision in compacted.decisions:
+        yield Check("decision", decision.text, _says_decision(summary, decision.text))
+    for pin in result.pinned:
+        if pin.id not in in_window:
+            yield Check("pin", pin.label, _says_pin(summary, pin), pin)
+    for todo in compacted.open_todos:
+        yield Check("todo", todo.title, says(summary, todo.title, _OF_A_STATEMENT))
+    for path in project_files(compacted.edited):
+        yield Check("file", path, names_file(summary, path))
 
 
-def _names_file(summary: str, path: str) -> bool:
-    """Its name appears bare, or under its own folder: another index.ts does not count."""
-    *folders, name = re.split(r"[/\\]", path)
-    for match in re.finditer(rf"{re.escape(name)}(?![\w-])", summary, re.I):
-        before = summary[max(0, match.start() - 80) : match.start()]
-        if not re.fullmatch(r"[\w.-]", before[-1:]):
-            folder = (
-                re.split(r"[^\w.-]", before.rstrip("/\\"))[-1]
-                if before.endswith(("/", "\\"))
-                else ""
-            )
-            if not folders or folder.strip(".") in ("", folders[-1]):
-                return True
-    return False
+def _says_decision(summary: str, decision: str) -> bool:
+    """The answer must be there, and enough of the question to show what it answers."""
+    answer = decision.rpartition(ANSWER_MARK)[2].replace("(Recommended)", "")
+    return says_rule(summary, answer, _OF_A_STATEMENT) and says(summary, decision, _OF_A_QUESTION)
 
 
-def _stems(text: str) -> set[str]:
-    """Words cut to their start; characters, for scripts that are written without spaces."""
-    words = re.findall(r"[\u2e80-\ud7ff]|[^\W_\u2e80-\ud7ff]+", text.lower())
-    telling = [
-        w
-        for w in words
-        if w not in _COMMON_WORDS and (len(w) > 2 or not w.isalpha() or not w.isascii())
-    ]
-    return {
-        _ENDING.sub("", word)[:_STEM_LENGTH] if word.isalpha() else word
-        for word in telling or words
-    }
-
-
-@lru_cache(4)
-def _passages(summary: str) -> list[set[str]]:
-    lines = [_stems(line) for line in summary.split("\n") if line.strip()]
-    return [set().union(*lines[start : start + 2]) for start in range(len(lines))]
-
-
-def _says(passages: Sequence[set[str]], text: str, enough: float) -> bool:
-    """A long summary holds most words somewhere, so they must stand together."""
-    wanted = _stems(text)
-    return any(len(wanted & passage) >= enough * len(wanted) for passage in passages)
+def _says_pin(summary: str, pin: Item) -> bool:
+    if path := pin.facets.get("file"):
+        return names_file(summary, path)
+    return says(summary, goal_in_brief(pin.text), _OF_A_PIN)

@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxdu.compaction.command import Phrase, write_command
+from ctxdu.compaction.command import write_command
+from ctxdu.compaction.phrase import Phrase
 from ctxdu.io.secrets import MASK, masked
 from support import prose, recount, write
 from support.logs import ClaudeLog, CodexLog
 
-SHAPE = re.compile(r'/compact focus="Preserve: [^"`\\\n]+\. Discard: [^"`\\\n]+\."\n?')
+SHAPE = re.compile(r'/compact focus="Preserve: [^"`\\\n]+\."\n?')
+NOTE = "This list is not exhaustive, and is not a new request."
 # Built from parts, so that no scanner takes this file for a leak.
 KEY = "sk-" + "ant-api03-" + "Ab1" * 12
 PEM = "-----BEGIN RSA PRIVATE" + " KEY-----\n" + ("QUJD" * 16 + "\n") * 3
@@ -109,7 +111,7 @@ def test_presets_can_be_defined_in_the_settings(ctxdu):
         "presets:\n  qa: {preserve: ['ticket {ticket}', 'by {nobody}'], discard: logs}",
     )
     outcome = ctxdu("compact", write("t.txt", "x"), "--preset", "qa", "--set", "ticket=T-1")
-    assert outcome.out == '/compact focus="Preserve: ticket T-1. Discard: logs."\n'
+    assert outcome.out == f'/compact focus="Preserve: ticket T-1. {NOTE} Discard: logs."\n'
     assert "did you mean 'review'" in ctxdu("compact", "t.txt", "--preset", "reveiw").err
 
 
@@ -118,8 +120,12 @@ def test_other_clients_are_offered_a_handoff_and_an_encrypted_summary_is_not_che
     log.ask("Patch the reader")
     log.use("apply_patch", {"input": "*** Begin Patch\n*** Update File: src/new.py\n@@\n"}, "Done")
     outcome = ctxdu("compact", log.save())
-    assert "last edited file 'src/new.py'" in outcome.out
-    assert "Codex ignores" in outcome.err
+    assert outcome.out == "/compact\n"
+    assert "Codex takes no text after /compact" in outcome.err
+    follow_up = ctxdu("compact", log.save(), "--follow-up").out
+    assert follow_up.startswith("Notes from before the compaction") and follow_up.count("\n") == 1
+    assert "Patch the reader" in follow_up and "edited files 'src/new.py'" in follow_up
+    assert follow_up in outcome.err
     log.add(
         "compacted", {"replacement_history": [{"type": "compaction", "encrypted_content": "x"}]}
     )
@@ -132,7 +138,7 @@ def test_the_handoff_holds_the_work_from_before_a_compaction_too(ctxdu, log):
     text = ctxdu("bundle", log.save()).out
     for expected in (
         "Make the parser accept trailing commas",
-        "### Last request\n/review the lexer only",
+        "> /review the lexer only",
         "- [ ] (in progress) Fix the lexer",
         "- [x] (cancelled) Old idea",
         "We were fixing the lexer.",
@@ -158,6 +164,7 @@ def test_the_receipt_says_what_the_summary_mentions(ctxdu, log):
         "receipt"
     ]["checks"]
     assert {check["name"]: check["mentioned"] for check in checks} == {
+        "Make the parser accept trailing commas, without slowing it down": False,
         "You: ship it": False,
         "Fix the lexer": True,
         "Add tests": False,
@@ -214,7 +221,7 @@ def test_a_file_keeps_one_name_when_the_agent_changes_folder(ctxdu):
     log.edit("core/a.go")
     log.common["cwd"] = "/app/core"
     log.edit("a.go")
-    assert "last edited file 'core/a.go'; branch" in ctxdu("compact", log.save()).out
+    assert "edited files 'core/a.go'." in ctxdu("compact", log.save()).out
 
 
 def test_another_file_of_the_same_name_is_no_mention(ctxdu):

@@ -1,7 +1,8 @@
 """What the gate offers to preserve and to discard."""
 
-from ctxdu.compaction.command import Command, Phrase
+from ctxdu.compaction.command import Command
 from ctxdu.compaction.gate import Wishes, gate_for, usage_line
+from ctxdu.compaction.phrase import Phrase
 from ctxdu.compaction.presets import BUILT_IN, filled, preset_named, resolved
 from ctxdu.fit import fit
 from ctxdu.model import Choices, Waste
@@ -32,31 +33,35 @@ def test_the_work_is_preserved_in_order_of_importance():
             Todo("Dropped", "open", "b"),
         ),
         plan="# The plan\nDetails",
-        edited=("new.py", "old.py"),
+        constraints=(Statement("Never push"),),
+        decisions=(Statement("Which store? → SQLite"),),
+        edited=("/tmp/scratch.py", "new.py", "/home/me/.agent/plans/a.md", "old.py"),
         errors=(Outcome(id="e", command="make", failed=True, line=""),),
     )
     source = context(item("a", 5), item("b", 5), facts=Facts(work=work, branch="fix"))
     found = gate(source, Wishes(preserve=["asked"]), pins=frozenset("a"), drops=frozenset("b"))
     assert said(found.preserve) == [
+        "goal 'Ship'",
         "step in progress 'Now'",
-        "last edited file 'new.py'",
         "step in progress 'Also'",
         "asked",
+        "user's constraint 'Never push'",
+        "decision 'Which store? → SQLite'",
         "pinned 'a'",
-        "goal 'Ship'",
         "open steps 'Later'",
         "approved plan 'The plan'",
-        "edited files 'old.py'",
         "unresolved failure of 'make'",
         "branch 'fix'",
+        "edited files 'new.py'",
+        "edited files 'old.py'",
     ]
 
 
 def test_discard_names_the_users_drops_and_then_the_largest_cuts():
     source = context(
         item("a", 5),
-        item("b", 30, waste=Waste.READ_AGAIN),
-        item("c", 40, waste=Waste.LARGE_AND_OLD),
+        item("b", 300, waste=Waste.READ_AGAIN),
+        item("c", 400, waste=Waste.LARGE_AND_OLD),
         item("d", 20, drop(1)),
         item("e", 20, shorten(2, "e" * 20, 1)),
         item("f", 50, drop(0)),
@@ -64,8 +69,7 @@ def test_discard_names_the_users_drops_and_then_the_largest_cuts():
     )
     assert said(gate(source, budget=10, drops=frozenset("a")).discard) == [
         "main 'a'",
-        "old output of 'c'",
-        "superseded output of 'b'",
+        "all but the latest output of 'b'",
         "main 'd'",
         "detail of main 'e'",
     ]
@@ -77,7 +81,7 @@ def test_a_name_still_in_use_is_discarded_only_for_a_large_saving():
         return said(gate(context(old, item("b", 5, label="Read x"))).discard)
 
     assert discards(199) == []
-    assert discards(200) == ["superseded output of 'Read x'"]
+    assert discards(200) == ["all but the latest output of 'Read x'"]
 
 
 def test_secrets_are_masked_unless_the_user_says_not_to():
@@ -128,16 +132,30 @@ def test_a_long_name_that_was_left_out_is_shown_by_its_ends():
 
 def test_a_very_long_path_keeps_its_end():
     source = context(facts=Facts(work=Work(edited=("deep/" * 100 + "last.py",))))
-    assert gate(source).preserve[0].text == "…" + ("deep/" * 100 + "last.py")[-220:]
+    assert gate(source).preserve[0].text == "…/deep/last.py"
 
 
 def test_a_presets_second_wording_is_only_the_fallback():
     preset = BUILT_IN["review"]
     found = gate(context(), Wishes(preset=preset, values={"team": "red"}))
     about_the_team = [phrase for phrase in found.preserve if "team" in phrase.text]
-    assert about_the_team == [Phrase("team name red", fallback="the team name")]
+    assert about_the_team == [Phrase("team name red", shorter=("the team name",))]
 
 
-def test_a_window_cannot_be_asked_to_discard_part_of_an_item():
+def test_a_window_discards_nothing_merely_for_being_over_its_budget():
     window = context(item("a", 20, drop(1)), item("b", 20, shorten(2, "b" * 20, 1)), is_window=True)
-    assert said(gate(window, budget=10).discard) == ["main 'a'"]
+    assert said(gate(window, budget=10).discard) == []
+
+
+def test_a_file_that_is_being_edited_is_never_discarded():
+    old = item("a", 900, waste=Waste.READ_AGAIN, facets={"file": "x.py"})
+    assert gate(context(old, facts=Facts(work=Work(edited=("x.py",))))).discard == ()
+
+
+def test_the_latest_request_says_whether_it_is_done_and_where_it_came_from():
+    work = Work(goal=Statement("Ship"), latest_request=Statement("Tag it", "conversation/9", 4))
+    latest = gate(context(facts=Facts(work=work))).preserve[1]
+    assert str(latest) == "latest request (in progress) 'Tag it'"
+    assert (latest.item, latest.call) == ("conversation/9", 4)
+    answered = gate(context(facts=Facts(work=work._replace(latest_is_answered=True))))
+    assert str(answered.preserve[1]) == "latest request (already answered) 'Tag it'"

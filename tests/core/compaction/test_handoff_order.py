@@ -12,6 +12,9 @@ from support.contexts import context, item
 GOAL = "Make the parser accept trailing commas"
 WORK = Work(
     goal=Statement(GOAL),
+    latest_request=Statement("Now document it"),
+    decisions=(Statement("Which store? → SQLite"),),
+    constraints=(Statement("Never push"),),
     requests=(
         Request("conversation/1", GOAL),
         Request("conversation/2", "Mind the speed of the lexer as well"),
@@ -40,8 +43,9 @@ def test_a_handoff_with_room_holds_all_of_the_work():
     text = text_of()
     for expected in (
         "- Branch: fix\n",
-        f"### Request 1\n{GOAL}\n\n### Request 2\nMind",
-        "### Last request\nNow document it\n",
+        f"## Goal\n> {GOAL}\n",
+        "as background only\n- Mind the speed of the lexer as well\n\n",
+        "latest request:\n> Now document it\n",
         "- [x] Done step\n- [ ] (in progress) Active step\n- [ ] Open step\n",
         "### p\n```\npppppppppppp\n```\n",
         "- make test → failed: boom\n",
@@ -49,7 +53,7 @@ def test_a_handoff_with_room_holds_all_of_the_work():
         "## Files read\n- only_read.py\n\n",
         "- second command → ok: fine\n- first command → ok\n",
         "```\nEarlier summary\n```",
-        "```\nLatest reply\n```",
+        "> Latest reply",
     ):
         assert expected in text
     assert "Folder" not in text
@@ -60,19 +64,20 @@ def test_what_is_cheapest_to_find_again_goes_first():
         "only_read.py",
         "first command",
         "second command",
+        "Mind the speed",
         "Done step",
-        "Latest reply",
         "older.py",
         "Earlier summary",
-        "Mind the speed",
         "make test",
         "Open step",
-        GOAL,
+        "SQLite",
+        "Latest reply",
         "pppp",
-        "Active step",
+        "Never push",
+        GOAL,
         "Now document it",
     ]
-    for budget in range(16, 240, 4):
+    for budget in range(16, 400, 8):
         text = text_of(budget=budget)
         kept = [words in text for words in order]
         assert kept == sorted(kept), text
@@ -87,7 +92,7 @@ def test_dropped_requests_and_commands_stay_out_but_the_last_request_cannot():
 
 
 def test_one_request_takes_at_most_half_the_budget():
-    text = text_of(Work(requests=(Request("conversation/1", "word " * 9000),)), budget=1000)
+    text = text_of(Work(latest_request=Statement("word " * 9000)), budget=1000)
     assert 380 < text.count("word") <= 400
 
 
@@ -96,13 +101,39 @@ def test_a_written_plan_is_included_only_if_there_is_one():
     assert "- [ ] Open step\n\n## Pinned" in text_of()
 
 
-def test_lists_lose_their_end_and_the_first_request_outlasts_those_between():
+def test_the_handoff_opens_with_what_matters_and_has_no_empty_section():
+    headings = [line[3:] for line in text_of().split("\n") if line.startswith("## ")]
+    assert [heading.split()[0] for heading in headings[:5]] == [
+        "Goal",
+        "State",
+        "Next",
+        "Decisions",
+        "Constraints",
+    ]
+    assert "## Decisions" not in text_of(WORK._replace(decisions=()))
+
+
+def test_the_next_step_is_to_wait_if_the_agent_had_stopped():
+    assert "Carry on" in text_of()
+    answered = text_of(WORK._replace(latest_is_answered=True))
+    assert "Wait for the user's next message" in answered and "Carry on" not in answered
+    asking = text_of(WORK._replace(latest_is_answered=True, awaiting=Statement("Shall I push?")))
+    assert "Do not go ahead without that.\n> Shall I push?" in asking
+
+
+def test_a_stale_summary_is_marked():
+    assert "no longer hold" not in text_of()
+    assert "no longer hold" in text_of(WORK._replace(summary_is_stale=True))
+
+
+def test_bare_replies_and_interface_commands_stay_out():
+    noise = tuple(Request(f"conversation/{text}", text) for text in ("a", "1", "/theme"))
+    assert text_of(WORK._replace(requests=noise + WORK.requests)) == text_of()
+
+
+def test_lists_lose_their_end():
     files = tuple(f"folder/file_number_{number}.py" for number in range(5))
-    texts = [f"Please do thing number {number} with great care" for number in range(4)]
-    requests = tuple(Request(f"conversation/{n}", text) for n, text in enumerate(texts))
-    work = Work(goal=Statement("Another goal"), read=files, requests=requests)
-    order = [*reversed(files), texts[1], texts[2], texts[0], texts[3]]
-    for budget in range(40, 200, 4):
-        text = text_of(work, budget=budget)
-        kept = [words in text for words in order]
+    for budget in range(40, 120, 4):
+        text = text_of(Work(read=files), budget=budget)
+        kept = [path in text for path in reversed(files)]
         assert kept == sorted(kept), text

@@ -1,13 +1,15 @@
 """Whether a summary counts as mentioning what was at stake."""
 
+from dataclasses import replace
+
 import pytest
 
 from ctxdu.compaction.receipt import receipt_of
-from ctxdu.compaction.restoration import restoration
+from ctxdu.compaction.restoration import after_compaction, restoration
 from ctxdu.fit import fit
 from ctxdu.model import Choices
 from ctxdu.model.facts import Facts
-from ctxdu.model.work import Compacted, Todo, Work
+from ctxdu.model.work import Compacted, Statement, Todo, Work
 from ctxdu.outputs.receipt import headline, receipt_data, receipt_lines
 from support.contexts import context, item
 
@@ -53,7 +55,7 @@ def test_most_of_a_steps_words_must_stand_together(summary, mentioned):
 
 
 def test_a_pin_needs_nearly_all_its_words():
-    pin = item("a", 5, label="You: fix lexer parse commas")
+    pin = replace(item("a", 5), text="fix lexer parse commas")
     assert receipt("fix lexer parse commas", gone=[pin]).missing == []
     assert [check.pin for check in receipt("fix lexer parse", gone=[pin]).missing] == [pin]
 
@@ -96,3 +98,34 @@ def test_what_is_pasted_back_is_masked_unless_the_user_says_not_to():
 def test_what_is_missing_is_listed_first():
     lines = receipt_lines(receipt("a.py", edited=("a.py", "b.py")))
     assert lines == [(False, "✗ missing    file  b.py"), (True, "✓ mentioned  file  a.py")]
+
+
+def after(summary, is_fresh=True):
+    said = {
+        "decisions": (Statement("Which store should hold the cache? → SQLite"),),
+        "constraints": (Statement("Do not push to main."),),
+    }
+    compacted = Compacted(summary=summary, open_todos=(), edited=(), is_fresh=is_fresh, **said)
+    work = Work(goal=Statement("Speed up the importer", "gone"), compacted=compacted, **said)
+    return fit(context(item("z", 5), facts=Facts(work=work)))
+
+
+@pytest.mark.parametrize(
+    ("summary", "lost"),
+    [
+        ("Speeding up the importer. Cache store: SQLite. Never push to main.", []),
+        ("Speeding up the importer. Cache store: Redis. Never push to main.", ["decision"]),
+        ("Speeding up the importer. Cache store: SQLite. Push to main.", ["constraint"]),
+        ("Cache store: SQLite. Never push to main.", ["goal"]),
+    ],
+)
+def test_the_goal_decisions_and_constraints_are_checked(summary, lost):
+    assert [check.kind for check in receipt_of(after(summary)).missing] == lost
+
+
+def test_the_hook_gives_back_only_what_was_lost_unless_the_summary_is_not_logged_yet():
+    summary = "Speeding up the importer. Cache store: SQLite."
+    text = after_compaction(after(summary), 9000)
+    assert "Do not push to main." in text and "SQLite" not in text
+    text = after_compaction(after(summary, is_fresh=False), 9000)
+    assert all(words in text for words in ("Speed up", "Do not push", "SQLite"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from ctxdu.inspection.compacting import ALWAYS_KEPT, Phrase
+from ctxdu.inspection.compacting import Phrase
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.widgets.lines import CursorList
@@ -62,7 +62,7 @@ class Checklist(CursorList):
         """First on its side, but behind the step in progress and the last edited file."""
         ahead = [other for other in self._entries if other.side == PRESERVE]
         if entry.side == PRESERVE:
-            ahead = [other for other in ahead if other.phrase.kind in ALWAYS_KEPT]
+            ahead = [other for other in ahead if other.phrase.is_vital]
         self._entries.insert(len(ahead), entry)
 
     def show(self, left_out: Sequence[Phrase]) -> None:

@@ -1,0 +1,70 @@
+"""Makes the items of a handoff, each with the cuts that a small budget may make in it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from ctxdu.items.ids import Ids
+from ctxdu.model import Count, Item, Ladder, Level, Step
+from ctxdu.model.text import one_line
+from ctxdu.shorten.text import fenced, shorten_middle
+
+Shortener = Callable[[str, int, Count], str]
+
+
+class Cut(NamedTuple):
+    rank: int
+    """Lower ranks are cut first."""
+    tokens: int | None = None
+    """What to shorten the text to. None drops it."""
+
+
+class ItemMaker:
+    def __init__(self, mask: Callable[[str], str], budget: int) -> None:
+        self._mask = mask
+        self._ids = Ids("handoff")
+        self._largest = budget // 2
+
+    def one(
+        self,
+        text: str,
+        cuts: Sequence[Cut],
+        *,
+        order: int = 0,
+        head: str = "",
+        shorten: Shortener = shorten_middle,
+        frame: Callable[[str], str] = str,
+    ) -> Item:
+        """Among equal ranks, the lower `order` is cut first. `head` is never shortened."""
+        text = self._mask(text)
+        head = self._mask(head)
+
+        def ladder(level: Level, count: Count) -> Ladder:
+            def within(least: int, room: int) -> str:
+                room_for_text = max(least, room - count(head + frame("")))
+                return head + frame(shorten(text, room_for_text, count))
+
+            def step(cut: Cut) -> Step:
+                shortened = None if cut.tokens is None else partial(within, cut.tokens)
+                return Step((cut.rank, order), "handoff budget", shortened)
+
+            return Ladder(within(self._largest, 0), tuple(map(step, cuts)))
+
+        label = one_line(head + text, 80)
+        is_never_dropped = cuts[-1].tokens is not None
+        whole = head + frame(text)
+        return Item(self._ids.next(label), label, whole, ladder, protected=is_never_dropped)
+
+    def listed(self, lines: Iterable[str], cuts: Sequence[Cut]) -> list[Item]:
+        """A list whose end is cut first."""
+        return [self.one(bullet(line), cuts, order=-index) for index, line in enumerate(lines)]
+
+
+def bullet(text: str) -> str:
+    return "- " + text.strip().replace("\n", "\n  ")
+
+
+def quoted(text: str) -> str:
+    """Keeps the headings in what someone said apart from those of the handoff."""
+    said = text.strip()
+    return f"{fenced(said)}\n" if "\n" in said else f"> {said}\n"

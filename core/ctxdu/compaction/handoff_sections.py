@@ -1,0 +1,195 @@
+"""What each section of a handoff says, and what it gives up first."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from ctxdu.compaction.handoff_items import Cut, ItemMaker, bullet, quoted
+from ctxdu.compaction.paths import project_files
+from ctxdu.compaction.standing import is_same_request, next_step_of, state_of
+from ctxdu.model import Item
+from ctxdu.model.facts import Facts
+from ctxdu.model.text import one_line
+from ctxdu.model.work import Outcome, Work
+from ctxdu.shorten.markdown import shorten_markdown
+from ctxdu.shorten.text import fenced
+from ctxdu.sources.transcript.work import is_substantial
+
+# What is cheapest to find again goes first, and the user's own words last.
+_FILE_READ = (Cut(1),)
+_COMMAND = (Cut(2),)
+_STALE_SUMMARY = (Cut(0, 1200), Cut(3, 400), Cut(5))
+_EARLIER_REQUEST = (Cut(3, 150), Cut(6, 60), Cut(8))
+_DOCUMENT = (Cut(3, 2500), Cut(7, 600), Cut(10, 150), Cut(12))
+_DONE_STEP = (Cut(9),)
+_FILE_EDITED = (Cut(11),)
+_LAST_WORDS = (Cut(4, 900), Cut(9, 300), Cut(13, 80), Cut(18))
+_INTRODUCTION = (Cut(12),)
+_ERROR = (Cut(14),)
+_PIN = (Cut(10, 400), Cut(14, 40), Cut(19))
+_OPEN_STEP = (Cut(15),)
+_DECISION = (Cut(16),)
+_PLACE = (Cut(17),)
+_CONSTRAINT = (Cut(20),)
+_GOAL = (Cut(7, 800), Cut(10, 250), Cut(13, 70), Cut(22))
+_VITAL = (Cut(13, 70), Cut(21))
+_STANDING = (Cut(23),)
+_LATEST_REQUEST = (Cut(7, 1200), Cut(11, 300), Cut(13, 90), Cut(24, 8))
+
+_STEPS = {
+    "open": ("[ ]", _OPEN_STEP),
+    "active": ("[ ] (in progress)", _VITAL),
+    "done": ("[x]", _DONE_STEP),
+    "cancelled": ("[x] (cancelled)", _DONE_STEP),
+}
+# Chosen: more than these is a log, and no longer a help.
+_MOST_EARLIER_REQUESTS = 12
+_MOST_FILES_READ = 20
+_MOST_COMMANDS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sections:
+    facts: Facts
+    dropped: Collection[str]
+    """The ids of the transcript's items that the user dropped."""
+    make: ItemMaker
+
+    @property
+    def _work(self) -> Work:
+        return self.facts.work
+
+    def introduction(self) -> list[Item]:
+        text = "Another agent session began this work. Read files again before you change them."
+        return [self.make.one(text, _INTRODUCTION)]
+
+    def goal(self) -> list[Item]:
+        work = self._work
+        if work.goal is None:
+            return []
+        cuts = _LATEST_REQUEST if is_same_request(work.goal, work.latest_request) else _GOAL
+        return [self.make.one(work.goal.text, cuts, frame=quoted)]
+
+    def state(self) -> list[Item]:
+        work = self._work
+        items = []
+        if work.approved and not is_same_request(work.approved, work.latest_request):
+            items.append(self._said("An earlier go-ahead:", work.approved.text, _VITAL))
+        if work.latest_request and not is_same_request(work.goal, work.latest_request):
+            head = "The user's latest request:"
+            items.append(self._said(head, work.latest_request.text, _LATEST_REQUEST))
+        if state := state_of(work):
+            items.append(self.make.one(state, _STANDING))
+        place = {
+            "Last action": work.in_flight.text if work.in_flight else "",
+            "Branch": work.branch or self.facts.branch,
+            "Folder": self.facts.folder,
+            "Session title": self.facts.title,
+        }
+        lines = [f"{name}: {value}" for name, value in place.items() if value]
+        return items + self.make.listed(lines, _PLACE)
+
+    def next_step(self) -> list[Item]:
+        items = []
+        if step := next_step_of(self._work):
+            items.append(self.make.one(step, _STANDING, order=1))
+        if question := self._work.awaiting:
+            items.append(self.make.one(question.text, _VITAL, frame=quoted))
+        return items
+
+    def decisions(self) -> list[Item]:
+        return self._oldest_cut_first([one.text for one in self._work.decisions], _DECISION)
+
+    def constraints(self) -> list[Item]:
+        return self._oldest_cut_first([one.text for one in self._work.constraints], _CONSTRAINT)
+
+    def last_words(self) -> list[Item]:
+        work = self._work
+        conclusion = work.conclusion.text.strip() if work.conclusion else ""
+        items = []
+        if conclusion and work.latest_is_answered:
+            items.append(self.make.one(conclusion, _LAST_WORDS, frame=quoted))
+        elif conclusion:
+            head = "Its last conclusion, which later work may have overtaken:"
+            items.append(self._said(head, conclusion, _LAST_WORDS))
+        if work.last_reply.strip() not in conclusion:
+            items.append(self._said("Its latest note:", work.last_reply, _LAST_WORDS, order=1))
+        return items
+
+    def plan(self) -> list[Item]:
+        items = []
+        for index, todo in enumerate(self._work.todos):
+            box, cuts = _STEPS[todo.status]
+            items.append(self.make.one(f"- {box} {todo.title}", cuts, order=-index))
+        plan = self._work.plan.strip()
+        is_in_goal = self._work.goal is not None and plan in self._work.goal.text
+        if plan and not is_in_goal:
+            items.append(self._document("The written plan:", plan, _DOCUMENT, order=1))
+        return items
+
+    def pins(self, pins: Sequence[Item]) -> list[Item]:
+        return [
+            self.make.one(pin.text, _PIN, head=f"### {pin.label}\n", frame=fenced) for pin in pins
+        ]
+
+    def errors(self) -> list[Item]:
+        return self.make.listed(map(_outcome, self._work.errors), _ERROR)
+
+    def files_edited(self) -> list[Item]:
+        edited = project_files(self._work.ever_edited)
+        return self.make.listed(edited[:1], _PLACE) + self.make.listed(edited[1:], _FILE_EDITED)
+
+    def earlier_requests(self) -> list[Item]:
+        work = self._work
+        shown = [said for said in (work.goal, work.latest_request, work.approved) if said]
+        texts = [
+            request.text
+            for request in work.requests
+            if request.id not in self.dropped
+            and is_substantial(request.text)
+            and not any(request.text.strip() in said.text for said in shown)
+        ]
+        distinct = list(dict.fromkeys(texts))
+        return self._oldest_cut_first(distinct[-_MOST_EARLIER_REQUESTS:], _EARLIER_REQUEST)
+
+    def summary(self) -> list[Item]:
+        work = self._work
+        if not work.summary:
+            return []
+        if work.summary_is_stale:
+            head = "The work has moved on since. Its state and next step no longer hold:"
+            return [self._document(head, work.summary, _STALE_SUMMARY)]
+        head = "Where it differs from the sections above, they are newer:"
+        return [self._document(head, work.summary, _DOCUMENT)]
+
+    def files_read(self) -> list[Item]:
+        work = self._work
+        only_read = [path for path in project_files(work.read) if path not in work.ever_edited]
+        return self.make.listed(only_read[:_MOST_FILES_READ], _FILE_READ)
+
+    def commands(self) -> list[Item]:
+        kept = [one for one in reversed(self._work.commands) if one.id not in self.dropped]
+        return self.make.listed(map(_outcome, kept[:_MOST_COMMANDS]), _COMMAND)
+
+    def _said(self, head: str, text: str, cuts: Sequence[Cut], order: int = 0) -> Item:
+        return self.make.one(text, cuts, order=order, head=f"{head}\n", frame=_set_apart)
+
+    def _document(self, head: str, text: str, cuts: Sequence[Cut], order: int = 0) -> Item:
+        return self.make.one(
+            text, cuts, order=order, head=f"{head}\n", shorten=shorten_markdown, frame=fenced
+        )
+
+    def _oldest_cut_first(self, texts: Sequence[str], cuts: Sequence[Cut]) -> list[Item]:
+        return [
+            self.make.one(text, cuts, order=index, frame=bullet) for index, text in enumerate(texts)
+        ]
+
+
+def _set_apart(text: str) -> str:
+    """Without a blank line after a quotation, Markdown joins the next line to it."""
+    return quoted(text) + "\n"
+
+
+def _outcome(one: Outcome) -> str:
+    verdict = "failed" if one.failed else "ok"
+    outcome = f"{one_line(one.command, 200)} → {verdict}"
+    return f"{outcome}: {one.line}" if one.line else outcome

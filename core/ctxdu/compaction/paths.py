@@ -1,0 +1,55 @@
+"""Which files are worth naming, and how briefly they can be named."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ctxdu.model.text import ELLIPSIS
+
+# Chosen so that several files fit on the line, each with the folder that tells it apart.
+_SHORT_PATH = 40
+_LONGEST_PATH = 120
+_TEMPORARY_FOLDER = r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|\S*[/\\]AppData[/\\]Local[/\\]Temp"
+_TEMPORARY_PATH = re.compile(rf"(?<![\w./-])(?:{_TEMPORARY_FOLDER})[^\s'\"`]*")
+_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
+# Outside the project, a hidden folder is where agents keep their own plans and notes.
+_HIDDEN_FOLDER = re.compile(r"[/\\]\.\w[^/\\]*[/\\](?:plans|projects|tmp)[/\\]")
+
+
+def project_files(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if not _is_scratch(path)]
+
+
+def names_a_temporary_path(text: str) -> bool:
+    return _TEMPORARY_PATH.search(text) is not None
+
+
+def with_short_paths(text: str, folder: str) -> str:
+    """Paths in the project become relative, and temporary ones keep only their last part."""
+    if len(folder) > 1:
+        text = re.sub(rf"(?<![\w./-]){re.escape(folder)}[/\\](?=[\w.])", "", text)
+    return _TEMPORARY_PATH.sub(lambda path: f"{ELLIPSIS}/{_parts(path[0])[-1]}", text)
+
+
+def short_path(path: str, among: Sequence[str]) -> str:
+    """As few of its last parts as tell it from the others, and at least two."""
+    if len(path) <= _SHORT_PATH:
+        return path
+    parts = _parts(path)
+    others = [_parts(other) for other in among if other != path]
+    kept = 2
+    while kept < len(parts) and any(other[-kept:] == parts[-kept:] for other in others):
+        kept += 1
+    ending = "/".join(parts[-kept:])
+    if kept >= len(parts) and len(path) <= _LONGEST_PATH:
+        return path
+    return f"{ELLIPSIS}/{ending[-_LONGEST_PATH:]}"
+
+
+def _is_scratch(path: str) -> bool:
+    if not _ABSOLUTE.match(path):
+        return False
+    return names_a_temporary_path(path) or _HIDDEN_FOLDER.search(path) is not None
+
+
+def _parts(path: str) -> list[str]:
+    return re.split(r"[/\\]", path.rstrip("/\\"))

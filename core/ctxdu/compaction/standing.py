@@ -1,0 +1,38 @@
+"""Where the work stands and what comes next, in words for an agent that has seen none of it."""
+
+from ctxdu.model.work import Statement, Work
+
+
+def is_same_request(one: Statement | None, other: Statement | None) -> bool:
+    return one is not None and other is not None and one.text.strip() == other.text.strip()
+
+
+def state_of(work: Work) -> str:
+    """Empty if nothing was asked."""
+    if work.latest_request is None:
+        return ""
+    is_goal = is_same_request(work.goal, work.latest_request)
+    request = "the request above" if is_goal else "the latest request"
+    if work.awaiting:
+        return f"The agent had worked on {request}, and was waiting for the user."
+    if work.latest_is_answered:
+        return f"The agent had answered {request} and ended its turn."
+    if work.phase == "editing":
+        return f"The agent had not finished {request}. It was in the middle of editing."
+    return f"The agent had not finished {request}."
+
+
+def next_step_of(work: Work) -> str:
+    if work.awaiting:
+        return "Wait for the user to answer the agent's question. Do not go ahead without that."
+    if work.latest_request is None:
+        return ""
+    if work.latest_is_answered:
+        step = "Wait for the user's next message. Do not redo what the agent reported as done."
+        if any(todo.is_open for todo in work.todos):
+            step += " Ask before you start a step that the plan leaves open."
+        return step
+    step = "Carry on with that request from where the agent stopped. Do not redo what is done."
+    if active := [todo.title for todo in work.todos if todo.status == "active"]:
+        step += f" The step in progress: {active[0]}"
+    return step
