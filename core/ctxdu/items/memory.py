@@ -43,7 +43,7 @@ def _sizes_and_drop(standing: Standing) -> tuple[_Sizes, Rank]:
         return sizes, (Stage.DROP, 0)
     key_facts = ((Stage.DETAIL, standing), _KEY_FACTS)
     finding = ((Stage.STUB, standing), _FINDING)
-    if standing <= Standing.UNRESOLVED:
+    if standing < Standing.UNRESOLVED:
         return (key_facts, finding, ((Stage.DROP, 1, standing), _GIST)), (Stage.DROP, 2, standing)
     gist = ((Stage.VITAL_STUB, 0, standing), _GIST)
     return (key_facts, finding, gist), (Stage.VITAL_STUB, 0, standing, 1)

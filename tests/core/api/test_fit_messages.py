@@ -142,6 +142,38 @@ def test_one_huge_result_does_not_cost_the_whole_history():
     assert "src/part_1.py" in text
 
 
+@pytest.mark.parametrize("said", ["Never suggest peanuts.", "My daughter is allergic to peanuts."])
+def test_what_the_user_said_early_outlasts_a_long_chat(said):
+    history = [{"role": "user", "content": "Help me plan a party."}]
+    for asked in (said, *(f"What about idea {n}?" for n in range(80))):
+        history += [{"role": "assistant", "content": prose(12)}, {"role": "user", "content": asked}]
+    text = sent_text(history, 1000)
+    assert said in text
+    assert "idea 78" in text
+
+
+def test_a_one_off_action_is_not_forgotten():
+    refund = step(1, "refund_order", {"id": "ORD-7"}, '{"ok": true, "refund_id": "RF-991"}')
+    assert "RF-991" in sent_text(conversation(refund), 2500)
+
+
+def test_the_row_that_was_asked_for_stays():
+    rows = [{"id": f"ORD-{n}", "total": 100 + n} for n in range(200)]
+    search = step(1, "search_orders", {"query": "ORD-117"}, json.dumps({"rows": rows}))
+    fitted = ctxdu.fit_messages(conversation(search, reads=0), 400)
+    assert rows[117] in json.loads(fitted.messages[-1]["content"][0]["content"])["rows"]
+
+
+def test_at_a_tiny_budget_a_short_request_stays_and_a_failure_is_still_told():
+    output = (
+        "".join(f"test_a.py::test_{n} PASSED\n" for n in range(150)) + "test_b.py::test_pay FAILED"
+    )
+    history = conversation(step(1, "run_tests", {}, output), reads=0)
+    fitted = ctxdu.fit_messages(history, 5)
+    assert fitted.messages[0] == history[0]
+    assert "reported errors" in fitted.messages[-1]["content"][0]["content"]
+
+
 def test_a_pinned_message_is_kept_whole():
     history = conversation()
     assert history[2] not in ctxdu.fit_messages(history, 3000).messages

@@ -18,7 +18,8 @@ from ctxdu.sources.messages.piece import Piece
 _START = "[cut: "
 _NOTE = re.compile(
     r"\[cut: ([\d,]+) earlier turns?"
-    r"(?:; they changed: (.*?))?(?:; they read: (.*?))?(?:; they named: (.*?))?\]"
+    r"(?:; they changed: (.*?))?(?:; they read: (.*?))?"
+    r"(?:; they called: (.*?))?(?:; they named: (.*?))?\]"
 )
 # Inside JSON, the note is the first member, so that the JSON stays valid.
 _JSON_KEY = '"cut_earlier": '
@@ -35,11 +36,14 @@ class EarlierSteps:
     turns: int = 0
     changed: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
+    called: tuple[str, ...] = ()
+    """Tools that ctxdu knows nothing about. Any of them may have changed something."""
     named: tuple[str, ...] = ()
 
     def after_dropping(self, dropped: Sequence[Piece], turns: int) -> "EarlierSteps":
         changed: list[str] = []
         read: list[str] = []
+        called: list[str] = []
         named: list[str] = []
         returned: list[str] = []
         for piece in reversed(dropped):
@@ -49,7 +53,9 @@ class EarlierSteps:
             named += names_in(piece.text)[:_NAMES_FROM_A_TURN]
             if tool := piece.tool_use:
                 paths = [path for path in tool.paths if not _SEPARATOR.search(path)]
-                if tool.action == "read":
+                if tool.action == "other" and not _SEPARATOR.search(tool.name):
+                    called.append(tool.name)
+                elif tool.action == "read":
                     read += paths
                 elif not _has_failed(piece, dropped):
                     changed += paths
@@ -58,16 +64,22 @@ class EarlierSteps:
             turns=self.turns + turns,
             changed=(*changed, *self.changed),
             read=(*read, *self.read),
+            called=tuple(dict.fromkeys((*called, *self.called))),
             named=tuple(sorted(names, key=lambda name: not is_file_name(name))),
         )
 
     def note(self, room: int, count: Count, still_sent: str = "") -> str:
         """Lists what fits in `room`, leaving out names that are in `still_sent`."""
         text = f"{_START}{counted(self.turns, 'earlier turn')}"
-        lists = {"changed": self.changed, "read": self.read, "named": self.named}
+        lists = {
+            "changed": self.changed,
+            "read": self.read,
+            "called": self.called,
+            "named": self.named,
+        }
         for verb, names in lists.items():
-            # A changed file is news even if it is named elsewhere.
-            known = text if verb == "changed" else text + still_sent
+            # What was done is news even if it is named elsewhere.
+            known = text if verb in ("changed", "called") else text + still_sent
             lead = f"; they {verb}: "
             if listed := names_within(names, room - count(text + lead), count, known):
                 text += lead + ", ".join(listed)
@@ -81,10 +93,11 @@ def _has_failed(call: Piece, pieces: Sequence[Piece]) -> bool:
 def read_note(note: str) -> EarlierSteps:
     if (match := _NOTE.fullmatch(note)) is None:
         return EarlierSteps()
-    changed, read, named = (
-        tuple(names.split(", ")) if names else () for names in match.groups()[1:]
+    changed, read, called, named = (
+        tuple(one.split(", ")) if one else () for one in match.groups()[1:]
     )
-    return EarlierSteps(int(match[1].replace(",", "")), changed, read, named)
+    turns = int(match[1].replace(",", ""))
+    return EarlierSteps(turns=turns, changed=changed, read=read, called=called, named=named)
 
 
 def with_note(note: str, text: str) -> str:

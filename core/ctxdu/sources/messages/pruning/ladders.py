@@ -6,10 +6,11 @@ from enum import IntEnum
 
 from ctxdu.items.results import Result
 from ctxdu.model import Count, Ladder, Level, Rank, Step
-from ctxdu.shorten.output import without_routine
+from ctxdu.shorten.output import standout_lines, without_routine
 from ctxdu.sources.messages.piece import Piece
 from ctxdu.sources.messages.pruning import renditions
-from ctxdu.sources.messages.pruning.worth import LASTING_GIST, PieceWorth
+from ctxdu.sources.messages.pruning.lasting import COMPANION_GIST, LASTING_GIST, Claim
+from ctxdu.sources.messages.pruning.worth import PieceWorth
 
 
 class Phase(IntEnum):
@@ -33,6 +34,8 @@ _WORTH_OF_LINE_NUMBERS = 0.2
 _MOST_FOR_THE_NEWEST = 0.75
 _MOST_FOR_A_REQUEST = 0.25
 _ROOM_IF_UNKNOWN = 2000
+# Falling caps, so that the results of parallel calls give way evenly.
+_CAPS_FOR_THE_NEWEST = (8000, 4000, 2000, 1000, 500, 250, 150, 100, 60, LAST_WORDS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +61,7 @@ class LadderPlan:
         piece, worth = self.piece, self.worth
         size = count(piece.text)
         ordinary: Rank = (Phase.ORDINARY, worth.per_token)
-        room = self.room or _ROOM_IF_UNKNOWN
+        room = max(self.room or _ROOM_IF_UNKNOWN, 4 * LASTING_GIST)
 
         def down_to(least: float) -> Callable[[int], str]:
             return lambda room: self._within(max(room, int(least)), count)
@@ -73,16 +76,21 @@ class LadderPlan:
             yield Step(ordinary, "the newest, but too large", down_to(room * _MOST_FOR_THE_NEWEST))
             # The largest gives way first, and the user's words last.
             rank = (Phase.NEWEST, piece.role == "user")
-            for least in (4 * LASTING_GIST, LAST_WORDS):
+            for least in _CAPS_FOR_THE_NEWEST:
                 yield Step((*rank, -least, -size), "the newest, but no room", down_to(least))
+            if piece.kind == "result":
+                yield Step((Phase.PROTECTED, -size), "no room left", down_to(0))
         elif piece.protected and piece.role == "user":
             yield Step(ordinary, "a very long request", down_to(room * _MOST_FOR_A_REQUEST))
             yield Step((Phase.NEWEST, 0.5), "a long request", down_to(4 * LASTING_GIST))
             yield Step((Phase.PROTECTED, -size), "no room left", down_to(LAST_WORDS))
         else:
             stub = min(_STUB + size // _TOKENS_FOR_EACH_MORE, _LARGEST_STUB)
-            if worth.lasts or piece.kind == "text":
+            if worth.claim or piece.kind == "text":
                 yield Step(ordinary, self._reason(), down_to(LASTING_GIST))
+                if not worth.claim:
+                    later = (Phase.ORDINARY, max(worth.per_token, worth.of_its_turn), 2)
+                    yield Step(later, self._reason(), down_to(COMPANION_GIST))
             else:
                 yield Step(ordinary, self._reason(), self._towards_a_stub(stub, count))
             if piece.protected:
@@ -122,8 +130,8 @@ class LadderPlan:
             return "long arguments of an older call"
         if self.piece.kind == "text":
             return "a long older message; its main points stay"
-        if self.worth.lasts:
-            return "an older result; what went wrong stays"
+        if self.worth.claim:
+            return "an older result; the lines that matter stay"
         return "an older result that can be fetched again"
 
     def _within(self, room: int, count: Count) -> str:
@@ -133,6 +141,8 @@ class LadderPlan:
         if piece.kind == "call":
             return renditions.call_within(piece.text, room, count)
         if piece.kind == "result":
+            if room < renditions.LEAST_ROOM_FOR_LINES:
+                return self._stub(room, count)
             text = piece.text if self._is_output else renditions.without_line_numbers(piece.text)
             return renditions.result_within(text, piece.tool_use, room, count)
         return renditions.message_within(piece.text, room, count)
@@ -141,12 +151,16 @@ class LadderPlan:
         def shorten(room: int) -> str:
             is_long_result = self.piece.kind == "result" and count(self.piece.text) > stub_size
             if is_long_result and room <= 2 * stub_size:
-                return self._stub(stub_size, count, why="which failed" if self.piece.failed else "")
+                return self._stub(stub_size, count)
             return self._within(max(room, stub_size), count)
 
         return shorten
 
     def _stub(self, room: int, count: Count, why: str = "") -> str:
+        if not why and self.piece.failed:
+            why = "which failed"
+        elif not why and self._is_output and standout_lines(self.piece.text):
+            why = "which reported errors"
         return renditions.result_stub(self.piece.text, self.piece.tool_use, room, count, why)
 
 
@@ -157,8 +171,8 @@ def drop_step(pieces: list[Piece], worths: list[PieceWorth]) -> Step:
     age = min(worth.age for worth in worths)
     if age == 0:
         return Step((Phase.PROTECTED, 0), "no room left")
-    if any(worth.lasts for worth in worths):
-        return Step((Phase.LASTING, -age), "important, but there was no room left")
+    if (claim := max(worth.claim for worth in worths)) is not Claim.NONE:
+        return Step((Phase.LASTING, claim, -age), "important, but there was no room left")
     rank = max(worth.of_its_turn for worth in worths)
     # A turn must not go while one of its pieces is still worth keeping whole.
     for worth in worths:

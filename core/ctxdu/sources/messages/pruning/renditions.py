@@ -6,7 +6,9 @@ from pathlib import PurePath
 from typing import Any
 
 from ctxdu.clients.tools import ToolUse
+from ctxdu.io.values import table
 from ctxdu.model import Count
+from ctxdu.model.text import ELLIPSIS
 from ctxdu.shorten.data import json_in, shorten_json
 from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.output import shorten_output
@@ -15,12 +17,13 @@ from ctxdu.shorten.text import shorten_middle
 from ctxdu.sources.messages.places import compact
 
 # Chosen: with less room than this, a few stray lines say less than a list of names.
-_LEAST_ROOM_FOR_LINES = 60
+LEAST_ROOM_FOR_LINES = 60
 _ROOM_FOR_NAMES = 40
 # Chosen: shorter arguments are paths, patterns and commands, which say what the call was.
 _LONG_ARGUMENT = 200
 _LINE_NUMBER = re.compile(r"^ *(\d+)(?:→|\t|: |\| )", re.M)
 _LEAST_NUMBERED_LINES = 10
+_MOST_ROWS_ASKED_FOR = 3
 _REPLACED_TEXT_KEYS = ("old_string", "oldString", "old_str", "old_text", "oldText")
 
 
@@ -45,14 +48,38 @@ def result_within(text: str, tool: ToolUse | None, room: int, count: Count) -> s
     """The lines that stand out, and then the names that only the other lines held."""
     if count(text) <= room:
         return text
-    if is_stub(text) or room < _LEAST_ROOM_FOR_LINES:
+    if is_stub(text) or room < LEAST_ROOM_FOR_LINES:
         return result_stub(text, tool, room, count)
     if json_in(text) is not None:
-        return shorten_output(text, room, count) or result_stub(text, tool, room, count)
+        return _json_within(text, tool, room, count) or result_stub(text, tool, room, count)
     for_names = min(room // 3, _ROOM_FOR_NAMES)
     # In a file's text, a line with "error" in it is no more telling than any other.
     shorten = shorten_middle if tool and tool.action == "read" else shorten_output
     return _with_names(shorten(text, room - for_names, count), text, for_names, count)
+
+
+def _json_within(text: str, tool: ToolUse | None, room: int, count: Count) -> str:
+    """A row that the call asked for by name stays, wherever it is in its list."""
+    kept = shorten_output(text, room, count)
+    arguments = table(tool.arguments).values() if tool else ()
+    spelled = (json.dumps(one, ensure_ascii=False) for one in arguments if isinstance(one, str))
+    lost = [
+        one for one in spelled if one not in kept and 0 < text.count(one) <= _MOST_ROWS_ASKED_FOR
+    ]
+    if not lost:
+        return kept
+    return shorten_json(_only_rows_with(lost, json_in(text)), room, count) or kept
+
+
+def _only_rows_with(wanted: list[str], value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _only_rows_with(wanted, child) for key, child in value.items()}
+    if not isinstance(value, list):
+        return value
+    rows = [row for row in value if any(one in compact(row) for one in wanted)]
+    if len(rows) in (0, len(value)):
+        return value
+    return [*rows, f"{ELLIPSIS} {len(value) - len(rows):,} more"]
 
 
 def without_line_numbers(text: str) -> str:
@@ -104,10 +131,10 @@ def call_within(text: str, room: int, count: Count) -> str:
 
 def _argument(value: Any, room: int, count: Count, known: str) -> Any:
     if not isinstance(value, str):
-        return json_in(shorten_json(value, max(room, _LEAST_ROOM_FOR_LINES), count)) or value
+        return json_in(shorten_json(value, max(room, LEAST_ROOM_FOR_LINES), count)) or value
     if count(value) <= room:
         return value
-    if room < 4 * _LEAST_ROOM_FOR_LINES:
+    if room < 4 * LEAST_ROOM_FOR_LINES:
         return stub("long text that was sent", value, room, count, known)
     # JSON's escapes make text about a fifth longer.
     kept = shorten_middle(value, (room - _ROOM_FOR_NAMES) * 4 // 5, count)

@@ -4,15 +4,13 @@ The weights were tuned with `make replay`, which replays real transcripts and ch
 agent's next call needed.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ctxdu.model import Count, ToolAction, Waste
-from ctxdu.shorten.output import standout_lines
-from ctxdu.shorten.signals import gives_a_cause, sets_a_rule
 from ctxdu.shorten.stub import is_stub
 from ctxdu.sources.messages.piece import Piece
+from ctxdu.sources.messages.pruning.lasting import LASTING_GIST, Claim, granted_claims
 from ctxdu.sources.superseded import LaterResults, ToolResult
 
 # A file's text is worth most, since the next edit must quote it exactly.
@@ -28,14 +26,6 @@ _TYPICAL_SIZE = 500
 _SIZE_EXPONENT = 0.6
 """A piece twice as long is not twice as useful, so each of its tokens is worth less."""
 
-LASTING_GIST = 150
-"""The tokens that are kept of a lasting piece, at the least."""
-# Chosen: old lasting pieces must not crowd out the work in hand.
-_MOST_FOR_LASTING = 0.3
-_REST_OF_A_TURN = 60
-"""About what stays with a lasting reply or result: its call, and stubs."""
-_STATES_A_CONCLUSION = re.compile(r"root.?cause|culprit|caused by|\bdeci(?:ded|sion)\b", re.I)
-
 
 @dataclass(frozen=True, kw_only=True)
 class PieceWorth:
@@ -45,8 +35,8 @@ class PieceWorth:
     is_bulky: bool
     """Large enough that shortening it comes before dropping its turn."""
     waste: Waste | None = None
-    lasts: bool = False
-    """It holds the user's words, a decision, or an error that still stands."""
+    claim: Claim = Claim.NONE
+    """Why it should outlast ordinary pieces, if it should and there is room for it to."""
 
     @property
     def of_its_turn(self) -> float:
@@ -58,8 +48,8 @@ def assess(pieces: Sequence[Piece], count: Count, room: int | None) -> dict[str,
     ages = _ages(pieces)
     sizes = {piece.id: piece.size or count(piece.text) for piece in pieces}
     wastes = dict(_wastes(pieces))
-    allowance = _MOST_FOR_LASTING * (sum(sizes.values()) if room is None else room)
-    lasting = _lasting([piece for piece in pieces if piece.id not in wastes], sizes, allowance)
+    current = [piece for piece in pieces if piece.id not in wastes]
+    claims = granted_claims(current, sizes, sum(sizes.values()) if room is None else room)
 
     last_touched: dict[str, int] = {}
     for piece in pieces:
@@ -77,7 +67,7 @@ def assess(pieces: Sequence[Piece], count: Count, room: int | None) -> dict[str,
             per_token=_weight(piece) / (_HEAD_START + freshness) / bulk,
             is_bulky=sizes[piece.id] > LASTING_GIST * 2,
             waste=wastes.get(piece.id),
-            lasts=piece.id in lasting,
+            claim=claims.get(piece.id, Claim.NONE),
         )
     return worths
 
@@ -127,32 +117,3 @@ def _wastes(pieces: Sequence[Piece]) -> Iterator[tuple[str, Waste]]:
                 yield piece.id, Waste.REWRITTEN
             if tool.action == "write" and piece.call_id not in failed:
                 written.update(tool.paths)
-
-
-def _lasting(pieces: Sequence[Piece], sizes: dict[str, int], allowance: float) -> set[str]:
-    """The most important of those that should last, as far as the allowance goes."""
-    candidates = [(claim, piece) for piece in reversed(pieces) if (claim := _claim_to_last(piece))]
-    candidates.sort(key=lambda pair: -pair[0])
-    lasting = set()
-    for _, piece in candidates:
-        allowance -= min(sizes[piece.id], LASTING_GIST)
-        if piece.role != "user":
-            allowance -= _REST_OF_A_TURN
-        if allowance < 0:
-            break
-        lasting.add(piece.id)
-    return lasting
-
-
-def _claim_to_last(piece: Piece) -> int:
-    """Higher claims are met first, and among equals the newest. 0 is no claim."""
-    if piece.kind == "text" and piece.role == "user":
-        return 4 if sets_a_rule(piece.text) else 2
-    is_file = piece.tool_use is not None and piece.tool_use.action in ("read", "write", "edit")
-    if piece.kind not in ("text", "result") or is_file:
-        return 0
-    if _STATES_A_CONCLUSION.search(piece.text):
-        return 3
-    if piece.kind == "text":
-        return 1 if gives_a_cause(piece.text) or sets_a_rule(piece.text) else 0
-    return 1 if piece.failed or standout_lines(piece.text) else 0
