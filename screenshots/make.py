@@ -17,13 +17,13 @@ from support.pilot import opened  # noqa: E402
 
 # name, source, size, keys
 SHOTS = [
-    ("inspector", "release-planner", (110, 30), "j j enter j j j j space k k k k p"),
-    ("transcript", "claude-code/session.jsonl", (120, 38), "end k k enter j p"),
-    ("trace", "agent-loop/trace.jsonl", (120, 32), "{ { j j"),
+    ("inspector", "release-planner", (110, 30), "enter j j j j space k k k k p"),
+    ("transcript", "claude-code/session.jsonl", (110, 34), ""),
+    ("trace", "agent-loop/trace.jsonl", (120, 32), "{ {"),
     ("gate", "claude-code/session.jsonl", (110, 32), "c"),
-    ("task", "work-folder", (120, 34), "end k enter p"),
-    ("project", "project", (120, 32), "enter j j j j j j j j j space"),
-    ("light", "release-planner", (80, 24), "t p j j"),
+    ("task", "work-folder", (120, 34), "enter p"),
+    ("project", "project", (120, 32), "space"),
+    ("light", "claude-code/session.jsonl", (80, 24), "t"),
 ]
 
 
@@ -36,12 +36,16 @@ async def shoot(name, source, size, keys):
         await user.press(*keys.split())
         await user.pilot.pause(0.5)
         svg = user.app.export_screenshot(title="ctxdu")
+    save_picture(svg, HERE / f"{name}.png")
+
+
+def save_picture(svg, path):
     svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.S).replace(
         "<svg ", '<svg xml:space="preserve" ', 1
     )
     # rsvg-convert ignores textLength, so the glyphs themselves must fill the 12.2-pixel cells.
     svg = svg.replace("font-size: 20px", "font-size: 19.825px")
-    subprocess.run(["rsvg-convert", "-o", HERE / f"{name}.png"], input=svg.encode(), check=True)
+    subprocess.run(["rsvg-convert", "-o", path], input=svg.encode(), check=True)
 
 
 if __name__ == "__main__":

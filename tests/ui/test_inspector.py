@@ -8,7 +8,7 @@ from ctxdu_tui.ui.diff import diff_lines
 from support import DEMO, write
 from support.pilot import in_event_loop, opened
 
-INTO_MEMORY = ("j", "j", "enter")
+INTO_MEMORY = ("enter",)  # The screen opens on it, since it is furthest over its share.
 
 
 @pytest.fixture
@@ -39,8 +39,8 @@ async def test_cycle_verbosity(planner):
 @in_event_loop
 async def test_preview_lists_cuts_and_shows_a_diff(planner):
     async with opened(planner) as user:
-        await user.press("p", "j", "j")
-        await user.sees("shortened: newer results")
+        await user.press("p")
+        await user.sees("newer results need the room")
         await user.press("enter")
         await user.sees("Preview: pdf-parser · saves")
 
@@ -61,9 +61,9 @@ async def test_pin_drop_and_undo_refit_at_once(planner):
 @in_event_loop
 async def test_edit_a_budget_and_get_the_same_from_the_command_line(planner, ctxdu):
     async with opened(planner) as user:
-        await user.press("e", *"oops", "enter")
+        await user.press("home", "e", *"oops", "enter")
         await user.sees("expected a number")
-        await user.press("ctrl+u", *"90", "tab", *"1k", "enter", "v", *INTO_MEMORY, "d")
+        await user.press("ctrl+u", *"90", "tab", *"1k", "enter", "v", "j", "j", "enter", "d")
         assert (user.fit.budget, user.fit.choices.shares) == (1000, {"skill_index": 90})
         live = user.app.inspector.live
         words = shlex.split(live.inspection.command_line(live.context))
@@ -124,7 +124,19 @@ async def test_hostile_text_is_shown_as_text_at_any_size(size):
     label = "[/bold] list[int] \x1b]0;x\x07 \ud800"
     write("[b]c.json", {"working_memory": {label: label + "語" * 300}, "plan": [label]})
     async with opened("[b]c.json", size) as user:
-        for key in ("j", "enter", "space", "p", "e", "escape", "c", "escape", "y", "escape"):
+        for key in (
+            "home",
+            "j",
+            "enter",
+            "space",
+            "p",
+            "e",
+            "escape",
+            "c",
+            "escape",
+            "y",
+            "escape",
+        ):
             await user.press(key)
             assert "\x1b" not in user.screen()
         await user.sees("[/bold]")

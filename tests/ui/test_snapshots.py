@@ -19,13 +19,13 @@ def picture(name, source, keys="", shows="total", size=(80, 24)):
 
 PICTURES = [
     picture("orchestrator", PLANNER),
-    picture("preview", PLANNER, "j j enter j space k p", "Preview: pdf-parser"),
+    picture("preview", PLANNER, "enter j space k p", "Preview: pdf-parser"),
     picture("filter", PLANNER, "slash r o l l", "/roll"),
     picture("light", PLANNER, "t p", "Preview"),
-    picture("transcript", TRANSCRIPT),
+    picture("transcript", TRANSCRIPT, shows="Compact now"),
     picture("wide", TRANSCRIPT, "{ g", "▲ call", size=(150, 30)),
     picture("trace", "agent-loop/trace.jsonl", "[ {", "cache broke", size=(100, 30)),
-    picture("project", "project", "end k k space"),
+    picture("project", "project", "space", "1 of 5 ticked"),
     picture("task", "work-folder"),
     picture("gate", TRANSCRIPT, "c", "Skip"),
     picture("prompt", PLANNER, "c a", "name a thing"),

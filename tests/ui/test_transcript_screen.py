@@ -39,10 +39,10 @@ async def test_move_along_the_timeline_and_back_to_now():
 @in_event_loop
 async def test_group_by_tool_then_by_server():
     async with opened(SESSION, (100, 50)) as user:
-        await user.press("end", "k", "k", "g", "j")
+        await user.press("g", "j", "j")
         assert user.selected == "Read"
         await user.press("enter")
-        assert user.selected == "Read billing/invoices.py"
+        assert user.selected == "Read tests/data/downgrades.csv"
         await user.press("g")
         await user.sees("▸ tracker")
 
@@ -94,16 +94,3 @@ async def test_pins_are_remembered_for_the_next_run():
         pins = user.fit.choices.pins
     async with opened(SESSION) as user:
         assert user.fit.choices.pins == pins != frozenset()
-
-
-@in_event_loop
-async def test_a_new_transcript_beside_this_one_is_announced(monkeypatch):
-    monkeypatch.setattr("ctxdu_tui.ui.screens.inspector.screen._SECONDS_BETWEEN_LOOKS", 0.05)
-    log = ClaudeLog()
-    log.ask("Start")
-    log.say("Started")
-    async with opened(log.save()) as user:
-        await user.pilot.pause(0.15)
-        assert "A new transcript" not in user.screen()
-        log.save("after-clear.jsonl")
-        await user.sees("A new transcript has appeared")

@@ -11,15 +11,24 @@ from ctxdu.io import files
 from ctxdu.model import Context
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.fitted import Fit
+from ctxdu.model.verdict import Verdict
 
 
 @dataclass(frozen=True)
 class Snapshot:
     inspection: Inspection
     fit: Fit
+    verdict: Verdict | None = None
     error: str = ""
     """Why the source no longer loads. The fit is then of the last context that did."""
     store_problem: str = ""
+
+    @property
+    def place(self) -> object:
+        """Differs when it is of something else, and not just of a later state."""
+        options = self.inspection.options
+        name = self.inspection.source.name
+        return name, options.session, options.task, self.fit.context.is_awaited
 
     @property
     def warnings(self) -> list[str]:
@@ -139,13 +148,18 @@ class LiveInspection:
     def _work_out(self, inspection: Inspection, *, needs_load: bool) -> Snapshot:
         if self._snapshot is None and self.context.facts.transcript:
             # The provider's figures need no tokenizer, so they are shown first.
-            self._publish(Snapshot(inspection=inspection, fit=inspection.fit(self.context)))
+            self._publish(self._snapshot_of(inspection))
         self._save_pins()
         if needs_load:
             self._load(inspection)
+        return self._snapshot_of(inspection)
+
+    def _snapshot_of(self, inspection: Inspection) -> Snapshot:
+        result = inspection.fit(self.context)
         return Snapshot(
             inspection=inspection,
-            fit=inspection.fit(self.context),
+            fit=result,
+            verdict=inspection.verdict(result),
             error=self._error,
             store_problem=self._store_problem,
         )

@@ -1,8 +1,10 @@
 """Everything that can be opened from here, for the picker."""
 
+import contextlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from ctxdu.sources import Source
 from ctxdu.sources.settings import context_file_in
 from ctxdu.sources.transcript.discovery import Found, Glance, glance, transcripts_of
 
-__all__ = ["Destination", "Glance", "destinations_from", "inspection_of"]
+__all__ = ["Destination", "Glance", "destinations_from", "inspection_of", "near_names"]
 
 _TASK_ORDER = (
     "ready",
@@ -28,6 +30,7 @@ _TASK_ORDER = (
     "done",
     "cancelled",
 )
+_LEAST_LIKENESS = 0.8  # Chosen: two names that share only `.jsonl` fall below it.
 _UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"))
 
 
@@ -49,6 +52,20 @@ def inspection_of(link: Link, here: Inspection) -> Inspection:
     )
 
 
+def near_names(path: Path) -> list[Path]:
+    """Paths that exist, and that a missing one may be a slip for, in any one of its parts."""
+    for missing in (path, *path.parents):
+        if files.is_folder(missing.parent):
+            break
+    names = []
+    with contextlib.suppress(CtxduError):
+        names = [other.name for other in files.children(missing.parent) if other != missing]
+    rest = path.relative_to(missing)
+    nearest = get_close_matches(missing.name, names, cutoff=_LEAST_LIKENESS)
+    guesses = (missing.parent / name / rest for name in nearest)
+    return [guess for guess in guesses if files.stamp(guess)]
+
+
 def destinations_from(
     here: Inspection, context: Context, examples: Sequence[Destination] = ()
 ) -> list[Destination]:
@@ -56,6 +73,8 @@ def destinations_from(
     path = here.source.path
     folder = path if path and files.is_folder(path) else Path()
     nearby = [*_subagents(here, context), *_whole_folder(folder, here)]
+    if path and context.is_awaited:
+        nearby[:0] = (_near_name(guess, here) for guess in near_names(path))
     for root in dict.fromkeys((folder.resolve(), Path.cwd())):
         nearby += (_transcript(found, here) for found in transcripts_of(root))
     assignment = context.facts.assignment
@@ -63,6 +82,11 @@ def destinations_from(
         return [*examples, *nearby, *_tasks(folder, here)]
     work_folder = folder if path == folder else Path(assignment.work_folder)
     return [*_tasks(work_folder, here), *nearby, *examples]
+
+
+def _near_name(path: Path, here: Inspection) -> Destination:
+    inspection = replace(here, source=Source(str(path)))
+    return Destination(title=str(path), kind="similar name", inspection=inspection)
 
 
 def _whole_folder(folder: Path, here: Inspection) -> list[Destination]:

@@ -119,6 +119,7 @@ def walk(folder: Path, problems: list[InputError] | None = None) -> Iterator[Pat
 
     A folder that cannot be listed is added to `problems`, or raised if there is no such list.
     """
+    touch(folder)
     entered: set[str] = set()
     pending = [folder]
     while pending:

@@ -21,10 +21,14 @@ def command(inspection: Inspection) -> None:
 
     Prints the report instead when standard output is not a terminal.
     """
-    inspect(inspection)
+    given = click.get_current_context().params
+    was_named = any(given[name] for name in ("source", "paste", "task", "role"))
+    inspect(inspection, was_named=was_named)
 
 
-def inspect(inspection: Inspection, examples: Sequence[Destination] = ()) -> None:
+def inspect(
+    inspection: Inspection, examples: Sequence[Destination] = (), *, was_named: bool = True
+) -> None:
     if not terminal.is_interactive():
         result = fitted(inspection)
         print_report(result, tables(result, DEFAULT_TOP))
@@ -35,7 +39,7 @@ def inspect(inspection: Inspection, examples: Sequence[Destination] = ()) -> Non
 
     from ctxdu_tui.ui.app import CtxduApp
 
-    app = CtxduApp(inspection, context, examples)
+    app = CtxduApp(inspection, context, examples, was_named=was_named)
     with terminal.drawing_on_the_terminal():
         app.run()
     if app.crash:

@@ -24,10 +24,15 @@ class CtxduApp(PacedApp):
     BINDINGS = [Binding("ctrl+c", "quit", priority=True)]
 
     def __init__(
-        self, inspection: Inspection, context: Context, examples: Sequence[Destination] = ()
+        self,
+        inspection: Inspection,
+        context: Context,
+        examples: Sequence[Destination] = (),
+        *,
+        was_named: bool = True,
     ) -> None:
         super().__init__()
-        self.inspector = Inspector(inspection, context, examples)
+        self.inspector = Inspector(inspection, context, examples, was_named=was_named)
         self.crash: BaseException | None = None
         self.animation_level = "none"
         for theme in (look.DARK_THEME, look.LIGHT_THEME):

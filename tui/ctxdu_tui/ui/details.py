@@ -8,13 +8,14 @@ from itertools import groupby
 from rich.text import Text
 
 from ctxdu.model.amounts import counted
-from ctxdu.model.fitted import Fit, FittedItem
+from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Finding
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.diff import ADDED, KEPT, REMOVED, diff_lines
+from ctxdu_tui.ui.focus import lever
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.review_details import finding_lines, listing_lines, remedy_lines
 from ctxdu_tui.ui.rows import FINDINGS, LISTING, TreeRow
@@ -56,12 +57,16 @@ def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Write
         return title, partial(_cuts, result, row)
     members = list(result.items()) if row.members is None else row.members
     items = counted(sum(not member.is_frame for member in members), "item")
-    return f"{row.name} · {items}, largest first", partial(_largest, members, row.component)
+    title = f"{row.name} · {items}, and their share of it"
+    advice = "" if row.is_outside else lever(result, members)
+    return title, partial(_largest, members, row.component, advice)
 
 
 def _content(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine]:
     facts = (f"{row.tokens:,} tokens, {_BASES[row.basis]}", wording.fate(row), row.item.origin)
     yield PaneLine(" · ".join(filter(None, facts)), palette.muted)
+    if row.item.remedy:
+        yield PaneLine(f"To shrink it: {row.item.remedy}", palette.accent)
     if row.is_frame:
         yield PaneLine("Headings, separators, and the markers that stand for what was cut.")
     else:
@@ -91,20 +96,18 @@ def _cuts(
 ) -> Iterator[PaneLine | Text]:
     """Every cut, those of the selected component first."""
 
-    def prominence(index: int) -> tuple[bool, int]:
-        component = result.components[index]
-        return index == selected.component, component.used - component.fitted
+    def prominence(component: FittedComponent) -> tuple[bool, int]:
+        return component.name == selected.component, component.used - component.fitted
 
     if not result.cuts:
         yield PaneLine("Nothing would be cut: everything fits.", palette.good)
     for remedy, saving in _savings_by_remedy(result):
         yield PaneLine(f"{saving:,} by {remedy}", palette.accent)
-    for index in sorted(range(len(result.components)), key=prominence, reverse=True):
-        component = result.components[index]
+    for component in sorted(result.components, key=prominence, reverse=True):
         cuts = [row for row in component.items if row.action != "keep"]
         if cuts:
             heading = f"{title_of(component.name)} · {counted(len(cuts), 'cut')}"
-            yield PaneLine(heading, f"bold {palette.colour(index)}")
+            yield PaneLine(heading, f"bold {palette.colour(component.name)}")
         for row in sorted(cuts, key=lambda row: -row.saving):
             yield _cut_line(row, palette, width)
 
@@ -130,18 +133,23 @@ def _cut_line(row: FittedItem, palette: Palette, width: int) -> Text:
 
 
 def _largest(
-    members: Sequence[FittedItem], component: int, palette: Palette, width: int
+    members: Sequence[FittedItem], component: str, advice: str, palette: Palette, width: int
 ) -> Iterator[PaneLine | Text]:
     rows = sorted(members, key=lambda row: (row.is_frame, -row.tokens))
     total = max(1, sum(row.tokens for row in rows))
     if not rows:
         yield PaneLine("Nothing here yet.", palette.muted)
-    bar_width = min(16, width // 5)
+    if advice:
+        yield PaneLine(advice, palette.accent)
+    bar_width = min(16, width // 8)
     for row in rows:
         parts = [(component, row.tokens)]
-        yield Text.assemble(
+        line = Text.assemble(
             wording.figure(row.tokens, row.basis == "estimated").rjust(8),
             (f"{row.tokens * 100 // total:>4}% ", palette.muted),
             bar(parts, limit=None, scale=rows[0].tokens, width=bar_width, palette=palette),
             f" {safe_line(row.item.label)}",
+            (f"  {row.item.waste.value}" if row.item.waste else "", palette.muted),
         )
+        line.truncate(width, overflow="ellipsis")
+        yield line

@@ -1,9 +1,25 @@
 """Colours, for a dark and a light terminal."""
 
 import os
+import zlib
 from dataclasses import dataclass
 
 from textual.theme import Theme
+
+# Each component's place in a palette. Those that share one never appear in the same context.
+_HUES = {
+    "system": 0, "task": 0, "text": 0,
+    "instructions": 1, "spec": 1, "input": 1,
+    "tools": 2, "code": 2,
+    "skill_index": 3, "skill": 3, "progress": 3,
+    "plan": 4, "criteria": 4,
+    "working_memory": 5,
+    "conversation": 6, "messages": 6,
+    "thinking": 7, "blockers": 7,
+    "tool_calls": 8,
+    "tool_results": 9,
+    "unattributed": 10,
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -17,8 +33,12 @@ class Palette:
     faint: str
     cursor: str
 
-    def colour(self, index: int) -> str:
-        return self.components[index % len(self.components)]
+    def colour(self, component: str) -> str:
+        """By its name, so that it is the same in every source and widget. No name is grey."""
+        if not component:
+            return self.muted
+        hue = _HUES.get(component, zlib.crc32(component.encode(errors="replace")))
+        return self.components[hue % len(self.components)]
 
 
 DARK = Palette(

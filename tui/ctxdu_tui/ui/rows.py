@@ -71,8 +71,8 @@ class TreeRow:
     key: str
     name: str
     subject: Fit | FittedComponent | FittedItem | Finding | Aside
-    component: int = 0
-    """The position of its component, which picks its colour."""
+    component: str = ""
+    """The name of its component, if it has one."""
     parent: str | None = None
     members: tuple[FittedItem, ...] | None = None
     """What is inside, for a row that can be opened."""

@@ -11,6 +11,7 @@ from ctxdu.model.review import Finding
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
 from ctxdu.outputs.table import listing_rows
+from ctxdu_tui.ui.focus import has_pruning
 from ctxdu_tui.ui.rows import (
     CUT_EARLIER,
     FINDINGS,
@@ -27,7 +28,9 @@ from ctxdu_tui.ui.rows import (
 def visible_rows(result: Fit, view: View) -> Iterator[TreeRow]:
     words = view.filter.casefold().split()
     yield from _component_rows(result, view, words)
-    yield TreeRow(key=TOTAL, name="total", subject=result)
+    # A window's total stands in its bar already, and its many components need the row.
+    if words or has_pruning(result):
+        yield TreeRow(key=TOTAL, name="total", subject=result)
     yield from _finding_rows(result, view, words)
     yield from _aside_rows(result, view, words)
     if not words and (listing := listing_rows(result, 1)):
@@ -37,7 +40,7 @@ def visible_rows(result: Fit, view: View) -> Iterator[TreeRow]:
 
 
 def _component_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
-    for index, component in enumerate(result.components):
+    for component in result.components:
         name = title_of(component.name)
         members = _matching(component.items, name, words)
         if not members and (words or result.context.is_window):
@@ -46,7 +49,7 @@ def _component_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeR
             key=component.name,
             name=name,
             subject=component,
-            component=index,
+            component=component.name,
             members=members,
             is_open=bool(words) or component.name in view.expanded,
         )

@@ -33,6 +33,11 @@ def context_of(call: RecordedCall, name: str, options: Options) -> Context:
     )
 
 
+def growing_component() -> str:
+    """A call that extends the one before can only have added messages."""
+    return "messages"
+
+
 def cause_of(call: RecordedCall, before: RecordedCall | None) -> str:
     """The largest thing that entered since the call before."""
     added = call.sent[len(before.sent) :] if before else call.sent

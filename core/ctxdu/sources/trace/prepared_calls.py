@@ -24,6 +24,11 @@ def context_of(call: RecordedCall, name: str, options: Options) -> Context:
     return replace(context, tokenizer=options.tokenizer or context.tokenizer)
 
 
+def growing_component() -> str:
+    """Not known: a trace records no sizes for its components."""
+    return ""
+
+
 def cause_of(call: RecordedCall, before: RecordedCall | None) -> str:
     return call.function
 

@@ -55,7 +55,7 @@ def components_of(ledger: Ledger, thread: Thread) -> tuple[Component, ...]:
             item = _item(
                 id, line, _label_in(ledger, index), wastes.get(index), thread, index in referred_to
             )
-            items[_component_of(line.entry)].append(item)
+            items[component_of(line.entry)].append(item)
     return tuple(Component(name, tuple(found)) for name, found in items.items())
 
 
@@ -76,7 +76,7 @@ def base_id(entry: Entry) -> str:
     """The entry's item id, unless the log repeats its own ids."""
     # A skill's id is its name. Others are long, and differ most at the end.
     name = entry.id if entry.kind == "skill" else entry.id[-_ID_LENGTH:]
-    return f"{_component_of(entry)}/{slug(name)}"
+    return f"{component_of(entry)}/{slug(name)}"
 
 
 def _ids(entries: Sequence[Entry]) -> Iterator[str]:
@@ -86,7 +86,7 @@ def _ids(entries: Sequence[Entry]) -> Iterator[str]:
         yield id if seen[id] == 1 else f"{id}#{seen[id]}"
 
 
-def _component_of(entry: Entry) -> str:
+def component_of(entry: Entry) -> str:
     return "plan" if entry.tool and entry.tool.action == "plan" else _COMPONENTS[entry.kind]
 
 
@@ -95,7 +95,7 @@ def _label_in(ledger: Ledger, index: int) -> str:
     line, *rest = ledger.lines[index : index + 2]
     if line.entry.kind == "thinking" and not line.entry.text and rest:
         return f"Thinking before {label_of(rest[0].entry)}"
-    is_echo = line.entry.kind == "result" and _component_of(line.entry) == "plan"
+    is_echo = line.entry.kind == "result" and component_of(line.entry) == "plan"
     return label_of(line.entry) + (" (result)" if is_echo else "")
 
 

@@ -25,16 +25,25 @@ async def deliver(app: App[Any], text: str) -> clipboard.Delivery:
     return await asyncio.to_thread(clipboard.copy, text, through_terminal)
 
 
-class CopyByHand(Dialog[None]):
-    BINDINGS = [Binding("s", "save", "Save"), Binding("q,enter", "dismiss", "Close")]
+class CopyByHand(Dialog[bool]):
+    """Answers True to Enter, which goes on to the next step if there is one."""
 
-    def __init__(self, title: str, *, message: str, text: str, reminder: str = "") -> None:
+    BINDINGS = [
+        Binding("s", "save", "Save"),
+        Binding("enter", "dismiss(True)", "Go on"),
+        Binding("q", "dismiss", "Close"),
+    ]
+
+    def __init__(
+        self, title: str, *, message: str, text: str, reminder: str = "", next_step: str = ""
+    ) -> None:
         needs_scrolling = len(text) > LONGEST_COMMAND or "\n" in text
         super().__init__(classes="tall" if needs_scrolling else None)
         self._heading = title
         self._message = message
         self._text = text
         self._reminder = reminder
+        self._next_step = next_step
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading):
@@ -44,7 +53,8 @@ class CopyByHand(Dialog[None]):
             else:
                 yield label(self._text, id="command")
             yield label(self._reminder, classes="warning")
-            yield KeyHints("shift+drag select", "s save to a file", "esc close")
+            onward = f"enter copy {self._next_step}" if self._next_step else "shift+drag select"
+            yield KeyHints(onward, "s save to a file", "esc close")
 
     def action_save(self) -> None:
         self.app.push_screen(PromptDialog("Save as", "ctxdu-copy.txt", problem=self._save))

@@ -1,6 +1,6 @@
 """The gate: the `/compact` command, its two lists, and the choice to take it or not."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,34 +12,44 @@ from textual.widgets import Button
 from ctxdu.inspection.compacting import (
     LONGEST_COMMAND,
     Command,
+    Delivery,
     Gate,
+    Paste,
     Phrase,
     Preset,
     Wishes,
+    delivery_for,
     gate_for,
     write_command,
 )
 from ctxdu.inspection.live import Snapshot
-from ctxdu.outputs.command import remarks
+from ctxdu.outputs.command import follow_up_remarks, remarks
 from ctxdu_tui.ui.cycling import following
+from ctxdu_tui.ui.gate_draft import DISCARD, PRESERVE, GateDraft, ListedPhrase
 from ctxdu_tui.ui.screens.dialog import Dialog, PromptDialog, label
-from ctxdu_tui.ui.widgets.checklist import DISCARD, PRESERVE, Checklist, ListedPhrase
+from ctxdu_tui.ui.widgets.checklist import Checklist
 from ctxdu_tui.ui.widgets.key_hints import KeyHints
 
 
 @dataclass(frozen=True)
 class CommandWanted:
-    line: str
+    delivery: Delivery
     reminder: str
 
 
-class GateDialog(Dialog[CommandWanted | Literal["bundle"]]):
-    """Answers with the command to copy, or a wish for the bundle instead. Skip answers None."""
+@dataclass(frozen=True)
+class OriginWanted:
+    phrase: Phrase
+
+
+class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle"]]):
+    """Answers with what to copy or where to go. Skip answers None."""
 
     AUTO_FOCUS = "Checklist"
     BINDINGS = [
         Binding("enter", "compact", "Compact"),
         Binding("space", "tick", "Tick"),
+        Binding("g", "go_to_origin", "Go to where it came from"),
         Binding("e", "edit", "Edit"),
         Binding("a", f"add({PRESERVE!r})", "Add to Preserve"),
         Binding("d", f"add({DISCARD!r})", "Add to Discard"),
@@ -47,30 +57,31 @@ class GateDialog(Dialog[CommandWanted | Literal["bundle"]]):
         Binding("b", "dismiss('bundle')", "Copy the bundle instead"),
     ]
 
-    def __init__(self, snapshot: Snapshot, presets: Mapping[str, Preset]) -> None:
+    def __init__(self, snapshot: Snapshot, presets: Mapping[str, Preset], draft: GateDraft) -> None:
         super().__init__(classes="tall")
         self._fit = snapshot.fit
         self._inspection = snapshot.inspection
         self._presets = presets
-        self._preset_name = ""
-        self._list = Checklist()
+        self._draft = draft
+        self._list = Checklist(draft)
         self._gate = self._gate_for_preset()
 
     def compose(self) -> ComposeResult:
         with self.frame("Compact"):
+            yield label(id="opening")
+            yield self._list
             with VerticalScroll(id="gate-text"):
-                yield label(id="opening")
                 yield label(id="caveat", classes="warning")
-                yield label(id="command")
+                yield label(id="pastes")
                 yield label(id="remarks", classes="warning")
                 yield label(id="forecast", classes="muted")
-            yield self._list
             with Horizontal(id="buttons"):
                 yield Button("Compact (enter)", "primary", action="screen.compact", compact=True)
                 yield Button("Skip (esc)", action="screen.dismiss", compact=True)
                 yield label(id="length", classes="muted")
             yield KeyHints(
                 "space tick",
+                "g source",
                 "e edit",
                 "a preserve…",
                 "d discard…",
@@ -80,10 +91,19 @@ class GateDialog(Dialog[CommandWanted | Literal["bundle"]]):
 
     def on_mount(self) -> None:
         self._show_gate()
+        self._list.move_to(self._draft.cursor)
 
     def action_compact(self) -> None:
-        reminder = f"{self._gate.caveat} {self._gate.reminder}".strip()
-        self.dismiss(CommandWanted(line=self._command().line, reminder=reminder))
+        delivery = delivery_for(self._gate, self._command())
+        self.dismiss(CommandWanted(delivery=delivery, reminder=self._gate.reminder))
+
+    def action_go_to_origin(self) -> None:
+        entry = self._list.selected
+        if entry and (entry.phrase.item or entry.phrase.call):
+            self._draft.cursor = self._list.cursor
+            self.dismiss(OriginWanted(entry.phrase))
+        else:
+            self.set_label("length", "This entry has no one source.")
 
     def action_tick(self) -> None:
         if entry := self._list.selected:
@@ -96,12 +116,12 @@ class GateDialog(Dialog[CommandWanted | Literal["bundle"]]):
 
     def action_add(self, side: str) -> None:
         def add(text: str) -> None:
-            self._list.add(ListedPhrase(side=side, phrase=Phrase(text), is_by_user=True))
+            self._draft.add(ListedPhrase(side=side, phrase=Phrase(text), is_by_user=True))
 
         self._ask(side, "", then=add)
 
     def action_preset(self) -> None:
-        self._preset_name = following(self._preset_name, ["", *self._presets])
+        self._draft.preset_name = following(self._draft.preset_name, ["", *self._presets])
         self._gate = self._gate_for_preset()
         self._show_gate()
         self._list.move_to(0)
@@ -116,24 +136,36 @@ class GateDialog(Dialog[CommandWanted | Literal["bundle"]]):
         self.app.push_screen(PromptDialog(title, text), apply)
 
     def _gate_for_preset(self) -> Gate:
-        preset = self._presets.get(self._preset_name)
+        preset = self._presets.get(self._draft.preset_name)
         return gate_for(self._fit, Wishes(preset=preset, redact=self._inspection.options.redact))
 
     def _command(self) -> Command:
-        return write_command(self._list.ticked(PRESERVE), self._list.ticked(DISCARD))
+        return write_command(self._draft.ticked(PRESERVE), self._draft.ticked(DISCARD))
 
     def _show_gate(self) -> None:
         gate = self._gate
-        self.set_label("opening", "\n".join(gate.opening))
-        self.set_label("caveat", f"{gate.caveat} Press b to copy one." if gate.caveat else "")
+        self.set_label("opening", " ".join(gate.opening))
         self.set_label("forecast", " ".join(gate.forecast))
-        self._list.suggest(preserve=gate.preserve, discard=gate.discard)
+        self._draft.suggest(preserve=gate.preserve, discard=gate.discard)
         self._show_command()
 
     def _show_command(self) -> None:
         command = self._command()
-        preset = self._preset_name or "none"
-        self.set_label("command", command.line)
-        self.set_label("remarks", "\n".join(remarks(command)))
-        self.set_label("length", f"{len(command.line)}/{LONGEST_COMMAND} · preset: {preset}")
-        self._list.show(command.left_out)
+        preset = self._draft.preset_name or "none"
+        delivery = delivery_for(self._gate, command)
+        has_steps = len(delivery.pastes) > 1
+        title = " Enter copies these, one at a time " if has_steps else " Enter copies "
+        self.query_one("#gate-text").border_title = title
+        self.set_label("caveat", delivery.explanation)
+        self.set_label("pastes", _listed(delivery.pastes))
+        notes = follow_up_remarks(command) if has_steps else remarks(command)
+        self.set_label("remarks", "\n".join(notes))
+        length = "" if self._gate.bare_command else f"{len(command.line)}/{LONGEST_COMMAND} · "
+        self.set_label("length", f"{length}preset: {preset}")
+        self._list.show(delivery.left_out)
+
+
+def _listed(pastes: Sequence[Paste]) -> str:
+    if len(pastes) == 1:
+        return pastes[0].text
+    return "\n".join(f"{step}. {paste.text}" for step, paste in enumerate(pastes, start=1))

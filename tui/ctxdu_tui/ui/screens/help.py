@@ -22,6 +22,7 @@ _LEGEND = (
     ("Standard", "The size at the chosen verbosity; the column bears its name."),
     ("Budget", "The component's share, or the total. │ marks it in a bar."),
     ("After", "The size after pruning: what b copies."),
+    ("%", "In the table, of all that is used; in the pane, of the row."),
     ("~  ●  ×", "An estimate; pinned; dropped."),
 )
 

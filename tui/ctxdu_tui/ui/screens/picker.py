@@ -54,7 +54,7 @@ class DestinationList(CursorList):
         line = Text.assemble(title, (details, palette.muted))
         if seen.fullness is not None:
             percent = int(seen.fullness * 100)
-            line += bar([(0, percent)], limit=100, scale=100, width=9, palette=palette)
+            line += bar([("", percent)], limit=100, scale=100, width=9, palette=palette)
             line += f"{percent:>4}%"
         return self.marked(index, line)
 

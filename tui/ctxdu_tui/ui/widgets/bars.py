@@ -1,32 +1,29 @@
-"""Bars: the stacked one for the whole budget, and the small one in each row."""
+"""Draws a bar: stacked for the whole budget, or of one part for a row."""
 
 import os
 from collections.abc import Sequence
 
 from rich.text import Text
-from textual.widget import Widget
 
 from ctxdu.model.amounts import apportion
-from ctxdu.model.fitted import Fit
-from ctxdu.outputs.wording import figure
-from ctxdu_tui.ui.look import Palette, palette_for
+from ctxdu_tui.ui.look import Palette
 
 _LIMIT = "│"
 _SHADES = "█▓▒"
-_NAME_WIDTH = 7
 
 
 def bar(
-    parts: Sequence[tuple[int, int]],
+    parts: Sequence[tuple[str, int]],
     *,
     limit: int | None,
     scale: int,
     width: int,
     palette: Palette,
+    reserve: str = " ",
 ) -> Text:
     """`parts` are (component, tokens), and `scale` tokens fill the width.
 
-    A rule stands at the limit, and the free room before it is faint.
+    A rule stands at the limit, and the free room before it is faint. `reserve` fills the rest.
     """
     scale = max(1, scale)
     rule_width = 0 if limit is None else 1
@@ -46,12 +43,12 @@ def bar(
             cells += [(free, palette.faint) for _ in range(filled, rule_at)]
             cells.append((_LIMIT, "bold"))
     text = Text.assemble(*cells)
-    text.pad_right(room + rule_width - len(cells))
+    text.append(reserve * (room + rule_width - len(cells)), palette.faint)
     return text
 
 
 def _filled_cells(
-    parts: Sequence[tuple[int, int]], filled: int, palette: Palette
+    parts: Sequence[tuple[str, int]], filled: int, palette: Palette
 ) -> list[tuple[str, str]]:
     """A glyph and a style for each cell."""
     lengths = apportion(filled, [tokens for _, tokens in parts])
@@ -76,44 +73,3 @@ def _block(parts: Sequence[object]) -> str:
 
 def _has_colour() -> bool:
     return not os.environ.get("NO_COLOR")
-
-
-class BudgetBar(Widget):
-    """The context as it is, and after pruning, on one scale."""
-
-    _fit: Fit | None = None
-
-    def show(self, result: Fit) -> None:
-        self._fit = result
-        self.refresh()
-
-    def render(self) -> Text:
-        result = self._fit
-        if result is None:
-            return Text()
-        now = self._line(result, "now", [one.used for one in result.components])
-        pruned = self._line(result, "pruned", [one.fitted for one in result.components])
-        return Text("\n", no_wrap=True).join([now, pruned])
-
-    def _line(self, result: Fit, name: str, sizes: list[int]) -> Text:
-        palette = palette_for(self.app.current_theme)
-        total = sum(sizes)
-        widest = len(figure(result.used, result.is_estimate))
-        label = " " + figure(total, result.is_estimate).rjust(widest)
-        if result.budget is not None:
-            label += f" / {result.budget:,}"
-        percent = f" {total * 100 // result.budget:>4}%" if result.budget else ""
-        is_over = result.budget is not None and total > result.budget
-        stack = bar(
-            list(enumerate(sizes)),
-            limit=result.budget,
-            scale=max(result.used, result.budget or 0),
-            width=self.size.width - _NAME_WIDTH - len(label) - len(percent),
-            palette=palette,
-        )
-        return Text.assemble(
-            (name.ljust(_NAME_WIDTH), palette.muted),
-            stack,
-            (label, "bold"),
-            (percent, palette.bad if is_over else palette.good),
-        )

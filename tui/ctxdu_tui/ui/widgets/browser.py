@@ -52,7 +52,12 @@ class Browser(Vertical):
         """For a source that has just been opened."""
         self.leave_pane_or_filter()
         self.table.show(view=view)
-        self.table.move_to(0)
+        self.table.select_leader()
+
+    def reveal(self, item: str | None) -> bool:
+        """Selects the item with this id. False if the context does not hold it."""
+        self.leave_pane_or_filter()
+        return item is not None and self.table.select_item(item)
 
     def leave_pane_or_filter(self) -> bool:
         """False if there was neither to leave."""

@@ -24,6 +24,7 @@ class Notices(Widget):
         self.warnings: Sequence[str] = ()
         self._error = ""
         self._message = ""
+        self._offer = ""
         self._losses = ""
         self._expiry: Timer | None = None
 
@@ -31,7 +32,13 @@ class Notices(Widget):
         self.warnings = snapshot.warnings
         self._error = snapshot.error
         self._losses = _losses(snapshot.fit)
-        self.refresh(layout=True)
+        self._redraw()
+
+    def offer(self, offer: str) -> None:
+        """Stands until it is withdrawn, since the user is busy in the agent's window."""
+        if offer != self._offer:
+            self._offer = offer
+            self._redraw()
 
     def say(self, message: str, seconds: float = _MESSAGE_SECONDS) -> None:
         """An empty message clears the last one."""
@@ -39,6 +46,10 @@ class Notices(Widget):
         if self._expiry:
             self._expiry.stop()
         self._expiry = self.set_timer(seconds, lambda: self.say("")) if message else None
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self.display = any((self._error, self._message, self._offer, self._losses, self.warnings))
         self.refresh(layout=True)
 
     def render(self) -> Text:
@@ -49,6 +60,8 @@ class Notices(Widget):
             lines.append(Text(error, palette.bad))
         if self._message:
             lines.append(Text(safe_line(self._message), palette.good))
+        if self._offer:
+            lines.append(Text(f"● {self._offer}", f"bold {palette.accent}"))
         if not lines:
             lines.append(Text(self._standing_notice(), palette.warning))
         return Text("\n").join(lines)

@@ -1,6 +1,7 @@
 """The allocation table: its rows, its cursor, and the keys that open and close rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from rich.text import Text
 from textual import events
@@ -11,6 +12,7 @@ from textual.widget import Widget
 from ctxdu.model import Choices
 from ctxdu.model.fitted import Fit
 from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui.focus import leading_key
 from ctxdu_tui.ui.rows import TreeRow, View
 from ctxdu_tui.ui.tree import visible_rows
 from ctxdu_tui.ui.widgets.lines import CursorList
@@ -72,6 +74,19 @@ class AllocationTable(CursorList):
         self._pending = choices
         self.redraw(len(self._rows))
 
+    def select_leader(self) -> None:
+        key = leading_key(self.fit) if self.fit else None
+        self._select(lambda row: row.key == key)
+
+    def select_item(self, id: str) -> bool:
+        """Opens its component to show it. False if the context does not hold it."""
+        for component in self.fit.components if self.fit else ():
+            if any(member.item.id == id for member in component.items):
+                self.show(view=replace(self.view.opening(component.name), filter="", grouping=""))
+                self._select(lambda row: row.key == id)
+                return True
+        return False
+
     def select_first_item(self) -> None:
         self._select(lambda row: row.parent is not None and not row.can_open)
 
@@ -122,7 +137,11 @@ class AllocationTable(CursorList):
             search = f"/{safe_line(self.view.filter)}"
             has_only_the_total = len(self._rows) == 1
             notes.append(f"nothing matches {search}" if has_only_the_total else search)
-        notes.append(f"by {self.view.sort}")
+        if any(component.budget is None for component in self.fit.components):
+            notes.append("% of all used")
+        has_items_in_view = any(row.parent and row.items for row in self._rows)
+        if has_items_in_view or self.view.sort != View().sort:
+            notes.append(f"by {self.view.sort}")
         if self.view.grouping:
             notes.append(f"grouped by {self.view.grouping}")
         return self._table_text(self.fit).header(" · ".join(notes))

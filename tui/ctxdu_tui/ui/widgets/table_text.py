@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from rich.text import Text
 
@@ -11,6 +12,7 @@ from ctxdu.model.review import Finding
 from ctxdu.outputs import wording
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui.focus import is_pruned
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.rows import Aside, TreeRow
 from ctxdu_tui.ui.widgets.bars import bar
@@ -24,6 +26,7 @@ _STANDING_WIDTH = 13
 _ROOMY_TABLE = 96
 _CURSOR_AND_SCROLLBAR = 2
 _GAP = "  "
+Cell = TypeVar("Cell")
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class TableText:
         cells = self._cells(self._name(row), figures)
         if isinstance(subject, FittedItem):
             return self._item(subject, cells)
-        return self._component_or_total(subject, row.component, cells)
+        return self._component_or_total(subject, cells)
 
     @cached_property
     def _figure_widths(self) -> list[int]:
@@ -70,11 +73,21 @@ class TableText:
         gap = 2 if self.width >= _ROOMY_TABLE else 1
         return [max(widest, len(title)) + gap for title in wording.columns(self.fit)]
 
+    def _useful(self, cells: list[Cell]) -> list[Cell]:
+        """Without the columns for budgets and for the size after pruning, if they say nothing."""
+        *useful, budget, after = cells
+        if any(component.budget is not None for component in self.fit.components):
+            useful.append(budget)
+        if is_pruned(self.fit):
+            useful.append(after)
+        return useful
+
     def _cells(self, name: str, figures: list[str]) -> LeadingCells:
-        widths = self._figure_widths
-        shown = [figure.rjust(width) for figure, width in zip(figures, widths, strict=False)]
+        widths = self._useful(self._figure_widths)
+        pairs = zip(self._useful(figures), widths, strict=True)
+        shown = [figure.rjust(width) for figure, width in pairs]
         room = self.width - _CURSOR_AND_SCROLLBAR - sum(widths)
-        if room < _NARROWEST_NAME:
+        if room < _NARROWEST_NAME and len(shown) > 2:
             # Keep only what is used and what is left after pruning.
             shown = [shown[0], shown[-1]]
             room += sum(widths[1:-1])
@@ -115,29 +128,27 @@ class TableText:
             line.stylize(palette.good, 0, len(cells.name))
         return line
 
-    def _component_or_total(
-        self, subject: Fit | FittedComponent, index: int, cells: LeadingCells
-    ) -> Text:
+    def _component_or_total(self, subject: Fit | FittedComponent, cells: LeadingCells) -> Text:
         line = Text.assemble((cells.name, "bold"), (cells.figures, "bold"), _GAP)
         if isinstance(subject, FittedComponent):
-            line.stylize(self.palette.colour(index), 0, len(cells.name))
+            line.stylize(self.palette.colour(subject.name), 0, len(cells.name))
         standing = wording.standing(self.fit, subject)
         bar_width = min(_WIDEST_BAR, cells.room_left - _STANDING_WIDTH)
         if bar_width >= _NARROWEST_BAR and len(standing) < _STANDING_WIDTH:
-            line.append(self._bar(subject, index, bar_width))
+            line.append(self._bar(subject, bar_width))
             line.append(" ")
         if len(standing) <= cells.room_left:  # Half a figure would mislead.
             line.append(standing, self.palette.bad if subject.excess else self.palette.muted)
         return line
 
-    def _bar(self, subject: Fit | FittedComponent, index: int, width: int) -> Text:
+    def _bar(self, subject: Fit | FittedComponent, width: int) -> Text:
         if isinstance(subject, Fit):
             return Text(" " * width)  # The total has its own bar, above the table.
         if subject.budget is None:
             scale = max(component.requested for component in self.fit.components)
         else:
             scale = 2 * subject.budget  # So that every component's limit stands in the middle.
-        parts = [(index, subject.requested)]
+        parts = [(subject.name, subject.requested)]
         return bar(parts, limit=subject.budget, scale=scale, width=width, palette=self.palette)
 
     def _finding(self, finding: Finding) -> Text:

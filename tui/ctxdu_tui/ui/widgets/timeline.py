@@ -18,6 +18,7 @@ from ctxdu_tui.ui.shortcuts import Shortcut
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _NAMED_JUMPS = 3
+_NARROWEST_JUMP = 34  # Room for its size and a file's name.
 _WIDEST_CALL = 4
 _GUTTER = 7
 _SMALLEST_ROUNDED = 10_000  # Below this, whole thousands would hide too much.
@@ -113,32 +114,43 @@ class TimelineChart(Widget):
 
     def render(self) -> Text:
         palette = palette_for(self.app.current_theme)
-        lines = [
-            Text(self._summary, palette.muted),
-            *self._chart(palette),
-            self._marks(palette),
-            self._caption(palette),
-        ]
+        summary = Text(self._summary, palette.muted)
+        if self._has_marks:
+            chart = self._chart(palette, height=self.size.height - _LINES_AROUND_THE_CHART)
+            lines = [summary, *chart, self._marks(palette), self._caption(palette)]
+        else:
+            heading = self._caption(palette) if self._drawn_call else summary
+            lines = [heading, *self._chart(palette, height=max(0, self.size.height - 1))]
         for line in lines:
             line.truncate(self.size.width, overflow="ellipsis")
         return Text("\n", no_wrap=True).join(lines)
 
-    def _chart(self, palette: Palette) -> list[Text]:
-        height = max(0, self.size.height - _LINES_AROUND_THE_CHART)
+    @property
+    def _has_marks(self) -> bool:
+        return self.size.height > _LINES_AROUND_THE_CHART
+
+    def _chart(self, palette: Palette, height: int) -> list[Text]:
         peak = max([1, *(moment.prompt for moment in self._moments)])
         rows = [Text(" " * _GUTTER) for _ in range(height)]
         if rows and self._moments:
             top = f"{peak // 1000}k" if peak >= _SMALLEST_ROUNDED else f"{peak:,}"
             rows[0] = Text(top.ljust(_GUTTER), palette.muted)
+        if rows and not self._has_marks:
+            rows[-1] = Text("calls".ljust(_GUTTER), palette.muted)
         for calls in self._columns():
             tallest = max(self._moment(call).prompt for call in calls)
             eighths = max(1, tallest * height * 8 // peak)
-            colour = _colour_of(self._mark(calls), palette)
+            colour = self._colour(max(calls, key=self._growth), palette)
+            if self._drawn_call in calls:
+                colour = "bold"
             for row in reversed(rows):
                 in_this_row = min(8, eighths)
                 row.append(_EIGHTHS[in_this_row], colour)
                 eighths -= in_this_row
         return rows
+
+    def _colour(self, call: int, palette: Palette) -> str:
+        return palette.colour(self._moment(call).component)
 
     def _marks(self, palette: Palette) -> Text:
         line = Text("calls".ljust(_GUTTER), palette.muted)
@@ -146,7 +158,7 @@ class TimelineChart(Widget):
         for calls in self._columns():
             mark = self._mark(calls)
             is_shown = mark and calls != previous
-            line.append(mark if is_shown else " ", _colour_of(mark, palette))
+            line.append(mark if is_shown else " ", "bold")
             previous = calls
         return line
 
@@ -166,15 +178,12 @@ class TimelineChart(Widget):
             cause = safe_line(self._moment(here).cause)
             place = f"{_HERE} call {here} of {len(self._moments)} (n for now)"
             return Text.assemble((place, "bold"), f"  {self._growth(here):+,} {cause}")
-        caption = Text("[ ]".ljust(_GUTTER), palette.muted)
-        width = (self.size.width - _GUTTER) // _NAMED_JUMPS - 3
-        for rank, call in enumerate(self._jumps, start=1):
+        caption = Text(("jumps" if self._jumps else "").ljust(_GUTTER), palette.muted)
+        room = self.size.width - _GUTTER
+        named = self._jumps[: max(1, room // _NARROWEST_JUMP)]
+        width = room // max(1, len(named)) - 3
+        for rank, call in enumerate(named, start=1):
             jump = f"+{self._growth(call):,} {safe_line(self._moment(call).cause)}"
-            caption.append(f"{rank} ", palette.warning)
+            caption.append(f"{rank} ", f"bold {self._colour(call, palette)}")
             caption.append(clipped(jump, width) + " ")
         return caption
-
-
-def _colour_of(mark: str, palette: Palette) -> str:
-    colours = {"": palette.accent, _HERE: "bold", _FRESH_START: palette.good}
-    return colours.get(mark, palette.warning)

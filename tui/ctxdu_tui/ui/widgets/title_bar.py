@@ -8,6 +8,7 @@ from textual.widget import Widget
 from ctxdu.inspection.live import Snapshot
 from ctxdu.outputs import wording
 from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui.focus import has_pruning
 from ctxdu_tui.ui.look import Palette, palette_for
 
 _BRAND = "ctxdu "
@@ -35,7 +36,10 @@ class TitleBar(Widget):
     def show(self, snapshot: Snapshot) -> None:
         context = snapshot.fit.context
         self._source = context.facts.title or _last_two_parts(context.name)
-        self._settings = " · ".join(wording.settings(snapshot.fit))
+        *settings, verbosity = wording.settings(snapshot.fit)
+        if has_pruning(snapshot.fit):
+            settings.append(verbosity)
+        self._settings = " · ".join(settings)
         self._is_followed = snapshot.inspection.source.path is not None
         self._is_stale = bool(snapshot.error)
         self._is_waiting = context.is_awaited

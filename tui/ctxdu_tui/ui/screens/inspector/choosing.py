@@ -57,7 +57,8 @@ class Chooser:
         row = self._table.selected
         if result is None or row is None:
             return
-        component = result.components[row.component] if row.has_items_in_total else None
+        by_name = {one.name: one for one in result.components}
+        component = by_name[row.component] if row.has_items_in_total else None
         editor = BudgetEditor(result, self._live.inspection.choices, component)
         self._bench.screen.app.push_screen(editor, self._apply_budget)
 

@@ -1,15 +1,17 @@
 """The keys that copy."""
 
 import asyncio
+from collections import defaultdict
 
-from ctxdu.inspection.compacting import receipt_of, restoration
+from ctxdu.inspection.compacting import Phrase, receipt_of, restoration
 from ctxdu.model.errors import CtxduError
 from ctxdu.outputs.bundle import size_of
 from ctxdu.outputs.command import COPIED, NOT_COPIED
 from ctxdu.outputs.receipt import headline
 from ctxdu.outputs.remedies import remedies_text
+from ctxdu_tui.ui.gate_draft import GateDraft
 from ctxdu_tui.ui.screens.copy_by_hand import CopyByHand, deliver
-from ctxdu_tui.ui.screens.gate import CommandWanted, GateDialog
+from ctxdu_tui.ui.screens.gate import CommandWanted, GateDialog, OriginWanted
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
 from ctxdu_tui.ui.screens.receipt import ReceiptDialog
 from ctxdu_tui.ui.shortcuts import Shortcut
@@ -20,6 +22,7 @@ class Copier:
         self._bench = bench
         self._live = bench.live
         self._table = bench.browser.table
+        self._drafts: defaultdict[object, GateDraft] = defaultdict(GateDraft)
 
     def shortcuts(self) -> list[Shortcut]:
         return [
@@ -60,22 +63,49 @@ class Copier:
         except CtxduError as error:
             presets = {}
             self._bench.notices.say(f"No presets: {error}")
-        answer = await self._bench.screen.app.push_screen_wait(GateDialog(snapshot, presets))
+        gate = GateDialog(snapshot, presets, self._drafts[snapshot.place])
+        answer = await self._bench.screen.app.push_screen_wait(gate)
         if answer == "bundle":
             await self._copy_bundle()
         elif isinstance(answer, CommandWanted):
-            await self._copy_compact_command(answer)
+            await self._copy_step_by_step(answer)
+        elif isinstance(answer, OriginWanted):
+            await self._go_to_origin(answer.phrase)
 
-    async def _copy_compact_command(self, command: CommandWanted) -> None:
+    async def _copy_step_by_step(self, wanted: CommandWanted) -> None:
         app = self._bench.screen.app
-        delivery = await deliver(app, command.line)
-        dialog = CopyByHand(
-            f"Sent to {delivery.route}" if delivery.route else "Compact",
-            message=COPIED if delivery.confirmed else NOT_COPIED,
-            text=command.line,
-            reminder=command.reminder,
-        )
-        app.push_screen(dialog)
+        pastes = wanted.delivery.pastes
+        for step, paste in enumerate(pastes, start=1):
+            sent = await deliver(app, paste.text)
+            title = f"Sent to {sent.route}" if sent.route else "Compact"
+            message = COPIED if sent.confirmed else NOT_COPIED
+            if len(pastes) > 1:
+                title = f"Step {step} of {len(pastes)} · {title}"
+                verb = "Copied" if sent.confirmed else "Copy"
+                message = f"{verb} {paste.name}. {paste.instruction}"
+            is_last = step == len(pastes)
+            dialog = CopyByHand(
+                title,
+                message=message,
+                text=paste.text,
+                reminder=wanted.reminder if is_last else "",
+                next_step="" if is_last else pastes[step].name,
+            )
+            if not await app.push_screen_wait(dialog):
+                return
+
+    async def _go_to_origin(self, phrase: Phrase) -> None:
+        """To its item, or if that has left the window, to the call that still held it."""
+        is_found = self._bench.browser.reveal(phrase.item)
+        if not is_found and phrase.call:
+            self._bench.change_options(at=phrase.call)
+            if snapshot := await self._bench.settled():
+                self._table.show(snapshot.fit)
+                self._bench.browser.reveal(phrase.item)
+        elif not is_found:
+            self._bench.notices.say("Its source has left the window. c returns to the gate.")
+            return
+        self._bench.notices.say("It came from here. c returns to the gate.")
 
     async def _show_receipt(self) -> None:
         snapshot = await self._bench.settled()

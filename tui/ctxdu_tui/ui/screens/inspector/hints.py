@@ -15,7 +15,7 @@ def _main_hints(context: Context) -> list[str]:
         return [*reviewing, "p preview", "o open", "e budget"]
     copying = ["c compact", f"b {context.bundle_name}"]
     if context.facts.transcript:
-        return ["p preview", "space pin", *copying, "[] timeline", "o open", "g group", "r receipt"]
+        return [*copying, "space pin", "[] timeline", "o open", "r receipt", "g group", "p preview"]
     if context.facts.timeline:
         return ["[] timeline", "{} landmarks", "p preview", f"b {context.bundle_name}", "o open"]
     return ["v verbosity", "p preview", "space pin", "d drop", *copying, "o open", "e budget"]

@@ -1,5 +1,6 @@
 """The inspector's layout: it hands each snapshot to its widgets, and each key to its owner."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,7 @@ from ctxdu.inspection import Inspection
 from ctxdu.inspection.live import LiveInspection, Snapshot
 from ctxdu.inspection.places import Destination
 from ctxdu.model import Context
+from ctxdu_tui.ui.advice import advice_on
 from ctxdu_tui.ui.rows import View
 from ctxdu_tui.ui.screens.dialog import TextDialog
 from ctxdu_tui.ui.screens.help import help_lines
@@ -26,8 +28,9 @@ from ctxdu_tui.ui.screens.inspector.reviewing import Reviewer
 from ctxdu_tui.ui.screens.inspector.travelling import Traveller
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
 from ctxdu_tui.ui.shortcuts import Shortcut
-from ctxdu_tui.ui.widgets.bars import BudgetBar
+from ctxdu_tui.ui.widgets.banner import Banner
 from ctxdu_tui.ui.widgets.browser import Browser
+from ctxdu_tui.ui.widgets.budget_bar import BudgetBar
 from ctxdu_tui.ui.widgets.key_hints import KeyHints
 from ctxdu_tui.ui.widgets.notices import Notices
 from ctxdu_tui.ui.widgets.pane import plain_lines
@@ -36,7 +39,7 @@ from ctxdu_tui.ui.widgets.timeline import TimelineChart
 from ctxdu_tui.ui.widgets.title_bar import TitleBar
 from ctxdu_tui.ui.widgets.waiting import WaitingNote
 
-_SECONDS_BETWEEN_LOOKS = 3  # For a new transcript. Each look lists a folder.
+_SECONDS_BETWEEN_LOOKS = 1.0  # For a new transcript. A look only reads some folders' time stamps.
 
 
 class Inspector(Screen[None]):
@@ -56,7 +59,12 @@ class Inspector(Screen[None]):
         error: Exception
 
     def __init__(
-        self, inspection: Inspection, context: Context, examples: Sequence[Destination] = ()
+        self,
+        inspection: Inspection,
+        context: Context,
+        examples: Sequence[Destination] = (),
+        *,
+        was_named: bool = True,
     ) -> None:
         super().__init__()
         self.live = LiveInspection(
@@ -79,7 +87,8 @@ class Inspector(Screen[None]):
             notices=self._notices,
             title_bar=self._title_bar,
         )
-        self._traveller = Traveller(self._bench, examples)
+        self._traveller = Traveller(self._bench, examples, was_named=was_named)
+        self._place_shown: object = None
         self._groups = self._shortcuts_by_group()
         self.shortcuts = {one.key: one for one in chain.from_iterable(self._groups.values())}
         for key in self.shortcuts:
@@ -107,7 +116,9 @@ class Inspector(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
-        yield WaitingNote(self.live.context.name, id="waiting")
+        awaited = self.live.inspection.source.path if self.live.context.is_awaited else None
+        yield WaitingNote(awaited, id="waiting")
+        yield Banner()
         yield BudgetBar()
         yield self._timeline
         yield self.browser
@@ -116,8 +127,12 @@ class Inspector(Screen[None]):
 
     def on_mount(self) -> None:
         self.live.start()
-        self._traveller.look_for_a_new_transcript()
-        self.set_interval(_SECONDS_BETWEEN_LOOKS, self._traveller.look_for_a_new_transcript)
+        self.run_worker(self._keep_looking())
+
+    async def _keep_looking(self) -> None:
+        while True:
+            await self._traveller.look_for_a_new_transcript()
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def on_unmount(self) -> None:
         self.live.close()
@@ -141,11 +156,15 @@ class Inspector(Screen[None]):
         snapshot = message.snapshot
         self._title_bar.show(snapshot)
         self._title_bar.set_busy(self.live.is_busy)
+        self.query_one(Banner).show(advice_on(snapshot.fit, snapshot.verdict))
         self.query_one(BudgetBar).show(snapshot.fit)
         self._timeline.show(snapshot.fit)
         self.set_class(self._timeline.display, "-timeline")
         self.set_class(snapshot.fit.context.is_awaited, "-waiting")
         self.browser.table.show(snapshot.fit)
+        if snapshot.place != self._place_shown:
+            self._place_shown = snapshot.place
+            self.browser.table.select_leader()
         self._notices.show(snapshot)
         self.query_one(KeyHints).show(*hints_for(snapshot.fit.context))
 

@@ -1,11 +1,13 @@
 """Going to another source, and back from a subagent to its parent."""
 
 import asyncio
+import contextlib
 from collections.abc import Sequence
 
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.neighbours import Neighbours
 from ctxdu.inspection.places import Destination, destinations_from, inspection_of
+from ctxdu.model import Context
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.facts import Link
 from ctxdu_tui.ui.rows import View
@@ -13,19 +15,25 @@ from ctxdu_tui.ui.screens.inspector.workbench import Workbench
 from ctxdu_tui.ui.screens.picker import Picker
 from ctxdu_tui.ui.shortcuts import Shortcut
 
-_NEWCOMER_NOTICE_SECONDS = 600  # The user is busy in the agent's window, and looks here later.
-
 
 class Traveller:
-    def __init__(self, bench: Workbench, examples: Sequence[Destination]) -> None:
+    def __init__(
+        self, bench: Workbench, examples: Sequence[Destination], *, was_named: bool
+    ) -> None:
         self._bench = bench
         self._live = bench.live
         self._examples = examples
-        self._neighbours = Neighbours()
+        self._unchosen = None if was_named else self._live.inspection
+        self._first_reported = _reported(self._live.context)
+        self._neighbours: Neighbours | None = None
+        self._newcomer: Inspection | None = None
         self._parents: list[Inspection] = []
 
     def shortcuts(self) -> list[Shortcut]:
-        return [Shortcut("o", "Open another transcript, task or file", self._pick)]
+        return [
+            Shortcut("o", "Open another transcript, task or file", self._pick),
+            Shortcut("N", "Open the transcript that has just begun", self._open_newcomer),
+        ]
 
     def follow(self, link: Link) -> None:
         here = self._live.inspection
@@ -38,10 +46,43 @@ class Traveller:
         self._go(self._parents[-1], parents=self._parents[:-1])
         return True
 
-    def look_for_a_new_transcript(self) -> None:
-        if self._neighbours.has_newcomer(self._live.inspection, self._live.context):
-            message = "A new transcript has appeared beside this one; o lists it."
-            self._bench.notices.say(message, seconds=_NEWCOMER_NOTICE_SECONDS)
+    async def look_for_a_new_transcript(self) -> None:
+        """Opens it if the user has shown no interest in what is open, and otherwise offers it."""
+        here = self._live.inspection
+        if self._neighbours is None:
+            self._neighbours = await asyncio.to_thread(
+                Neighbours, here, self._live.context, was_named=self._unchosen is None
+            )
+        neighbours = self._neighbours
+        found = await asyncio.to_thread(neighbours.newcomer)
+        if found is None or neighbours is not self._neighbours:
+            return
+        self._newcomer = inspection_of(found.link, here).with_options(window=here.options.window)
+        if self._may_leave_unasked(found.client):
+            # Its first lines may not load yet, and then the next look tries again.
+            with contextlib.suppress(CtxduError):
+                await self._arrive(self._newcomer, parents=[])
+                self._bench.notices.say("Opened the transcript that has just begun.")
+        else:
+            self._bench.notices.offer("A new transcript has appeared. Press N to open it.")
+
+    def _may_leave_unasked(self, client: str) -> bool:
+        """A transcript that has grown here is being watched, and a context file comes first."""
+        here = self._live.inspection
+        facts = self._live.context.facts
+        return (
+            here == self._unchosen
+            and here.options.client in (None, client)
+            and bool(facts.transcript or facts.review)
+            and _reported(self._live.context) == self._first_reported
+            and self._bench.screen.is_active
+        )
+
+    def _open_newcomer(self) -> None:
+        if self._newcomer:
+            self._go(self._newcomer, parents=[])
+        else:
+            self._bench.notices.say("No new transcript has appeared; o lists the others.")
 
     async def _pick(self) -> None:
         here = self._live.inspection
@@ -58,10 +99,21 @@ class Traveller:
 
     async def _open(self, inspection: Inspection, parents: list[Inspection]) -> None:
         try:
-            await asyncio.to_thread(self._live.open, inspection)
+            await self._arrive(inspection, parents)
         except CtxduError as error:
             self._bench.notices.say(str(error))
-            return
+
+    async def _arrive(self, inspection: Inspection, parents: list[Inspection]) -> None:
+        await asyncio.to_thread(self._live.open, inspection)
         self._parents = parents
+        self._unchosen = None
+        self._neighbours = None
+        self._newcomer = None
+        self._bench.notices.offer("")
         self._bench.browser.start_over(View.first_of(self._live.context))
         self._bench.notices.say("Esc goes back to its parent." if parents else "")
+
+
+def _reported(context: Context) -> int | None:
+    transcript = context.facts.transcript
+    return transcript.reported if transcript else None

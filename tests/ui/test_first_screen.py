@@ -1,0 +1,105 @@
+import re
+
+import pytest
+
+from ctxdu.model import Choices
+from ctxdu_tui.ui.look import DARK
+from support import DEMO, prose, write
+from support.logs import ClaudeLog
+from support.pilot import in_event_loop, opened
+
+SESSION = DEMO / "claude-code" / "session.jsonl"
+SMALL = (80, 24)
+
+
+def colours_of(user, glyphs):
+    """The colours in which any of these texts is drawn."""
+    strips = user.app.screen._compositor.render_strips()
+    segments = (segment for strip in strips for segment in strip)
+    return {one.style.color.name for one in segments if any(g in one.text for g in glyphs)}
+
+
+@in_event_loop
+async def test_a_transcript_leads_with_its_verdict_and_the_key():
+    async with opened(SESSION, SMALL) as user:
+        verdict, outlook = user.screen().split("\n")[1:3]
+        assert re.search(r"Compact now .* Press c\.", verdict)
+        assert re.search(r"calls left.*after compacting.*after a handoff", outlook)
+        await user.press("[")
+        await user.sees("Looking back")
+        assert "Compact now" not in user.screen()
+
+
+@in_event_loop
+async def test_it_opens_on_what_can_be_acted_on_with_every_component_in_view():
+    async with opened(SESSION, SMALL) as user:
+        assert user.selected == "tool results"
+        await user.sees("Compacting (c) or a handoff (b) frees these")
+        await user.sees("Bash python -m billing.reconcile")
+        for component in user.fit.components:
+            assert not component.items or f"▸ {component.name.replace('_', ' ')}" in user.screen()
+
+
+@in_event_loop
+async def test_a_larger_part_that_cannot_be_changed_does_not_lead():
+    log = ClaudeLog()
+    log.ask("Start")
+    log.read("a.py", prose(50))
+    log.say("Read it")
+    async with opened(log.save()) as user:
+        assert max(user.fit.components, key=lambda one: one.used).name == "system"
+        assert user.selected == "tool results"
+        await user.sees("Carry on")
+
+
+@in_event_loop
+async def test_a_transcript_shows_pruning_only_after_a_cut_of_the_users():
+    async with opened(SESSION, SMALL) as user:
+        assert not re.search("pruned|After|Budget", user.screen())
+        await user.press("enter", "j", "d")
+        await user.sees("pruned")
+        await user.sees("After")
+
+
+@in_event_loop
+async def test_the_header_and_the_gate_give_the_same_percentage():
+    async with opened(SESSION, SMALL) as user:
+        percent = re.search(r"(\d+)% of the window", user.screen())[1]
+        await user.press("c")
+        await user.sees(f"Context: {percent}% used")
+
+
+@in_event_loop
+async def test_a_component_has_its_colour_in_the_table_and_on_the_timeline():
+    log = ClaudeLog()
+    log.ask("Start")
+    log.read("a.py", prose(50))
+    log.say("Read it")
+    async with opened(log.save(), SMALL) as user:
+        moments = user.fit.context.facts.timeline.moments
+        assert moments[-1].component == "tool_results"
+        assert colours_of(user, ["▸ tool results"]) == {DARK.colour("tool_results")}
+        chart = user.app.screen.query_one("TimelineChart").render()
+        assert chart.spans[-1].style == DARK.colour("tool_results")
+
+
+@pytest.mark.parametrize(
+    ("source", "choices", "says"),
+    [
+        ("release-planner", Choices(), r"Over budget by 440 +b copies the fitted bundle"),
+        ("release-planner", Choices(budget=90_000), r"Working memory is 777 over"),
+        ("project", Choices(), r"\d findings .* Space ticks a remedy"),
+        ("agent-loop/trace.jsonl", Choices(), r"2 cache breaks .* goes to the cause"),
+    ],
+)
+@in_event_loop
+async def test_other_sources_say_where_they_stand(source, choices, says):
+    async with opened(DEMO / source, SMALL, choices=choices) as user:
+        assert re.search(says, user.screen())
+
+
+@pytest.mark.parametrize(("budget", "says"), [(None, "No budget"), (5000, "It fits")])
+@in_event_loop
+async def test_a_text_says_whether_it_fits(budget, says):
+    async with opened(write("notes.md", prose(5)), SMALL, choices=Choices(budget=budget)) as user:
+        assert says in user.screen()

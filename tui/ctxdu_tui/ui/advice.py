@@ -1,0 +1,117 @@
+"""Where a source stands and what to do next, in the words of the screen's first line."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ctxdu.model.amounts import counted
+from ctxdu.model.fitted import Fit
+from ctxdu.model.text import title_of
+from ctxdu.model.verdict import Verdict
+from ctxdu.outputs.verdict import action_words, outlook
+from ctxdu.outputs.wording import figure
+
+Tone = Literal["good", "warning", "bad", "neutral"]
+_KEYS = {"continue": "", "compact": "c", "handoff": "b"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    headline: str
+    tone: Tone
+    reason: str
+    """Keys in it stand between backticks."""
+    key: str = ""
+    """The key that does what the headline says."""
+    outlook: str = ""
+    """A second line."""
+
+
+def advice_on(result: Fit, verdict: Verdict | None) -> Advice:
+    facts = result.context.facts
+    if verdict and facts.timeline and facts.timeline.at:
+        return Advice(
+            headline="Looking back",
+            tone="neutral",
+            reason=f"This is what call {facts.timeline.at} was sent.",
+            outlook="`[` and `]` move by one call · `n` returns to now",
+        )
+    if verdict:
+        return _on_a_transcript(verdict)
+    if facts.trace:
+        return _on_a_trace(result)
+    if facts.findings:
+        return _on_findings(result)
+    if facts.review and not _is_over(result):
+        reason = f"Every session starts with these {_tokens(result, result.used)}."
+        return Advice(headline="Nothing to fix", tone="good", reason=reason)
+    return _on_the_budget(result)
+
+
+def _on_a_transcript(verdict: Verdict) -> Advice:
+    tone: Tone = "good" if verdict.action == "continue" else "warning"
+    return Advice(
+        headline=action_words(verdict),
+        tone="bad" if verdict.is_urgent else tone,
+        reason=verdict.reason,
+        key=_KEYS[verdict.action],
+        outlook=outlook(verdict),
+    )
+
+
+def _on_a_trace(result: Fit) -> Advice:
+    calls = result.context.facts.trace
+    if over := sum(call.tokens > call.budget for call in calls):
+        reason = "What is protected does not fit. `[` steps back to them."
+        return Advice(headline=f"{counted(over, 'call')} over budget", tone="bad", reason=reason)
+    breaks = [call.cache_break for call in calls if call.cache_break]
+    if not breaks:
+        reason = "No call broke the cache. `[` steps back through them."
+        return Advice(headline="Every call fits", tone="good", reason=reason)
+    rewritten = _tokens(result, sum(one.tokens for one in breaks))
+    reason = f"{rewritten} were written again. `{{` goes to the cause."
+    return Advice(headline=counted(len(breaks), "cache break"), tone="warning", reason=reason)
+
+
+def _on_findings(result: Fit) -> Advice:
+    findings = result.context.facts.findings
+    if ticked := sum(finding.id in result.choices.remedies for finding in findings):
+        reason = f"They leave {_tokens(result, result.fitted)}. `a` copies the remedies."
+        return Advice(headline=f"{ticked} of {len(findings)} ticked", tone="good", reason=reason)
+    lost = sum(finding.tokens for finding in findings if finding.kind == "lost")
+    wasted = sum(finding.tokens for finding in findings if finding.kind == "wasted")
+    harm = f"{_tokens(result, wasted)} wasted on each call"
+    if lost > wasted or not wasted:
+        harm = f"{_tokens(result, lost)} never reach the model"
+    return Advice(
+        headline=counted(len(findings), "finding"),
+        tone="bad" if lost > wasted else "warning",
+        reason=f"{harm}. `Space` ticks a remedy.",
+    )
+
+
+def _on_the_budget(result: Fit) -> Advice:
+    if result.shortfall:
+        reason = f"What must stay is {result.shortfall:,} over. `e` raises the budget."
+        return Advice(headline="Cannot fit", tone="bad", reason=reason)
+    remedy = "`b` copies the fitted bundle; `p` shows the cuts."
+    if result.excess:
+        return Advice(headline=f"Over budget by {result.excess:,}", tone="warning", reason=remedy)
+    if _is_over(result):
+        worst = max(result.components, key=lambda component: component.excess)
+        headline = f"{title_of(worst.name).capitalize()} is {worst.excess:,} over"
+        return Advice(headline=headline, tone="warning", reason=remedy)
+    if result.budget is None:
+        reason = "`e` sets one, to see what would be cut; `b` copies the bundle."
+        return Advice(headline="No budget", tone="neutral", reason=reason)
+    spare = _tokens(result, result.budget - result.requested)
+    return Advice(
+        headline="It fits", tone="good", reason=f"{spare} to spare. `b` copies the bundle."
+    )
+
+
+def _is_over(result: Fit) -> bool:
+    return bool(result.excess) or any(component.excess for component in result.components)
+
+
+def _tokens(result: Fit, amount: int) -> str:
+    return f"{figure(amount, result.is_estimate)} tokens"
