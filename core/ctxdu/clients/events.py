@@ -39,6 +39,16 @@ class Entry:
     """The id of the subagent that produced it."""
     invoked_skill: str = ""
     """For instructions that are the body of a skill, its name."""
+    answers: Sequence[tuple[str, str]] = ()
+    """For the result of a tool that asks the user, each question and its answer."""
+    is_for_interface: bool = False
+    """A request that the client handles itself, such as a change of theme."""
+    is_interruption: bool = False
+    """The user stopped the turn, or refused this tool."""
+    is_commentary: bool = False
+    """A reply that the log marks as not the last of its turn."""
+    ends_inheritance: bool = False
+    """All before it is the history of the agent that this one was forked from."""
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -104,6 +114,12 @@ class Thread:
     title: str = ""
     folder: str = ""
     branch: str = ""
+    branch_is_current: bool = False
+    """The log records the branch as it changes, not only at the start."""
+    recaps: dict[str, str] = field(default_factory=dict)
+    """What the client said that the work is about, by the id of the reply that it followed."""
+    queued: Sequence[str] = ()
+    """Requests typed during the turn, which the agent has not been sent yet."""
     subagents: dict[str, Link] = field(default_factory=dict)
     unknown: Counter[str] = field(default_factory=Counter)
     """How many records were skipped, by their type."""

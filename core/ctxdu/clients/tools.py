@@ -30,6 +30,7 @@ _SHELL_READ = re.compile(
     r"(?:cat|nl -ba|sed -n '?(?P<before>\d+,\d+)p'?) (?P<path>[^\s|;&<>*]+)"
     r"(?: \| sed -n '?(?P<after>\d+,\d+)p'?)?"
 )
+_ASKING = ("askuserquestion", "request_user_input", "question", "ask_user")
 _RANGE_KEYS = ("offset", "limit", "start_line", "end_line", "pages")
 
 
@@ -75,6 +76,18 @@ class ToolUse:
     @property
     def replaces_todo_list(self) -> bool:
         return self.name.lower() in ("todowrite", "update_plan", "write_todos")
+
+    @property
+    def questions(self) -> list[str]:
+        """What it asks the user, if that is what the tool is for."""
+        if self.name.lower() not in _ASKING:
+            return []
+        asked = values.tables(values.table(self.arguments).get("questions"))
+        return [values.text(one.get("question")) for one in asked]
+
+    @property
+    def proposes_plan(self) -> bool:
+        return self.name.lower() in ("exitplanmode", "exit_plan_mode")
 
     @property
     def server(self) -> str:

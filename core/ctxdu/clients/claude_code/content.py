@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ctxdu.clients.answers import quoted_answers
 from ctxdu.clients.events import Entry, EntryKind, Record
 from ctxdu.clients.skill_listing import skill_entries
 from ctxdu.clients.tools import ToolUse
@@ -16,7 +17,7 @@ _SCHEMA_TOKENS = 600
 _LARGEST_SCHEMA = 5000
 _LARGEST_DOCUMENT = 200_000
 _WRAPPER_TOKENS = 25
-_INJECTED = re.compile(
+INJECTED = re.compile(
     r"\s*(?:<(local-command|system-reminder|task-notification|ide_|bash-std|teammate-|user-prompt-)"
     r"|\[Request interrupted|Caveat: The messages below)"
 )
@@ -24,6 +25,14 @@ _COMMAND = re.compile(
     r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.S
 )
 _CORRECTION = re.compile(r"(?:the user said|reason for the rejection):(.+?)(?:\n\nNote: |$)", re.S)
+_REFUSAL = re.compile(r"The user doesn't want to|\[Request interrupted")
+_INTERFACE_COMMAND = re.compile(
+    r"/(?:add-dir|agents|btw|bug|clear|color|compact|config|context|copy|cost|diff|doctor|effort"
+    r"|exit|export|fast|feedback|help|hooks|ide|keybindings|login|logout|mcp|memory|model"
+    r"|output-style|permissions|plugins?|quit|release-notes|reload-plugins|remote-control|rename"
+    r"|resume|rewind|sandbox|skills|stats|status|tasks|terminal-setup|theme|todos|upgrade|usage"
+    r"|vim|voice)(?:\s|$)"
+)
 SKILL_BODY = re.compile(r"Base directory for this skill: .*?([^/\\\n]+)[/\\]?\n")
 
 
@@ -33,7 +42,8 @@ def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
     for block in blocks:
         kind = text(block.get("type"))
         if kind == "text" and record["type"] == "assistant":
-            yield Entry(id=id, kind="reply", text=text(block.get("text")))
+            goes_on = table(record.get("message")).get("stop_reason") == "tool_use"
+            yield Entry(id=id, kind="reply", text=text(block.get("text")), is_commentary=goes_on)
         elif kind == "text":
             yield _user_text(record, id, text(block.get("text")))
         elif kind.endswith("thinking"):
@@ -51,6 +61,8 @@ def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
             )
             entry.call_id, entry.failed = call_id, bool(block.get("is_error"))
             entry.agent = text(table(record.get("toolUseResult")).get("agentId"))
+            entry.is_interruption = entry.failed and bool(_REFUSAL.match(entry.text))
+            entry.answers = _answers(record, entry.text)
             if entry.failed and (said := _CORRECTION.search(entry.text)):
                 entry.typed = said[1].strip()
             yield entry
@@ -58,6 +70,12 @@ def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
             yield _with_content(
                 Entry(id=id, kind="notice", text="", label=kind.capitalize()), [block]
             )
+
+
+def _answers(record: Record, result: str) -> list[tuple[str, str]]:
+    if given := table(table(record.get("toolUseResult")).get("answers")):
+        return [(question, spelled(answer)) for question, answer in given.items()]
+    return quoted_answers(result)
 
 
 def _user_text(record: Record, id: str, words: str) -> Entry:
@@ -71,17 +89,18 @@ def _user_text(record: Record, id: str, words: str) -> Entry:
             label=f"Skill {skill[1]}",
             invoked_skill=skill[1],
         )
-    if record.get("isMeta") or record["type"] == "system" or _INJECTED.match(words):
-        return Entry(id=id, kind="notice", text=words)
+    if record.get("isMeta") or record["type"] == "system" or INJECTED.match(words):
+        return Entry(id=id, kind="notice", text=words, is_interruption=bool(_REFUSAL.match(words)))
     if words.lstrip().startswith("<command-") and (command := _COMMAND.search(words)):
-        return Entry(
-            id=id, kind="request", text=words, typed=f"{command[1]} {command[2] or ''}".strip()
-        )
+        typed = f"{command[1]} {command[2] or ''}".strip()
+        is_local = bool(_INTERFACE_COMMAND.match(typed))
+        return Entry(id=id, kind="request", text=words, typed=typed, is_for_interface=is_local)
     if words.startswith("<bash-input>"):
         return Entry(
             id=id, kind="notice", text=words, label=f"You ran: {words[12:92].partition('</')[0]}"
         )
-    return Entry(id=id, kind="request", text=words)
+    is_local = bool(_INTERFACE_COMMAND.match(words))
+    return Entry(id=id, kind="request", text=words, is_for_interface=is_local)
 
 
 def _with_content(entry: Entry, content: Any) -> Entry:
@@ -173,7 +192,7 @@ def attachment_entries(record: Record, id: str) -> list[Entry] | None:
         entry = _with_content(
             Entry(id=id, kind="request", text="", unlogged=50), attachment.get("prompt")
         )
-        if attachment.get("commandMode", "prompt") != "prompt" or _INJECTED.match(entry.text):
+        if attachment.get("commandMode", "prompt") != "prompt" or INJECTED.match(entry.text):
             entry.kind = "notice"
         return [entry]
     if kind not in _ATTACHMENTS:

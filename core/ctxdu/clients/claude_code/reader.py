@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from ctxdu.clients.claude_code.content import attachment_entries, message_entries
+from ctxdu.clients.claude_code.asides import Asides
 from ctxdu.clients.claude_code.tree import Node, Tree
 from ctxdu.clients.claude_code.usage import call_in
 from ctxdu.clients.events import (
@@ -72,6 +73,7 @@ class ClaudeCodeReader:
         self._trees: dict[str, Tree] = {}
         self._latest: Record = {}
         self._folder = folder
+        self._asides = Asides()
         self._titles: dict[str, str] = {}
         self._unknown: Counter[str] = Counter()
 
@@ -83,10 +85,14 @@ class ClaudeCodeReader:
             self._titles[kind] = text(record.get(_TITLES[kind]))
         elif kind not in _BOOKKEEPING and kind not in ("user", "assistant", "system", "attachment"):
             self._unknown[kind or "untyped"] += 1
+        if kind == "queue-operation":
+            self._asides.read_queue(record)
         if not (uuid := text(record.get("uuid"))) or kind in _TITLES:
             return
         parent = text(record.get("parentUuid")) or None
         tree = self._tree_for(record, uuid, parent)
+        if kind == "assistant" and tree is self._main:
+            parent = self._asides.deliver(tree, parent, uuid)
         node = Node(uuid=uuid, parent_uuid=parent, position=len(tree.nodes))
         if kind == "assistant":
             self._read_response(record, node)
@@ -99,6 +105,8 @@ class ClaudeCodeReader:
         elif kind == "system":
             self._read_marker(record, node, tree)
         tree.add(node, is_message=kind in ("user", "assistant"))
+        if tree is self._main:
+            self._asides.read_node(record, node)
         if "cwd" in record and (tree is self._main or not self._main.nodes):
             self._latest = {k: record.get(k) for k in ("gitBranch", "version", "sessionId")}
 
@@ -148,6 +156,9 @@ class ClaudeCodeReader:
             title=next(filter(None, map(self._titles.get, _TITLES)), ""),
             folder=self._folder,
             branch=text(self._latest.get("gitBranch")),
+            branch_is_current=True,
+            recaps=self._asides.recaps,
+            queued=self._asides.waiting if tree is self._main else (),
             unknown=self._unknown,
         )
         if tree is self._main:

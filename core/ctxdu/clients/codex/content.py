@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from ctxdu.clients.events import Entry, EntryKind, Record
 from ctxdu.clients.skill_listing import skill_entries
-from ctxdu.io.values import text
+from ctxdu.clients.tools import ToolUse
+from ctxdu.io.values import table, tables, text, texts
+from ctxdu.shorten.data import json_in
 from ctxdu.tokens.images import pixel_size
 
 _TAG = re.compile(
@@ -16,6 +18,18 @@ _ANY_TAG = re.compile(r"\s*<([\w -]+)>")
 _TYPED_IN_AN_EDITOR = "## My request for Codex:"
 _SUMMARY_START = "Another language model started to solve this problem"
 _SKILL_NAME = re.compile(r"<name>([^<]+)</name>")
+
+
+def answers_in(tool: ToolUse | None, output: str) -> list[tuple[str, str]]:
+    """Answers are logged by the ids of their questions."""
+    if tool is None or not tool.questions:
+        return []
+    given = table(table(json_in(output)).get("answers"))
+    found = []
+    for asked in tables(table(tool.arguments).get("questions")):
+        if chosen := texts(table(given.get(text(asked.get("id")))).get("answers")):
+            found.append((text(asked.get("question")), ", ".join(chosen)))
+    return found
 
 
 def message_entries(id: str, role: str, part: Record) -> Iterator[Entry]:
@@ -50,7 +64,8 @@ def message_entries(id: str, role: str, part: Record) -> Iterator[Entry]:
         )
         yield Entry(id=id, kind=kind, text=words, label=name)
     elif tag:
-        yield Entry(id=id, kind="notice", text=words, label=name)
+        is_abort = tag[1] == "turn_aborted"
+        yield Entry(id=id, kind="notice", text=words, label=name, is_interruption=is_abort)
     else:
         yield Entry(
             id=id, kind="request", text=words, typed=words.partition(_TYPED_IN_AN_EDITOR)[2].strip()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ctxdu.clients.codex.content import message_entries
+from ctxdu.clients.codex.content import answers_in, message_entries
 from ctxdu.clients.events import (
     Call,
     Compaction,
@@ -24,6 +24,8 @@ from ctxdu.tokens.images import pixel_size
 _RECORD_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _NOT_SENT = ("world_state", "token_usage_record", "ghost_snapshot")
 _RESPONSE_KINDS = ("reply", "thinking", "call")
+_FORK_NOTICE = "You are the newly spawned agent."
+_REFUSAL = re.compile(r"(?:aborted|rejected) by user")
 _EXIT_STATUS = re.compile(
     r'(?:exited with code|Exit code:|"exit_code":) ?(-?\d+)|^Script failed|^apply_patch verif'
 )
@@ -172,7 +174,9 @@ class CodexReader:
         call_id = text(item.get("call_id"))
         if kind == "message":
             for part in tables(item.get("content")):
-                yield from message_entries(id, text(item.get("role")), part)
+                for entry in message_entries(id, text(item.get("role")), part):
+                    entry.is_commentary = item.get("phase") == "commentary"
+                    yield entry
         elif kind == "reasoning":
             thoughts = "\n".join(text(part.get("text")) for part in tables(item.get("summary")))
             yield Entry(id=id, kind="thinking", text=thoughts)
@@ -215,6 +219,9 @@ class CodexReader:
             call_id=call_id,
             failed=failed,
             images=images,
+            answers=answers_in(tool, words),
+            is_interruption=bool(_REFUSAL.search(words[:80])),
+            ends_inheritance=words.startswith(_FORK_NOTICE),
         )
 
     def thread(self) -> Thread:

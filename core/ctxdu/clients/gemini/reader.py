@@ -15,6 +15,7 @@ from ctxdu.clients.events import (
 )
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, spelled, table, tables, text
+from ctxdu.shorten.data import json_in
 from ctxdu.tokens.images import pixel_size
 
 _SHOWN_ONLY = ("info", "error", "warning")
@@ -88,6 +89,8 @@ class GeminiReader:
                 for use in tables(message.get("toolCalls")):
                     for entry in _user_entries(id, use.get("result"), tools, answered):
                         entry.failed |= use.get("status") == "error"
+                        entry.is_interruption = use.get("status") == "cancelled"
+                        entry.failed |= entry.is_interruption
                         entry.kind = "notice" if entry.kind == "request" else entry.kind
                         yield entry
 
@@ -139,6 +142,15 @@ def _response(id: str, message: Record, tools: dict[str, ToolUse]) -> Iterator[E
         yield Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
 
 
+def _answers(tool: ToolUse | None, output: str) -> list[tuple[str, str]]:
+    """Answers are logged by the positions of their questions."""
+    if tool is None or not tool.questions:
+        return []
+    given = table(table(json_in(output)).get("answers"))
+    answers = [text(given.get(str(position))) for position in range(len(tool.questions))]
+    return [pair for pair in zip(tool.questions, answers, strict=True) if pair[1]]
+
+
 def _user_entries(
     id: str, content: object, tools: dict[str, ToolUse], answered: set[str]
 ) -> Iterator[Entry]:
@@ -159,6 +171,7 @@ def _user_entries(
                     tool=tools.get(call_id),
                     call_id=call_id,
                     failed="error" in body,
+                    answers=_answers(tools.get(call_id), output),
                 )
         elif "inlineData" in part:
             yield Entry(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ctxdu.clients.answers import quoted_answers
 from ctxdu.clients.events import (
     Call,
     Clearing,
@@ -20,6 +21,7 @@ from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.tokens.images import pixel_size
 
+_REFUSALS = ("The user rejected", "The user dismissed", "Tool execution aborted")
 _NOT_SENT = (
     "step-start",
     "step-finish",
@@ -145,6 +147,8 @@ class OpenCodeReader:
             result.images = [
                 pixel_size(file.get("url")) for file in tables(state.get("attachments"))
             ]
+            result.answers = quoted_answers(result.text)
+            result.is_interruption = failed and result.text.startswith(_REFUSALS)
             result.agent = text(metadata.get("sessionId"))
             if when := _time(state, "compacted"):
                 self._cleared[id] = when

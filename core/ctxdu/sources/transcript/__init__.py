@@ -79,7 +79,7 @@ class LiveTranscript:
             calls_since_compaction=calls_since_compaction(recent),
         )
         timeline = Timeline(moments=tuple(moments(thread.events)) if history else (), at=options.at)
-        work = _work(events) if history else Work()
+        work = _work(thread, events) if history else Work()
         usage = Usage(used=used, total=window.tokens, remaining=max(0, window.tokens - used))
         return Context(
             kind="transcript",
@@ -97,7 +97,7 @@ class LiveTranscript:
                 usage=usage,
                 title=thread.title,
                 folder=thread.folder,
-                branch=thread.branch,
+                branch=work.branch if history else thread.branch,
                 work=work,
             ),
             earlier=partial(earlier_items, events, thread),
@@ -125,10 +125,10 @@ class LiveTranscript:
         return calibrated(recent, model, count, options.tokenizer, rough=options.rough)
 
 
-def _work(events: list[Event]) -> Work:
+def _work(thread: Thread, events: list[Event]) -> Work:
     from ctxdu.sources.transcript.work import work_in
 
-    return work_in(events)
+    return work_in(thread, events)
 
 
 def _count_directly(tokenizer: Tokenizer, text: str) -> int:

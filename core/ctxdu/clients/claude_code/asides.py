@@ -1,0 +1,67 @@
+"""What Claude Code logs beside its messages: queued prompts, recaps and local commands."""
+
+import re
+
+from ctxdu.clients.claude_code.content import INJECTED
+from ctxdu.clients.claude_code.tree import Node, Tree
+from ctxdu.clients.events import Entry, Record
+from ctxdu.io.values import text
+
+_RECAP_HINT = re.compile(r"\s*\(disable recaps[^)]*\)")
+
+
+class Asides:
+    def __init__(self) -> None:
+        self.recaps: dict[str, str] = {}
+        self._queued: list[str] = []
+        self._taken: list[str] = []
+        self._last_reply = ""
+
+    @property
+    def waiting(self) -> list[str]:
+        return [*self._taken, *self._queued]
+
+    def read_queue(self, record: Record) -> None:
+        """`remove` hands a prompt to the running turn. After `dequeue` it is logged as usual."""
+        prompt = text(record.get("content"))
+        operation = record.get("operation")
+        if operation == "enqueue":
+            if prompt and not prompt.startswith(("/", "!", "<", "{")) and not INJECTED.match(prompt):
+                self._queued.append(prompt)
+        elif operation != "remove":
+            self._queued.clear()
+        elif prompt in self._queued:
+            self._queued.remove(prompt)
+            self._taken.append(prompt)
+        elif self._queued and not prompt:
+            self._taken.append(self._queued.pop(0))
+
+    def deliver(self, tree: Tree, parent: str | None, response: str) -> str | None:
+        """Older versions log no message for such a prompt. Adds it, and returns the new parent."""
+        if not self._taken:
+            return parent
+        uuid = f"{response}-q"
+        entries = [Entry(id=uuid, kind="request", text=prompt) for prompt in self._taken]
+        node = Node(uuid=uuid, parent_uuid=parent, position=len(tree.nodes), entries=entries)
+        tree.add(node, is_message=True)
+        self._taken = []
+        return uuid
+
+    def read_node(self, record: Record, node: Node) -> None:
+        if record.get("subtype") == "away_summary":
+            self.recaps[self._last_reply] = _RECAP_HINT.sub("", text(record.get("content")))
+        for entry in node.entries:
+            if entry.kind == "reply":
+                self._last_reply = entry.id
+            elif entry.kind == "request":
+                self._taken = [one for one in self._taken if one.strip() not in entry.text]
+                self._queued = [one for one in self._queued if one.strip() not in entry.text]
+            elif entry.kind == "notice" and entry.text.startswith("<local-command-std"):
+                _mark_as_local(node.parent)
+
+
+def _mark_as_local(command: Node | None) -> None:
+    """A command that printed its own output never reached the agent, whatever its name."""
+    for entry in command.entries if command else ():
+        if entry.kind == "request" and entry.typed.startswith("/") and " " not in entry.typed:
+            entry.is_for_interface = True

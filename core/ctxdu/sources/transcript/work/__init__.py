@@ -1,0 +1,114 @@
+"""The work in hand in a transcript. Where the evidence is weak, a thing is left out."""
+
+from collections.abc import Sequence
+
+from ctxdu.clients.events import Compaction, Entry, Event, Thread
+from ctxdu.model.work import Compacted, Phase, Request, Statement, Work
+from ctxdu.sources.transcript.work.branch import branch_in
+from ctxdu.sources.transcript.work.constraints import constraints_in
+from ctxdu.sources.transcript.work.decisions import decisions_in
+from ctxdu.sources.transcript.work.goal import approved_in, goal_of, turns_of_goal
+from ctxdu.sources.transcript.work.outcomes import commands_in, unresolved
+from ctxdu.sources.transcript.work.plans import plan_in, todos_in
+from ctxdu.sources.transcript.work.replies import awaiting, conclusion, resolved
+from ctxdu.sources.transcript.work.turns import Step, Turn, paths_in, steps_in, turns_in
+
+_RECENT_COMMANDS = 20
+# Chosen: an edit is in progress while it is among the last few calls, and after about ten calls a
+# summary's "current work" is no longer current.
+_CALLS_AN_EDIT_LASTS = 5
+_CALLS_A_SUMMARY_LASTS = 10
+
+
+def work_in(thread: Thread, events: Sequence[Event]) -> Work:
+    """`events` are the thread's own, or their beginning for an earlier call."""
+    is_now = events is thread.events
+    window = sum(isinstance(event, Compaction) for event in events)
+    steps = steps_in(events)
+    for prompt in thread.queued if is_now else ():
+        steps.append(Step(Entry(id="", kind="request", text=prompt), call=None, window=window))
+    turns = turns_in(steps)
+    present = turns_of_goal(turns, thread.title)
+    last = turns[-1]
+    edits = [step for turn in turns for step in turn.results("edit", "write")]
+    errors = unresolved(present)
+    since = [step for step in steps if step.window == window]
+    summary = "\n".join(step.entry.text for step in since if step.entry.kind == "summary")
+    replies = [step.entry for turn in turns for step in turn.steps if step.entry.kind == "reply"]
+    logged_branch = thread.branch if is_now or not thread.branch_is_current else ""
+    return Work(
+        goal=goal_of(present, thread),
+        latest_request=last.request.stating(resolved(last)) if last.request else None,
+        latest_is_answered=last.ending is not None,
+        approved=approved_in(present),
+        decisions=decisions_in(turns),
+        constraints=constraints_in(turns),
+        conclusion=conclusion(present),
+        awaiting=awaiting(last),
+        in_flight=_in_flight(last),
+        phase=_phase(last, has_errors=bool(errors)),
+        branch=branch_in(turns, logged_branch, is_current=is_now and thread.branch_is_current),
+        todos=todos_in(turns, present[0]),
+        plan=plan_in(present),
+        requests=tuple(
+            Request(id=turn.request.item or "", text=resolved(turn))
+            for turn in turns
+            if turn.request
+        ),
+        edited=tuple(paths_in([step for step in edits if step.window == window])),
+        ever_edited=tuple(paths_in(edits)),
+        read=tuple(paths_in([step for turn in turns for step in turn.results("read")])),
+        commands=commands_in(turns, _RECENT_COMMANDS),
+        errors=errors,
+        summary=summary,
+        summary_is_stale=bool(summary) and _has_moved_on(since, turns),
+        last_reply=replies[-1].text if replies else "",
+        compacted=_compacted(steps, window, summary, thread.title) if window else None,
+    )
+
+
+def _working_turn(last: Turn) -> Turn:
+    """A request typed mid-turn does not end the work that is under way."""
+    return last.previous if last.previous and last.came_mid_turn and not last.steps else last
+
+
+def _in_flight(last: Turn) -> Statement | None:
+    turn = _working_turn(last)
+    if turn.ending or turn.was_interrupted or not turn.calls:
+        return None
+    step = turn.calls[-1]
+    return step.stating(step.entry.tool.label) if step.entry.tool else None
+
+
+def _phase(last: Turn, *, has_errors: bool) -> Phase:
+    turn = _working_turn(last)
+    if turn.ending:
+        return "step_finished" if turn.calls and not has_errors else "idle"
+    if turn.was_interrupted or not (turn.request or turn.steps):
+        return "idle"
+    tools = [step.entry.tool for step in turn.calls[-_CALLS_AN_EDIT_LASTS:]]
+    is_editing = any(tool and tool.action in ("edit", "write") for tool in tools)
+    return "editing" if is_editing else "working"
+
+
+def _has_moved_on(since: Sequence[Step], turns: Sequence[Turn]) -> bool:
+    window = since[0].window
+    if sum(step.entry.kind == "call" for step in since) >= _CALLS_A_SUMMARY_LASTS:
+        return True
+    bounds = (step for turn in turns for step in (turn.request, turn.ending) if step)
+    return any(step.window == window for step in bounds)
+
+
+def _compacted(steps: Sequence[Step], window: int, summary: str, title: str) -> Compacted:
+    turns = turns_in([step for step in steps if step.window < window])
+    present = turns_of_goal(turns, title)
+    edits = [step for turn in turns for step in turn.results("edit", "write")]
+    since = (step.entry for step in steps if step.window == window)
+    return Compacted(
+        summary=summary,
+        open_todos=tuple(todo for todo in todos_in(turns, present[0]) if todo.is_open),
+        edited=tuple(paths_in([step for step in edits if step.window == window - 1])),
+        is_fresh=not any(entry.kind in ("reply", "call") for entry in since),
+        decisions=decisions_in(turns),
+        constraints=constraints_in(turns),
+    )

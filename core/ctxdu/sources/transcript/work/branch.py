@@ -1,0 +1,44 @@
+"""The branch that the work is on. Most clients log only the one that they started on."""
+
+import re
+from collections.abc import Sequence
+
+from ctxdu.clients.events import Entry
+from ctxdu.sources.transcript.work.turns import Turn
+
+_NAME = r"(\w[\w./+@-]*)"
+_MOVES = re.compile(
+    rf"\bgit (?:-C \S+ )?(?:checkout (?:-q )?-[bB]|switch(?: -q)?(?: -[cC])?|branch -[mM](?: \S+(?= \w))?)"
+    rf" [\"']?{_NAME}"
+)
+_COMMITTED = re.compile(rf"^\[{_NAME} (?:\(root-commit\) )?[0-9a-f]{{7,}}\] ", re.M)
+_REPORTED = re.compile(
+    rf"^(?:Switched to (?:a new )?branch '|Already on '|On branch ){_NAME}|{_COMMITTED.pattern}", re.M
+)
+_SHORT_STATUS = re.compile(r"^## (\w[\w./+@-]*?)(?:\.\.\.|$)", re.M)
+
+
+def branch_in(turns: Sequence[Turn], logged: str, *, is_current: bool) -> str:
+    """`is_current` says that the log follows the branch, though not into another worktree."""
+    for turn in reversed(turns[-1:] if is_current else turns):
+        for step in reversed(turn.results("run")):
+            if found := _branch_after(step.entry, commits_only=is_current):
+                return found
+    return "" if logged == "HEAD" else logged
+
+
+def _branch_after(result: Entry, *, commits_only: bool) -> str:
+    command = result.tool.command if result.tool else ""
+    if "git " not in command or "/tmp/" in command.partition("git ")[0]:
+        return ""
+    reports = [one[1] or one[2] for one in _REPORTED.finditer(result.text)]
+    if commits_only:
+        return reports[-1] if reports and _COMMITTED.search(result.text) else ""
+    if reports:
+        return reports[-1]
+    if result.failed:
+        return ""
+    if "git status" in command and (status := _SHORT_STATUS.search(result.text[:400])):
+        return status[1]
+    moves = _MOVES.findall(command)
+    return moves[-1] if moves else ""

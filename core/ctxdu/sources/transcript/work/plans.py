@@ -1,0 +1,94 @@
+"""The approved plan and the list of steps, while they still hold."""
+
+import re
+from collections.abc import Sequence
+
+from ctxdu.clients.events import Entry
+from ctxdu.io.values import table, tables, text
+from ctxdu.model.text import one_line
+from ctxdu.model.work import Todo, status_named
+from ctxdu.sources.transcript.work.turns import Step, Turn
+
+_APPROVED_TEXT = re.compile(r"^## Approved Plan.*\n", re.M)
+_UNFINISHED = re.compile(r"\?|\b(?:remain\w*|waiting|running|still|blocked|not yet|next up)\b", re.I)
+_TURNS_A_LIST_LASTS = 2  # Chosen: an agent that finishes more without it has given it up.
+
+
+def approvals_in(turn: Turn) -> list[tuple[Step, str]]:
+    """Each proposed plan that the user ruled on: the result, which failed if refused, and its text."""
+    found = []
+    for step in turn.results("plan"):
+        tool = step.entry.tool
+        if tool and tool.proposes_plan:
+            # The user may have edited it, and the result then holds their version.
+            echoed = _APPROVED_TEXT.split(step.entry.text, maxsplit=1)[1:]
+            found.append((step, echoed[0] if echoed else text(table(tool.arguments).get("plan"))))
+    return found
+
+
+def plan_in(turns: Sequence[Turn]) -> str:
+    rulings = [ruling for turn in turns for ruling in approvals_in(turn)]
+    if not rulings:
+        return ""
+    result, plan = rulings[-1]
+    return "" if result.entry.failed else plan
+
+
+def plan_title(plan: str) -> str:
+    first_line = plan.strip("# \n").partition("\n")[0]
+    return one_line(first_line.removeprefix("Plan:"), 160) or "as proposed"
+
+
+def todos_in(turns: Sequence[Turn], goal: Turn) -> tuple[Todo, ...]:
+    """A list that was made for an earlier goal, or is no longer kept up, is left out."""
+    todos: dict[str, Todo] = {}
+    neglected = 0
+    is_current = False
+    for turn in turns:
+        if turn is goal:
+            is_current = False
+        updates = [step for step in turn.results("plan") if not step.entry.failed]
+        for step in updates:
+            if _update(todos, step.entry):
+                is_current = True
+                neglected = -1
+        neglected += bool(turn.ending and (turn.edited or updates))
+        if turn.ending and _is_forgotten(todos, turn):
+            is_current = False
+    return tuple(todos.values()) if is_current and neglected < _TURNS_A_LIST_LASTS else ()
+
+
+def _is_forgotten(todos: dict[str, Todo], turn: Turn) -> bool:
+    """Agents often finish the work, report it, and leave their last step marked as under way."""
+    if turn.ending is None or not any(todo.status == "active" for todo in todos.values()):
+        return False
+    last_tool = turn.calls[-1].entry.tool if turn.calls else None
+    if last_tool is None or last_tool.action == "plan":
+        return False
+    was_worked_on = bool(turn.edited or turn.results("plan"))
+    return was_worked_on and not _UNFINISHED.search(turn.ending.entry.text[-400:])
+
+
+def _update(todos: dict[str, Todo], result: Entry) -> bool:
+    """Applies a tool's change to the list, and says whether there was one."""
+    given = table(result.tool.arguments if result.tool else None)
+    steps = given.get("todos", given.get("plan"))
+    key = str(given.get("taskId"))
+    if isinstance(steps, list):
+        todos.clear()
+        todos.update({f"step {number}": _todo(step) for number, step in enumerate(tables(steps))})
+    elif old := todos.get(key):
+        status = status_named(given["status"]) if "status" in given else old.status
+        todos[key] = Todo(title=text(given.get("subject")) or old.title, status=status)
+    elif "subject" in given and "taskId" not in given:
+        made = re.search(r"#(\w+)", result.text)  # A task's id is known only from its result.
+        todos[made[1] if made else result.call_id] = _todo(given)
+    else:
+        return False
+    return True
+
+
+def _todo(step: dict[str, object]) -> Todo:
+    titles = (text(step.get(key)) for key in ("content", "subject", "step", "description"))
+    title = next(filter(None, titles), "untitled step")
+    return Todo(title=title, status=status_named(step.get("status")))
