@@ -28,7 +28,10 @@ def decisions_in(turns: Sequence[Turn]) -> tuple[Statement, ...]:
         for step, question, answer in _answers(turn):
             found.pop(question, None)
             found[question] = step.stating(f"{question} → {_RECOMMENDED.sub('', answer)}")
-    # "None of those" undoes the choices that led to the question.
+            if step is turn.request:
+                proposed.append(question)
+        if turn.edited:
+            proposed = []
     return tuple(found.values())
 
 

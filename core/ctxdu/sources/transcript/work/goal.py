@@ -79,7 +79,9 @@ def _replaces(turn: Turn, following: Turn | None, goal: _Goal, title: str) -> bo
         return _task_replaces(turn, goal, title)
     if turn.words.startswith("/"):
         return len(turn.calls) >= _ERRAND and (goal.words.startswith("/") or bool(turn.edited))
-    if length_in_words(turn.words) < _FEWEST_WORDS or _keeps_to_title(turn, goal, title):
+    if length_in_words(turn.words) < _FEWEST_WORDS:
+        return False
+    if not (turn.intent == "remark" and turn.edited) and _keeps_to_title(turn, goal, title):
         return False
     return goal.is_begun and _work_replaces(turn, following, goal)
 
@@ -90,7 +92,7 @@ def _task_replaces(turn: Turn, goal: _Goal, title: str) -> bool:
     is_brief = length_in_words(turn.words) < 2 * _FEWEST_WORDS
     if is_brief and _points_back(turn):
         return False
-    if not opens_with_task(turn.words) and _keeps_to_title(turn, goal, title):
+    if goal.is_begun and not opens_with_task(turn.words) and _keeps_to_title(turn, goal, title):
         return False
     if turn.edited or len(turn.calls) >= _ERRAND:
         return True
@@ -110,10 +112,12 @@ def _work_replaces(turn: Turn, following: Turn | None, goal: _Goal) -> bool:
     shared = key_words(turn.words[:600]) & key_words(goal.words[:600])
     if len(turn.calls) < _INVESTIGATION or len(shared) >= 2 or _points_back(turn):
         return False
+    if turn.intent == "question":
+        return len(turn.calls) >= 2 * _INVESTIGATION and not changed & goal.edited
     if goal.edited:
-        # A question, a few words or a pasted error is about the work that was just done.
+        # A few words or a pasted error are about the work that was just done.
         is_spelled_out = length_in_words(turn.words) >= 3 * _FEWEST_WORDS
-        return turn.intent == "remark" and is_spelled_out and "\n\n" not in turn.words
+        return is_spelled_out and "\n\n" not in turn.words
     return bool(changed) or not closing_question(turn.prompt)
 
 
