@@ -12,6 +12,7 @@ from ctxdu.outputs.markdown import escaped, markdown_report
 from ctxdu.outputs.remedies import remedies_text, ticked
 from ctxdu.outputs.report import report_data
 from ctxdu.outputs.table import Table, tables
+from ctxdu.outputs.work import work_data
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import Handler, takes_source
 from ctxdu_tui.cli.running import fitted
@@ -45,11 +46,16 @@ def command(
     if receipt:
         _print_receipt(fitted(inspection.with_options(history=True)), as_json, markdown)
         return
+    if as_json:
+        inspection = inspection.with_options(history=True)  # A goal may predate a compaction.
     result = fitted(inspection)
     if remedies:
         terminal.emit(safe(remedies_text(result, ticked(result) or result.context.facts.findings)))
     elif as_json:
-        print_report(result, (), report_data(result), markdown)
+        data = report_data(result)
+        if result.context.facts.transcript:
+            data["work"] = work_data(result.context.facts.work, redact=inspection.options.redact)
+        print_report(result, (), data, markdown)
     else:
         print_report(result, tables(result, None if every_item else DEFAULT_TOP), None, markdown)
 

@@ -26,7 +26,11 @@ class Asides:
         prompt = text(record.get("content"))
         operation = record.get("operation")
         if operation == "enqueue":
-            if prompt and not prompt.startswith(("/", "!", "<", "{")) and not INJECTED.match(prompt):
+            if (
+                prompt
+                and not prompt.startswith(("/", "!", "<", "{"))
+                and not INJECTED.match(prompt)
+            ):
                 self._queued.append(prompt)
         elif operation != "remove":
             self._queued.clear()

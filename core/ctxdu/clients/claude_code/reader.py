@@ -3,8 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
-from ctxdu.clients.claude_code.content import attachment_entries, message_entries
 from ctxdu.clients.claude_code.asides import Asides
+from ctxdu.clients.claude_code.content import attachment_entries, message_entries
 from ctxdu.clients.claude_code.tree import Node, Tree
 from ctxdu.clients.claude_code.usage import call_in
 from ctxdu.clients.events import (

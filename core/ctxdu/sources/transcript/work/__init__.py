@@ -47,7 +47,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         awaiting=awaiting(last),
         in_flight=_in_flight(last),
         phase=_phase(last, has_errors=bool(errors)),
-        branch=branch_in(turns, logged_branch, is_current=is_now and thread.branch_is_current),
+        branch=branch_in(turns, logged_branch, is_current=thread.branch_is_current),
         todos=todos_in(turns, present[0]),
         plan=plan_in(present),
         requests=tuple(

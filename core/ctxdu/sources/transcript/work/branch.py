@@ -8,13 +8,18 @@ from ctxdu.sources.transcript.work.turns import Turn
 
 _NAME = r"(\w[\w./+@-]*)"
 _MOVES = re.compile(
-    rf"\bgit (?:-C \S+ )?(?:checkout (?:-q )?-[bB]|switch(?: -q)?(?: -[cC])?|branch -[mM](?: \S+(?= \w))?)"
+    r"\bgit (?:-C \S+ )?(?:checkout (?:-q )?-[bB]|switch(?: -q)?(?: -[cC])?"
+    r"|branch -[mM](?: \S+(?= \w))?)"
     rf" [\"']?{_NAME}"
 )
 _COMMITTED = re.compile(rf"^\[{_NAME} (?:\(root-commit\) )?[0-9a-f]{{7,}}\] ", re.M)
 _REPORTED = re.compile(
-    rf"^(?:Switched to (?:a new )?branch '|Already on '|On branch ){_NAME}|{_COMMITTED.pattern}", re.M
+    rf"^(?:Switched to (?:a new )?branch '|Already on '|On branch ){_NAME}|{_COMMITTED.pattern}",
+    re.M,
 )
+_ELSEWHERE = re.compile(r"\bcd |\bgit -C ")
+_CHANGES = re.compile(r"\b(?:commit|checkout|switch)\b")
+_ASKS_SHORT_STATUS = re.compile(r"git status (?:--short |-s )?(?:-sb|-b|--branch)\b")
 _SHORT_STATUS = re.compile(r"^## (\w[\w./+@-]*?)(?:\.\.\.|$)", re.M)
 
 
@@ -34,11 +39,13 @@ def _branch_after(result: Entry, *, commits_only: bool) -> str:
     reports = [one[1] or one[2] for one in _REPORTED.finditer(result.text)]
     if commits_only:
         return reports[-1] if reports and _COMMITTED.search(result.text) else ""
+    if _ELSEWHERE.search(command) and not _CHANGES.search(command):
+        return ""  # A look at another checkout says nothing about the work.
     if reports:
         return reports[-1]
     if result.failed:
         return ""
-    if "git status" in command and (status := _SHORT_STATUS.search(result.text[:400])):
+    if _ASKS_SHORT_STATUS.match(command) and (status := _SHORT_STATUS.search(result.text[:400])):
         return status[1]
     moves = _MOVES.findall(command)
     return moves[-1] if moves else ""

@@ -17,9 +17,12 @@ _FORBIDS = re.compile(
     re.I,
 )
 _REQUIRES = re.compile(
-    rf"{_CLAUSE}(?:always(?! \w+(?:[^s]s|ed)\b)|from now on,?|going forward,?|only (?:use|touch|edit)"
-    r"|use only|stick (?:to|with)|(?:i'd like to )?keep(?! going| working| on| it up| \w+ing\b)|preserve"
-    r"|i (?:actually |would )?prefer|remember to|(?:every|all) [\w ]{1,30} must|leave(?= .+ (?:alone|untouched|as is)))\s+(?P<what>.+)"
+    rf"{_CLAUSE}(?:always(?! \w+(?:[^s]s|ed)\b)|from now on,?|going forward,?|only (?:use|touch"
+    r"|edit)"
+    r"|use only|stick (?:to|with)|(?:i'd like to )?keep(?! going| working| on| it up| \w+ing\b)"
+    r"|preserve"
+    r"|i (?:actually |would )?prefer|remember to|(?:every|all) [\w ]{1,30} must"
+    r"|leave(?= .+ (?:alone|untouched|as is)))\s+(?P<what>.+)"
     r"|\bmust (?:stay|remain|keep|not|never)\b",
     re.I,
 )
@@ -27,13 +30,15 @@ _OTHER_LANGUAGES = re.compile(
     r"^(?:por favor,? |bitte )?(?:nunca|jamás|siempre|sempre|niemals|immer|toujours|никогда|всегда"
     r"|no (?:hagas|uses|toques|cambies|modifiques|subas)|não (?:faça|use|altere|mude)"
     r"|ne \w+ (?:pas|jamais)|nicht \w+en|не \w+(?:й|йте))\b"
-    r"|不要|禁止|永远不|始终|ないで(?:ください)?[。！]?$|하지 ?마",  # noqa: RUF001
+    r"|不要|禁止|永远不|始终|ないで(?:ください)?[。！]?$|하지 ?마",
     re.I,
 )
 _FOR_A_MOMENT = re.compile(
     r"\b(?:yet|for now|this time|right now|just (?:tell|explain|answer|show))\b"
-    r"|(?:n.?t|not) (?:make (?:any )?(?:code )?(?:changes|edits)|implement|start|code\b|do (?:it|that)"
-    r"|forget|write (?:any )?code|(?:change|edit|modify|touch|fix) (?:anything|(?:any )?(?:files|code)))",
+    r"|(?:n.?t|not) (?:make (?:any )?(?:code )?(?:changes|edits)|implement|start|code\b|do (?:it"
+    r"|that)"
+    r"|forget|write (?:any )?code|(?:change|edit|modify|touch|fix) (?:anything|(?:any )?(?:files"
+    r"|code)))",
     re.I,
 )
 _FOR_GOOD = re.compile(r"\b(?:never|always|ever|from now on|going forward)\b", re.I)

@@ -10,10 +10,8 @@ from ctxdu.model.work import Statement
 from ctxdu.sources.transcript.work.intent import changes_subject, opens_with_task
 from ctxdu.sources.transcript.work.plans import approvals_in, plan_title
 from ctxdu.sources.transcript.work.prose import (
-    is_question,
     key_words,
     length_in_words,
-    own_sentences,
     sentences,
 )
 from ctxdu.sources.transcript.work.replies import (

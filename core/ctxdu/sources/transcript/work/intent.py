@@ -21,7 +21,8 @@ _VERBS = (
 )
 _TASK = re.compile(
     rf"^{_LEAD}{_VERBS}|\bplease {_VERBS}"
-    r"|\b(?:can|could|would) (?:you|we) (?!tell|give|show|explain|ask|do |be |have|just|see|know)\w+ \w"
+    r"|\b(?:can|could|would) (?:you|we) (?!tell|give|show|explain|ask|do |be |have|just|see"
+    r"|know)\w+ \w"
     rf"|\b(?:let'?s|we should|(?:we|i) need to|(?:like|want|need)(?: to ask)? you to) {_VERBS}"
     r"|\bi (?:really )?(?:want|need) (?!to (?:see|know))|\bfocus on\b"
     r"|^(?:new|next|another) (?:feature|task|bug)",
@@ -37,7 +38,8 @@ _GO_AHEAD = re.compile(
     r"|approved?|lgtm|sounds good|looks good|agreed?|let'?s (?:do (?:it|that|this)|go(?! back))"
     r"|(?:move|go|continue)(?: on)? (?:on|to|with) (?:the )?(?:next|phase|step|stage))\b"
     r"|(?:y|go|ok|okay|ja|oui|sí|si|sim|dale|да|давай|好的?|可以|是的?|はい|네)\W*$"
-    rf"|(?:do|draft|apply|fix|implement|address) (?:the )?(?:(?:option )?#?\d|it\b|th[eo]se\b|them\b"
+    r"|(?:do|draft|apply|fix|implement|address) (?:the )?(?:(?:option )?#?\d|it\b|th[eo]se\b"
+    r"|them\b"
     r"|all\W*$|everything|(?:recommended |suggested )?(?:changes|fixes)(?: recommended)?\W*$)"
     r"|let'?s \w+ th[eo]se\b)",
     re.I,
@@ -45,14 +47,16 @@ _GO_AHEAD = re.compile(
 CHOICE = re.compile(r"(?:option )?#?(?:[a-e]|\d)(?:(?:\W+|\s+and\s+)(?:[a-e]|\d))*\W*", re.I)
 _CHORE = re.compile(
     rf"{_LEAD}(?:(?:go ahead and|can (?:you|we)|did you|let'?s) )?(?:git )?"
-    r"(?:comm?it?|push|ship|merge|amend|rebase|pull|continue|keep going|carry on|try ag|retry|resume"
+    r"(?:comm?it?|push|ship|merge|amend|rebase|pull|continue|keep going|carry on|try ag|retry"
+    r"|resume"
     r"|(?:open|create|submit|make|raise) (?:a|an|the) (?:\w+ )?(?:pr|pull request|commit)"
     r"|(?:re-?)?run (?:the |all )?(?:tests|it)|check again|thank|excellent|perfect|nice)",
     re.I,
 )
 _CORRECTION = re.compile(
     rf"{_LEAD}(?:no|nope|nah?|not|but|also|actually|wait|stop|hmm+|oops|still|only|i mean|i meant"
-    r"|don'?t|do not|never|always|keep|that'?s|it'?s (?:still|not)|it (?:still|does|is)|this (?:is|one|does)"
+    r"|don'?t|do not|never|always|keep|that'?s|it'?s (?:still|not)|it (?:still|does|is)"
+    r"|this (?:is|one|does)"
     r"|are you sure|undo|revert|nein|non|нет)\b|不对|不是|いいえ"
     r"|.{0,80}\b(?:instead\W*$|(?:doesn'?t|does not|didn'?t) work|still (?:fail|broken|not))",
     re.I,

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from ctxdu.clients.events import Entry
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Outcome
-from ctxdu.sources.transcript.work.turns import Turn
-from ctxdu.clients.events import Entry
 from ctxdu.sources.transcript.components import base_id
+from ctxdu.sources.transcript.work.turns import Turn
 
 _ERROR_LINE = re.compile(
     r"^.*(?:\b(?:error|fail(?:ed|ure)?|fatal|panic)\b|\wError\b).*$", re.I | re.M
 )
-_DECLINED = re.compile(r"doesn't want to|[Ii]nterrupted|rejected|Sibling tool call|Cancelled|Blocked: ")
+_DECLINED = re.compile(
+    r"doesn't want to|[Ii]nterrupted|rejected|Sibling tool call|Cancelled|Blocked: "
+)
 _LOOKUP = re.compile(r"(?:cd \S+ && )?(?:rg|grep|ls|find|cat|sed|which|test|diff|head|tail)\b")
 _STATUS_LINE = re.compile(
     r"(?:Chunk ID|Wall time|Original token count|Output:|Process exited|Exit code).*\n?"
@@ -22,7 +24,9 @@ _SHELL_WORDS = ("cd", "echo", "export", "sleep", "tail", "head", "grep", "true")
 _CHECK = re.compile(
     r"\b(?:\w*test|tests|check|lint|build|tsc|mypy|ruff|vet|clippy|compile|jest|rspec|make)\b"
 )
-_ADMITS_FAILURE = re.compile(r"\b(?:still fail|(?<!0 )fail(?:s|ing|ed)|blocked|could ?n[o']t)\b", re.I)
+_ADMITS_FAILURE = re.compile(
+    r"\b(?:still fail|(?<!0 )fail(?:s|ing|ed)|blocked|could ?n[o']t)\b", re.I
+)
 _COMMANDS_THAT_MATTER = 10  # Chosen: an agent that has run more since has moved on.
 
 
@@ -59,8 +63,9 @@ def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:
         is_check = any(_CHECK.search(" ".join(program)) for program in programs)
         # A failed test stands until it is run again. Other failures are simply worked around.
         is_settled = was_checked if is_check else has_moved_on
-        is_lookup = not is_check and _LOOKUP.match(one.command)
-        if one.failed and not (is_settled or is_lookup or programs & run_since):
+        says_why = is_check or _ERROR_LINE.search(one.line)
+        is_lookup = _LOOKUP.match(one.command)
+        if one.failed and says_why and not (is_settled or is_lookup or programs & run_since):
             found.append(one)
         run_since |= programs
         has_moved_on = True

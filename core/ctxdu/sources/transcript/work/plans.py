@@ -10,12 +10,14 @@ from ctxdu.model.work import Todo, status_named
 from ctxdu.sources.transcript.work.turns import Step, Turn
 
 _APPROVED_TEXT = re.compile(r"^## Approved Plan.*\n", re.M)
-_UNFINISHED = re.compile(r"\?|\b(?:remain\w*|waiting|running|still|blocked|not yet|next up)\b", re.I)
+_UNFINISHED = re.compile(
+    r"\?|\b(?:remain\w*|waiting|running|still|blocked|not yet|next up)\b", re.I
+)
 _TURNS_A_LIST_LASTS = 2  # Chosen: an agent that finishes more without it has given it up.
 
 
 def approvals_in(turn: Turn) -> list[tuple[Step, str]]:
-    """Each proposed plan that the user ruled on: the result, which failed if refused, and its text."""
+    """Each plan that the user ruled on: the result, which failed if refused, and its text."""
     found = []
     for step in turn.results("plan"):
         tool = step.entry.tool

@@ -8,18 +8,20 @@ _WRAPPED_LINE = re.compile(r"(?<=[\w,])\n {0,3}(?=[a-z])")
 _NOT_PROSE = re.compile(r"\s*(?:[>|{}$]|\[[\w:-]+\]|\"[\w-]+\":|\d\d:\d\d|//|::|#+ )| {8}|\t")
 _INTRODUCES_PASTE = re.compile(
     r"\b(?:logs?|output|errors?|trace\w*|report|readme|docs?|message|e-?mail|says?|said|wrote"
-    r"|comments?|review|findings|file|text|incorporate|summari[sz]e|translate|got|get)\b[^.\n]{0,40}:"
+    r"|comments?|review|findings|file|text|incorporate|summari[sz]e|translate|got"
+    r"|get)\b[^.\n]{0,40}:"
     r"(?= *\n\s*+(?!```|~~~))",
     re.I,
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
-_SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<=[.!?])\s+|(?<=[。！？])")  # noqa: RUF001
+_SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<=[.!?])\s+|(?<=[。！？])")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
 _LONGEST_TYPED = 6000  # Chosen: the longest brief in the corpus has 5,000 characters.
 _LATEST_PASTE = 400  # Chosen: further in, such a line is part of a written brief.
 _COMMON = re.compile(
     r"a|an|the|and|or|but|so|to|of|in|on|at|for|with|from|by|as|is|are|be|was|it|its|this|that"
-    r"|these|those|them|i|we|you|me|my|our|your|do|does|don|t|s|ll|d|m|not|no|can|could|would|should"
+    r"|these|those|them|i|we|you|me|my|our|your|do|does|don|t|s|ll|d|m|not|no|can|could|would"
+    r"|should"
     r"|will|have|has|any|all|now|then|please|just|also|if|what|how|there|let|lets|ok|okay|yes"
 )
 

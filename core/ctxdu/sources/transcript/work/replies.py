@@ -43,7 +43,7 @@ def closing_question(reply: str) -> str:
         return question
     if earlier := [index for index in asked if index < first]:
         return f"{one_line(said[earlier[-1]], _WIDTH)} {question}"
-    if _OPTION.search(reply):
+    if any(said[first - 1][-20:] in words for _, words in _OPTION.findall(reply)):
         return question  # The sentence before is only the last of the options.
     return f"{one_line(said[first - 1], _WIDTH)} {question}"
 
@@ -125,7 +125,7 @@ def conclusion(turns: Sequence[Turn]) -> Statement | None:
                 return None
             if tool and tool.action in ("edit", "write") and not step.entry.failed:
                 return None
-        if turn.intent in ("correction", "chore") and turn.calls:
+        if turn.intent == "correction" or (turn.intent in ("chore", "remark") and turn.calls):
             return None
     return None
 

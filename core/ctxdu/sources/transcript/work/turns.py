@@ -17,7 +17,8 @@ from ctxdu.sources.transcript.work.prose import sentences
 
 NARRATION = re.compile(
     r"(?:(?:now|next|first|then|so|ok|okay|good|great|perfect)\W+)*"
-    r"(?:let me(?! know)|let'?s|i(?:['\u2019]ll| will| need to| should|['\u2019]m (?:going to|\w+ing))"
+    r"(?:let me(?! know)|let'?s|i(?:['\u2019]ll| will| need to| should|['\u2019]m (?:going to"
+    r"|\w+ing))"
     r"|(?:check|runn|read|look|verify|updat|fix|add|start)ing)\b|now\b",
     re.I,
 )

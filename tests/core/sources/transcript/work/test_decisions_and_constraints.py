@@ -38,7 +38,9 @@ def test_answers_in_gemini():
     result = {"functionResponse": {"id": "c", "response": response}}
     call = {"id": "c", "name": "ask_user", "args": ASKED, "result": [result]}
     messages = [{"id": "a", "type": "gemini", "toolCalls": [call]}]
-    path = write("chat.json", json.dumps({"sessionId": "g", "projectHash": "h", "messages": messages}))
+    path = write(
+        "chat.json", json.dumps({"sessionId": "g", "projectHash": "h", "messages": messages})
+    )
     assert texts(facts_of(path).work.decisions) == DECIDED
 
 
