@@ -12,7 +12,7 @@ from ctxdu.model.text import one_line
 from ctxdu.model.work import Outcome, Work
 from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.text import fenced
-from ctxdu.sources.transcript.work import is_substantial
+from ctxdu.sources.transcript.work.intent import is_substantial
 
 # What is cheapest to find again goes first, and the user's own words last.
 _FILE_READ = (Cut(1),)

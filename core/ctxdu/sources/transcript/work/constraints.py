@@ -8,11 +8,13 @@ from ctxdu.model.work import Statement
 from ctxdu.sources.transcript.work.prose import is_question, key_words, own_sentences
 from ctxdu.sources.transcript.work.turns import Turn
 
-_CLAUSE = r"(?:^|[,;:—(]\s*|\s-\s|\b(?:but|and|please|just|so) )(?:(?:also|please|you|we) )*"
+_CLAUSE = r"(?:^|[,;:—(]\s*|\s-\s|\b(?:but|and|please|just|so) )(?:also |please )*"
+_CLAUSE += r"(?:(?:you|we) (?=must|should))?"
 _FORBIDS = re.compile(
     rf"{_CLAUSE}(?:don['\u2019]?t(?: ever)?|do not|never(?! ?mind)|avoid|must(?: not|n't| never)"
     r"|should(?: not|n't| never)|stop(?= \w+ing)|i (?:don'?t|do not|never) want(?: you)?(?: to)?"
     r"|no(?= (?:new|more|extra|breaking) ))\s+(?!worry|know|think|see|understand|care|need|have"
+    r"|work\b(?! on| in)|match|appear|exist|compile|look\b(?! at)|fit\b|matter"
     r"|get|mind|remember|seem|bother|hesitate|really|like|be\b|\w+ed\b)(?P<what>.+)",
     re.I,
 )
@@ -50,6 +52,9 @@ _PERMITS = re.compile(
 )
 _REVERSES = re.compile(r"\b(?:remove|drop|delete|break|change|replace|stop|don'?t|instead)\b", re.I)
 _END_OF_SUBJECT = re.compile(r"[;(—]|\b(?:until|unless|without|because|yet|for now|but)\b")
+_ORDERED = re.compile(
+    r"(?:^|, |\b(?:and|then|now|ok|okay|please|let's|can you|can we) )(?=(\w+))", re.I
+)
 _ANY_ACT = key_words("use make add change touch edit modify create run")
 _LONGEST = 300  # Chosen: a longer sentence is an argument, not a rule.
 _MOST = 40  # Chosen: far more than any real transcript has, and it bounds the work.
@@ -114,8 +119,9 @@ def _lifts(sentence: str, words: set[str], rule: _Rule) -> bool:
         return False
     if not rule.forbids:
         return bool(_REVERSES.search(sentence)) and shared == rule.subject
-    is_order = not _FORBIDS.search(sentence) and not re.match(r"did|why|have|has", sentence, re.I)
     if _FOR_GOOD.search(rule.statement.text):
         return False  # An order to do it once is an exception, not a change of rule.
+    if not any(key_words(word) == rule.verb for word in _ORDERED.findall(sentence)):
+        return False
     is_bare = shared == rule.verb and len(words) <= 3 and len(rule.subject) <= 3
-    return is_order and (shared == rule.subject or is_bare)
+    return not _FORBIDS.search(sentence) and (shared == rule.subject or is_bare)

@@ -21,6 +21,7 @@ _STATUS_LINE = re.compile(
 )
 _FAILED_TESTS = re.compile(r"\b[1-9]\d* (?:failed|failing)\b")
 _SHELL_WORDS = ("cd", "echo", "export", "sleep", "tail", "head", "grep", "true")
+_RUNNER = re.compile(r"\b(?:(?:uv|poetry) run|npx|bunx|python3? -m|mise exec --|timeout \d+) ")
 _CHECK = re.compile(
     r"\b(?:\w*test|tests|check|lint|build|tsc|mypy|ruff|vet|clippy|compile|jest|rspec|make)\b"
 )
@@ -75,7 +76,7 @@ def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:
 
 def _programs(command: str) -> set[tuple[str, ...]]:
     """The first two words of each part, less options, so that a rerun with other flags matches."""
-    parts = (part.split() for part in re.split(r"&&|[;|\n]", command[:2000]))
+    parts = (_RUNNER.sub("", part).split() for part in re.split(r"&&|[;|\n]", command[:2000]))
     named = (
         tuple(word for word in words if not re.search(r"^-|[=>]", word))[:2] for words in parts
     )
