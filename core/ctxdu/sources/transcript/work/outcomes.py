@@ -50,16 +50,17 @@ def commands_in(turns: Sequence[Turn], limit: int) -> tuple[Outcome, ...]:
 
 
 def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:
-    """Failures of the last turn that nothing has settled. The newest first."""
-    turn = next((turn for turn in reversed(turns) if turn.calls or turn.ending), None)
-    if turn is None:
-        return ()
+    """Failures in the latest stretch of work that nothing has settled. The newest first."""
+    turn = next((turn for turn in reversed(turns) if turn.calls or turn.ending), turns[0])
     if turn.ending and not _ADMITS_FAILURE.search(turn.ending.entry.text):
         return ()
+    stretch = [turn]
+    while (before := stretch[-1].previous) and not before.ending:
+        stretch.append(before)  # A request that cut in did not settle anything.
     found = []
     run_since: set[tuple[str, ...]] = set()
     has_moved_on = was_checked = False
-    for one in reversed(commands_in([turn], _COMMANDS_THAT_MATTER)):
+    for one in reversed(commands_in(stretch[::-1], _COMMANDS_THAT_MATTER)):
         programs = _programs(one.command)
         is_check = any(_CHECK.search(" ".join(program)) for program in programs)
         # A failed test stands until it is run again. Other failures are simply worked around.
