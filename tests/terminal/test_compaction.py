@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from ctxdu.clients.claude_code.home import project_name
 from support import prose
 from support.logs import ClaudeLog
 from support.tmux import CTXDU
@@ -38,3 +41,21 @@ def test_a_held_key_loses_no_step_along_the_timeline(tmux):
     tmux.wait_for("● live")  # The whole timeline has been read.
     tmux.press("[", "[", "[")
     tmux.wait_for("call 34 of 36")
+
+
+def test_open_the_screen_first_and_start_the_agent_later(tmux, home):
+    tmux.start(CTXDU, (80, 24))
+    tmux.wait_for("Nothing to fix")
+    log = ClaudeLog(cwd=str(Path.cwd()))
+    log.ask("Tidy the deployment scripts")
+    log.say("On it")
+    folder = home / ".claude/projects" / project_name(str(Path.cwd()))
+    log.save(folder / "first.jsonl")
+    tmux.wait_for("Carry on")
+    tmux.wait_for("Opened the transcript")
+    log.read("runbook.md", prose(30))
+    log.say("Read it")
+    log.save(folder / "after-clear.jsonl")
+    tmux.wait_for("Press N")
+    tmux.press("N")
+    tmux.wait_for("Read runbook.md")

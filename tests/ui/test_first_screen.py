@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from textual.app import App
 
 from ctxdu.model import Choices
 from ctxdu_tui.ui.look import DARK
@@ -103,3 +104,11 @@ async def test_other_sources_say_where_they_stand(source, choices, says):
 async def test_a_text_says_whether_it_fits(budget, says):
     async with opened(write("notes.md", prose(5)), SMALL, choices=Choices(budget=budget)) as user:
         assert says in user.screen()
+
+
+@in_event_loop
+async def test_the_light_theme_named_in_the_environment_has_a_light_background(monkeypatch):
+    monkeypatch.setenv("TEXTUAL_THEME", "ctxdu-light")
+    monkeypatch.setattr(App.theme, "_default", "ctxdu-light")  # As Textual does on import.
+    async with opened(DEMO / "release-planner", SMALL) as user:
+        assert user.app.screen.styles.background.brightness > 0.9

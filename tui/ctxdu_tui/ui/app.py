@@ -39,6 +39,8 @@ class CtxduApp(PacedApp):
             self.register_theme(theme)
         wanted = look.starting_theme()
         self.theme = wanted if wanted in self.available_themes else look.DARK_THEME.name
+        # Textual read TEXTUAL_THEME before these themes existed, and so took other colours.
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[None]:
         return self.inspector

@@ -144,7 +144,7 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle"]]):
 
     def _show_gate(self) -> None:
         gate = self._gate
-        self.set_label("opening", " ".join(gate.opening))
+        self.set_label("opening", "\n".join(gate.opening))
         self.set_label("forecast", " ".join(gate.forecast))
         self._draft.suggest(preserve=gate.preserve, discard=gate.discard)
         self._show_command()

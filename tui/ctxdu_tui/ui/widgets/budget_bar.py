@@ -42,7 +42,7 @@ class BudgetBar(Widget):
             scale=max(result.used, result.budget or 0, _window_of(result) or 0),
             width=self.size.width - _NAME_WIDTH - len(label) - 1,
             palette=palette,
-            reserve="░" if _window_of(result) else " ",
+            reserve="·" if _window_of(result) else " ",
         )
         return Text.assemble((name.ljust(_NAME_WIDTH), palette.muted), stack, " ", label)
 
