@@ -3,17 +3,19 @@
 import re
 
 from ctxdu.model.text import ELLIPSIS
-from ctxdu.shorten.text import SENTENCE_END, has_negation
+from ctxdu.shorten.text import SENTENCE_END, has_negation, shorten_text
 
 ANSWER_MARK = " → "
 # Nothing longer can stand in a command or a follow-up message.
 _LONGEST_WORDING = 700
 # Chosen: fewer characters seldom say what a request is about.
 _SHORTEST_WORDING = 40
-_WORDING_OF_ANY_TEXT = 200
+_WORDING_OF_ANY_TEXT = 300
 _FIRST_WORDS = (260, 160, 80)
 
 _DECORATION = re.compile(r"^[ \t]*(?:#{1,6} |```.*|[-=_*]{3,}[ \t]*$)|\*\*", re.M)
+_RULING = re.compile(r"[\u2500-\u259f]+")
+_LINK = re.compile(r"\[([^\[\]\n]+)\]\((?!http)[^()\s]+\)")
 _CLAUSE_END = re.compile(r"(?=[,;] | [-–—] | \(| (?:and|so|because|which) )|(?=[，；、])")
 _CONDITION = re.compile(
     r"\b(?:if|when|whenever|only|until|after|before|once|but|instead|rather|provided|however"
@@ -61,9 +63,9 @@ def abridgements_of_request(text: str) -> tuple[str, ...]:
     if len(shortest) <= _WORDING_OF_ANY_TEXT:
         return wordings
     starts = [
-        shortest[:length].rsplit(" ", 1)[0] for length in _FIRST_WORDS if length < len(shortest)
+        shorten_text(shortest, length, len) for length in _FIRST_WORDS if length < len(shortest)
     ]
-    return (*wordings, *(f"(only its first words) {start} {ELLIPSIS}" for start in starts))
+    return (*wordings, *(f"(only its first words) {start}" for start in starts))
 
 
 def abridgements_of_decision(text: str) -> tuple[str, ...]:
@@ -79,9 +81,12 @@ def abridgements_of_decision(text: str) -> tuple[str, ...]:
 
 
 def _sentences(text: str) -> list[str]:
+    plain = _DECORATION.sub("", text)
+    plain = _RULING.sub("", plain)
+    plain = _LINK.sub(r"\1", plain)
     sentences = []
     # A line that goes on in lower case was wrapped, not ended.
-    for line in re.split(r"\n(?![ \t]*[a-z])", _DECORATION.sub("", text)):
+    for line in re.split(r"\n(?![ \t]*[a-z])", plain):
         start = 0
         for end in SENTENCE_END.finditer(line):
             sentences.append(line[start : end.end()])

@@ -11,8 +11,6 @@ LONGEST_COMMAND = 800
 # Chosen: a message may be any length, but it should not refill the context that was just emptied.
 LONGEST_FOLLOW_UP = 2000
 _MOST_ROOM_FOR_DISCARD = 170
-# A shorter text can stand inside another by chance.
-_SHORTEST_REPEAT = 20
 
 _WITH_NOTHING_KNOWN = "the current task and the decisions made"
 _NOT_EXHAUSTIVE = "This list is not exhaustive, and is not a new request."
@@ -64,10 +62,15 @@ class _Listing:
 
     def fill(self, fits: Callable[[], bool]) -> None:
         by_claim = sorted(self.phrases, key=lambda phrase: (not phrase.is_vital, bool(phrase.kind)))
-        self.admit(by_claim, fits)
-        for phrase in by_claim:
-            if phrase not in self._repeats:
+        needed = [phrase for phrase in by_claim if not phrase.is_spare]
+        self.admit(needed, fits)
+        for phrase in needed:
+            if self._is_already_said(phrase):
+                self._wordings.pop(phrase, None)
+                self._repeats.add(phrase)
+            elif phrase not in self._repeats:
                 self._take_first_to_fit(phrase, _wordings_of(phrase), fits)
+        self.admit([phrase for phrase in by_claim if phrase.is_spare], fits)
 
     def admit(self, phrases: Iterable[Phrase], fits: Callable[[], bool]) -> None:
         """Gives each phrase in turn as much as its fair length."""
@@ -105,7 +108,7 @@ class _Listing:
     def _is_already_said(self, phrase: Phrase) -> bool:
         """As a constraint is, when the request that set it is quoted."""
         text = clean(phrase.text)
-        if phrase.is_vital or not phrase.kind or len(text) < _SHORTEST_REPEAT:
+        if not phrase.is_said_once:
             return False
         return any(text in said for other, said in self._wordings.items() if other != phrase)
 

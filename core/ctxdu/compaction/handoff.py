@@ -19,15 +19,17 @@ def handoff(window: Context, pins: Sequence[Item], choices: Choices, options: Op
     budget = HANDOFF_BUDGET if choices.budget is None else choices.budget
     make = ItemMaker(mask=masked if options.redact else str, budget=budget)
     sections = Sections(facts=window.facts, dropped=choices.drops, make=make)
+    has_open_steps = any(todo.is_open for todo in window.facts.work.todos)
     parts = [
         _part("# Handoff", sections.introduction()),
         _part("## Goal", sections.goal()),
         _part("## State", sections.state()),
         _part("## Next step", sections.next_step()),
-        _part("## Decisions by the user", sections.decisions(), noun="decision"),
+        _part("## Decisions by the user, oldest first", sections.decisions(), noun="decision"),
         _part("## Constraints from the user", sections.constraints(), noun="constraint"),
         _part("## What the agent last said", sections.last_words()),
-        _part("## Plan", sections.plan(), noun="step"),
+        _part("## Other requests since the goal, oldest first", sections.requests_since_goal()),
+        _part("## Plan", sections.plan(), noun="step" if has_open_steps else ""),
         _part("## Pinned by the user", sections.pins(pins), noun="pin"),
         _part("## Open errors", sections.errors(), noun="error"),
         _part("## Files edited, newest first", sections.files_edited(), noun="file"),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ctxdu.compaction.handoff_items import Cut, ItemMaker, bullet, quoted
-from ctxdu.compaction.paths import project_files
+from ctxdu.compaction.requests import requests_around_goal
 from ctxdu.compaction.standing import is_same_request, next_step_of, state_of
 from ctxdu.model import Item
 from ctxdu.model.facts import Facts
@@ -12,18 +12,18 @@ from ctxdu.model.text import one_line
 from ctxdu.model.work import Outcome, Work
 from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.text import fenced
-from ctxdu.sources.transcript.work.intent import is_substantial
 
 # What is cheapest to find again goes first, and the user's own words last.
 _FILE_READ = (Cut(1),)
 _COMMAND = (Cut(2),)
-_STALE_SUMMARY = (Cut(0, 1200), Cut(3, 400), Cut(5))
-_EARLIER_REQUEST = (Cut(3, 150), Cut(6, 60), Cut(8))
+_STALE_SUMMARY = (Cut(0, 2500), Cut(4))
+_EARLIER_REQUEST = (Cut(3, 150), Cut(5, 60), Cut(6))
+_REQUEST_SINCE_GOAL = (Cut(5, 150), Cut(8, 60), Cut(11))
 _DOCUMENT = (Cut(3, 2500), Cut(7, 600), Cut(10, 150), Cut(12))
 _DONE_STEP = (Cut(9),)
-_FILE_EDITED = (Cut(11),)
+_FILE_EDITED = (Cut(10),)
 _LAST_WORDS = (Cut(4, 900), Cut(9, 300), Cut(13, 80), Cut(18))
-_INTRODUCTION = (Cut(12),)
+_INTRODUCTION = (Cut(14),)
 _ERROR = (Cut(14),)
 _PIN = (Cut(10, 400), Cut(14, 40), Cut(19))
 _OPEN_STEP = (Cut(15),)
@@ -42,9 +42,9 @@ _STEPS = {
     "cancelled": ("[x] (cancelled)", _DONE_STEP),
 }
 # Chosen: more than these is a log, and no longer a help.
-_MOST_EARLIER_REQUESTS = 12
 _MOST_FILES_READ = 20
 _MOST_COMMANDS = 10
+_LONGEST_COMMAND = 160
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +73,7 @@ class Sections:
         work = self._work
         items = []
         if work.approved and not is_same_request(work.approved, work.latest_request):
-            items.append(self._said("An earlier go-ahead:", work.approved.text, _VITAL))
+            items.append(self._said("A go-ahead that the user gave:", work.approved.text, _VITAL))
         if work.latest_request and not is_same_request(work.goal, work.latest_request):
             head = "The user's latest request:"
             items.append(self._said(head, work.latest_request.text, _LATEST_REQUEST))
@@ -104,15 +104,17 @@ class Sections:
 
     def last_words(self) -> list[Item]:
         work = self._work
+        reply = work.last_reply.strip()
         conclusion = work.conclusion.text.strip() if work.conclusion else ""
+        if work.latest_is_answered and (conclusion or reply):
+            return [self.make.one(conclusion or reply, _LAST_WORDS, frame=quoted)]
         items = []
-        if conclusion and work.latest_is_answered:
-            items.append(self.make.one(conclusion, _LAST_WORDS, frame=quoted))
-        elif conclusion:
+        if conclusion and conclusion not in reply:
             head = "Its last conclusion, which later work may have overtaken:"
             items.append(self._said(head, conclusion, _LAST_WORDS))
-        if work.last_reply.strip() not in conclusion:
-            items.append(self._said("Its latest note:", work.last_reply, _LAST_WORDS, order=1))
+        if reply:
+            head = "Its last message, which may be older than the latest request:"
+            items.append(self._said(head, reply, _LAST_WORDS, order=1))
         return items
 
     def plan(self) -> list[Item]:
@@ -123,7 +125,8 @@ class Sections:
         plan = self._work.plan.strip()
         is_in_goal = self._work.goal is not None and plan in self._work.goal.text
         if plan and not is_in_goal:
-            items.append(self._document("The written plan:", plan, _DOCUMENT, order=1))
+            head = "The approved plan, which may be partly or wholly carried out:"
+            items.append(self._document(head, plan, _DOCUMENT, order=1))
         return items
 
     def pins(self, pins: Sequence[Item]) -> list[Item]:
@@ -135,21 +138,16 @@ class Sections:
         return self.make.listed(map(_outcome, self._work.errors), _ERROR)
 
     def files_edited(self) -> list[Item]:
-        edited = project_files(self._work.ever_edited)
+        edited = self._work.ever_edited
         return self.make.listed(edited[:1], _PLACE) + self.make.listed(edited[1:], _FILE_EDITED)
 
+    def requests_since_goal(self) -> list[Item]:
+        _, since = requests_around_goal(self._work, self.dropped)
+        return self._oldest_cut_first(since, _REQUEST_SINCE_GOAL)
+
     def earlier_requests(self) -> list[Item]:
-        work = self._work
-        shown = [said for said in (work.goal, work.latest_request, work.approved) if said]
-        texts = [
-            request.text
-            for request in work.requests
-            if request.id not in self.dropped
-            and is_substantial(request.text)
-            and not any(request.text.strip() in said.text for said in shown)
-        ]
-        distinct = list(dict.fromkeys(texts))
-        return self._oldest_cut_first(distinct[-_MOST_EARLIER_REQUESTS:], _EARLIER_REQUEST)
+        before, _ = requests_around_goal(self._work, self.dropped)
+        return self._oldest_cut_first(before, _EARLIER_REQUEST)
 
     def summary(self) -> list[Item]:
         work = self._work
@@ -163,7 +161,7 @@ class Sections:
 
     def files_read(self) -> list[Item]:
         work = self._work
-        only_read = [path for path in project_files(work.read) if path not in work.ever_edited]
+        only_read = [path for path in work.read if path not in work.ever_edited]
         return self.make.listed(only_read[:_MOST_FILES_READ], _FILE_READ)
 
     def commands(self) -> list[Item]:
@@ -190,6 +188,7 @@ def _set_apart(text: str) -> str:
 
 
 def _outcome(one: Outcome) -> str:
-    verdict = "failed" if one.failed else "ok"
-    outcome = f"{one_line(one.command, 200)} → {verdict}"
-    return f"{outcome}: {one.line}" if one.line else outcome
+    command = one_line(one.command, _LONGEST_COMMAND)
+    if not one.failed:
+        return f"{command} → ok"  # One line of a success is seldom the one that matters.
+    return f"{command} → failed: {one.line}" if one.line else f"{command} → failed"

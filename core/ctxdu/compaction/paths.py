@@ -1,7 +1,7 @@
-"""Which files are worth naming, and how briefly they can be named."""
+"""How briefly a file can be named."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ctxdu.model.text import ELLIPSIS
 
@@ -10,13 +10,6 @@ _SHORT_PATH = 40
 _LONGEST_PATH = 120
 _TEMPORARY_FOLDER = r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|\S*[/\\]AppData[/\\]Local[/\\]Temp"
 _TEMPORARY_PATH = re.compile(rf"(?<![\w./-])(?:{_TEMPORARY_FOLDER})[^\s'\"`]*")
-_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
-# Outside the project, a hidden folder is where agents keep their own plans and notes.
-_HIDDEN_FOLDER = re.compile(r"[/\\]\.\w[^/\\]*[/\\](?:plans|projects|tmp)[/\\]")
-
-
-def project_files(paths: Iterable[str]) -> list[str]:
-    return [path for path in paths if not _is_scratch(path)]
 
 
 def names_a_temporary_path(text: str) -> bool:
@@ -43,12 +36,6 @@ def short_path(path: str, among: Sequence[str]) -> str:
     if kept >= len(parts) and len(path) <= _LONGEST_PATH:
         return path
     return f"{ELLIPSIS}/{ending[-_LONGEST_PATH:]}"
-
-
-def _is_scratch(path: str) -> bool:
-    if not _ABSOLUTE.match(path):
-        return False
-    return names_a_temporary_path(path) or _HIDDEN_FOLDER.search(path) is not None
 
 
 def _parts(path: str) -> list[str]:

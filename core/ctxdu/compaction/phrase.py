@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ctxdu.model.text import well_formed
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_STRAY_BACKSLASH = re.compile(r"""\\(?=")|(?<=[.!? ])\\(?=\s|$)""")
 _QUOTES = str.maketrans({'"': "'", "`": "'", "\\": "/"})
 
 
@@ -24,6 +25,10 @@ class Phrase:
     """Stands for the entries of its class that do not fit. `{count}` is the size of the class."""
     is_vital: bool = False
     """It gets its room before any other entry."""
+    is_spare: bool = False
+    """It gets only the room that is left when the others are said in full."""
+    is_said_once: bool = False
+    """It is left out if another entry quotes it whole."""
     item: str | None = None
     """The id of the item that it came from."""
     call: int | None = None
@@ -35,5 +40,6 @@ class Phrase:
 
 def clean(text: str) -> str:
     """Text that is safe on one line between double quotes."""
-    plain = _ESCAPES.sub(" ", well_formed(text)).translate(_QUOTES)
-    return " ".join(plain.split()).rstrip(".;, ")
+    plain = _ESCAPES.sub(" ", _STRAY_BACKSLASH.sub("", well_formed(text))).translate(_QUOTES)
+    line = " ".join(plain.split()).rstrip(";, ")
+    return line if line.endswith("...") else line.rstrip(".;, ")

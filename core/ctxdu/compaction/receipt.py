@@ -6,7 +6,6 @@ from typing import Literal
 
 from ctxdu.compaction.abridging import ANSWER_MARK, abridged
 from ctxdu.compaction.mentions import names_file, says, says_rule
-from ctxdu.compaction.paths import project_files
 from ctxdu.model import Item
 from ctxdu.model.fitted import Fit
 from ctxdu.model.work import Compacted
@@ -72,7 +71,7 @@ def _checks(result: Fit, compacted: Compacted) -> Iterator[Check]:
             yield Check("pin", pin.label, _says_pin(summary, pin), pin)
     for todo in compacted.open_todos:
         yield Check("todo", todo.title, says(summary, todo.title, _OF_A_STATEMENT))
-    for path in project_files(compacted.edited):
+    for path in compacted.edited:
         yield Check("file", path, names_file(summary, path))
 
 

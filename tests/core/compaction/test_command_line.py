@@ -63,6 +63,8 @@ def test_a_long_entry_takes_more_than_its_fair_length_only_from_spare_room():
 
 def test_a_rule_that_the_quoted_goal_holds_is_said_once():
     rule = "Never push to the main branch"
-    command = write_command([Phrase(f"Fix it. {rule}", "goal"), Phrase(rule, "rule")], [])
+    command = write_command(
+        [Phrase(f"Fix it. {rule}", "goal"), Phrase(rule, "rule", is_said_once=True)], []
+    )
     assert command.line.count(rule) == 1
     assert command.left_out == ()

@@ -35,7 +35,7 @@ def test_the_work_is_preserved_in_order_of_importance():
         plan="# The plan\nDetails",
         constraints=(Statement("Never push"),),
         decisions=(Statement("Which store? → SQLite"),),
-        edited=("/tmp/scratch.py", "new.py", "/home/me/.agent/plans/a.md", "old.py"),
+        edited=("new.py", "old.py"),
         errors=(Outcome(id="e", command="make", failed=True, line=""),),
     )
     source = context(item("a", 5), item("b", 5), facts=Facts(work=work, branch="fix"))
@@ -153,7 +153,11 @@ def test_a_file_that_is_being_edited_is_never_discarded():
 
 
 def test_the_latest_request_says_whether_it_is_done_and_where_it_came_from():
-    work = Work(goal=Statement("Ship"), latest_request=Statement("Tag it", "conversation/9", 4))
+    work = Work(
+        goal=Statement("Ship"),
+        latest_request=Statement("Tag it", "conversation/9", 4),
+        phase="working",
+    )
     latest = gate(context(facts=Facts(work=work))).preserve[1]
     assert str(latest) == "latest request (in progress) 'Tag it'"
     assert (latest.item, latest.call) == ("conversation/9", 4)

@@ -15,6 +15,7 @@ WORK = Work(
     latest_request=Statement("Now document it"),
     decisions=(Statement("Which store? → SQLite"),),
     constraints=(Statement("Never push"),),
+    phase="working",
     requests=(
         Request("conversation/1", GOAL),
         Request("conversation/2", "Mind the speed of the lexer as well"),
@@ -51,7 +52,7 @@ def test_a_handoff_with_room_holds_all_of_the_work():
         "- make test → failed: boom\n",
         "- newest.py\n- older.py\n",
         "## Files read\n- only_read.py\n\n",
-        "- second command → ok: fine\n- first command → ok\n",
+        "- second command → ok\n- first command → ok\n",
         "```\nEarlier summary\n```",
         "> Latest reply",
     ):
@@ -117,6 +118,7 @@ def test_the_next_step_is_to_wait_if_the_agent_had_stopped():
     assert "Carry on" in text_of()
     answered = text_of(WORK._replace(latest_is_answered=True))
     assert "Wait for the user's next message" in answered and "Carry on" not in answered
+    assert "Do not resume" in text_of(WORK._replace(phase="idle"))
     asking = text_of(WORK._replace(latest_is_answered=True, awaiting=Statement("Shall I push?")))
     assert "Do not go ahead without that.\n> Shall I push?" in asking
 
@@ -129,6 +131,12 @@ def test_a_stale_summary_is_marked():
 def test_bare_replies_and_interface_commands_stay_out():
     noise = tuple(Request(f"conversation/{text}", text) for text in ("a", "1", "/theme"))
     assert text_of(WORK._replace(requests=noise + WORK.requests)) == text_of()
+
+
+def test_requests_that_refine_the_goal_are_not_called_background():
+    text = text_of(WORK._replace(goal=Statement(GOAL, "conversation/1")))
+    assert "since the goal, oldest first\n- Mind the speed" in text
+    assert "background" not in text
 
 
 def test_lists_lose_their_end():
