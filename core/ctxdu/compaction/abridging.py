@@ -11,9 +11,11 @@ _LONGEST_WORDING = 700
 # Chosen: fewer characters seldom say what a request is about.
 _SHORTEST_WORDING = 40
 _WORDING_OF_ANY_TEXT = 300
+_LONGEST_QUOTED_BLOCK = 160
 _FIRST_WORDS = (260, 160, 80)
 
 _DECORATION = re.compile(r"^[ \t]*(?:#{1,6} |```.*|[-=_*]{3,}[ \t]*$)|\*\*", re.M)
+_BLOCK = re.compile(r"^```.*?(?:^```|\Z)|^\{$.*?(?:^\}|\Z)", re.M | re.S)
 _RULING = re.compile(r"[\u2500-\u259f]+")
 _LINK = re.compile(r"\[([^\[\]\n]+)\]\((?!http)[^()\s]+\)")
 _CLAUSE_END = re.compile(r"(?=[,;] | [-–—] | \(| (?:and|so|because|which) )|(?=[，；、])")
@@ -27,6 +29,15 @@ _RETRACTION = re.compile(
     r"|never ?mind|scratch that|on second thoughts?)\b",
     re.I,
 )
+
+
+def without_pastes(text: str) -> str:
+    """A long block of code or data is named, so that the words around it have room."""
+
+    def named(block: re.Match[str]) -> str:
+        return block[0] if len(block[0]) <= _LONGEST_QUOTED_BLOCK else "[pasted text]"
+
+    return _BLOCK.sub(named, text)
 
 
 def flattened(text: str) -> str:

@@ -52,7 +52,7 @@ class AtStake:
             yield replace(self._quoted(rule, "user's constraint", name, _whole), is_said_once=True)
         kind = "decisions, newest first," if len(work.decisions) > 1 else "decision"
         for decision in reversed(work.decisions):
-            name = "the user's decision with its question|all user decisions and their questions ({count})"
+            name = "the user's decision|all user decisions and their questions ({count})"
             yield self._quoted(decision, kind, name, abridging.abridgements_of_decision)
         for pin in self.result.pinned:
             yield Phrase(self.mask(pin.label), "pinned", item=pin.id)
@@ -113,7 +113,7 @@ class AtStake:
         class_name: str,
         abridge: Abridge = abridging.abridgements,
     ) -> Phrase:
-        text = self._tidied(said.text)
+        text = self._tidied(abridging.without_pastes(said.text))
         return Phrase(
             text=abridging.flattened(text),
             kind=kind,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ctxdu.compaction.abridging import abridgements, abridgements_of_decision
+from ctxdu.compaction.abridging import abridgements, abridgements_of_decision, without_pastes
 
 START = "Delete the old migration files from the repository"
 
@@ -33,3 +33,9 @@ def test_a_decision_keeps_its_answer_and_the_sentence_that_asks():
     decision = f"There are two ways to do this. {question} → Not Redis. SQLite"
     assert abridgements_of_decision(decision) == (f"{question} → Not Redis. SQLite",)
     assert abridgements_of_decision("There are two stores. Which? → SQLite") == ()
+
+
+def test_a_long_paste_gives_way_to_the_words_around_it():
+    log = "error: no such file\n" * 20
+    assert without_pastes(f"See:\n```\n{log}```\nWhy?") == "See:\n[pasted text]\nWhy?"
+    assert without_pastes("Run\n```\nmake\n```") == "Run\n```\nmake\n```"
