@@ -54,7 +54,8 @@ def abridgements(text: str) -> tuple[str, ...]:
         following = "".join(sentences[number + 1 : number + 2])
         if not _RETRACTION.match(following):
             openings += [said + clause for clause in _opening_clauses(sentence)]
-            if following and not sentence.endswith(":"):
+            is_open = sentence.endswith(":") or _is_inside_brackets(said + sentence)
+            if following and not is_open:
                 openings.append(said + sentence)
         said += f"{sentence} "
     usable = [one for one in openings if _SHORTEST_WORDING <= len(one) <= _LONGEST_WORDING]
@@ -106,6 +107,10 @@ def _sentences(text: str) -> list[str]:
     return [" ".join(sentence.split()) for sentence in sentences if sentence.strip()]
 
 
+def _is_inside_brackets(opening: str) -> bool:
+    return opening.count("(") > opening.count(")")
+
+
 def _opening_clauses(sentence: str) -> list[str]:
     """The starts of a sentence that stay true without the rest."""
     clauses = []
@@ -113,6 +118,6 @@ def _opening_clauses(sentence: str) -> list[str]:
         opening = sentence[: end.start()].rstrip(",;")
         rest = sentence[end.start() :]
         is_qualified = has_negation(rest) or _CONDITION.search(sentence) or rest.endswith("?")
-        if not is_qualified and opening.count("(") == opening.count(")"):
+        if not is_qualified and not _is_inside_brackets(opening):
             clauses.append(opening)
     return list(dict.fromkeys(clauses))

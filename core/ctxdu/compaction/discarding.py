@@ -10,9 +10,8 @@ from ctxdu.model.text import title_of
 
 _MOST_CUT_FOR_BUDGET = 6
 _MOST_SUPERSEDED = 2
-# In tokens. Chosen: the name itself costs about 20, and a summary keeps little of a small result.
-_LEAST_SAVING = 200
-_WORTHLESS_ONCE_REPEATED = (Waste.READ_AGAIN, Waste.RUN_AGAIN, Waste.SAME_OUTPUT)
+# In tokens. Chosen: a summary may quote a small file, but never a command's short output.
+_LEAST_SAVING = {Waste.READ_AGAIN: 200, Waste.RUN_AGAIN: 2000, Waste.SAME_OUTPUT: 2000}
 
 
 def discardable(result: Fit) -> Iterator[Phrase]:
@@ -44,7 +43,7 @@ def discardable(result: Fit) -> Iterator[Phrase]:
 def _is_superseded(row: FittedItem, result: Fit) -> bool:
     """Age alone does not count: an old result may be the specification that is being followed."""
     item = row.item
-    if item.waste not in _WORTHLESS_ONCE_REPEATED or row.saving < _LEAST_SAVING:
+    if item.waste not in _LEAST_SAVING or row.saving < _LEAST_SAVING[item.waste]:
         return False
     return not names_a_temporary_path(item.label) and not _is_of_a_file_in_use(item, result)
 

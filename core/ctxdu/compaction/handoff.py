@@ -18,7 +18,7 @@ HANDOFF_BUDGET = 8000
 def handoff(window: Context, pins: Sequence[Item], choices: Choices, options: Options) -> Context:
     budget = HANDOFF_BUDGET if choices.budget is None else choices.budget
     make = ItemMaker(mask=masked if options.redact else str, budget=budget)
-    sections = Sections(facts=window.facts, dropped=choices.drops, make=make)
+    sections = Sections(window=window, dropped=choices.drops, make=make)
     has_open_steps = any(todo.is_open for todo in window.facts.work.todos)
     parts = [
         _part("# Handoff", sections.introduction()),
@@ -28,6 +28,7 @@ def handoff(window: Context, pins: Sequence[Item], choices: Choices, options: Op
         _part("## Decisions by the user, oldest first", sections.decisions(), noun="decision"),
         _part("## Constraints from the user", sections.constraints(), noun="constraint"),
         _part("## What the agent last said", sections.last_words()),
+        _part("## What the user was replying to", sections.replied_to()),
         _part("## Other requests since the goal, oldest first", sections.requests_since_goal()),
         _part("## Plan", sections.plan(), noun="step" if has_open_steps else ""),
         _part("## Pinned by the user", sections.pins(pins), noun="pin"),

@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ctxdu.compaction.handoff_items import Cut, ItemMaker, bullet, quoted
-from ctxdu.compaction.requests import requests_around_goal
+from ctxdu.compaction.requests import reply_before, requests_around_goal
 from ctxdu.compaction.standing import is_same_request, next_step_of, state_of
-from ctxdu.model import Item
-from ctxdu.model.facts import Facts
+from ctxdu.model import Context, Item
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Outcome, Work
 from ctxdu.shorten.markdown import shorten_markdown
@@ -17,12 +16,14 @@ from ctxdu.shorten.text import fenced
 _FILE_READ = (Cut(1),)
 _COMMAND = (Cut(2),)
 _STALE_SUMMARY = (Cut(0, 2500), Cut(4))
+_EARLIER_REPLY = (Cut(0, 1000), Cut(4))
 _EARLIER_REQUEST = (Cut(3, 150), Cut(5, 60), Cut(6))
 _REQUEST_SINCE_GOAL = (Cut(5, 150), Cut(8, 60), Cut(11))
 _DOCUMENT = (Cut(3, 2500), Cut(7, 600), Cut(10, 150), Cut(12))
 _DONE_STEP = (Cut(9),)
 _FILE_EDITED = (Cut(10),)
 _LAST_WORDS = (Cut(4, 900), Cut(9, 300), Cut(13, 80), Cut(18))
+_REPLIED_TO = (Cut(4, 1500), Cut(9, 400), Cut(12))
 _INTRODUCTION = (Cut(14),)
 _ERROR = (Cut(14),)
 _PIN = (Cut(10, 400), Cut(14, 40), Cut(19))
@@ -49,14 +50,14 @@ _LONGEST_COMMAND = 160
 
 @dataclass(frozen=True, kw_only=True)
 class Sections:
-    facts: Facts
+    window: Context
     dropped: Collection[str]
     """The ids of the transcript's items that the user dropped."""
     make: ItemMaker
 
     @property
     def _work(self) -> Work:
-        return self.facts.work
+        return self.window.facts.work
 
     def introduction(self) -> list[Item]:
         text = "Another agent session began this work. Read files again before you change them."
@@ -81,9 +82,9 @@ class Sections:
             items.append(self.make.one(state, _STANDING))
         place = {
             "Last action": work.in_flight.text if work.in_flight else "",
-            "Branch": work.branch or self.facts.branch,
-            "Folder": self.facts.folder,
-            "Session title": self.facts.title,
+            "Branch": work.branch or self.window.facts.branch,
+            "Folder": self.window.facts.folder,
+            "Session title, perhaps out of date": self.window.facts.title,
         }
         lines = [f"{name}: {value}" for name, value in place.items() if value]
         return items + self.make.listed(lines, _PLACE)
@@ -109,12 +110,28 @@ class Sections:
         if work.latest_is_answered and (conclusion or reply):
             return [self.make.one(conclusion or reply, _LAST_WORDS, frame=quoted)]
         items = []
-        if conclusion and conclusion not in reply:
+        earlier = reply_before(work.latest_request, self.window)
+        if conclusion and conclusion not in reply and conclusion != earlier:
             head = "Its last conclusion, which later work may have overtaken:"
             items.append(self._said(head, conclusion, _LAST_WORDS))
-        if reply:
-            head = "Its last message, which may be older than the latest request:"
-            items.append(self._said(head, reply, _LAST_WORDS, order=1))
+        if reply and reply != earlier:
+            items.append(self._said("Its last message:", reply, _LAST_WORDS, order=1))
+        return items
+
+    def replied_to(self) -> list[Item]:
+        """Needed only while there is work left to do on the request."""
+        work = self._work
+        if work.latest_is_answered:
+            return []
+        before_goal = reply_before(work.goal, self.window)
+        before_latest = reply_before(work.latest_request, self.window)
+        items = []
+        if before_goal and before_goal != before_latest:
+            head = "The agent's message before the goal was set, now out of date:"
+            items.append(self._said(head, before_goal, _EARLIER_REPLY))
+        if before_latest:
+            head = "The agent's message before the latest request, as things stood then:"
+            items.append(self._said(head, before_latest, _REPLIED_TO))
         return items
 
     def plan(self) -> list[Item]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from ctxdu.model.work import Request, Work
+from ctxdu.model import Context
+from ctxdu.model.work import Request, Statement, Work
 from ctxdu.sources.transcript.work.intent import intent_of
 from ctxdu.sources.transcript.work.prose import length_in_words
 
@@ -29,6 +30,21 @@ def requests_around_goal(work: Work, dropped: Collection[str]) -> tuple[list[str
     ids = [request.id for request in work.requests]
     start = ids.index(work.goal.item) if work.goal and work.goal.item in ids else len(ids)
     return worth_showing(work.requests[:start]), worth_showing(work.requests[start:])
+
+
+def reply_before(request: Statement | None, window: Context) -> str:
+    """What the agent had just said. "Fix them all" means nothing without it."""
+    if request is None:
+        return ""
+    reply = ""
+    for item in window.items():
+        if item.id == request.item:
+            return reply if item.role == "request" else ""
+        if item.role == "reply":
+            reply = item.text.strip()
+        elif item.role == "request":
+            reply = ""
+    return ""
 
 
 def _stands_alone(request: str) -> bool:

@@ -139,6 +139,17 @@ def test_requests_that_refine_the_goal_are_not_called_background():
     assert "background" not in text
 
 
+def test_a_request_comes_with_the_findings_that_it_refers_to():
+    def text(**changes):
+        work = Work(latest_request=Statement("Fix them all", "r"), phase="working", **changes)
+        said = [item("f", 9, role="reply"), item("r", 5, role="request")]
+        window = context(*said, facts=Facts(work=work))
+        return fit(handoff(window, [], Choices(), Options())).text
+
+    assert "as things stood then:\n> fffffffff\n" in text()
+    assert "fffffffff" not in text(latest_is_answered=True)
+
+
 def test_lists_lose_their_end():
     files = tuple(f"folder/file_number_{number}.py" for number in range(5))
     for budget in range(40, 120, 4):
