@@ -18,6 +18,7 @@ from support.backtest import TRANSCRIPTS, truth
 pytestmark = needs_corpus
 OPTIONS = Options(history=True, rough=True, redact=False)
 CUTS = 8
+NOT_OF_THE_PROJECT = re.compile(r"^/tmp/|[/\\]Temp[/\\]|/\.claude/(?!worktrees)")
 
 
 def squeezed(text):
@@ -42,6 +43,9 @@ def raw_state(records):
     ]
     failed = {m.get("tool_use_id") for m in maps if m.get("is_error")}
     failed |= {m.get("call_id") for m in maps if "verification failed" in str(m.get("output"))[:99]}
+    # A call whose result is not in yet has changed nothing.
+    called = {m.get("id") for m in maps if m.get("type") == "tool_use"}
+    failed |= called - {m.get("tool_use_id") for m in maps if m.get("type") == "tool_result"}
     step = edited = request = reviewing = None
     root = records[0].get("uuid", "none")
     for found in maps:
@@ -64,10 +68,13 @@ def raw_state(records):
             )
             request = text if is_typed else request
         elif found.get("type") == "user_message" and not reviewing:
-            request = found["message"]
+            request = found["message"].rpartition("## My request for Codex:")[2]
+            step = None  # Whether a list outlives a request depends on what is asked.
         elif found.get("type") in ("entered_review_mode", "exited_review_mode"):
             reviewing = found["type"].startswith("entered")
 
+        elif name == "TodoWrite" and found.get("id") in failed:
+            continue
         elif name == "update_plan" or (given and name in ("TodoWrite", "todowrite", "write_todos")):
             steps = (
                 json.loads(found["arguments"])["plan"] if name == "update_plan" else given["todos"]
@@ -78,7 +85,8 @@ def raw_state(records):
             )
         elif given and not {found.get("id"), found.get("call_id")} & (failed - {None}):
             if name in ("Edit", "MultiEdit", "Write", "edit", "write"):
-                edited = given.get("file_path") or given["filePath"]
+                path = given.get("file_path") or given["filePath"]
+                edited = edited if NOT_OF_THE_PROJECT.search(path) else path
             elif name == "apply_patch":
                 patch = given["patchText"] if isinstance(given, dict) else given
                 edited = re.findall(r"\*\*\* (?:\w+ File|Move to): (.+)", patch)[-1]

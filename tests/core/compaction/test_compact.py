@@ -42,11 +42,12 @@ def log():
 def test_the_command_is_written_from_the_work_in_order(ctxdu, log):
     outcome = ctxdu("compact", log.save(), "--pin", "You: ship it")
     assert outcome.out == (
-        "/compact focus=\"Preserve: step in progress 'Fix the lexer'; last edited file 'lexer.py'; "
-        "pinned 'You: ship it'; "
+        '/compact focus="Preserve: '
         "goal 'Make the parser accept trailing commas, without slowing it down'; "
-        "open steps 'Add tests'; edited files 'first.py'; unresolved failure of 'make test'; "
-        "branch 'fix/parser'. Discard: superseded output of 'Read parser.py'.\"\n"
+        "latest request (in progress) 'ship it'; step in progress 'Fix the lexer'; "
+        "pinned 'You: ship it'; open steps 'Add tests'; unresolved failure of 'make test'; "
+        f"branch 'fix/parser'; edited files 'lexer.py', 'first.py'. {NOTE} "
+        "Discard: all but the latest output of 'Read parser.py'.\"\n"
     )
     usage = f"[Context: {log.size // 2000}% used -- {(200_000 - log.size) // 1000}k remaining]"
     assert outcome.err.startswith(
@@ -202,6 +203,7 @@ def test_ordinary_words_are_not_masked():
 
 def test_a_failure_is_open_until_its_program_runs_again(ctxdu):
     log = ClaudeLog()
+    log.ask("Fix the build and the tests")
     log.use("Bash", {"command": "go build ./..."}, "error: no file", failed=True)
     log.use("Bash", {"command": "go generate && go build -v ./..."}, "built")
     log.use("Bash", {"command": "pytest | tail"}, "1 failed, 3 passed")
@@ -210,7 +212,7 @@ def test_a_failure_is_open_until_its_program_runs_again(ctxdu):
     )
     log.use("Bash", {"command": "rm -r build"}, refusal, failed=True)
     assert (
-        "Preserve: unresolved failure of 'pytest | tail'; branch"
+        "; unresolved failure of 'pytest | tail'; branch"
         in ctxdu("compact", log.save()).out
     )
     assert "Use the flag" in ctxdu("bundle", log.save()).out
