@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 
 from ctxdu.clients.events import Thread
 from ctxdu.model.work import Statement
@@ -51,6 +51,8 @@ class _Goal:
 def turns_of_goal(turns: Sequence[Turn], title: str) -> list[Turn]:
     """The turn that set the goal, and all since."""
     asked = [turn for turn in turns if turn.request]
+    # What the user said while refusing a tool steers a goal, but cannot be the first.
+    asked = list(dropwhile(_is_refusal, asked))
     if not asked:
         return list(turns)
     goal = _Goal(asked[0])
@@ -60,6 +62,10 @@ def turns_of_goal(turns: Sequence[Turn], title: str) -> list[Turn]:
         goal.edited |= turn.edited
         goal.calls += len(turn.calls)
     return list(turns[turns.index(goal.turn) :])
+
+
+def _is_refusal(turn: Turn) -> bool:
+    return turn.request is not None and turn.request.entry.kind == "result"
 
 
 def _replaces(turn: Turn, following: Turn | None, goal: _Goal, title: str) -> bool:

@@ -92,7 +92,7 @@ def _proposal(turn: Turn) -> str:
     elif question := closing_question(turn.prompt):
         return question
     elif re.search(r"\bnext\b", turn.words):
-        matching = [one for one in said if _STAGE.search(one) and "next" in one.lower()]
+        matching = [sentence for sentence in said[-4:] if _STAGE.search(sentence)]
     else:
         matching = [sentence for sentence in said[-2:] if _OFFER.search(sentence)]
     return one_line(matching[-1], _WIDTH) if matching else ""

@@ -77,3 +77,10 @@ def test_an_announcement_neither_concludes_nor_ends_the_turn():
     work = work_of(log)
     assert work.conclusion.text == "Uploads are now tried three times."
     assert (work.phase, work.in_flight.text) == ("working", "Read upload.py")
+
+
+def test_an_edit_that_is_still_running_is_listed():
+    log = ClaudeLog()
+    log.edit("lexer.py")
+    log.records.pop()
+    assert work_of(log).edited == ("lexer.py",)
