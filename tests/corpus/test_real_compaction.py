@@ -18,7 +18,7 @@ from support.backtest import TRANSCRIPTS, truth
 pytestmark = needs_corpus
 OPTIONS = Options(history=True, rough=True, redact=False)
 CUTS = 8
-NOT_OF_THE_PROJECT = re.compile(r"^/tmp/|[/\\]Temp[/\\]|/\.claude/(?!worktrees)")
+NOT_OF_THE_PROJECT = re.compile(r"^/tmp/|[/\\]Temp[/\\]|\.claude[/\\](?!worktrees)")
 
 
 def squeezed(text):
@@ -43,9 +43,6 @@ def raw_state(records):
     ]
     failed = {m.get("tool_use_id") for m in maps if m.get("is_error")}
     failed |= {m.get("call_id") for m in maps if "verification failed" in str(m.get("output"))[:99]}
-    # A call whose result is not in yet has changed nothing.
-    called = {m.get("id") for m in maps if m.get("type") == "tool_use"}
-    failed |= called - {m.get("tool_use_id") for m in maps if m.get("type") == "tool_result"}
     step = edited = request = reviewing = None
     root = records[0].get("uuid", "none")
     for found in maps:
@@ -67,14 +64,16 @@ def raw_state(records):
                 text.startswith("<") or found.get("isMeta") or found.get("isCompactSummary")
             )
             request = text if is_typed else request
+        elif "newly spawned agent" in str(found.get("output"))[:99]:
+            step = edited = None  # What came before is the parent's work.
+        elif found.get("type") == "queued_command" and found.get("commandMode") == "prompt":
+            request = found["prompt"] if isinstance(found["prompt"], str) else None
         elif found.get("type") == "user_message" and not reviewing:
             request = found["message"].rpartition("## My request for Codex:")[2]
             step = None  # Whether a list outlives a request depends on what is asked.
         elif found.get("type") in ("entered_review_mode", "exited_review_mode"):
             reviewing = found["type"].startswith("entered")
 
-        elif name == "TodoWrite" and found.get("id") in failed:
-            continue
         elif name == "update_plan" or (given and name in ("TodoWrite", "todowrite", "write_todos")):
             steps = (
                 json.loads(found["arguments"])["plan"] if name == "update_plan" else given["todos"]

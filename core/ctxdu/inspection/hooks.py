@@ -61,7 +61,7 @@ def _largest_item(context: Context) -> Item | None:
 
 
 def lost_work(given: object) -> str:
-    """After a compaction, the pins and open steps to give back. Otherwise nothing."""
+    """After a compaction, what to give back to the agent. Otherwise nothing."""
     event = hooks.hook_input(given)
     if not (event.follows_compaction and event.transcript_path and event.transcript_path.is_file()):
         return ""

@@ -7,5 +7,5 @@ from ctxdu_tui import agent_hooks
 
 @click.command("hook")
 def command() -> int:
-    """As a SessionStart hook, give back the pins and open steps that a compaction lost."""
+    """As a SessionStart hook, give back the goal, rules, pins and steps a compaction lost."""
     return agent_hooks.hook()

@@ -96,9 +96,3 @@ def opens_with_task(request: str) -> bool:
 
 def changes_subject(request: str) -> bool:
     return _NEW_SUBJECT.match(request) is not None
-
-
-def is_substantial(request: str) -> bool:
-    """Whether it says what to do, unlike "ship it" or "yes, go ahead"."""
-    is_acceptance = intent_of(request) in ("chore", "choice", "go_ahead")
-    return not is_acceptance and length_in_words(request) >= 3
