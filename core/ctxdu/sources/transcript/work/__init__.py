@@ -30,7 +30,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
     turns = turns_in(steps)
     present = turns_of_goal(turns, thread.title)
     last = turns[-1]
-    edits = [step for turn in turns for step in turn.results("edit", "write")]
+    edits = [step for turn in turns for step in turn.uses("edit", "write")]
     errors = unresolved(present)
     since = [step for step in steps if step.window == window]
     summary = "\n".join(step.entry.text for step in since if step.entry.kind == "summary")
@@ -102,7 +102,7 @@ def _has_moved_on(since: Sequence[Step], turns: Sequence[Turn]) -> bool:
 def _compacted(steps: Sequence[Step], window: int, summary: str, title: str) -> Compacted:
     turns = turns_in([step for step in steps if step.window < window])
     present = turns_of_goal(turns, title)
-    edits = [step for turn in turns for step in turn.results("edit", "write")]
+    edits = [step for turn in turns for step in turn.uses("edit", "write")]
     since = (step.entry for step in steps if step.window == window)
     return Compacted(
         summary=summary,

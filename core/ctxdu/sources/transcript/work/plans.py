@@ -49,7 +49,7 @@ def todos_in(turns: Sequence[Turn], goal: Turn) -> tuple[Todo, ...]:
     for turn in turns:
         if turn is goal:
             is_current = False
-        updates = [step for step in turn.results("plan") if not step.entry.failed]
+        updates = [step for step in turn.uses("plan") if not step.entry.failed]
         for step in updates:
             if _update(todos, step.entry):
                 is_current = True

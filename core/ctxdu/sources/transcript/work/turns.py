@@ -70,9 +70,16 @@ class Turn:
         results = (step for step in self.steps if step.entry.kind == "result")
         return [step for step in results if step.entry.tool and step.entry.tool.action in actions]
 
+    def uses(self, *actions: ToolAction) -> list[Step]:
+        """Its results, and the calls that are still running."""
+        results = self.results(*actions)
+        answered = {step.entry.call_id for step in results}
+        running = (step for step in self.calls if step.entry.call_id not in answered)
+        return results + [s for s in running if s.entry.tool and s.entry.tool.action in actions]
+
     @cached_property
     def edited(self) -> set[str]:
-        return set(paths_in(self.results("edit", "write")))
+        return set(paths_in(self.uses("edit", "write")))
 
     @cached_property
     def was_interrupted(self) -> bool:

@@ -79,9 +79,8 @@ def test_an_announcement_neither_concludes_nor_ends_the_turn():
     assert (work.phase, work.in_flight.text) == ("working", "Read upload.py")
 
 
-def test_an_edit_that_awaits_its_result_has_changed_nothing():
+def test_an_edit_that_is_still_running_is_listed():
     log = ClaudeLog()
     log.edit("lexer.py")
     log.records.pop()
-    work = work_of(log)
-    assert (work.edited, work.in_flight.text) == ((), "Edit lexer.py")
+    assert work_of(log).edited == ("lexer.py",)
