@@ -211,10 +211,7 @@ def test_a_failure_is_open_until_its_program_runs_again(ctxdu):
         "The user doesn't want to proceed. To tell you how to proceed, the user said:\nUse the flag"
     )
     log.use("Bash", {"command": "rm -r build"}, refusal, failed=True)
-    assert (
-        "; unresolved failure of 'pytest | tail'; branch"
-        in ctxdu("compact", log.save()).out
-    )
+    assert "; unresolved failure of 'pytest | tail'; branch" in ctxdu("compact", log.save()).out
     assert "Use the flag" in ctxdu("bundle", log.save()).out
 
 

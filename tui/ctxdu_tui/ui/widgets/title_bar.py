@@ -6,6 +6,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from ctxdu.inspection.live import Snapshot
+from ctxdu.model import Context
 from ctxdu.outputs import wording
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.focus import has_pruning
@@ -35,7 +36,7 @@ class TitleBar(Widget):
 
     def show(self, snapshot: Snapshot) -> None:
         context = snapshot.fit.context
-        self._source = context.facts.title or _last_two_parts(context.name)
+        self._source = context.facts.title or _short_name(context)
         *settings, verbosity = wording.settings(snapshot.fit)
         if has_pruning(snapshot.fit):
             settings.append(verbosity)
@@ -80,6 +81,13 @@ class TitleBar(Widget):
         if self._is_followed:
             return Text(" ● live", palette.good)
         return Text()
+
+
+def _short_name(context: Context) -> str:
+    """A transcript is named by its working folder, since its own folder's name is encoded."""
+    if context.facts.transcript and context.facts.folder:
+        return f"{PurePath(context.facts.folder).name}/{PurePath(context.name).name}"
+    return _last_two_parts(context.name)
 
 
 def _last_two_parts(path: str) -> str:

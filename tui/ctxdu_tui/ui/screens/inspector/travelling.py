@@ -111,6 +111,10 @@ class Traveller:
         self._newcomer = None
         self._bench.notices.offer("")
         self._bench.browser.start_over(View.first_of(self._live.context))
+        # At once, or a transcript that begins before the next look would pass for an old one.
+        self._neighbours = await asyncio.to_thread(
+            Neighbours, inspection, self._live.context, was_named=True
+        )
         self._bench.notices.say("Esc goes back to its parent." if parents else "")
 
 
