@@ -30,7 +30,8 @@ def leading_key(result: Fit) -> str | None:
 
 
 def _room_for_action(component: FittedComponent) -> tuple[int, int]:
-    movable = (row for row in component.items if not (row.item.protected or row.is_frame))
+    items = (row for row in component.items if not row.is_frame)
+    movable = (row for row in items if row.saving or not row.item.protected)
     return component.excess, sum(row.tokens for row in movable)
 
 
