@@ -69,6 +69,10 @@ class Call:
     cache_write: int = 0
     cache_write_hour: int | None = None
     """The part of `cache_write` that is kept for an hour, where the log says."""
+    id: str = ""
+    """The same in every log that holds a copy of this call. Empty if the log gives none."""
+    is_inherited: bool = False
+    """It was made, and paid for, by the conversation that this one was forked from."""
 
     @property
     def uncached(self) -> int:

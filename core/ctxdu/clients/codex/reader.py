@@ -113,6 +113,7 @@ class CodexReader:
         self._last_usage = usage, total
         thread = self._thread
         thread.last_call = call = Call(
+            id=self._call_id(usage, table(total)),
             prompt=number(usage.get("input_tokens")),
             output=number(usage.get("output_tokens")),
             model=self._model,
@@ -125,6 +126,11 @@ class CodexReader:
         thread.events += [call, *(e for e in self._pending if e.kind not in _RESPONSE_KINDS)]
         thread.opening = thread.opening or through_first_call(thread.events)
         self._pending = []
+
+    def _call_id(self, usage: Record, total: Record) -> str:
+        """A call is logged with no id, but the running total tells it from its neighbours."""
+        figures = (total.get("input_tokens"), usage.get("input_tokens"), usage.get("output_tokens"))
+        return ":".join([self._thread.session, *(str(number(figure)) for figure in figures)])
 
     def _add(self, entry: Entry) -> None:
         if entry.kind == "request":

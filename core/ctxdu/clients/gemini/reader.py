@@ -113,6 +113,7 @@ def _call_of(message: Record) -> Call | None:
         return None
     thoughts = number(tokens.get("thoughts"))
     return Call(
+        id=text(message.get("id")),
         prompt=prompt,
         output=number(tokens.get("output")) + thoughts,
         model=text(message.get("model")),

@@ -174,6 +174,7 @@ def _call_of(info: Record) -> Call | None:
     if not prompt:
         return None
     return Call(
+        id=text(info.get("id")),
         prompt=prompt,
         output=output,
         model=text(info.get("modelID")),
