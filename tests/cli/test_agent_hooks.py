@@ -27,6 +27,7 @@ def test_the_status_line_and_the_window_that_it_remembers(send, ctxdu):
     window = {"context_window_size": 1_000_000, "current_usage": {"input_tokens": 250_000}}
     line = send("statusline", {"transcript_path": str(log.save()), "context_window": window}).out
     assert line.startswith("25% of 1000k used · 717k until compaction · largest: Read big.py (~")
+    assert line.endswith("· compact now\n")
     assert ctxdu("report", "log.jsonl", "--json").json["transcript"]["window"] == 1_000_000
     assert send("statusline", {"transcript_path": "log.jsonl"}).out.startswith("~2% of 1000k")
 

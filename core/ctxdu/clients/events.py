@@ -49,6 +49,8 @@ class Entry:
     """A reply that the log marks as not the last of its turn."""
     ends_inheritance: bool = False
     """All before it is the history of the agent that this one was forked from."""
+    shows: Literal["", "startup_file", "agents"] = ""
+    """Set if it is something that other versions of the client send without logging it."""
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -124,6 +126,8 @@ class Thread:
     """What the client said that the work is about, by the id of the reply that it followed."""
     queued: Sequence[str] = ()
     """Requests typed during the turn, which the agent has not been sent yet."""
+    snapshot: Record = field(default_factory=dict)
+    """The latest that the log says of the system prompt and tools, in the client's own form."""
     subagents: dict[str, Link] = field(default_factory=dict)
     unknown: Counter[str] = field(default_factory=Counter)
     """How many records were skipped, by their type."""

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
 
-from ctxdu.clients.events import LogReader, Record, Thread, UnsupportedError
+from ctxdu.clients.events import Entry, LogReader, Record, Thread, UnsupportedError
+from ctxdu.clients.fixed_part import Evidence
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
@@ -55,6 +56,9 @@ class Client(ABC):
     """The system prompt and tool schemas, for a log that does not show its first call."""
     dead_weight_remedy = "compacting, or a handoff to a new session"
     """What rids the window of an item. No client can remove just the one."""
+
+    system_prompt_remedy = ""
+    """What shrinks a system prompt that it logs."""
 
     def __init__(self) -> None:
         for required in ("name", "title", "compact_command"):
@@ -110,6 +114,16 @@ class Client(ABC):
     def compaction_point(self, window: int, version: str) -> int:
         """The size at which it compacts by itself."""
         return window
+
+    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> Evidence:
+        """What its log tells of the part of every prompt that is no entry."""
+        logs_system_prompt = any(entry.kind == "system" for entry in entries)
+        subject = "Tool schemas" if logs_system_prompt else "System prompt and tool schemas"
+        return Evidence(
+            rest_label=f"{subject} (not logged)",
+            rest_remedy="turn off the tools that you do not use, and shorten instruction files",
+            hides_startup_files=not logs_system_prompt,
+        )
 
     def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
         """What a compaction keeps besides the system prompt, the tools and the summary."""

@@ -1,32 +1,38 @@
 """The figures that a verdict rests on, taken from a transcript's context."""
 
 from ctxdu.compaction.forecast import size_after_compaction, size_after_handoff
-from ctxdu.compaction.verdict import judge
+from ctxdu.compaction.verdict import depends_on_work, judge
 from ctxdu.model import Context
+from ctxdu.model.facts import Timeline, Transcript
 from ctxdu.model.verdict import Situation, Verdict
 
 
-def verdict_on(context: Context) -> Verdict | None:
-    """None unless it is a transcript."""
-    situation = situation_of(context)
-    return judge(situation) if situation else None
-
-
-def situation_of(context: Context) -> Situation | None:
+def verdict_on(context: Context, used: int | None = None) -> Verdict | None:
+    """None unless it is a transcript. `used` is a newer size than the log has, if one is known."""
     transcript = context.facts.transcript
     usage = context.facts.usage
     if transcript is None or usage is None:
         return None
-    work = context.facts.work
-    return Situation(
-        used=usage.used,
+    situation = Situation(
+        used=used or usage.used,
         compacts_at=context.budget or transcript.window,
         size_after_compaction=size_after_compaction(context),
         size_after_handoff=size_after_handoff(context),
         growth_per_call=transcript.growth_per_call,
-        compactions=transcript.compactions,
+        compactions=_compactions_so_far(transcript, context.facts.timeline),
         calls_since_compaction=transcript.calls_since_compaction,
-        phase=getattr(work, "phase", "working"),
         can_say_what_to_keep=transcript.compact_takes_text,
-        at_stake=sum(todo.is_open for todo in work.todos),
     )
+    if depends_on_work(situation):
+        work = context.work_on_demand()
+        open_steps = sum(todo.is_open for todo in work.todos)
+        at_stake = open_steps + len(work.decisions) + len(work.constraints)
+        situation = situation._replace(phase=work.phase, at_stake=at_stake)
+    return judge(situation)
+
+
+def _compactions_so_far(transcript: Transcript, timeline: Timeline | None) -> int:
+    """At an earlier call, those that came later do not count."""
+    if timeline is None or timeline.at is None:
+        return transcript.compactions
+    return sum(moment.is_fresh_start for moment in timeline.moments[: timeline.at])

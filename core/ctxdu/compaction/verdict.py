@@ -27,6 +27,11 @@ def judge(situation: Situation) -> Verdict:
     )
 
 
+def depends_on_work(situation: Situation) -> bool:
+    """Whether `phase` and `at_stake` can change the verdict. They take longest to find."""
+    return bool(_pressure(situation))
+
+
 def _advice(situation: Situation) -> tuple[Advice, str]:
     pressure = _pressure(situation)
     is_urgent = _is_urgent(situation)

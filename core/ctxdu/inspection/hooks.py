@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ctxdu.clients.claude_code import hooks
 from ctxdu.clients.claude_code.hooks import settings_path, settings_snippet
+from ctxdu.compaction.situation import verdict_on
 from ctxdu.inspection import Inspection
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import Store
@@ -37,6 +38,7 @@ def take_reading(given: object) -> Reading | None:
         until_compaction=max(0, compacts_at - used),
         largest_label=masked(largest.label) if largest else None,
         largest_size=(largest.size or 0) if largest else 0,
+        verdict=verdict_on(context, used) if context else None,
     )
 
 

@@ -17,6 +17,11 @@ class Usage(NamedTuple):
     total: int
     remaining: int
 
+    @property
+    def percent(self) -> int:
+        """Of the whole window. Wherever fullness is shown, it is this figure."""
+        return self.used * 100 // max(1, self.total)
+
 
 class Link(NamedTuple):
     """Another source that can be opened from this one, such as a subagent's window."""

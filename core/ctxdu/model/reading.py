@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ctxdu.model.verdict import Verdict
+
 
 class Reading(NamedTuple):
     used: int
@@ -10,3 +12,4 @@ class Reading(NamedTuple):
     until_compaction: int
     largest_label: str | None
     largest_size: int
+    verdict: Verdict | None = None

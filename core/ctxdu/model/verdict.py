@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from ctxdu.model.work import Phase
+
 Advice = Literal["continue", "compact", "handoff"]
 
 
@@ -18,8 +20,7 @@ class Situation(NamedTuple):
     compactions: int = 0
     calls_since_compaction: int | None = None
     """None if there was no compaction, or it is not known when."""
-    phase: str = "working"
-    """As in `Work.phase`."""
+    phase: Phase = "working"
     can_say_what_to_keep: bool = True
     """Whether the client's compact command takes instructions."""
     at_stake: int = 0

@@ -5,12 +5,14 @@ from typing import Any
 
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Review
+from ctxdu.model.verdict import Verdict
 from ctxdu.outputs.calls import trace_data
+from ctxdu.outputs.verdict import verdict_data
 
 SCHEMA = 1
 
 
-def report_data(result: Fit) -> dict[str, Any]:
+def report_data(result: Fit, verdict: Verdict | None = None) -> dict[str, Any]:
     context = result.context
     data: dict[str, Any] = {
         "schema": SCHEMA,
@@ -39,6 +41,8 @@ def report_data(result: Fit) -> dict[str, Any]:
             "at": context.facts.timeline.at if context.facts.timeline else None,
             "subagents": [link._asdict() for link in transcript.subagents],
         }
+    if verdict:
+        data["verdict"] = verdict_data(verdict)
     if context.facts.trace:
         data["trace"] = trace_data(context.facts)
     if assignment := context.facts.assignment:

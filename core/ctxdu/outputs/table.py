@@ -1,11 +1,11 @@
 """The report as tables of text, ready to be laid out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ctxdu.model import Item
 from ctxdu.model.amounts import counted
-from ctxdu.model.fitted import Fit
+from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import ListedSkill
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
@@ -35,7 +35,9 @@ def tables(result: Fit, top: int | None) -> list[Table]:
     on_demand = _outside_rows(result, result.context.on_demand)
     cut_earlier = _outside_rows(result, result.context.cut_earlier)
     found = [
-        Table("Component", wording.columns(result), list(_allocation(result, top))),
+        _without_idle_columns(
+            result, Table("Component", wording.columns(result), list(_allocation(result, top)))
+        ),
         Table(f"Findings ({len(findings)})", ["Tokens"], _first(findings, most_findings)),
         Table("On demand, outside the total", ["Tokens"], _first(on_demand, top)),
         Table("Cut before sending", ["Saved"], _first(cut_earlier, top)),
@@ -50,15 +52,55 @@ def _allocation(result: Fit, top: int | None) -> Iterator[TableRow]:
         if result.context.is_window and not component.items:
             continue
         name, cells = title_of(component.name), wording.figures(result, component)
-        yield TableRow(name, cells, wording.standing(result, component))
+        yield TableRow(name, cells, _standing(result, component))
         rows = wording.largest_first(component)
         shown = len(rows) if top is None or len(rows) == top + 1 else top
         for row in rows[:shown]:
-            yield TableRow(row.item.label, wording.figures(result, row), wording.fate(row), True)
+            yield TableRow(row.item.label, wording.figures(result, row), _note_for(row), True)
         if shown and (rest := rows[shown:]):
             name = f"… {counted(len(rest), 'more item')}"
             yield TableRow(name, wording.figures(result, wording.summed(rest, name)), "", True)
-    yield TableRow("total", wording.figures(result, result), wording.standing(result, result))
+    note = (
+        wording.fullness(result) if _is_as_it_stands(result) else wording.standing(result, result)
+    )
+    yield TableRow("total", wording.figures(result, result), note)
+
+
+def _standing(result: Fit, component: FittedComponent) -> str:
+    standing = wording.standing(result, component)
+    return f"{standing} of the total" if component.budget is None else standing
+
+
+def _note_for(row: FittedItem) -> str:
+    """No compaction shrinks the fixed part, so its rows say what does."""
+    if row.item.role == "system" and row.item.remedy:
+        return " · ".join(filter(None, (row.item.note, row.item.remedy)))
+    return wording.fate(row)
+
+
+def _is_as_it_stands(result: Fit) -> bool:
+    """A transcript of which the user has asked no cut. Its client cannot remove single items."""
+    choices = result.choices
+    asks_for_cuts = (
+        choices.budget is not None or choices.shares or choices.drops or result.verbosity
+    )
+    return result.context.facts.transcript is not None and not asks_for_cuts
+
+
+def _without_idle_columns(result: Fit, table: Table) -> Table:
+    if _is_as_it_stands(result):
+        kept = [0]
+    else:
+        kept = [
+            index
+            for index in range(len(table.columns))
+            if any(row.figures[index] not in ("", wording.figure(None)) for row in table.rows)
+        ]
+    return Table(
+        title=table.title,
+        columns=[table.columns[index] for index in kept],
+        rows=[replace(row, figures=[row.figures[index] for index in kept]) for row in table.rows],
+    )
 
 
 def _finding_rows(result: Fit) -> list[TableRow]:

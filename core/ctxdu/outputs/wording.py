@@ -115,6 +115,12 @@ def summed(rows: Sequence[FittedItem], label: str) -> FittedItem:
     )
 
 
+def fullness(result: Fit) -> str:
+    """Empty unless it is of a running agent."""
+    usage = result.context.facts.usage
+    return f"{usage.percent}% of the window" if usage and usage.total else ""
+
+
 def window_summary(result: Fit) -> str:
     """The line above a timeline: a trace's call, or a transcript's room until it compacts."""
     if result.context.facts.trace:

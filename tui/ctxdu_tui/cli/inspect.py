@@ -7,10 +7,9 @@ import click
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.places import Destination
 from ctxdu.inspection.waiting import preload_or_wait
-from ctxdu.outputs.table import tables
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import takes_source
-from ctxdu_tui.cli.report import DEFAULT_TOP, print_report
+from ctxdu_tui.cli.report import print_tables
 from ctxdu_tui.cli.running import fitted
 
 
@@ -30,8 +29,7 @@ def inspect(
     inspection: Inspection, examples: Sequence[Destination] = (), *, was_named: bool = True
 ) -> None:
     if not terminal.is_interactive():
-        result = fitted(inspection)
-        print_report(result, tables(result, DEFAULT_TOP))
+        print_tables(inspection, fitted(inspection))
         return
     # Bad input is refused here, before the screen takes over the terminal.
     inspection, context = preload_or_wait(inspection)

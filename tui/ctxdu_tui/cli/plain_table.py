@@ -17,12 +17,14 @@ from ctxdu_tui.safe_text import safe_line
 _WIDEST_NAME, _ROOM_FOR_A_NOTE = 72, 26
 
 
-def plain_table(result: Fit, shown: Sequence[Table]) -> str:
+def plain_table(result: Fit, shown: Sequence[Table], advice: Sequence[str] = ()) -> str:
     heading = " · ".join(["ctxdu", result.context.name, *wording.settings(result)])
     lines = [
         safe_line(heading),
         *filter(None, [wording.window_summary(result)]),
     ]
+    if advice:
+        lines += ["", *advice]
     for table in shown:
         lines += ["", *aligned([TableRow(table.title, table.columns, ""), *table.rows])]
     if result.is_estimate:

@@ -8,10 +8,12 @@ import click
 from ctxdu.inspection import Inspection
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
+from ctxdu.model.verdict import Verdict
 from ctxdu.outputs.markdown import escaped, markdown_report
 from ctxdu.outputs.remedies import remedies_text, ticked
 from ctxdu.outputs.report import report_data
 from ctxdu.outputs.table import Table, tables
+from ctxdu.outputs.verdict import verdict_lines
 from ctxdu.outputs.work import work_data
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import Handler, takes_source
@@ -44,7 +46,7 @@ def command(
 ) -> None:
     """Print the allocation table."""
     if receipt:
-        _print_receipt(fitted(inspection.with_options(history=True)), as_json, markdown)
+        _print_receipt(inspection.with_options(history=True), as_json, markdown)
         return
     if as_json:
         inspection = inspection.with_options(history=True)  # A goal may predate a compaction.
@@ -52,23 +54,32 @@ def command(
     if remedies:
         terminal.emit(safe(remedies_text(result, ticked(result) or result.context.facts.findings)))
     elif as_json:
-        data = report_data(result)
+        data = report_data(result, inspection.verdict(result))
         if result.context.facts.transcript:
             data["work"] = work_data(result.context.facts.work, redact=inspection.options.redact)
         print_report(result, (), data, markdown)
     else:
-        print_report(result, tables(result, None if every_item else DEFAULT_TOP), None, markdown)
+        print_tables(inspection, result, None if every_item else DEFAULT_TOP, markdown)
 
 
-def _print_receipt(result: Fit, as_json: bool, markdown: bool) -> None:
+def print_tables(
+    inspection: Inspection, result: Fit, top: int | None = DEFAULT_TOP, markdown: bool = False
+) -> None:
+    shown = tables(result, top)
+    print_report(result, shown, markdown=markdown, verdict=inspection.verdict(result))
+
+
+def _print_receipt(inspection: Inspection, as_json: bool, markdown: bool) -> None:
     from ctxdu.inspection.compacting import receipt_of
     from ctxdu.outputs.receipt import headline, receipt_data, receipt_lines
 
+    result = fitted(inspection)
     if result.context.facts.transcript is None:
         raise InputError(result.context.name, "only a transcript has a receipt")
     receipt = receipt_of(result)
     if as_json:
-        print_json(report_data(result) | {"receipt": receipt_data(receipt)})
+        data = report_data(result, inspection.verdict(result))
+        print_json(data | {"receipt": receipt_data(receipt)})
         return
     lines = (
         f"- {escaped(safe_line(line))}" if markdown else safe_line(line)
@@ -87,6 +98,7 @@ def print_report(
     data: object = None,
     markdown: bool = False,
     conclusion: Sequence[str] = (),
+    verdict: Verdict | None = None,
 ) -> None:
     """`data` is given for JSON."""
     if data and markdown:
@@ -94,8 +106,8 @@ def print_report(
     if data:
         print_json(data)
     elif markdown:
-        terminal.emit(safe(markdown_report(result, shown, conclusion)))
+        terminal.emit(safe(markdown_report(result, shown, [*verdict_lines(verdict), *conclusion])))
     else:
         from ctxdu_tui.cli.plain_table import plain_table
 
-        terminal.emit_styled(plain_table(result, shown))
+        terminal.emit_styled(plain_table(result, shown, verdict_lines(verdict)))

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from ctxdu.clients.claude_code import reader, skipping
+from ctxdu.clients.claude_code.fixed_part import fixed_part
 from ctxdu.clients.claude_code.window import compaction_point, inferred_window
-from ctxdu.clients.events import LogReader, Record
+from ctxdu.clients.events import Entry, LogReader, Record
+from ctxdu.clients.fixed_part import Evidence
 from ctxdu.clients.protocol import Client, SkippedHistory, WindowSize
 
 if TYPE_CHECKING:
@@ -56,6 +58,9 @@ class ClaudeCode(Client):
 
     def compaction_point(self, window: int, version: str) -> int:
         return compaction_point(window, version)
+
+    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> Evidence:
+        return fixed_part(snapshot, entries)
 
     def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
         from ctxdu.clients.claude_code.survivors import survivors

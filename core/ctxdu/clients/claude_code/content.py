@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ctxdu.clients.answers import quoted_answers
+from ctxdu.clients.claude_code.notices import named
 from ctxdu.clients.events import Entry, EntryKind, Record
 from ctxdu.clients.skill_listing import skill_entries
 from ctxdu.clients.tools import ToolUse
@@ -90,7 +91,8 @@ def _user_text(record: Record, id: str, words: str) -> Entry:
             invoked_skill=skill[1],
         )
     if record.get("isMeta") or record["type"] == "system" or INJECTED.match(words):
-        return Entry(id=id, kind="notice", text=words, is_interruption=bool(_REFUSAL.match(words)))
+        is_refusal = bool(_REFUSAL.match(words))
+        return named(Entry(id=id, kind="notice", text=words, is_interruption=is_refusal))
     if words.lstrip().startswith("<command-") and (command := _COMMAND.search(words)):
         typed = f"{command[1]} {command[2] or ''}".strip()
         is_local = bool(_INTERFACE_COMMAND.match(typed))
@@ -194,6 +196,7 @@ def attachment_entries(record: Record, id: str) -> list[Entry] | None:
         )
         if attachment.get("commandMode", "prompt") != "prompt" or INJECTED.match(entry.text):
             entry.kind = "notice"
+            return [named(entry)]
         return [entry]
     if kind not in _ATTACHMENTS:
         return (
@@ -211,6 +214,8 @@ def attachment_entries(record: Record, id: str) -> list[Entry] | None:
     entry = Entry(
         id=id, kind=entry_kind, text=words, label=label, unlogged=wrapper, stretch=wrapper * 4
     )
+    if kind == "agent_listing_delta":
+        entry.shows = "agents"
     return [entry] if words or wrapper else []
 
 
@@ -222,4 +227,5 @@ def _instruction_file(id: str, file: Record) -> Entry:
         text=text(file.get("content")),
         label=text(file.get("path")),
         unlogged=_WRAPPER_TOKENS,
+        shows="startup_file",
     )

@@ -102,6 +102,7 @@ class ClaudeCodeReader:
             if (entries := attachment_entries(record, uuid)) is None:
                 self._unknown[text(table(record.get("attachment")).get("type")) or kind] += 1
             node.entries = entries or ()
+            self._keep_snapshot(table(record.get("attachment")), tree)
         elif kind == "system":
             self._read_marker(record, node, tree)
         tree.add(node, is_message=kind in ("user", "assistant"))
@@ -118,6 +119,12 @@ class ClaudeCodeReader:
         tree = tree or self._sidechains.setdefault(name or uuid, Tree())
         self._trees[uuid] = tree
         return tree
+
+    def _keep_snapshot(self, attachment: Record, tree: Tree) -> None:
+        """One may give only the prompt, and the next only the tools."""
+        if attachment.get("type") == "prompt_snapshot":
+            given = {key: value for key, value in attachment.items() if value}
+            tree.snapshot = tree.snapshot | given
 
     def _read_response(self, record: Record, node: Node) -> None:
         message = table(record.get("message"))
@@ -159,6 +166,7 @@ class ClaudeCodeReader:
             branch_is_current=True,
             recaps=self._asides.recaps,
             queued=self._asides.waiting if tree is self._main else (),
+            snapshot=tree.snapshot,
             unknown=self._unknown,
         )
         if tree is self._main:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Event
+from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Event, Record
 
 
 @dataclass(eq=False, slots=True)
@@ -28,6 +28,7 @@ class Tree:
 
     nodes: list[Node] = field(default_factory=list)
     by_uuid: dict[str, Node] = field(default_factory=dict)
+    snapshot: Record = field(default_factory=dict)
     _responses: dict[str, list[Node]] = field(default_factory=dict)
     _calls: dict[str, Entry] = field(default_factory=dict)
     _results: dict[Entry, Entry] = field(default_factory=dict)

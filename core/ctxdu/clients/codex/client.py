@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxdu.clients.codex import reader
-from ctxdu.clients.events import LogReader, Record
+from ctxdu.clients.codex.fixed_part import fixed_part
+from ctxdu.clients.events import Entry, LogReader, Record
+from ctxdu.clients.fixed_part import Evidence
 from ctxdu.clients.protocol import Client
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ class Codex(Client):
     default_model = "gpt-5"
     # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 6_000
+    system_prompt_remedy = "only model_instructions_file in config.toml replaces it"
 
     def recognises(self, record: Record) -> bool:
         return reader.recognises(record)
@@ -49,6 +52,9 @@ class Codex(Client):
     def compaction_point(self, window: int, version: str) -> int:
         # It logs 95% of the model's window, and compacts at 90%.
         return window * 90 // 95
+
+    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> Evidence:
+        return fixed_part(snapshot, entries)
 
     def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
         from ctxdu.clients.survivors import Survivors, instruction_tokens

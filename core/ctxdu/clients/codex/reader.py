@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ctxdu.clients.codex.content import answers_in, message_entries
+from ctxdu.clients.codex.subagents import SubagentNames
 from ctxdu.clients.events import (
     Call,
     Compaction,
@@ -47,6 +48,7 @@ class CodexReader:
         self._tools: dict[str, ToolUse] = {}
         self._last_usage: object = None
         self._model = ""
+        self._subagents = SubagentNames()
         self._entries = 0
 
     def feed(self, record: Record) -> None:
@@ -55,6 +57,7 @@ class CodexReader:
         thread = self._thread
         if kind == "response_item":
             for entry in self._entries_of(payload):
+                self._subagents.label(entry)
                 self._add(entry)
         elif kind == "event_msg":
             self._read_event(payload, record.get("timestamp"))
@@ -81,6 +84,7 @@ class CodexReader:
         thread.session, thread.folder = text(payload.get("id")), text(payload.get("cwd"))
         thread.version = text(payload.get("cli_version"))
         thread.branch = text(table(payload.get("git")).get("branch"))
+        thread.snapshot = {"tools": payload.get("dynamic_tools")}
         prompt = text(table(payload.get("base_instructions")).get("text"))
         self._base = (
             [Entry(id="base", kind="system", text=prompt, label="System prompt")] if prompt else []

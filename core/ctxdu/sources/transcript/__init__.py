@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Event, Thread, entries_in
+from ctxdu.clients.fixed_part import Evidence, Piece
 from ctxdu.clients.protocol import WindowSize
 from ctxdu.io.state import Store
 from ctxdu.model import Context, Renditions, Tokenizer
@@ -37,6 +38,7 @@ class LiveTranscript:
     ) -> None:
         self._name = name
         self.follower = Follower(Path(name), format, session, data)
+        self._startup_files: dict[str, tuple[Piece, ...]] = {}
 
     @cached_property
     def _cache(self) -> "CountCache":
@@ -59,7 +61,7 @@ class LiveTranscript:
             ledger.call_all_estimates()
         else:
             self._cache.save()
-        components = components_of(ledger, thread)
+        components = components_of(ledger, thread, self._fixed_part(thread, recent, options))
 
         window = self._known_window(options) or window_of(thread, recent, model)
         used = sum(item.size or 0 for component in components for item in component.items)
@@ -101,8 +103,21 @@ class LiveTranscript:
                 work=work,
             ),
             earlier=partial(earlier_items, events, thread),
+            work_on_demand=(lambda: work) if history else partial(_work, thread, events),
             warnings=_warnings(thread),
         )
+
+    def _fixed_part(self, thread: Thread, recent: list[Event], options: Options) -> Evidence:
+        client = client_named(thread.client)
+        evidence = client.fixed_part(thread.snapshot, entries_in([*thread.opening, *recent]))
+        if options.rough or not options.user or not evidence.hides_startup_files:
+            return evidence
+        # Read once: a running agent keeps the files as they were at its start.
+        if thread.folder not in self._startup_files:
+            from ctxdu.sources.transcript.startup_files import startup_pieces
+
+            self._startup_files[thread.folder] = startup_pieces(client, thread.folder)
+        return evidence._replace(pieces=evidence.pieces + self._startup_files[thread.folder])
 
     def _known_window(self, options: Options) -> WindowSize | None:
         if options.window:
@@ -140,7 +155,8 @@ def _assemble(renditions: Renditions) -> str:
 
 
 def _subagents(thread: Thread) -> tuple[Link, ...]:
-    titles = {e.agent: label_of(e) for e in entries_in(thread.events) if e.agent}
+    # The call that started it comes first, and names it best.
+    titles = {e.agent: label_of(e) for e in reversed(entries_in(thread.events)) if e.agent}
     return tuple(
         link._replace(title=link.title or titles.get(name, f"Subagent {name}"))
         for name, link in thread.subagents.items()

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from ctxdu.clients import client_named
 from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
+from ctxdu.clients.fixed_part import Evidence
 from ctxdu.items.ids import slug
 from ctxdu.model import Component, Item, Waste
 from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.dead_weight import dead_weight, remedy
+from ctxdu.sources.transcript.fixed_part import fixed_items
 from ctxdu.sources.transcript.ladders import entry_ladder, used_again
 from ctxdu.sources.transcript.ledger import Ledger
 from ctxdu.sources.transcript.ledger_lines import LedgerLine
@@ -25,15 +28,16 @@ _PREFIXES = {
     "reply": "Reply: ",
     "thinking": "Thinking: ",
     "notice": "Injected: ",
+    "instructions": "Instructions: ",
 }
-_MARKUP = re.compile(r"</?[a-z][\w-]*>|\x1b\[[0-9;]*m")
+_MARKUP = re.compile(r'</?[a-z][\w-]*(?: [\w-]+="[^"]*")*>|\x1b\[[0-9;?]*[A-Za-z]')
 _LABEL_WIDTH, _ID_LENGTH = 80, 10
 _UNLOGGED = "(The log does not hold this text.)"
 
 
 def label_of(entry: Entry) -> str:
     if entry.tool:
-        return entry.tool.label
+        return entry.label or entry.tool.label
     if entry.label or entry.kind == "summary":
         return entry.label or "Compaction summary"
     words = one_line(entry.typed or _MARKUP.sub(" ", entry.text[:600]), _LABEL_WIDTH)
@@ -43,8 +47,9 @@ def label_of(entry: Entry) -> str:
     return prefix + words if words else prefix.rstrip(": ") or entry.kind
 
 
-def components_of(ledger: Ledger, thread: Thread) -> tuple[Component, ...]:
+def components_of(ledger: Ledger, thread: Thread, evidence: Evidence) -> tuple[Component, ...]:
     items: dict[str, list[Item]] = {name: [] for name in _COMPONENTS.values()}
+    items["system"] = fixed_items(ledger, evidence)
     for name, item in _unlogged_items(ledger):
         items[name].append(item)
     referred_to = used_again([line.entry for line in ledger.lines])
@@ -101,19 +106,6 @@ def _label_in(ledger: Ledger, index: int) -> str:
 
 def _unlogged_items(ledger: Ledger) -> Iterator[tuple[str, Item]]:
     """What the prompts held that the log does not, each with the name of its component."""
-    if ledger.fixed:
-        logs_system_prompt = any(line.entry.kind == "system" for line in ledger.lines)
-        subject = "Tool schemas" if logs_system_prompt else "System prompt and tool schemas"
-        fixed = Item(
-            id="system/fixed",
-            label=f"{subject} (not logged)",
-            text="(What the first call held beyond all that the log shows of it.)",
-            protected=True,
-            size=ledger.fixed,
-            basis="measured" if ledger.fixed_is_measured else "estimated",
-            role="system",
-        )
-        yield "system", fixed
     if ledger.earlier:
         earlier = Item(
             id="conversation/earlier",
@@ -170,7 +162,13 @@ def _item(
         role="invoked_skill" if entry.invoked_skill else entry.kind,
         tool_action=tool.action if tool else None,
         waste=waste,
-        remedy=remedy(waste, thread.client) if waste else "",
+        remedy=_remedy(entry, waste, thread.client),
         facets={name: value for name, value in facets.items() if value},
         link=link,
     )
+
+
+def _remedy(entry: Entry, waste: Waste | None, client: str) -> str:
+    if entry.kind == "system":
+        return client_named(client).system_prompt_remedy
+    return remedy(waste, client) if waste else ""

@@ -93,6 +93,7 @@ class Follower:
             thread.opening, thread.begins_midway = skipped.opening, skipped.begins_midway
             thread.compactions = [*skipped.compactions, *thread.compactions]
             thread.title = thread.title or skipped.title
+            thread.snapshot = skipped.snapshot | thread.snapshot
         return thread
 
     def _fingerprint_of(self, stream: BinaryIO) -> object:
