@@ -71,6 +71,8 @@ class Call:
     cache_write: int = 0
     cache_write_hour: int | None = None
     """The part of `cache_write` that is kept for an hour, where the log says."""
+    cache_miss_reason: str = ""
+    """The provider's own word for why the cache was missed, such as `tools_changed`."""
     id: str = ""
     """The same in every log that holds a copy of this call. Empty if the log gives none."""
     is_inherited: bool = False

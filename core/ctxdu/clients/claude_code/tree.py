@@ -83,6 +83,7 @@ class Tree:
             if node.call.output is not None:
                 first.output = max(first.output or 0, node.call.output)
                 first.reasoning = node.call.reasoning
+            first.cache_miss_reason = first.cache_miss_reason or node.call.cache_miss_reason
             node.call = first
         node.lines = lines
         lines.append(node)

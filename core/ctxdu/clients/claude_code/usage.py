@@ -18,7 +18,10 @@ def call_in(record: Record) -> Call | None:
         return None
     thinking = table(whole_usage.get("output_tokens_details")).get("thinking_tokens")
     for_an_hour = table(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")
+    cache_miss = table(table(message.get("diagnostics")).get("cache_miss_reason"))
     return Call(
+        id=text(message.get("id")),
+        cache_miss_reason=text(cache_miss.get("type")),
         prompt=prompt,
         output=number(usage.get("output_tokens")) if message.get("stop_reason") else None,
         model=text(message.get("model")),
