@@ -1,0 +1,76 @@
+"""Tokens that were paid for, and their list price in US dollars."""
+
+from typing import Any, NamedTuple
+
+_COST_DECIMALS = 6
+
+
+class Rates(NamedTuple):
+    """Dollars for one token of each kind."""
+
+    input: float
+    cache_read: float
+    cache_write: float
+    cache_write_hour: float
+    output: float
+
+
+class Spend(NamedTuple):
+    """Of any number of calls. Spends add with `+`, and `Spend()` is that of no calls."""
+
+    calls: int = 0
+    input: int = 0
+    """The uncached part alone."""
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+    cost: float | None = None
+    """Of the calls that have a price. None if none has."""
+    unpriced_calls: int = 0
+
+    def __add__(self, other: "Spend") -> "Spend":  # type: ignore[override]
+        return Spend(
+            calls=self.calls + other.calls,
+            input=self.input + other.input,
+            cache_read=self.cache_read + other.cache_read,
+            cache_write=self.cache_write + other.cache_write,
+            output=self.output + other.output,
+            cost=add_costs(self.cost, other.cost),
+            unpriced_calls=self.unpriced_calls + other.unpriced_calls,
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"cost": rounded_cost(self.cost)}
+
+
+class CacheState(NamedTuple):
+    """The provider's copy of the prompt, as the last call left it."""
+
+    time: float | None
+    """Of the last call, in seconds since the epoch."""
+    lifetime: int | None
+    """In seconds. None where neither the log nor the provider says."""
+    warm_cost: float | None
+    expired_cost: float | None
+    """Both are what it costs to send the prompt again, without the answer."""
+
+    @property
+    def expires_at(self) -> float | None:
+        if self.time is None or self.lifetime is None:
+            return None
+        return self.time + self.lifetime
+
+    def is_warm(self, now: float) -> bool | None:
+        """None if that cannot be known."""
+        return None if self.expires_at is None else now < self.expires_at
+
+
+def add_costs(first: float | None, second: float | None) -> float | None:
+    """The sum of those that are known, or None if neither is."""
+    if first is None:
+        return second
+    return first + (second or 0)
+
+
+def rounded_cost(cost: float | None) -> float | None:
+    return None if cost is None else round(cost, _COST_DECIMALS)
