@@ -1,0 +1,139 @@
+"""Every agent's transcripts as the rows of one table."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ctxdu.model.facts import Link
+from ctxdu.model.spend import Spend
+from ctxdu.model.verdict import Verdict
+
+DEFAULT_SINCE = "7d"
+_SECONDS_IN = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_PERIOD = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([mhdw])")
+
+SessionOrder = Literal["urgency", "recent", "cost", "size", "project"]
+SESSION_ORDERS: tuple[SessionOrder, ...] = ("urgency", "recent", "cost", "size", "project")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionRow:
+    link: Link
+    """Its path, and its conversation where one file holds several. No two rows share both."""
+    client: str
+    last_active: float
+    """In seconds since the epoch, as all times here are."""
+    cwd: str | None = None
+    project: str = ""
+    """The last part of `cwd`."""
+    title: str = ""
+    """With secrets masked."""
+    model: str | None = None
+    reported: int | None = None
+    """The prompt size of the last call."""
+    window: int | None = None
+    compacts_at: int | None = None
+    until_compaction: int | None = None
+    verdict: Verdict | None = None
+    is_working: bool = False
+    warm_until: float | None = None
+    """When the provider's cache expires. None where the log does not tell."""
+    spend: Spend | None = None
+    """Of its own calls, without its subagents'."""
+    error: str | None = None
+    """Why it could not be read, or not all of it."""
+    parent: Link | None = None
+    subagents: tuple["SessionRow", ...] = ()
+    urgency: float = 0
+    """Larger is more urgent. It serves only to compare rows."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.link.path, self.link.session or ""
+
+    @property
+    def fullness(self) -> float | None:
+        """How far it is on the way to automatic compaction, from 0 to 1."""
+        if not self.compacts_at or self.until_compaction is None:
+            return None
+        return 1 - self.until_compaction / self.compacts_at
+
+    def family(self) -> Iterator["SessionRow"]:
+        """This row, and its subagents at any depth."""
+        yield self
+        for subagent in self.subagents:
+            yield from subagent.family()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sessions:
+    """The table at one moment."""
+
+    rows: tuple[SessionRow, ...] = ()
+    """The most urgent first. Subagents are inside their parents."""
+    spend: Spend = Spend()  # noqa: RUF009 - it is immutable
+    """Of all the rows and their subagents, with each call counted once."""
+    unread: int = 0
+    """How many transcripts were found and are still to be read."""
+    warnings: tuple[str, ...] = ()
+
+
+class Expense(NamedTuple):
+    """What one subject cost to carry, over several transcripts."""
+
+    kind: str
+    """`file`, `command`, `tool`, `server` or `skill`."""
+    name: str
+    carried: int
+    """Its tokens times the calls that sent them."""
+    cost: float | None
+    transcripts: int
+    lever: str
+    """What the user can do about it."""
+
+
+class Ranking(NamedTuple):
+    expenses: tuple[Expense, ...] = ()
+    """The most carried first."""
+    unread: int = 0
+    """How many transcripts are still to be added."""
+    failed: int = 0
+    """How many could not be read, and are left out."""
+
+
+def parse_since(text: str) -> float | None:
+    """Seconds from `12h` or `7d`, and None from `all`."""
+    spelled = text.strip().lower()
+    if spelled == "all":
+        return None
+    if match := _PERIOD.fullmatch(spelled):
+        return float(match[1]) * _SECONDS_IN[match[2]]
+    raise ValueError(f"expected a period such as 30m, 12h, 7d or 2w, or all, not {text!r}")
+
+
+def in_order(rows: Iterable[SessionRow], order: SessionOrder) -> list[SessionRow]:
+    """Among equals, the newest comes first."""
+    newest_first = sorted(rows, key=lambda row: (-row.last_active, row.key))
+    if order == "urgency":
+        return sorted(newest_first, key=lambda row: -row.urgency)
+    if order == "cost":
+        return sorted(newest_first, key=lambda row: -_cost_of_family(row))
+    if order == "size":
+        return sorted(newest_first, key=lambda row: -(row.reported or 0))
+    if order == "project":
+        return sorted(newest_first, key=lambda row: row.project.casefold())
+    return newest_first
+
+
+def _cost_of_family(row: SessionRow) -> float:
+    return sum(member.spend.cost or 0 for member in row.family() if member.spend)
+
+
+def matches(row: SessionRow, words: str) -> bool:
+    """Whether each word is in the folder, title, client or model of the row or of a subagent."""
+    described = " ".join(
+        f"{member.cwd or ''} {member.title} {member.client} {member.model or ''}"
+        for member in row.family()
+    )
+    return all(word in described.casefold() for word in words.casefold().split())
