@@ -14,7 +14,18 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-OUTSIDE = ("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "XDG_", "SSH_", "TMUX", "DISPLAY", "WAYLAND")
+OUTSIDE = (
+    "CLAUDE",
+    "CODEX",
+    "GEMINI",
+    "OPENCODE",
+    "PI_",
+    "XDG_",
+    "SSH_",
+    "TMUX",
+    "DISPLAY",
+    "WAYLAND",
+)
 OUTSIDE += (
     "COLUMNS",
     "LINES",

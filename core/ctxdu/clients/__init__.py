@@ -17,6 +17,7 @@ _REGISTRY: "dict[str, str | Client]" = {
     "codex": "ctxdu.clients.codex.client",
     "opencode": "ctxdu.clients.opencode.client",
     "gemini": "ctxdu.clients.gemini.client",
+    "pi": "ctxdu.clients.pi.client",
 }
 
 

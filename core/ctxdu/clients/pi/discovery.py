@@ -1,0 +1,29 @@
+"""Finds pi's transcripts. Their folders' names are lossy, so each one's header is read."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ctxdu.clients.found import Found, found_file, head_of, working_folder_in
+from ctxdu.clients.pi.home import sessions_folder
+from ctxdu.io import files
+
+_HEAD_BYTES = 8192  # Chosen: room for a header with the longest of paths.
+
+
+def transcripts(folder: Path | None, client: str) -> Iterator[Found]:
+    for path in _logs():
+        if folder is None or _is_from(path, folder):
+            yield from found_file(path, client)
+
+
+def _logs() -> Iterator[Path]:
+    """There is a folder for each project, except in a place that the user chose."""
+    for child in files.children(sessions_folder()):
+        paths = files.children(child) if files.is_folder(child) else [child]
+        yield from (path for path in paths if path.suffix == ".jsonl")
+
+
+def _is_from(path: Path, folder: Path) -> bool:
+    logged = working_folder_in(head_of(path, _HEAD_BYTES))
+    return logged is not None and os.path.realpath(logged) == str(folder)

@@ -1,0 +1,154 @@
+"""pi's transcripts: a header, then a tree of records whose last one ends the active branch."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ctxdu.clients.events import (
+    Call,
+    Compaction,
+    Entry,
+    Event,
+    Record,
+    Thread,
+    through_first_call,
+)
+from ctxdu.clients.pi import content
+from ctxdu.clients.tools import ToolUse
+from ctxdu.io.values import number, table, tables, text
+
+_BOOKKEEPING = ("model_change", "thinking_level_change", "custom", "label", "session_info")
+
+
+def recognises(record: Record) -> bool:
+    if record.get("type") == "session":
+        return {"id", "timestamp", "cwd"} <= record.keys()
+    is_in_tree = {"id", "parentId"} <= record.keys()
+    usage = table(table(record.get("message")).get("usage"))
+    return record.get("type") == "message" and is_in_tree and "cacheRead" in usage
+
+
+@dataclass(eq=False, slots=True)
+class _Node:
+    id: str
+    parent: "_Node | None"
+    entries: list[Entry] = field(default_factory=list)
+    call: Call | None = None
+    compaction: Compaction | None = None
+    kept: list[Entry] = field(default_factory=list)
+    """For a compaction, the recent messages that follow its summary."""
+
+
+class PiReader:
+    def __init__(self) -> None:
+        self._header: Record = {}
+        self._nodes: list[_Node] = []
+        self._by_id: dict[str, _Node] = {}
+        self._tools: dict[str, ToolUse] = {}
+        self._title = ""
+        self._begins_midway = False
+        self._unknown: Counter[str] = Counter()
+
+    def feed(self, record: Record) -> None:
+        kind = text(record.get("type"))
+        if kind == "session":
+            self._header = record
+            return
+        node = self._add_node(record)
+        if kind == "message":
+            node.entries = self._entries(table(record.get("message")), node.id)
+            node.call = content.call_in(record)
+            if node.call:
+                node.call.response = node.entries
+        elif kind == "compaction":
+            node.compaction = Compaction(size_before=number(record.get("tokensBefore")))
+            node.entries = [content.compaction_summary(record, node.id)]
+            node.kept = self._kept_by(record, node)
+        elif kind == "branch_summary":
+            node.entries = [content.branch_summary(record, node.id)]
+        elif kind == "custom_message":
+            node.entries = [content.extension_message(record, node.id)]
+        elif kind == "session_info":
+            self._title = text(record.get("name"))
+        elif kind not in _BOOKKEEPING:
+            self._unknown[kind or "untyped"] += 1
+
+    def _add_node(self, record: Record) -> _Node:
+        """A parent is resolved as its child arrives, so repeated ids cannot make a loop."""
+        parent_id = text(record.get("parentId"))
+        previous = self._nodes[-1] if self._nodes else None
+        is_root = "parentId" in record and not parent_id
+        # The first version has no ids, and a damaged line loses one. Both go on from the last.
+        parent = None if is_root else self._by_id.get(parent_id, previous)
+        if parent_id and previous is None:
+            self._begins_midway = True
+        node = _Node(id=text(record.get("id")) or f"entry-{len(self._nodes) + 1}", parent=parent)
+        self._nodes.append(node)
+        self._by_id[node.id] = node
+        return node
+
+    def _entries(self, message: Record, id: str) -> list[Entry]:
+        entries = content.message_entries(message, id, text(self._header.get("cwd")))
+        if entries is None:
+            self._unknown[text(message.get("role")) or "message"] += 1
+            return []
+        for entry in entries:
+            if entry.tool:
+                self._tools[entry.call_id] = entry.tool
+            elif entry.kind == "result":
+                unmatched = ToolUse(name=text(message.get("toolName")), arguments={})
+                entry.tool = self._tools.get(entry.call_id, unmatched)
+        return entries
+
+    def _kept_by(self, record: Record, node: _Node) -> list[Entry]:
+        """Each version says in its own way what a compaction keeps."""
+        kept: list[Entry] = []
+        if "retainedTail" in record:
+            for place, message in enumerate(tables(record["retainedTail"])):
+                kept += self._entries(message, f"{node.id}-{place}")
+            return kept
+        by_position = f"entry-{number(record.get('firstKeptEntryIndex'))}"
+        first = self._by_id.get(text(record.get("firstKeptEntryId")) or by_position)
+        earlier = _path_to(node.parent)
+        if first is not None and first in earlier:
+            for one in earlier[earlier.index(first) :]:
+                # The new summary takes the place of any earlier one.
+                if not one.compaction:
+                    kept += one.entries
+        return kept
+
+    def thread(self) -> Thread:
+        leaf = self._nodes[-1] if self._nodes else None
+        with_calls = [node for node in self._nodes if node.call]
+        first_called = with_calls[0] if with_calls else None
+        return Thread(
+            client="pi",
+            events=list(_events_to(leaf)),
+            opening=through_first_call(list(_events_to(first_called))),
+            compactions=[node.compaction for node in self._nodes if node.compaction],
+            last_call=with_calls[-1].call if with_calls else None,
+            begins_midway=self._begins_midway,
+            session=text(self._header.get("id")),
+            title=self._title,
+            folder=text(self._header.get("cwd")),
+            unknown=self._unknown,
+        )
+
+
+def _path_to(node: _Node | None) -> list[_Node]:
+    path = []
+    while node is not None:
+        path.append(node)
+        node = node.parent
+    return path[::-1]
+
+
+def _events_to(leaf: _Node | None) -> Iterator[Event]:
+    for node in _path_to(leaf):
+        if node.compaction:
+            yield node.compaction
+        if node.call:
+            yield node.call
+        else:
+            yield from node.entries
+        yield from node.kept
