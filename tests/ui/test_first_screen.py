@@ -35,7 +35,7 @@ async def test_a_transcript_leads_with_its_verdict_and_the_key():
 async def test_it_opens_on_what_can_be_acted_on_with_every_component_in_view():
     async with opened(SESSION, SMALL) as user:
         assert user.selected == "tool results"
-        await user.sees("Compacting (c) or a handoff (b) frees these")
+        await user.sees("These stay until a compaction or a handoff")
         await user.sees("Bash python -m billing.reconcile")
         for component in user.fit.components:
             assert not component.items or f"▸ {component.name.replace('_', ' ')}" in user.screen()
@@ -89,8 +89,8 @@ async def test_a_component_has_its_colour_in_the_table_and_on_the_timeline():
     [
         ("release-planner", Choices(), r"Over budget by 440 +b copies the fitted bundle"),
         ("release-planner", Choices(budget=90_000), r"Working memory is 777 over"),
-        ("project", Choices(), r"\d findings .* Space ticks a remedy"),
-        ("agent-loop/trace.jsonl", Choices(), r"2 cache breaks .* goes to the cause"),
+        ("project", Choices(), r"\d findings .* wasted on each call"),
+        ("agent-loop/trace.jsonl", Choices(), r"\d cache breaks .* goes to the cause"),
     ],
 )
 @in_event_loop

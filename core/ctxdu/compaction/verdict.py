@@ -5,6 +5,7 @@ from ctxdu.model.verdict import Advice, Situation, Verdict
 # All chosen, not fitted.
 _URGENT_SHARE = 0.9  # Of the size at which the client compacts. One large result can cross it.
 _URGENT_CALLS = 5  # Too few to finish a step in.
+_FEW_CALLS = 20  # About one step's worth.
 _FILLING_SHARE = 0.6  # From here on the next step may not fit, so a pause is worth using.
 _FULL_SHARE = 0.8  # From here on a better moment may not come in time.
 _COSTLY_SIZE = 200_000  # Every call pays for all of it, however large the window is.
@@ -68,10 +69,16 @@ def _pressure(situation: Situation) -> str:
     if _is_urgent(situation):
         return "Auto-compaction is near"
     if situation.used >= _COSTLY_SIZE:
-        return f"Each call resends {situation.used // 1000}k tokens"
-    if _share(situation) >= _FILLING_SHARE:
+        return f"Each call costs {situation.used // 1000}k tokens"
+    if _share(situation) >= _FILLING_SHARE or _is_filling_fast(situation):
         return "Room is running low"
     return ""
+
+
+def _is_filling_fast(situation: Situation) -> bool:
+    calls_left = _calls_left(situation)
+    has_few_calls = calls_left is not None and calls_left <= _FEW_CALLS
+    return has_few_calls and _share(situation) >= _FILLING_SHARE / 2
 
 
 def _why_there_is_no_hurry(situation: Situation) -> str:

@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
-from ctxdu.model.text import one_line
+from ctxdu.model.text import ELLIPSIS, one_line
 
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "file")
 _COMMAND_KEYS = ("command", "cmd")
 _OTHER_KEYS = ("url", "query", "pattern", "skill", "subject", "description", "name", "prompt")
 _SHELL_WRAPPER = ("-lc", "-c", "-Command")
+_LONG_ABSOLUTE_PATH = re.compile(r"(?:/|[A-Za-z]:).{60}")
 _SUBJECT_WIDTH = 90  # Room for a deep path or a typical command.
 
 
@@ -45,5 +46,8 @@ def tool_label(tool: str, arguments: Any, folder: str = "") -> str:
     if len(folder) > 1:
         subject = subject.removeprefix(f"cd {folder} && ")
         subject = subject.replace(f"{folder}/", "").replace(f"{folder}\\", "")
+    if _LONG_ABSOLUTE_PATH.match(subject) and subject == path_in(arguments):
+        # A narrow column would otherwise show only the folders, which many files share.
+        subject = "/".join([ELLIPSIS, *re.split(r"[/\\]", subject)[-2:]])
     name = re.sub(r"^mcp__(.+?)__", r"\1:", tool)
     return f"{name} {one_line(subject, _SUBJECT_WIDTH)}".strip()

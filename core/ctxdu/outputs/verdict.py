@@ -25,7 +25,7 @@ def outlook(verdict: Verdict) -> str:
     """What each choice leads to."""
     parts = (
         calls_left(verdict),
-        f"~{thousands(verdict.size_after_compaction)} after compacting",
+        f"~{thousands(verdict.size_after_compaction)} tokens after compacting",
         f"~{thousands(verdict.size_after_handoff)} after a handoff",
     )
     return " · ".join(filter(None, parts))
@@ -39,8 +39,8 @@ def calls_left(verdict: Verdict) -> str:
     if calls == 0:
         return "no room for another call"
     if calls > _MOST_CALLS_SHOWN:
-        return f"{_MOST_CALLS_SHOWN}+ calls left at this pace"
-    return f"~{calls} {'call' if calls == 1 else 'calls'} left at this pace"
+        return f"{_MOST_CALLS_SHOWN}+ calls left"
+    return f"~{calls} {'call' if calls == 1 else 'calls'} left"
 
 
 def verdict_lines(verdict: Verdict | None) -> list[str]:

@@ -85,7 +85,8 @@ def _on_findings(result: Fit) -> Advice:
     return Advice(
         headline=counted(len(findings), "finding"),
         tone="bad" if lost > wasted else "warning",
-        reason=f"{harm}. `Space` ticks a remedy.",
+        reason=f"{harm}.",
+        outlook="`Space` ticks a remedy and shows its saving; `a` copies it for you to apply.",
     )
 
 
@@ -95,17 +96,28 @@ def _on_the_budget(result: Fit) -> Advice:
         return Advice(headline="Cannot fit", tone="bad", reason=reason)
     remedy = "`b` copies the fitted bundle; `p` shows the cuts."
     if result.excess:
-        return Advice(headline=f"Over budget by {result.excess:,}", tone="warning", reason=remedy)
+        headline = f"Over budget by {result.excess:,}"
+        return Advice(headline=headline, tone="warning", reason=remedy, outlook=_stages(result))
     if _is_over(result):
         worst = max(result.components, key=lambda component: component.excess)
         headline = f"{title_of(worst.name).capitalize()} is {worst.excess:,} over"
         return Advice(headline=headline, tone="warning", reason=remedy)
     if result.budget is None:
-        reason = "`e` sets one, to see what would be cut; `b` copies the bundle."
+        reason = f"{_tokens(result, result.used)}. `e` sets a budget, to see what would be cut."
         return Advice(headline="No budget", tone="neutral", reason=reason)
     spare = _tokens(result, result.budget - result.requested)
     return Advice(
         headline="It fits", tone="good", reason=f"{spare} to spare. `b` copies the bundle."
+    )
+
+
+def _stages(result: Fit) -> str:
+    """The excess is of the size after verbosity, which the bars do not show."""
+    if result.verbosity is None or result.requested == result.used:
+        return ""
+    return (
+        f"{_tokens(result, result.used)} in full · {result.requested:,} at "
+        f"{result.verbosity.value} verbosity · {result.fitted:,} after pruning"
     )
 
 

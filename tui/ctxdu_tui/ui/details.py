@@ -57,7 +57,7 @@ def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Write
         return title, partial(_cuts, result, row)
     members = list(result.items()) if row.members is None else row.members
     items = counted(sum(not member.is_frame for member in members), "item")
-    title = f"{row.name} · {items}, and their share of it"
+    title = f"{row.name} · {items}, as % of {row.name}"
     advice = "" if row.is_outside else lever(result, members)
     return title, partial(_largest, members, row.component, advice)
 

@@ -45,7 +45,7 @@ def lever(result: Fit, members: Sequence[FittedItem]) -> str:
     if members and all(row.item.role in _CLEARED_BY_COMPACTING for row in members):
         dead = sum(row.tokens for row in members if row.item.waste)
         waste = f"; {figure(dead, is_estimate)} is dead weight" if dead else ""
-        return f"Compacting (c) or a handoff (b) frees these{waste}."
+        return f"These stay until a compaction or a handoff{waste}."
     remedies: Counter[str] = Counter()
     for row in members:
         if row.item.remedy:

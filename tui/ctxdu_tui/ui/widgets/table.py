@@ -143,7 +143,7 @@ class AllocationTable(CursorList):
         if has_items_in_view or self.view.sort != View().sort:
             notes.append(f"by {self.view.sort}")
         if self.view.grouping:
-            notes.append(f"grouped by {self.view.grouping}")
+            notes.append(f"per {self.view.grouping}")
         return self._table_text(self.fit).header(" · ".join(notes))
 
     def _table_text(self, result: Fit) -> TableText:

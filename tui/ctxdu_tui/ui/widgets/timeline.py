@@ -136,7 +136,7 @@ class TimelineChart(Widget):
             top = f"{peak // 1000}k" if peak >= _SMALLEST_ROUNDED else f"{peak:,}"
             rows[0] = Text(top.ljust(_GUTTER), palette.muted)
         if rows and not self._has_marks:
-            rows[-1] = Text("calls".ljust(_GUTTER), palette.muted)
+            rows[-1] = Text("tokens".ljust(_GUTTER), palette.muted)
         for calls in self._columns():
             tallest = max(self._moment(call).prompt for call in calls)
             eighths = max(1, tallest * height * 8 // peak)
