@@ -77,6 +77,12 @@ class Call:
     """The same in every log that holds a copy of this call. Empty if the log gives none."""
     is_inherited: bool = False
     """It was made, and paid for, by the conversation that this one was forked from."""
+    billed: "Call | None" = None
+    """What was paid for, where that differs: several passes, or an output that was not final."""
+
+    @property
+    def as_billed(self) -> "Call":
+        return self.billed or self
 
     @property
     def uncached(self) -> int:
@@ -111,6 +117,8 @@ class Thread:
     """The log's own start, up to its first call, which shows the fixed part of every prompt."""
     compactions: list[Compaction] = field(default_factory=list)
     """All that the log holds, on any branch."""
+    calls: list[Call] = field(default_factory=list)
+    """Every call in what was read of the log, in file order, on any branch."""
     last_call: Call | None = None
     """In file order, on any branch."""
     begins_midway: bool = False

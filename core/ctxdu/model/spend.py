@@ -1,8 +1,31 @@
 """Tokens that were paid for, and their list price in US dollars."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 _COST_DECIMALS = 6
+
+SubjectKind = Literal["file", "command", "tool", "server", "skill"]
+
+
+class PaidCall(Protocol):
+    """What pricing needs of a client's `Call`, which describes each field."""
+
+    id: str
+    model: str
+    time: float | None
+    prompt: int
+    output: int | None
+    cache_read: int
+    cache_write: int
+    cache_write_hour: int | None
+    cache_miss_reason: str
+    is_inherited: bool
+
+    @property
+    def uncached(self) -> int: ...
+
+    @property
+    def as_billed(self) -> "PaidCall": ...
 
 
 class Rates(NamedTuple):
@@ -63,6 +86,25 @@ class CacheState(NamedTuple):
     def is_warm(self, now: float) -> bool | None:
         """None if that cannot be known."""
         return None if self.expires_at is None else now < self.expires_at
+
+
+class Subject(NamedTuple):
+    kind: SubjectKind
+    name: str
+    folder: str = ""
+    """For a file, the working folder that its name starts from."""
+
+
+class Burden(NamedTuple):
+    """What carrying one subject from call to call came to. Its figures are estimates."""
+
+    subject: Subject
+    carried: int
+    """Its tokens times the calls that sent them."""
+    cost: float | None
+    is_partly_unpriced: bool
+    lever: str
+    """What would make it less."""
 
 
 def add_costs(first: float | None, second: float | None) -> float | None:

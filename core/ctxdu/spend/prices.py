@@ -3,8 +3,7 @@
 import time as clock
 from collections.abc import Iterable
 
-from ctxdu.clients.events import Call
-from ctxdu.model.spend import Rates, Spend
+from ctxdu.model.spend import PaidCall, Rates, Spend
 from ctxdu.spend.price_list import periods_of
 
 
@@ -36,12 +35,10 @@ def spend_of_usage(
     rates = rates_for(model, time, input + cache_read + cache_write)
     cost = None
     if rates is not None:
-        for_an_hour = min(cache_write_hour, cache_write)
         cost = (
             input * rates.input
             + cache_read * rates.cache_read
-            + (cache_write - for_an_hour) * rates.cache_write
-            + for_an_hour * rates.cache_write_hour
+            + _writing_cost(cache_write, cache_write_hour, rates)
             + output * rates.output
         )
     return Spend(
@@ -55,7 +52,8 @@ def spend_of_usage(
     )
 
 
-def spend_of_call(call: Call) -> Spend:
+def spend_of_call(call: PaidCall) -> Spend:
+    call = call.as_billed
     return spend_of_usage(
         model=call.model,
         time=call.time,
@@ -67,5 +65,27 @@ def spend_of_call(call: Call) -> Spend:
     )
 
 
-def spend_of(calls: Iterable[Call]) -> Spend:
-    return sum(map(spend_of_call, calls), Spend())
+def spend_of(calls: Iterable[PaidCall]) -> Spend:
+    """Each call counts once, with its largest output. Those that a fork inherited do not count."""
+    by_id: dict[object, Spend] = {}
+    for position, call in enumerate(calls):
+        if not call.is_inherited:
+            spend = spend_of_call(call)
+            key = call.id or position
+            if key not in by_id or spend.output > by_id[key].output:
+                by_id[key] = spend
+    return sum(by_id.values(), Spend())
+
+
+def miss_rate(call: PaidCall, rates: Rates) -> float:
+    """What this call paid, on average, for a token that it did not read from the cache."""
+    missed = call.uncached + call.cache_write
+    if not missed:
+        return rates.input
+    writing = _writing_cost(call.cache_write, call.cache_write_hour or 0, rates)
+    return (call.uncached * rates.input + writing) / missed
+
+
+def _writing_cost(written: int, for_an_hour: int, rates: Rates) -> float:
+    for_an_hour = min(for_an_hour, written)
+    return (written - for_an_hour) * rates.cache_write + for_an_hour * rates.cache_write_hour

@@ -155,6 +155,7 @@ class ClaudeCodeReader:
             events=list(tree.events(branch)),
             opening=through_first_call(list(tree.events(tree.ancestry(first_call)))),
             compactions=[node.marker for node in tree.nodes if isinstance(node.marker, Compaction)],
+            calls=list(dict.fromkeys(node.call for node in tree.nodes if node.call)),
             last_call=next((node.call for node in reversed(tree.nodes) if node.call), None),
             begins_midway=bool(tree.nodes and tree.nodes[0].parent_uuid),
             needs_history=tree.leaves_its_last_window(branch),

@@ -80,6 +80,8 @@ class Tree:
         if lines is None or (first and node.call and first.prompt != node.call.prompt):
             lines = self._responses[node.message_id] = []
         elif first and node.call:
+            if (node.call.as_billed.output or 0) > (first.as_billed.output or 0):
+                first.billed = node.call.as_billed
             if node.call.output is not None:
                 first.output = max(first.output or 0, node.call.output)
                 first.reasoning = node.call.reasoning

@@ -14,16 +14,27 @@ def call_in(record: Record) -> Call | None:
     message = table(record.get("message"))
     whole_usage = table(message.get("usage"))
     usage = _last_pass(whole_usage)
-    if not (prompt := prompt_size(usage)):
+    if not prompt_size(usage):
         return None
+    call = _call_with(usage, record)
+    if not message.get("stop_reason"):
+        call.output = None
+    if call.output is None or usage is not whole_usage:
+        call.billed = _call_with(whole_usage, record)
+    return call
+
+
+def _call_with(usage: Record, record: Record) -> Call:
+    message = table(record.get("message"))
+    whole_usage = table(message.get("usage"))
     thinking = table(whole_usage.get("output_tokens_details")).get("thinking_tokens")
     for_an_hour = table(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")
     cache_miss = table(table(message.get("diagnostics")).get("cache_miss_reason"))
     return Call(
         id=text(message.get("id")),
         cache_miss_reason=text(cache_miss.get("type")),
-        prompt=prompt,
-        output=number(usage.get("output_tokens")) if message.get("stop_reason") else None,
+        prompt=prompt_size(usage),
+        output=number(usage.get("output_tokens")),
         model=text(message.get("model")),
         reasoning=None if thinking is None else number(thinking),
         time=time_in(record.get("timestamp")),

@@ -127,6 +127,7 @@ class CodexReader:
             cache_read=number(usage.get("cached_input_tokens")),
             cache_write=number(usage.get("cache_write_input_tokens")),
         )
+        thread.calls.append(call)
         thread.events += [call, *(e for e in self._pending if e.kind not in _RESPONSE_KINDS)]
         thread.opening = thread.opening or through_first_call(thread.events)
         self._pending = []

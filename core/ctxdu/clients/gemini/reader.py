@@ -33,6 +33,7 @@ class GeminiReader:
         self._carried: set[str] = set()
         self._metadata: Record = {}
         self._opening: list[Event] = []
+        self._calls: dict[str, Call] = {}
         self._last_call: Call | None = None
         self._replacement_is_expected = True
         self._unknown: Counter[str] = Counter()
@@ -71,6 +72,7 @@ class GeminiReader:
         self._messages[text(message.get("id")) or str(len(self._messages))] = message
         if is_new and (call := _call_of(message)):
             self._last_call = call
+            self._calls[call.id or str(len(self._calls))] = call
             self._opening = self._opening or through_first_call(list(self._events()))
 
     def _events(self) -> Iterator[Event]:
@@ -100,6 +102,7 @@ class GeminiReader:
             events=[*self._earlier, *self._events()],
             opening=self._opening,
             compactions=[event for event in self._earlier if isinstance(event, Compaction)],
+            calls=list(self._calls.values()),
             last_call=self._last_call,
             session=text(self._metadata.get("sessionId")),
             title=text(self._metadata.get("summary")),

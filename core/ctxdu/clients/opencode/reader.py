@@ -82,7 +82,9 @@ class OpenCodeReader:
         thread, is_user = self._thread, info.get("role") == "user"
         entries = [entry for part in parts for entry in self._entries_of(part, is_user)]
         call = None if is_user else _call_of(info)
-        thread.last_call = call or thread.last_call
+        if call:
+            thread.last_call = call
+            thread.calls.append(call)
         if info.get("summary") is True:
             if not info.get("error") and any(entry.kind == "reply" for entry in entries):
                 self._compact(call, entries, request, starts)

@@ -126,6 +126,7 @@ class PiReader:
             events=list(_events_to(leaf)),
             opening=through_first_call(list(_events_to(first_called))),
             compactions=[node.compaction for node in self._nodes if node.compaction],
+            calls=[node.call for node in self._nodes if node.call],
             last_call=with_calls[-1].call if with_calls else None,
             begins_midway=self._begins_midway,
             session=text(self._header.get("id")),

@@ -12,7 +12,7 @@ from ctxdu.sources.transcript.ledger import Ledger
 def fixed_items(ledger: Ledger, evidence: Evidence) -> list[Item]:
     if not ledger.fixed:
         return []
-    wanted = [_size_of(piece, ledger.gauge) for piece in evidence.pieces]
+    wanted = [size_of(piece, ledger.gauge) for piece in evidence.pieces]
     sizes = within(ledger.fixed, wanted)
     ids = Ids("system")
     items = [
@@ -33,7 +33,7 @@ def fixed_items(ledger: Ledger, evidence: Evidence) -> list[Item]:
     return [rest, *items]
 
 
-def _size_of(piece: Piece, gauge: Gauge) -> int:
+def size_of(piece: Piece, gauge: Gauge) -> int:
     if piece.tokens is not None:
         return piece.tokens
     return gauge.weight(Entry(id=piece.name, kind="system", text=piece.text))
