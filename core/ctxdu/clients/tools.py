@@ -18,7 +18,7 @@ _ACTIONS: dict[ToolAction, str] = {
         "run_command execute_command terminal"
     ),
     "plan": "todowrite taskcreate taskupdate exitplanmode exit_plan_mode update_plan write_todos",
-    "agent": "task agent spawn_agent",
+    "agent": "task agent subagent spawn_agent",
 }
 _ACTION_OF = {name: action for action, names in _ACTIONS.items() for name in names.split()}
 _PATCHED_FILE = re.compile(

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from ctxdu.clients.events import LogReader, Record, Thread
 from ctxdu.clients.opencode import reader
-from ctxdu.clients.opencode.home import store_path
+from ctxdu.clients.opencode.home import store_paths
 from ctxdu.clients.protocol import Client, Container, WindowSize
-from ctxdu.io import files
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
@@ -48,11 +47,12 @@ class OpenCode(Client):
         return end_of_thread(path, session) if glancing else whole_thread(path, session)
 
     def transcripts(self, folder: Path | None) -> "Iterable[Found]":
-        if not files.is_file(store_path()):
+        paths = store_paths()
+        if not paths:
             return ()
         from ctxdu.clients.opencode.conversations import transcripts
 
-        return transcripts(store_path(), folder, self.name)
+        return transcripts(paths, folder, self.name)
 
     def container_at(self, link: Link) -> Container:
         return "store"

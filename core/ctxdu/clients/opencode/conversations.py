@@ -9,18 +9,32 @@ from ctxdu.clients.events import Record, Thread
 from ctxdu.clients.found import Found
 from ctxdu.clients.opencode import store
 from ctxdu.clients.opencode.reader import OpenCodeReader
+from ctxdu.io.values import text
+from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
 
 _MESSAGES_IN_A_GLANCE = 6  # Chosen: enough to reach back to a finished call.
 
 
-def transcripts(path: Path, folder: Path | None, client: str) -> Iterator[Found]:
+def transcripts(paths: list[Path], folder: Path | None, client: str) -> Iterator[Found]:
+    """A store that cannot be read hides no other's. Its error is raised last."""
+    failure = None
+    for path in paths:
+        try:
+            yield from _transcripts_in(path, folder, client)
+        except InputError as error:
+            failure = error
+    if failure:
+        raise failure
+
+
+def _transcripts_in(path: Path, folder: Path | None, client: str) -> Iterator[Found]:
     for row in store.sessions(path):
-        if folder is None or os.path.realpath(row.get("directory") or "/") == str(folder):
+        if folder is None or os.path.realpath(text(row.get("directory")) or "/") == str(folder):
             yield Found(
                 link=_link(path, row),
                 client=client,
-                modified=(row.get("time_updated") or 0) / 1000,
+                modified=row["time_updated"] / 1000,
                 is_subagent=bool(row.get("parent_id")),
             )
 
@@ -44,4 +58,4 @@ def _thread_in(export: Record, damaged: int) -> Thread:
 
 
 def _link(path: Path, row: Record) -> Link:
-    return Link(path=str(path), session=row["id"], title=row.get("title") or "")
+    return Link(path=str(path), session=row["id"], title=text(row.get("title")))

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from ctxdu.io import files
 from ctxdu.io.folders import named_by
 
 
@@ -13,3 +14,12 @@ def opencode_config() -> Path:
 def store_path() -> Path:
     data = named_by("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"
     return data / (os.environ.get("OPENCODE_DB") or "opencode.db")
+
+
+def store_paths() -> list[Path]:
+    """The stores that exist. Each release channel but the stable one has its own."""
+    paths = [store_path()]
+    if not os.environ.get("OPENCODE_DB"):
+        beside = files.children(store_path().parent)
+        paths += [path for path in beside if path.match("opencode-*.db")]
+    return [path for path in paths if files.is_file(path)]

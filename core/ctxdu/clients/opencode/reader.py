@@ -1,10 +1,9 @@
-"""OpenCode's exports: `{info, messages: [{info, parts}]}`."""
+"""OpenCode's exports: `{info, messages}`. Before version 2, a message is `{info, parts}`."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ctxdu.clients.answers import quoted_answers
 from ctxdu.clients.events import (
     Call,
     Clearing,
@@ -13,15 +12,15 @@ from ctxdu.clients.events import (
     EntryKind,
     Record,
     Thread,
-    UnsupportedError,
     entries_in,
     through_first_call,
 )
+from ctxdu.clients.opencode import version_2
+from ctxdu.clients.opencode.calls import call_of, result_of, time_of
 from ctxdu.clients.tools import ToolUse
-from ctxdu.io.values import number, table, tables, text
+from ctxdu.io.values import table, tables, text
 from ctxdu.tokens.images import pixel_size
 
-_REFUSALS = ("The user rejected", "The user dismissed", "Tool execution aborted")
 _NOT_SENT = (
     "step-start",
     "step-finish",
@@ -41,26 +40,34 @@ def recognises(record: Record) -> bool:
 class OpenCodeReader:
     def __init__(self) -> None:
         self._thread = Thread("opencode")
+        self._header: Record = {}
         self._cleared: dict[str, float] = {}
 
     def feed(self, record: Record) -> None:
         header, messages = table(record.get("info")), tables(record.get("messages"))
-        if messages and not any("parts" in message for message in messages):
-            raise UnsupportedError("OpenCode 2.x sessions are not supported")
+        self._header = header
+        location = table(header.get("location", header))
         thread = self._thread = Thread(
             "opencode",
             session=text(header.get("id")),
             version=text(header.get("version")),
             title=text(header.get("title")),
-            folder=text(header.get("directory")),
+            folder=text(location.get("directory")),
         )
-        reverted_from = table(header.get("revert")).get("messageID")
+        if any("parts" in message for message in messages):
+            self._read_version_1(messages)
+        else:
+            version_2.read_messages(thread, header, messages)
+
+    def _read_version_1(self, messages: list[Record]) -> None:
+        thread = self._thread
+        reverted_from = table(self._header.get("revert")).get("messageID")
         starts: dict[str, int] = {}
         request: Record = {}
         active_until = None
         for message in messages:
             info, parts = table(message.get("info")), tables(message.get("parts"))
-            self._clear_until(_time(info, "created"))
+            self._clear_until(time_of(info, "created"))
             starts[text(info.get("id"))] = len(thread.events)
             if reverted_from and info.get("id") == reverted_from:
                 active_until = len(thread.events)
@@ -81,7 +88,7 @@ class OpenCodeReader:
     ) -> None:
         thread, is_user = self._thread, info.get("role") == "user"
         entries = [entry for part in parts for entry in self._entries_of(part, is_user)]
-        call = None if is_user else _call_of(info)
+        call = None if is_user else call_of(info, self._header)
         if call:
             thread.last_call = call
             thread.calls.append(call)
@@ -131,60 +138,19 @@ class OpenCodeReader:
 
     def _tool_entries(self, part: Record, id: str) -> Iterator[Entry]:
         state = table(part.get("state"))
-        metadata = table(state.get("metadata"))
         tool = ToolUse(
             name=text(part.get("tool")), arguments=state.get("input"), folder=self._thread.folder
         )
         yield Entry(id=id, kind="call", text=tool.text, tool=tool, call_id=id)
         if state.get("status") in ("completed", "error"):
-            failed = state["status"] == "error" or bool(metadata.get("exit"))
-            result = Entry(
-                id=id,
-                kind="result",
-                text=text(state.get("output", state.get("error"))),
-                tool=tool,
-                call_id=id,
-                failed=failed,
-            )
-            result.images = [
-                pixel_size(file.get("url")) for file in tables(state.get("attachments"))
-            ]
-            result.answers = quoted_answers(result.text)
-            result.is_interruption = failed and result.text.startswith(_REFUSALS)
-            result.agent = text(metadata.get("sessionId"))
-            if when := _time(state, "compacted"):
+            output = text(state.get("output", state.get("error")))
+            images = [file.get("url") for file in tables(state.get("attachments"))]
+            if when := time_of(state, "compacted"):
                 self._cleared[id] = when
-            yield result
+            yield result_of(id, tool, state, output=output, images=images)
 
     def thread(self) -> Thread:
         return self._thread
-
-
-def _time(holder: Record, name: str) -> float:
-    when = table(holder.get("time")).get(name)
-    return when if isinstance(when, int | float) else 0
-
-
-def _call_of(info: Record) -> Call | None:
-    tokens = table(info.get("tokens"))
-    cache = table(tokens.get("cache"))
-    prompt = number(tokens.get("input")) + number(cache.get("read")) + number(cache.get("write"))
-    output, reasoning = number(tokens.get("output")), number(tokens.get("reasoning"))
-    # Versions differ on whether `output` includes reasoning; the total settles it.
-    if number(tokens.get("total")) > prompt + output or reasoning > output:
-        output += reasoning
-    if not prompt:
-        return None
-    return Call(
-        id=text(info.get("id")),
-        prompt=prompt,
-        output=output,
-        model=text(info.get("modelID")),
-        reasoning=reasoning or None,
-        time=_time(info, "created") / 1000 or None,
-        cache_read=number(cache.get("read")),
-        cache_write=number(cache.get("write")),
-    )
 
 
 def _kind_of_text(part: Record, is_user: bool) -> EntryKind:

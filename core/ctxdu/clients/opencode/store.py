@@ -1,4 +1,4 @@
-"""OpenCode's SQLite store. It also holds credentials, so only three tables can be read."""
+"""OpenCode's SQLite store. It also holds credentials, so only the sessions' tables can be read."""
 
 import contextlib
 import json
@@ -11,7 +11,9 @@ from ctxdu.io import files
 from ctxdu.io.values import table
 from ctxdu.model.errors import InputError, suggestion
 
-_TABLES = frozenset({"session", "message", "part"})
+_VERSION_1 = frozenset({"session", "message", "part"})
+_VERSION_2 = frozenset({"session_v2", "session_message"})
+_TABLES = _VERSION_1 | _VERSION_2
 
 
 def _only_conversations(action: int, name: str | None, *_: str | None) -> int:
@@ -39,16 +41,38 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
         raise InputError(path, f"cannot read this database: {error}") from error
 
 
+def _tables_in(store: sqlite3.Connection) -> set[str]:
+    return {row[0] for row in store.execute("SELECT name FROM sqlite_master")}
+
+
 def sessions(path: Path) -> list[Record]:
-    """Every session's row, the newest first."""
+    """Every session's row, the newest first.
+
+    An upgrade to version 2 copies sessions and leaves the old tables frozen, so its rows win.
+    """
+    rows: dict[str, Record] = {}
     with _connected(path) as store:
-        names = {row[0] for row in store.execute("SELECT name FROM sqlite_master")}
-        if "session_v2" in names or ("session_message" in names and not names >= _TABLES):
-            raise InputError(path, "OpenCode 2.x stores are not supported")
-        if not names >= _TABLES:
+        names = _tables_in(store)
+        if not (names >= _VERSION_1 or names >= _VERSION_2):
             raise InputError(path, "this looks like a SQLite database, but not OpenCode's")
-        rows = [dict(row) for row in store.execute("SELECT * FROM session")]
-    return sorted(rows, key=lambda row: row.get("time_updated") or 0)[::-1]
+        if names >= _VERSION_1:
+            for row in map(dict, store.execute("SELECT * FROM session")):
+                rows[row["id"]] = row | {"time_updated": _latest(row.get("time_updated"))}
+        if names >= _VERSION_2:
+            for row in map(dict, store.execute("SELECT * FROM session_v2")):
+                rows[row["id"]] = row | {"time_updated": _last_activity(store, row)}
+    return sorted(rows.values(), key=lambda row: row["time_updated"])[::-1]
+
+
+def _last_activity(store: sqlite3.Connection, session: Record) -> float:
+    """Version 2 does not touch a session's row while the agent works."""
+    query = "SELECT * FROM session_message WHERE session_id = ? ORDER BY seq DESC LIMIT 1"
+    message = dict(store.execute(query, (session["id"],)).fetchone() or {})
+    return _latest(session.get("time_updated"), message.get("time_updated"))
+
+
+def _latest(*times: object) -> float:
+    return max((time for time in times if isinstance(time, int | float)), default=0)
 
 
 def chosen_session(path: Path, rows: list[Record], id: str | None) -> Record:
@@ -64,28 +88,60 @@ def chosen_session(path: Path, rows: list[Record], id: str | None) -> Record:
 
 def export(path: Path, header: Record, last: int = -1) -> tuple[Record, int]:
     """A session, or its `last` messages, as `opencode export` gives it; and the rows damaged."""
-    damaged = 0
-
-    def data(row: sqlite3.Row) -> Record:
-        nonlocal damaged
-        try:
-            return table(json.loads(row["data"])) | {"id": row["id"]}
-        except (ValueError, TypeError, RecursionError):
-            damaged += 1
-            return {"type": "patch"}
-
     with _connected(path) as store:
+        loader = _MessageLoader(store, header["id"], last)
+        messages = loader.messages()
+    revert = None
+    with contextlib.suppress(ValueError, TypeError):
+        revert = json.loads(header.get("revert") or "null")
+    info = header | {"revert": revert, "time": {"created": header.get("time_created")}}
+    return {"info": info, "messages": messages}, loader.damaged
+
+
+class _MessageLoader:
+    def __init__(self, store: sqlite3.Connection, session: str, last: int) -> None:
+        self.damaged = 0
+        self._store = store
+        self._session = session
+        self._last = last
+
+    def messages(self) -> list[Record]:
+        names = _tables_in(self._store)
+        in_version_2 = "SELECT id FROM session_v2 WHERE id = ?"
+        if names >= _VERSION_2 and self._rows(in_version_2):
+            return self._version_2()
+        return self._version_1()
+
+    def _version_1(self) -> list[Record]:
         newest_first = (
             "SELECT id, data FROM message WHERE session_id = ? "
             "ORDER BY time_created DESC, id DESC LIMIT ?"
         )
-        rows = store.execute(newest_first, (header["id"], last)).fetchall()
+        rows = self._rows(newest_first, self._last)[::-1]
         parts: dict[str, list[Record]] = {row["id"]: [] for row in rows}
-        query = "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id"
-        for row in store.execute(query, (header["id"],)) if last < 0 else ():
-            parts.get(row["message_id"], []).append(data(row))
-        messages = [{"info": data(row), "parts": parts[row["id"]]} for row in reversed(rows)]
-    revert = None
-    with contextlib.suppress(ValueError, TypeError):
-        revert = json.loads(header.get("revert") or "null")
-    return {"info": header | {"revert": revert}, "messages": messages}, damaged
+        if self._last < 0:
+            query = "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id"
+            for row in self._rows(query):
+                if part := self._data(row):
+                    parts.get(row["message_id"], []).append(part)
+        return [{"info": self._data(row), "parts": parts[row["id"]]} for row in rows]
+
+    def _version_2(self) -> list[Record]:
+        select = "SELECT id, type, seq, data FROM session_message WHERE session_id = ?"
+        rows = self._rows(f"{select} ORDER BY seq DESC LIMIT ?", self._last)[::-1]
+        if len(rows) == self._last:
+            # A session may have no title, and then its first request names it.
+            first = f"{select} AND type = 'user' AND seq < ? ORDER BY seq LIMIT 1"
+            rows = self._rows(first, rows[0]["seq"]) + rows
+        return [data | {"type": row["type"]} for row in rows if (data := self._data(row))]
+
+    def _rows(self, query: str, *more: object) -> list[sqlite3.Row]:
+        return self._store.execute(query, (self._session, *more)).fetchall()
+
+    def _data(self, row: sqlite3.Row) -> Record:
+        """Empty for a damaged row."""
+        try:
+            return table(json.loads(row["data"])) | {"id": row["id"]}
+        except (ValueError, TypeError, RecursionError):
+            self.damaged += 1
+            return {}
