@@ -181,19 +181,7 @@ def test_a_real_log_cut_in_any_line_gives_the_figures_of_those_before(data):
     assert figures(report) == figures(expected)
 
 
-@pytest.mark.parametrize(
-    "client",
-    [
-        "claude-code",
-        "codex",
-        pytest.param(
-            "gemini",
-            marks=pytest.mark.xfail(
-                raises=InputError, strict=True, reason="only its first line identifies a Gemini log"
-            ),
-        ),
-    ],
-)
+@each_client
 def test_a_log_that_lost_its_start_still_shows_its_last_call(client):
     records, prompt = LOGS[client]
     report = report_on(Source("log.jsonl", "".join(lines_of(records))[5:]))

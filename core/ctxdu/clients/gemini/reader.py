@@ -23,6 +23,12 @@ _REFERENCED_FILES = "--- Content from referenced files ---"
 
 
 def recognises(record: Record) -> bool:
+    """Not by the header alone, which may be damaged."""
+    is_reply = record.get("type") == "gemini" and "id" in record
+    return _is_header(record) or is_reply or "lastUpdated" in table(record.get("$set"))
+
+
+def _is_header(record: Record) -> bool:
     return "sessionId" in record and ("projectHash" in record or "startTime" in record)
 
 
@@ -35,7 +41,8 @@ class GeminiReader:
         self._opening: list[Event] = []
         self._calls: dict[str, Call] = {}
         self._last_call: Call | None = None
-        self._replacement_is_expected = True
+        self._known_snapshots: set[str] = set()
+        self._unsent_snapshots: set[str] = set()
         self._unknown: Counter[str] = Counter()
 
     def feed(self, record: Record) -> None:
@@ -43,8 +50,7 @@ class GeminiReader:
             ids = list(self._messages)
             end = ids.index(record["$rewindTo"]) if record["$rewindTo"] in ids else len(ids)
             self._messages = {id: self._messages[id] for id in ids[:end]}
-            self._replacement_is_expected = True
-        elif "$set" in record or recognises(record):
+        elif "$set" in record or _is_header(record):
             changes = table(record.get("$set", record))
             self._metadata |= {
                 key: changes[key] for key in ("sessionId", "summary") if key in changes
@@ -53,24 +59,31 @@ class GeminiReader:
                 self._replace(tables(changes["messages"]))
         elif record.get("type") in ("user", "gemini"):
             self._upsert(record)
-            self._replacement_is_expected &= record["type"] == "user"
         elif record.get("type") not in _SHOWN_ONLY:
             self._unknown[text(record.get("type")) or "untyped"] += 1
 
     def _replace(self, messages: list[Record]) -> None:
-        """Compression has no marker: it is a replacement that is not the first, nor a rewind's."""
-        if not self._replacement_is_expected:
-            before = self._last_call.prompt if self._last_call else 0
-            self._earlier += [*self._events(), Compaction(before)]
+        """Compression has no marker but its new snapshot. Other rewrites keep the window."""
+        snapshots = {snapshot for message in messages for snapshot in _snapshots_in(message)}
+        if self._last_call and snapshots - self._known_snapshots:
+            self._earlier += [*self._events(), Compaction(self._last_call.prompt)]
             self._carried = {text(message.get("id")) for message in messages}
-        self._messages, self._replacement_is_expected = {}, False
+        self._known_snapshots |= snapshots
+        before = self._messages
+        self._messages = {}
         is_new = self._last_call is None
         for message in messages:
-            self._upsert(message, is_new)
+            # A rewrite may leave out what a call cost, but the call was still made.
+            earlier = before.get(text(message.get("id")), {})
+            usage = {key: earlier[key] for key in ("tokens", "model") if key in earlier}
+            self._upsert(usage | message, is_new)
 
     def _upsert(self, message: Record, is_new: bool = True) -> None:
         self._messages[text(message.get("id")) or str(len(self._messages))] = message
+        # A snapshot may be logged just before its rewrite, so it is new until a call is sent it.
+        self._unsent_snapshots.update(_snapshots_in(message))
         if is_new and (call := _call_of(message)):
+            self._known_snapshots |= self._unsent_snapshots
             self._last_call = call
             self._calls[call.id or str(len(self._calls))] = call
             self._opening = self._opening or through_first_call(list(self._events()))
@@ -131,6 +144,17 @@ def _parts(content: object) -> list[Record]:
     return [{"text": part} if isinstance(part, str) else table(part) for part in parts]
 
 
+def _is_snapshot(words: str) -> bool:
+    return "<state_snapshot>" in words[:2000]
+
+
+def _snapshots_in(message: Record) -> list[str]:
+    if message.get("type") != "user":
+        return []
+    written = (text(part.get("text")) for part in _parts(message.get("content")))
+    return [words for words in written if _is_snapshot(words)]
+
+
 def _response(id: str, message: Record, tools: dict[str, ToolUse]) -> Iterator[Entry]:
     if thoughts := tables(message.get("thoughts")):
         yield Entry(
@@ -187,7 +211,7 @@ def _user_entries(
             )
         elif words.lstrip().startswith("<session_context>"):
             yield Entry(id=id, kind="instructions", text=words, label="Session context")
-        elif "<state_snapshot>" in words[:2000]:
+        elif _is_snapshot(words):
             yield Entry(id=id, kind="summary", text=words)
         elif words:
             yield Entry(id=id, kind="notice" if is_attached else "request", text=words)
