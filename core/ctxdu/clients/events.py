@@ -74,7 +74,7 @@ class Call:
     cache_miss_reason: str = ""
     """The provider's own word for why the cache was missed, such as `tools_changed`."""
     id: str = ""
-    """The same in every log that holds a copy of this call. Empty if the log gives none."""
+    """A copy in another log has the same id, or is marked as inherited. It may be empty."""
     is_inherited: bool = False
     """It was made, and paid for, by the conversation that this one was forked from."""
     billed: "Call | None" = None
@@ -122,6 +122,8 @@ class Thread:
     last_call: Call | None = None
     """In file order, on any branch."""
     begins_midway: bool = False
+    lacks_start: bool = False
+    """Its first call is known to hold history that is in no log to be found."""
     needs_history: bool = False
     """The branch leads into a part of the file that was skipped."""
     window: int | None = None
@@ -143,6 +145,8 @@ class Thread:
     """How many records were skipped, by their type."""
     damaged: int = 0
     """How many lines or rows could not be parsed."""
+    warnings: list[str] = field(default_factory=list)
+    """Anything else that the user should know about the reading."""
 
 
 class LogReader(Protocol):

@@ -94,6 +94,22 @@ def test_gemini_rewinds_and_compresses(ctxdu):
     assert (labels(data)[1:], data["transcript"]["compactions"]) == (["Compaction summary"], 1)
 
 
+def test_a_gemini_rewrite_is_a_compaction_only_with_a_new_snapshot(ctxdu):
+    def report(records):
+        return ctxdu("report", write("a.jsonl", lines(records)), "--json").json
+
+    records = gemini_records()
+    without_usage = [{k: v for k, v in one.items() if k != "tokens"} for one in records[1:]]
+    data = report([*records, {"$set": {"messages": without_usage}}])
+    assert (data["used"], data["transcript"]["compactions"]) == (9533, 0)
+
+    summary = {"id": "s", "type": "user", "content": "<state_snapshot>Read</state_snapshot>"}
+    reply = records[-1] | {"id": "e"}
+    records += [summary, {"$set": {"messages": [summary]}}, reply]
+    records.append({"$set": {"messages": [summary | {"id": "s2"}, reply]}})
+    assert report(records)["transcript"]["compactions"] == 1
+
+
 READ = {"status": "completed", "input": {"filePath": "/app/a.py"}, "output": prose(100)}
 TURNS = [
     ("user", None, [{"type": "text", "text": "Read it"}], {}),
@@ -149,17 +165,11 @@ def test_the_opencode_store_is_read_without_a_trace(ctxdu):
         with writer:
             writer.execute("UPDATE session SET revert = ?", [json.dumps({"messageID": "msg_1"})])
         assert labels(ctxdu("report", path, "--json").json, "tool_results") == []
-        writer.execute("CREATE TABLE session_v2(id)")
-    assert "2.x stores are not supported" in ctxdu("report", path).err
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (
-            CodexLog(history_base={"thread_id": "t0"}).text(),
-            "paginated Codex forks are not supported",
-        ),
         ('{"type": "thread.started"}\n{"type": "turn.started"}\n', "codex exec --json"),
         ('{"skill_id": "a"}\n', "it looks like step results"),
         ('{"level": 1, "msg": "x"}\n', "JSON Lines with the keys level, msg"),

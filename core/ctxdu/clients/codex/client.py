@@ -42,7 +42,7 @@ class Codex(Client):
         return None
 
     def reader(self, path: Path, session: str | None) -> LogReader:
-        return reader.CodexReader()
+        return reader.CodexReader(path)
 
     def transcripts(self, folder: Path | None) -> "Iterable[Found]":
         from ctxdu.clients.codex.discovery import transcripts

@@ -17,6 +17,8 @@ _TAG = re.compile(
 _ANY_TAG = re.compile(r"\s*<([\w -]+)>")
 _TYPED_IN_AN_EDITOR = "## My request for Codex:"
 _SUMMARY_START = "Another language model started to solve this problem"
+_OTHER_ANSWER = "None of the above"
+_TYPED_ANSWER = "user_note: "
 _SKILL_NAME = re.compile(r"<name>([^<]+)</name>")
 
 
@@ -27,8 +29,12 @@ def answers_in(tool: ToolUse | None, output: str) -> list[tuple[str, str]]:
     given = table(table(json_in(output)).get("answers"))
     found = []
     for asked in tables(table(tool.arguments).get("questions")):
-        if chosen := texts(table(given.get(text(asked.get("id")))).get("answers")):
-            found.append((text(asked.get("question")), ", ".join(chosen)))
+        chosen = texts(table(given.get(text(asked.get("id")))).get("answers"))
+        if len(chosen) > 1 and chosen[0] == _OTHER_ANSWER:
+            del chosen[0]
+        if chosen and not asked.get("isSecret"):
+            answer = ", ".join(one.removeprefix(_TYPED_ANSWER) for one in chosen)
+            found.append((text(asked.get("question")), answer))
     return found
 
 

@@ -12,14 +12,24 @@ from ctxdu.io import files
 # Chosen: the header's fields usually come first, but may follow a whole system prompt.
 _SHORT_HEAD_BYTES = 4096
 _LONG_HEAD_BYTES = 128_000
+_FOLDERS = ("sessions", "archived_sessions")
 _SUBAGENT = re.compile(rb'"source":\s*\{\s*"sub_?agent"')
 
 
-def rollout_paths() -> Iterator[Path]:
-    for name in ("sessions", "archived_sessions"):
-        for path in files.walk(codex_home() / name, []):
+def rollout_paths(home: Path | None = None) -> Iterator[Path]:
+    for name in _FOLDERS:
+        for path in files.walk((home or codex_home()) / name, []):
             if path.name.endswith((".jsonl", ".jsonl.zst")):
                 yield path
+
+
+def rollouts_near(rollout: Path) -> Iterator[Path]:
+    """Where a related one may be: beside it, in the home that it is in, or in the user's."""
+    rollout = rollout.resolve()
+    yield from files.children(rollout.parent)
+    homes = [folder.parent for folder in rollout.parents if folder.name in _FOLDERS]
+    for home in dict.fromkeys([*homes[:1], codex_home()]):
+        yield from rollout_paths(home)
 
 
 def transcripts(folder: Path | None, client: str) -> Iterator[Found]:

@@ -48,7 +48,7 @@ class LiveTranscript:
 
     def read(self, options: Options) -> Context:
         history = options.history or options.at is not None
-        thread = self.follower.thread(history=history, roughly=options.rough)
+        thread = self.follower.thread(history=history, last_window_only=options.rough)
         client = client_named(thread.client)
         events = self._events(thread, options.at)
         # All that sizes the window comes from here, so skipping older history changes no figure.
@@ -169,4 +169,5 @@ def _warnings(thread: Thread) -> tuple[str, ...]:
     if unknown:
         kinds = ", ".join(sorted(unknown)[:6])
         parts.append(f"{counted(sum(unknown.values()), 'record')} of unknown type ({kinds})")
-    return (f"skipped {' and '.join(parts)}",) if parts else ()
+    skipped = [f"skipped {' and '.join(parts)}"] if parts else []
+    return (*thread.warnings, *skipped)

@@ -3,6 +3,7 @@
 import contextlib
 import io
 from dataclasses import replace
+from enum import IntEnum
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,8 +17,17 @@ from ctxdu.model.errors import InputError
 from ctxdu.sources.transcript.formats import Format
 
 _FINGERPRINT_BYTES = 512
-_WINDOWS_TO_READ = 2  # The one before holds preserved records, and growth to calibrate on.
 _SMALLEST_LOG_TO_SKIP_IN = 4_000_000  # Chosen: a smaller one is quick to read whole.
+
+
+class _Extent(IntEnum):
+    """How much of a log is read, from least to most."""
+
+    LAST_WINDOW = 1
+    """For a first, quick look. Earlier compactions are not even counted."""
+    LAST_TWO_WINDOWS = 2
+    """The one before the last holds preserved records, and growth to calibrate on."""
+    WHOLE = 3
 
 
 class Follower:
@@ -29,33 +39,44 @@ class Follower:
         self.session = session
         self._client = client_named(format.client)
         self._data = data
-        self._restart()
+        self._start_over()
 
-    def _restart(self) -> None:
-        self._reader = self._client.reader(self.path, self.session)
-        self._offset = self._damaged = 0
-        self._fingerprint: object = None
-        self._skipped: Thread | None = None
-        self._was_rough = False
+    def thread(self, *, history: bool, last_window_only: bool = False) -> Thread:
+        """The conversation as it is now.
 
-    def thread(self, *, history: bool, roughly: bool = False) -> Thread:
-        """Without `history`, only the last windows of a long log are read, if its client can.
-
-        `roughly` reads just the last, and leaves the earlier compactions uncounted.
+        `history` asks for all of it. Otherwise a client that can skip in a long log reads only the
+        last two windows, or with `last_window_only` the last.
         """
+        if history or self.session is not None:
+            extent = _Extent.WHOLE
+        elif last_window_only:
+            extent = _Extent.LAST_WINDOW
+        else:
+            extent = _Extent.LAST_TWO_WINDOWS
         try:
-            if self.format.container == "store":
-                return self._client.read_store(self.path, self.session)
-            with self._opened() as stream:
-                if self.format.container == "document":
-                    return self._from_document(stream)
-                thread = self._from_lines(stream, history, roughly)
-                if thread.needs_history and self._skipped:
-                    return self._from_lines(stream, True, roughly)
-                return thread
+            return self._read(extent)
         except UnsupportedError as error:
-            self._restart()
+            self._start_over()
             raise InputError(self.path, str(error)) from error
+
+    def _start_over(self) -> None:
+        self._reader = self._client.reader(self.path, self.session)
+        self._offset = 0  # Where the next line begins.
+        self._fingerprint: object = None
+        self._damaged_lines = 0
+        self._extent = _Extent.WHOLE
+        self._skipped_part: Thread | None = None  # The little that is known of it.
+
+    def _read(self, extent: _Extent) -> Thread:
+        if self.format.container == "store":
+            return self._client.read_store(self.path, self.session)
+        with self._opened() as stream:
+            if self.format.container == "document":
+                return self._from_document(stream)
+            thread = self._from_lines(stream, extent)
+            if thread.needs_history and self._skipped_part:
+                return self._from_lines(stream, _Extent.WHOLE)
+            return thread
 
     def _opened(self) -> contextlib.AbstractContextManager[BinaryIO]:
         return opened_log(self.path) if self._data is None else io.BytesIO(self._data)
@@ -64,55 +85,68 @@ class Follower:
         text = decode(files.read_stream(stream, self.path), self.path)
         start = max(0, text.find("{"))
         record = parse_json(text[start:], self.path, text.count("\n", 0, start) + 1)
-        self._restart()
+        self._start_over()
         self._reader.feed(record if isinstance(record, dict) else {})
         return self._reader.thread()
 
-    def _from_lines(self, stream: BinaryIO, history: bool, roughly: bool) -> Thread:
-        lacks_history = self._skipped and (history or (self._was_rough and not roughly))
-        if self._fingerprint_of(stream) != self._fingerprint or lacks_history:
-            self._restart()
-            self._was_rough = roughly
-            if not history and self.session is None:
-                self._skip_history(stream, roughly)
+    def _from_lines(self, stream: BinaryIO, extent: _Extent) -> Thread:
+        was_rewritten = self._fingerprint_of(stream) != self._fingerprint
+        if was_rewritten or extent > self._extent:
+            self._start_over()
+            self._skip_all_but(extent, stream)
+        ends_in_half_a_line = self._feed_new_lines(stream)
+        self._fingerprint = self._fingerprint_of(stream)
+
+        thread = replace(self._reader.thread())  # A copy, since the reader keeps its own.
+        thread.damaged += self._damaged_lines
+        if ends_in_half_a_line:
+            thread.damaged += 1
+        if self._skipped_part:
+            _add_skipped_part(thread, self._skipped_part)
+        return thread
+
+    def _feed_new_lines(self, stream: BinaryIO) -> bool:
+        """Returns whether the last line is only half written. If so, it is read again next time."""
         stream.seek(self._offset)
-        unfinished = 0
         for line in lines_of(stream, self.path):
             record = record_in(line)
             if record is None and not line.endswith(b"\n"):
-                unfinished = bool(line.strip())
-                break
+                return bool(line.strip())
             self._offset += len(line)
             if record is not None:
                 self._reader.feed(record)
             elif line.strip():
-                self._damaged += 1
-        self._fingerprint = self._fingerprint_of(stream)
-        thread = replace(self._reader.thread(), damaged=self._damaged + unfinished)
-        if skipped := self._skipped:
-            thread.opening, thread.begins_midway = skipped.opening, skipped.begins_midway
-            thread.compactions = [*skipped.compactions, *thread.compactions]
-            thread.title = thread.title or skipped.title
-            thread.snapshot = skipped.snapshot | thread.snapshot
-        return thread
+                self._damaged_lines += 1
+        return False
 
     def _fingerprint_of(self, stream: BinaryIO) -> object:
         """What was read must still be there: otherwise the file was truncated or replaced."""
-        marks: list[object] = [(files.stamp(self.path) or (0,))[0]]
+        stamp = files.stamp(self.path)
+        inode = stamp[0] if stamp else None
+        samples = []
         for start in (0, self._offset // 2, max(0, self._offset - _FINGERPRINT_BYTES)):
             stream.seek(start)
-            marks.append(stream.read(min(_FINGERPRINT_BYTES, self._offset - start)))
-        return marks
+            samples.append(stream.read(min(_FINGERPRINT_BYTES, self._offset - start)))
+        return inode, samples
 
-    def _skip_history(self, stream: BinaryIO, roughly: bool) -> None:
-        size = stream.seek(0, io.SEEK_END)
-        if size < _SMALLEST_LOG_TO_SKIP_IN and not roughly:
+    def _skip_all_but(self, extent: _Extent, stream: BinaryIO) -> None:
+        is_small = stream.seek(0, io.SEEK_END) < _SMALLEST_LOG_TO_SKIP_IN
+        if extent is _Extent.LAST_WINDOW:
+            skip = self._client.skip_history(stream, self.path, windows=1, count_compactions=False)
+        elif extent is _Extent.LAST_TWO_WINDOWS and not is_small:
+            skip = self._client.skip_history(stream, self.path, windows=2, count_compactions=True)
+        else:
             return
-        windows = 1 if roughly else _WINDOWS_TO_READ
-        skipped = self._client.skip_history(
-            stream, self.path, windows=windows, count_compactions=not roughly
-        )
-        if skipped:
-            self._skipped = skipped.before
-            self._reader = skipped.reader
-            self._offset = skipped.offset
+        if skip:
+            self._extent = extent
+            self._skipped_part = skip.before
+            self._reader = skip.reader
+            self._offset = skip.offset
+
+
+def _add_skipped_part(thread: Thread, skipped: Thread) -> None:
+    thread.opening = skipped.opening
+    thread.begins_midway = skipped.begins_midway
+    thread.compactions = [*skipped.compactions, *thread.compactions]
+    thread.title = thread.title or skipped.title
+    thread.snapshot = skipped.snapshot | thread.snapshot

@@ -20,13 +20,14 @@ def keep_ledger(thread: Thread, events: Sequence[Event], gauge: Gauge) -> Ledger
         typical=client_named(thread.client).typical_fixed_part,
         largest=_LARGEST_IF_MIDWAY if thread.begins_midway else LARGEST_FIXED_PART,
     )
-    opening = _replay(thread.opening, gauge, fixed_part)
+    # Where history is known to be missing, the first call cannot measure the fixed part.
+    at_start = fixed_part._replace(largest=fixed_part.typical) if thread.lacks_start else fixed_part
+    opening = _replay(thread.opening, gauge, at_start)
     measured = opening.fixed if opening.fixed_is_measured else None
 
     window = events[window_start(events) :]
     is_first_window = thread.opening and _first_prompt(window) == _first_prompt(thread.opening)
-    if not is_first_window:
-        fixed_part = fixed_part._replace(known=measured)
+    fixed_part = at_start if is_first_window else fixed_part._replace(known=measured)
     ledger = _replay(window, gauge, fixed_part)
     if not ledger.calls:
         ledger.fixed = fixed_part.typical if measured is None else measured
