@@ -29,6 +29,14 @@ class WindowSize(NamedTuple):
     """How it is known, in words for the user."""
 
 
+class Run(NamedTuple):
+    """What a log says of its agent that decides which settings and limits apply."""
+
+    model: str = ""
+    version: str = ""
+    folder: str = ""
+
+
 class SkippedHistory(NamedTuple):
     """Where to start in a long log, and what is known of the part before."""
 
@@ -52,6 +60,8 @@ class Client(ABC):
     """The model to count tokens for until the log names one."""
     fallback_window = 200_000
     """For a model that is not in the table. Chosen: the commonest size."""
+    usual_reserve = 0
+    """How far below the window it compacts, unless settings say otherwise."""
     typical_fixed_part = 0
     """The system prompt and tool schemas, for a log that does not show its first call."""
     dead_weight_remedy = "compacting, or a handoff to a new session"
@@ -107,13 +117,13 @@ class Client(ABC):
 
     # The window
 
-    def inferred_window(self, last_automatic_compaction: int) -> WindowSize | None:
-        """What its settings show, or the size at which it last compacted by itself (or 0)."""
+    def configured_window(self, run: Run) -> WindowSize | None:
+        """The size that its settings give the window, if they give one."""
         return None
 
-    def compaction_point(self, window: int, version: str) -> int:
-        """The size at which it compacts by itself."""
-        return window
+    def compaction_point(self, window: int, run: Run) -> int:
+        """The size at which it compacts by itself, going by its defaults and settings."""
+        return window - self.usual_reserve
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> Evidence:
         """What its log tells of the part of every prompt that is no entry."""

@@ -16,8 +16,21 @@ def settings_in(path: Path) -> Settings:
     """A file that is missing or malformed holds none."""
     try:
         return parse_settings(files.read_text(path), path) if files.is_file(path) else {}
-    except (CtxduError, ValueError):  # A log can name a folder that is no valid path.
+    except CtxduError:
         return {}
+
+
+def project_folders(logged: str) -> list[Path]:
+    """From the root of its repository down to the working folder that a log names."""
+    folder = Path(logged)
+    if "\0" in logged or not folder.is_absolute() or not files.is_folder(folder):
+        return []
+    return files.up_to_repository(folder)[::-1]
+
+
+def is_on(value: object) -> bool:
+    """For a variable that is a switch."""
+    return str(value).strip().lower() in ("1", "true", "yes", "on")
 
 
 def layered(paths: Iterable[Path], read: ReadSettings = settings_in) -> Settings:

@@ -49,6 +49,7 @@ def _transcript_at(path: Path | None, window: int | None) -> Context | None:
         # The transcript does not hold its window's size, so other commands learn it from here.
         with contextlib.suppress(CtxduError):
             Store(path).set_window(window)
+            window = None  # As an option, it would outrank where the log shows that it compacts.
     with contextlib.suppress(CtxduError):
         if path.is_file():
             context = Source(str(path)).load(Options(window=window, rough=True))

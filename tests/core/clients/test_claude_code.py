@@ -109,6 +109,7 @@ def test_a_record_that_bypasses_the_boundary_does_not_restore_history(log, repor
 
 
 def test_a_log_that_begins_midway_says_so(log, report):
+    log.records[0]["parentUuid"] = "in-another-log"
     log.size = 150_000
     log.say("Continuing")
     assert sizes(report(log))["Earlier history, not in this log"] > 100_000
@@ -186,7 +187,7 @@ def test_where_the_window_size_comes_from(log, report, monkeypatch):
 def test_damage_and_unknown_types_make_one_warning(log, ctxdu):
     log.attach("novel")
     log.add("user", message=7, uuid=log.leaf, parentUuid=log.leaf)
-    log.records.append({"type": "hologram"})
+    log.add("hologram")
     log.say("Still fine")
     log.add("assistant", message={"model": "<synthetic>", "usage": {"input_tokens": 0}})
     path = write("log.jsonl", "{broken\n" + log.text() + "[1]\n")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from ctxdu.clients.claude_code import reader, skipping
 from ctxdu.clients.claude_code.fixed_part import fixed_part
-from ctxdu.clients.claude_code.window import compaction_point, inferred_window
+from ctxdu.clients.claude_code.window import RESERVE, compaction_point, configured_window
 from ctxdu.clients.events import Entry, LogReader, Record
 from ctxdu.clients.fixed_part import Evidence
-from ctxdu.clients.protocol import Client, SkippedHistory, WindowSize
+from ctxdu.clients.protocol import Client, Run, SkippedHistory, WindowSize
 
 if TYPE_CHECKING:
     from ctxdu.clients.found import Found
@@ -24,6 +24,7 @@ class ClaudeCode(Client):
     compact_command = "/compact"
     compact_takes_text = True
     default_model = "claude"
+    usual_reserve = RESERVE
     # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 32_000
     dead_weight_remedy = "/compact with this under Discard"
@@ -53,11 +54,11 @@ class ClaudeCode(Client):
 
         return transcripts(folder, self.name)
 
-    def inferred_window(self, last_automatic_compaction: int) -> WindowSize | None:
-        return inferred_window(last_automatic_compaction)
+    def configured_window(self, run: Run) -> WindowSize | None:
+        return configured_window(run)
 
-    def compaction_point(self, window: int, version: str) -> int:
-        return compaction_point(window, version)
+    def compaction_point(self, window: int, run: Run) -> int:
+        return compaction_point(window, run)
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> Evidence:
         return fixed_part(snapshot, entries)

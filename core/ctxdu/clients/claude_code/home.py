@@ -25,7 +25,9 @@ def managed_folder() -> Path:
 
 
 def project_name(working_folder: str) -> str:
-    return re.sub("[^A-Za-z0-9]", "-", working_folder)
+    """As the client makes it in JavaScript, where a character such as an emoji counts as two."""
+    composed = unicodedata.normalize("NFC", working_folder)
+    return re.sub("[^A-Za-z0-9]", "-", re.sub("[\U00010000-\U0010ffff]", "--", composed))
 
 
 def claude_projects(folder: Path) -> list[Path]:
@@ -33,7 +35,7 @@ def claude_projects(folder: Path) -> list[Path]:
     projects = claude_home() / "projects"
     if chosen := os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME"):
         return [projects / chosen]
-    name = project_name(unicodedata.normalize("NFC", str(folder.resolve())))
+    name = project_name(str(folder.resolve()))
     if len(name) > LONGEST_PROJECT_NAME:
         return sorted(projects.glob(f"{name[:LONGEST_PROJECT_NAME]}*"))
     return [projects / name]

@@ -21,36 +21,24 @@ from ctxdu.io.values import number, table, text, texts
 from ctxdu.model.facts import Link
 
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
-_BOOKKEEPING = frozenset(
-    [
-        "progress",
-        "queue-operation",
-        "last-prompt",
-        "mode",
-        "permission-mode",
-        "pr-link",
-        "bridge-session",
-        "agent-name",
-        "agent-color",
-        "agent-setting",
-        "worktree-state",
-        "atis-latch",
-        "tag",
-        "attribution-snapshot",
-        "api-request",
-        "api-request-shape",
-        "api-request-blob",
-        "file-history-snapshot",
-        "file-history-delta",
-    ]
-)
+_CONTENT = ("user", "assistant", "system", "attachment")
+# A record with no uuid is never context. Neither are these, which may have one.
+_BOOKKEEPING = ("progress", "api-request", "file-history-", "attribution-snapshot")
 
 
 def recognises(record: Record) -> bool:
     kind = text(record.get("type"))
-    if kind in ("user", "assistant", "system", "attachment"):
+    if kind in _CONTENT:
         return "uuid" in record and ("parentUuid" in record or "sessionId" in record)
     return kind.startswith("file-history-") or (kind == "summary" and "leafUuid" in record)
+
+
+def _is_unknown(record: Record) -> bool:
+    kind = text(record.get("type"))
+    if kind in ("user", "assistant"):
+        message = table(record.get("message"))
+        return bool(message) and "content" not in message and "usage" not in message
+    return bool(record.get("uuid")) and kind not in _CONTENT and not kind.startswith(_BOOKKEEPING)
 
 
 def compaction_in(record: Record) -> Compaction | None:
@@ -83,7 +71,7 @@ class ClaudeCodeReader:
         self._folder = self._folder or text(record.get("cwd"))
         if kind in _TITLES:
             self._titles[kind] = text(record.get(_TITLES[kind]))
-        elif kind not in _BOOKKEEPING and kind not in ("user", "assistant", "system", "attachment"):
+        elif _is_unknown(record):
             self._unknown[kind or "untyped"] += 1
         if kind == "queue-operation":
             self._asides.read_queue(record)

@@ -8,6 +8,7 @@ from ctxdu.clients.claude_code.home import claude_home, claude_projects, managed
 from ctxdu.clients.claude_code.instructions import add_instructions
 from ctxdu.clients.claude_code.listing import add_listing
 from ctxdu.clients.claude_code.plugins import plugin_folders
+from ctxdu.clients.claude_code.settings import settings_for
 from ctxdu.clients.claude_code.startup_history import skills_invoked_by, text_sent_for_server
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
@@ -21,7 +22,7 @@ MEMORY_BYTES = 25_000  # and no more bytes than this.
 
 
 def load(site: Site) -> Startup:
-    settings = _settings(site)
+    settings = settings_for((site.root, site.folder), site.environment, site.settings)
     startup = Startup(
         rules=RULES, settings_file=".claude/settings.json", model=text(settings.get("model"))
     )
@@ -31,28 +32,6 @@ def load(site: Site) -> Startup:
     _add_memory(site, startup, settings)
     startup.servers = _configured_servers(site, settings) | _plugin_servers(site, plugins)
     return startup
-
-
-def _settings(site: Site) -> dict[str, Any]:
-    """All the settings files as one. Later files win."""
-    paths = [claude_home() / "settings.json"]
-    for folder in (site.root, site.folder):
-        paths += [folder / ".claude/settings.json", folder / ".claude/settings.local.json"]
-    paths.append(managed_folder() / "managed-settings.json")
-    settings: dict[str, Any] = {}
-    for path in dict.fromkeys(paths):
-        for key, value in site.settings(path).items():
-            settings[key] = _merged(settings.get(key), value)
-    settings["env"] = {**site.environment, **table(settings.get("env"))}
-    return settings
-
-
-def _merged(earlier: object, later: object) -> object:
-    if isinstance(earlier, dict) and isinstance(later, dict):
-        return earlier | later
-    if isinstance(earlier, list) and isinstance(later, list):
-        return earlier + later
-    return later
 
 
 def _add_memory(site: Site, startup: Startup, settings: dict[str, Any]) -> None:

@@ -1,56 +1,60 @@
 """How large Claude Code's window is, and when it compacts by itself."""
 
-import contextlib
 import os
+import re
 
-from ctxdu.clients.claude_code.home import claude_home
-from ctxdu.clients.protocol import WindowSize
-from ctxdu.io import files
-from ctxdu.io.settings_files import parse_settings
-from ctxdu.io.values import number
-from ctxdu.model.errors import CtxduError
+from ctxdu.clients.claude_code.settings import settings_for
+from ctxdu.clients.models import LONG_WINDOW
+from ctxdu.clients.protocol import Run, WindowSize
+from ctxdu.clients.settings import Settings, is_on, project_folders
+from ctxdu.io.values import number, text
 
 _STANDARD_WINDOW = 200_000
 # How far below the window it compacts: the client's own figures, not fitted ones.
 # `make constants` prints what real automatic compactions show.
 RESERVE = 33_000
 RESERVE_IN_2_0 = 45_000
-# Chosen: a little below where the standard window compacts with either reserve.
-_LEAST_STANDARD_COMPACTION = 140_000
+_LONG_MODEL = re.compile(r"(opus|sonnet).*\[1m\]")
+_PERCENTAGE = re.compile(r"\d{1,3}(\.\d+)?")
 
 
-def inferred_window(last_automatic_compaction: int) -> WindowSize | None:
-    if last_automatic_compaction > _LEAST_STANDARD_COMPACTION:
-        source = f"inferred from a compaction at {last_automatic_compaction:,}"
-        return WindowSize(tokens=_STANDARD_WINDOW, source=source)
-    if _is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT"):
+def configured_window(run: Run) -> WindowSize | None:
+    settings = _settings(run)
+    if is_on(settings["env"].get("CLAUDE_CODE_DISABLE_1M_CONTEXT")):
         return WindowSize(tokens=_STANDARD_WINDOW, source="set by CLAUDE_CODE_DISABLE_1M_CONTEXT")
+    # The log names the model without this suffix.
+    chosen = text(settings["env"].get("ANTHROPIC_MODEL")) or text(settings.get("model"))
+    long_model = _LONG_MODEL.search(chosen)
+    if long_model and long_model[1] in run.model:
+        return WindowSize(tokens=LONG_WINDOW, source="set by the model in your settings")
     return None
 
 
-def compaction_point(window: int, version: str = "") -> int:
-    if _is_on("DISABLE_AUTO_COMPACT"):
+def compaction_point(window: int, run: Run | None = None) -> int:
+    run = run or Run()
+    settings = _settings(run)
+    if _is_turned_off(settings):
         return window
-    if limit := _number_in("CLAUDE_CODE_AUTO_COMPACT_WINDOW") or _window_in_settings():
-        window = min(window, limit)
-    reserve = RESERVE_IN_2_0 if version.startswith("2.0.") else RESERVE
+    limit = number(settings["env"].get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"))
+    window = min(window, limit or number(settings.get("autoCompactWindow")) or window)
+    reserve = RESERVE_IN_2_0 if run.version.startswith("2.0.") else RESERVE
     usual_point = window - min(reserve, window // 2)
-    percent = _number_in("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") or 100
-    return min(usual_point, window * percent // 100)
+    return min(usual_point, int(window * _percentage(settings) / 100))
 
 
-def _window_in_settings() -> int:
-    path = claude_home() / "settings.json"
-    with contextlib.suppress(CtxduError):
-        settings = parse_settings(files.read_text(path), path)
-        return number(settings.get("autoCompactWindow"))
-    return 0
+def _settings(run: Run) -> Settings:
+    folders = project_folders(run.folder)
+    root_and_own = folders[:1] + folders[-1:]
+    return settings_for(root_and_own, os.environ)
 
 
-def _number_in(variable: str) -> int:
-    value = os.environ.get(variable, "")
-    return int(value) if value.isdecimal() else 0
+def _is_turned_off(settings: Settings) -> bool:
+    switches = (settings["env"].get(name) for name in ("DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"))
+    return settings.get("autoCompactEnabled") is False or any(map(is_on, switches))
 
 
-def _is_on(variable: str) -> bool:
-    return os.environ.get(variable, "").lower() in ("1", "true", "yes")
+def _percentage(settings: Settings) -> float:
+    given = str(settings["env"].get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"))
+    if _PERCENTAGE.fullmatch(given) and float(given) > 0:
+        return float(given)
+    return 100

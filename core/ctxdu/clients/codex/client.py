@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 
 from ctxdu.clients.codex import reader
 from ctxdu.clients.codex.fixed_part import fixed_part
+from ctxdu.clients.codex.home import codex_home
 from ctxdu.clients.events import Entry, LogReader, Record
 from ctxdu.clients.fixed_part import Evidence
-from ctxdu.clients.protocol import Client
+from ctxdu.clients.protocol import Client, Run
+from ctxdu.clients.settings import layered, project_folders
+from ctxdu.io.values import number
 
 if TYPE_CHECKING:
     from ctxdu.clients.found import Found
@@ -49,9 +52,12 @@ class Codex(Client):
 
         return transcripts(folder, self.name)
 
-    def compaction_point(self, window: int, version: str) -> int:
-        # It logs 95% of the model's window, and compacts at 90%.
-        return window * 90 // 95
+    def compaction_point(self, window: int, run: Run) -> int:
+        # It logs 95% of the model's window, and compacts at 90%. Settings can only lower that.
+        usual = window * 90 // 95
+        homes = [codex_home(), *(folder / ".codex" for folder in project_folders(run.folder))]
+        settings = layered(home / "config.toml" for home in homes)
+        return min(usual, number(settings.get("model_auto_compact_token_limit")) or usual)
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> Evidence:
         return fixed_part(snapshot, entries)

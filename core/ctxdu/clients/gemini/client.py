@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING
 
 from ctxdu.clients.events import LogReader, Record
 from ctxdu.clients.gemini import reader
-from ctxdu.clients.protocol import Client, Container
+from ctxdu.clients.protocol import Client, Container, Run
+from ctxdu.clients.settings import layered, project_folders
+from ctxdu.io.folders import named_by
+from ctxdu.io.values import table
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
@@ -43,7 +46,12 @@ class Gemini(Client):
     def container_at(self, link: Link) -> Container:
         return "document" if link.path.endswith(".json") else "lines"
 
-    def compaction_point(self, window: int, version: str) -> int:
+    def compaction_point(self, window: int, run: Run) -> int:
+        homes = [named_by("GEMINI_CLI_HOME", Path.home()), *project_folders(run.folder)[-1:]]
+        settings = layered(home / ".gemini/settings.json" for home in homes)
+        share = table(settings.get("model")).get("compressionThreshold")
+        if isinstance(share, int | float) and 0 < share <= 1:
+            return int(window * share)
         return window // 2  # Its default threshold.
 
 

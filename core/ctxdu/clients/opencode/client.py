@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from ctxdu.clients.events import LogReader, Record, Thread
 from ctxdu.clients.opencode import reader
 from ctxdu.clients.opencode.home import store_paths
-from ctxdu.clients.protocol import Client, Container, WindowSize
+from ctxdu.clients.opencode.window import LONGEST_OUTPUT, compaction_point, configured_window
+from ctxdu.clients.protocol import Client, Container, Run, WindowSize
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
     from ctxdu.clients.found import Found
     from ctxdu.clients.startup.rules import StartupRules
 
-_RESERVE = 20_000  # OpenCode's own default for how far below the window it compacts.
 _SQLITE_START = b"SQLite format 3\0"
 # `opencode export` can print a line of its own before the JSON.
 _EXPORT_START = re.compile(
@@ -27,6 +27,7 @@ class OpenCode(Client):
     name = "opencode"
     title = "OpenCode"
     compact_command = "/compact"
+    usual_reserve = LONGEST_OUTPUT
     # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 12_000
 
@@ -57,16 +58,11 @@ class OpenCode(Client):
     def container_at(self, link: Link) -> Container:
         return "store"
 
-    def inferred_window(self, last_automatic_compaction: int) -> WindowSize | None:
-        if not last_automatic_compaction:
-            return None
-        return WindowSize(
-            tokens=last_automatic_compaction + _RESERVE,
-            source=f"inferred from a compaction at {last_automatic_compaction:,}",
-        )
+    def configured_window(self, run: Run) -> WindowSize | None:
+        return configured_window(run)
 
-    def compaction_point(self, window: int, version: str) -> int:
-        return window - min(_RESERVE, window // 4)
+    def compaction_point(self, window: int, run: Run) -> int:
+        return compaction_point(window, run)
 
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.opencode.startup import STARTUP_RULES

@@ -6,19 +6,15 @@ from typing import TYPE_CHECKING
 
 from ctxdu.clients.events import LogReader, Record
 from ctxdu.clients.pi import reader
-from ctxdu.clients.pi.home import settings_for
-from ctxdu.clients.protocol import Client
-from ctxdu.io.values import number, table
+from ctxdu.clients.pi.window import RESERVE, compaction_point, configured_window
+from ctxdu.clients.protocol import Client, Run, WindowSize
 
 if TYPE_CHECKING:
     from ctxdu.clients.found import Found
     from ctxdu.clients.survivors import Survivors
     from ctxdu.model.fitted import FittedItem
 
-# pi's own defaults.
-_RESERVE = 16_384
-_RECENT_TOKENS_KEPT = 20_000
-
+_RECENT_TOKENS_KEPT = 20_000  # pi's own default.
 _MESSAGE_ROLES = ("request", "notice", "reply", "thinking", "call", "result", "invoked_skill")
 
 
@@ -27,6 +23,7 @@ class Pi(Client):
     title = "pi"
     compact_command = "/compact"
     compact_takes_text = True
+    usual_reserve = RESERVE
     # Chosen, not fitted: real first prompts with a few skills are about this size.
     typical_fixed_part = 7_000
     dead_weight_remedy = "/compact with this under Discard"
@@ -42,11 +39,11 @@ class Pi(Client):
 
         return transcripts(folder, self.name)
 
-    def compaction_point(self, window: int, version: str) -> int:
-        compaction = table(settings_for("").get("compaction"))
-        if compaction.get("enabled") is False:
-            return window
-        return window - (number(compaction.get("reserveTokens")) or _RESERVE)
+    def configured_window(self, run: Run) -> WindowSize | None:
+        return configured_window(run)
+
+    def compaction_point(self, window: int, run: Run) -> int:
+        return compaction_point(window, run)
 
     def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
         from ctxdu.clients.survivors import Survivors

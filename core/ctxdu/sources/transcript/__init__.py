@@ -24,7 +24,7 @@ from ctxdu.sources.transcript.ledger import window_start
 from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_call
 from ctxdu.sources.transcript.replay import keep_ledger
 from ctxdu.sources.transcript.timeline import moments, until_call
-from ctxdu.sources.transcript.window import window_of
+from ctxdu.sources.transcript.window import Limits, limits_for_window, limits_of
 
 if TYPE_CHECKING:
     from ctxdu.tokens.count_cache import CountCache
@@ -63,7 +63,7 @@ class LiveTranscript:
             self._cache.save()
         components = components_of(ledger, thread, self._fixed_part(thread, recent, options))
 
-        window = self._known_window(options) or window_of(thread, recent, model)
+        window, compacts_at = self._limits(thread, recent, model, options)
         used = sum(item.size or 0 for component in components for item in component.items)
         reported = last if options.at else thread.last_call
         transcript = Transcript(
@@ -90,7 +90,7 @@ class LiveTranscript:
             tokenizer=gauge.tokenizer,
             assemble=_assemble,
             frame=lambda renditions: 0,
-            budget=max(1, client.compaction_point(window.tokens, thread.version)),
+            budget=compacts_at,
             is_window=True,
             is_handed_off=True,
             facts=Facts(
@@ -119,13 +119,14 @@ class LiveTranscript:
             self._startup_files[thread.folder] = startup_pieces(client, thread.folder)
         return evidence._replace(pieces=evidence.pieces + self._startup_files[thread.folder])
 
-    def _known_window(self, options: Options) -> WindowSize | None:
+    def _limits(self, thread: Thread, recent: list[Event], model: str, options: Options) -> Limits:
         if options.window:
-            return WindowSize(tokens=options.window, source="set by --window")
+            return limits_for_window(options.window, thread, model)
         remembered = Store(self.follower.path).read(repair=False).window
         if remembered:
-            return WindowSize(tokens=remembered, source="reported to the status line")
-        return None
+            reported = WindowSize(tokens=remembered, source="reported to the status line")
+            return limits_of(thread, recent, model, reported)
+        return limits_of(thread, recent, model)
 
     def _events(self, thread: Thread, at: int | None) -> list[Event]:
         if at is None:

@@ -7,8 +7,8 @@ from ctxdu.clients.events import Call, Clearing, Entry, Event, Thread
 from ctxdu.sources.transcript.gauge import Gauge
 from ctxdu.sources.transcript.ledger import FixedPart, Ledger, window_start
 
-# Chosen above the largest real first prompts, which `make constants` prints. More than this is
-# taken to be history from before the log begins.
+# Chosen above the largest real first prompts, which `make constants` prints. In a log that does
+# not show the conversation's start, more than this is taken to be history from before it begins.
 LARGEST_FIXED_PART = 110_000
 _LARGEST_IF_MIDWAY = 70_000
 
@@ -18,7 +18,7 @@ def keep_ledger(thread: Thread, events: Sequence[Event], gauge: Gauge) -> Ledger
     fixed_part = FixedPart(
         known=None,
         typical=client_named(thread.client).typical_fixed_part,
-        largest=_LARGEST_IF_MIDWAY if thread.begins_midway else LARGEST_FIXED_PART,
+        largest=_largest_fixed_part(thread),
     )
     # Where history is known to be missing, the first call cannot measure the fixed part.
     at_start = fixed_part._replace(largest=fixed_part.typical) if thread.lacks_start else fixed_part
@@ -33,6 +33,16 @@ def keep_ledger(thread: Thread, events: Sequence[Event], gauge: Gauge) -> Ledger
         ledger.fixed = fixed_part.typical if measured is None else measured
     ledger.estimate_unmeasured()
     return ledger
+
+
+def _largest_fixed_part(thread: Thread) -> int:
+    if thread.begins_midway:
+        return _LARGEST_IF_MIDWAY
+    kinds = {event.kind for event in thread.opening if isinstance(event, Entry)}
+    if "request" in kinds and "result" not in kinds:
+        # Nothing came before, so tool schemas are all that can make the first prompt large.
+        return _first_prompt(thread.opening) or LARGEST_FIXED_PART
+    return LARGEST_FIXED_PART
 
 
 def _first_prompt(events: Sequence[Event]) -> int | None:
