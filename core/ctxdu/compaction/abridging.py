@@ -4,6 +4,7 @@ import re
 
 from ctxdu.model.text import ELLIPSIS
 from ctxdu.shorten.text import SENTENCE_END, has_negation, shorten_text
+from ctxdu.sources.transcript.work.intent import asks_for_work
 
 ANSWER_MARK = " → "
 # Nothing longer can stand in a command or a follow-up message.
@@ -11,11 +12,11 @@ _LONGEST_WORDING = 700
 # Chosen: fewer characters seldom say what a request is about.
 _SHORTEST_WORDING = 40
 _WORDING_OF_ANY_TEXT = 300
-_LONGEST_QUOTED_BLOCK = 160
+_LONGEST_PREAMBLE = 120  # Chosen: after a longer one, the line has no room for what is asked.
 _FIRST_WORDS = (260, 160, 80)
 
 _DECORATION = re.compile(r"^[ \t]*(?:#{1,6} |```.*|[-=_*]{3,}[ \t]*$)|\*\*", re.M)
-_BLOCK = re.compile(r"^```.*?(?:^```|\Z)|^\{$.*?(?:^\}|\Z)", re.M | re.S)
+_LEANS_ON_PREAMBLE = re.compile(r"\b(?:it|them|this|that|these|those|above|one|same)\b", re.I)
 _RULING = re.compile(r"[\u2500-\u259f]+")
 _LINK = re.compile(r"\[([^\[\]\n]+)\]\((?!http)[^()\s]+\)")
 _CLAUSE_END = re.compile(r"(?=[,;] | [-–—] | \(| (?:and|so|because|which) )|(?=[，；、])")
@@ -29,15 +30,6 @@ _RETRACTION = re.compile(
     r"|never ?mind|scratch that|on second thoughts?)\b",
     re.I,
 )
-
-
-def without_pastes(text: str) -> str:
-    """A long block of code or data is named, so that the words around it have room."""
-
-    def named(block: re.Match[str]) -> str:
-        return block[0] if len(block[0]) <= _LONGEST_QUOTED_BLOCK else "[pasted text]"
-
-    return _BLOCK.sub(named, text)
 
 
 def flattened(text: str) -> str:
@@ -70,7 +62,7 @@ def abridged(text: str, length: int) -> str:
 
 def abridgements_of_request(text: str) -> tuple[str, ...]:
     """A request must be named even if it has no clause to cut at, as a pasted log has none."""
-    wordings = abridgements(text)
+    wordings = _keeping_the_order(text)
     shortest = wordings[-1] if wordings else flattened(text)
     if len(shortest) <= _WORDING_OF_ANY_TEXT:
         return wordings
@@ -78,6 +70,33 @@ def abridgements_of_request(text: str) -> tuple[str, ...]:
         shorten_text(shortest, length, len) for length in _FIRST_WORDS if length < len(shortest)
     ]
     return (*wordings, *(f"(only its first words) {start}" for start in starts))
+
+
+def _keeping_the_order(text: str) -> tuple[str, ...]:
+    """Where a long preamble comes first, it is cut before what is asked for is."""
+    openings = abridgements(text)
+    sentences = _sentences(text[: _LONGEST_WORDING * 4])
+    first = next((number for number, one in enumerate(sentences) if asks_for_work(one)), 0)
+    preamble = " ".join(sentences[:first])
+    if len(preamble) <= _LONGEST_PREAMBLE or not _stands_alone(sentences[first], preamble):
+        return openings
+    rest = " ".join(sentences[first:])
+    from_order = [
+        f"{ELLIPSIS} {one}" for one in (rest, *abridgements("\n".join(sentences[first:])))
+    ]
+    from_order = [one for one in from_order if len(one) <= _LONGEST_WORDING]
+    if not from_order:
+        return openings
+    with_order = [one for one in openings if sentences[first] in one]
+    return tuple(sorted([*with_order, *from_order], key=len, reverse=True))
+
+
+def _stands_alone(order: str, preamble: str) -> bool:
+    opening = " ".join(order.split()[:8])
+    is_introduced = preamble.endswith(":") or _RETRACTION.match(order)
+    if is_introduced or _LEANS_ON_PREAMBLE.search(opening):
+        return False
+    return len(order) >= _SHORTEST_WORDING
 
 
 def abridgements_of_decision(text: str) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ LONGEST_COMMAND = 800
 # Chosen: a message may be any length, but it should not refill the context that was just emptied.
 LONGEST_FOLLOW_UP = 2000
 _MOST_ROOM_FOR_DISCARD = 170
+_LEAST_AFTER_GIVING_WAY = 70  # Chosen: about one plain sentence.
 
 _WITH_NOTHING_KNOWN = "the current task and the decisions made"
 _NOT_EXHAUSTIVE = "This list is not exhaustive, and is not a new request."
@@ -65,6 +66,9 @@ class _Listing:
         needed = [phrase for phrase in by_claim if not phrase.is_spare]
         self.admit(needed, fits)
         for phrase in needed:
+            if self._leaves_its_class_unsaid(phrase):
+                self._make_room_for(phrase, fits)
+        for phrase in needed:
             if self._is_already_said(phrase):
                 self._wordings.pop(phrase, None)
                 self._repeats.add(phrase)
@@ -104,6 +108,23 @@ class _Listing:
             else:
                 entries += wordings
         return entries
+
+    def _leaves_its_class_unsaid(self, phrase: Phrase) -> bool:
+        said = {other.class_name for other in self._wordings.keys() | self._repeats}
+        return bool(phrase.class_name) and phrase.class_name not in said
+
+    def _make_room_for(self, phrase: Phrase, fits: Callable[[], bool]) -> None:
+        """Shortens long entries, the least important first. If that is no help, nothing changes."""
+        before = dict(self._wordings)
+        self._wordings[phrase] = _wordings_of(phrase)[-1]
+        for other in reversed(before):
+            shorter = [one for one in _wordings_of(other) if len(one) < len(before[other])]
+            for wording in shorter:
+                if len(wording) >= _LEAST_AFTER_GIVING_WAY and not other.is_vital:
+                    self._wordings[other] = wording
+                    if fits():
+                        return
+        self._wordings = before
 
     def _is_already_said(self, phrase: Phrase) -> bool:
         """As a constraint is, when the request that set it is quoted."""

@@ -34,8 +34,13 @@ class ItemMaker:
         head: str = "",
         shorten: Shortener = shorten_middle,
         frame: Callable[[str], str] = str,
+        most: int | None = None,
     ) -> Item:
-        """Among equal ranks, the lower `order` is cut first. `head` is never shortened."""
+        """Among equal ranks, the lower `order` is cut first. `head` is never shortened.
+
+        The text gets at most `most` tokens, even where the budget has room for more.
+        """
+        largest = min(most or self._largest, self._largest)
         text = self._mask(text)
         head = self._mask(head)
 
@@ -48,7 +53,7 @@ class ItemMaker:
                 shortened = None if cut.tokens is None else partial(within, cut.tokens)
                 return Step((cut.rank, order), "handoff budget", shortened)
 
-            return Ladder(within(self._largest, 0), tuple(map(step, cuts)))
+            return Ladder(within(largest, 0), tuple(map(step, cuts)))
 
         label = one_line(head + text, 80)
         is_never_dropped = cuts[-1].tokens is not None

@@ -4,18 +4,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ctxdu.compaction.handoff_items import Cut, ItemMaker, bullet, quoted
-from ctxdu.compaction.requests import reply_before, requests_around_goal
-from ctxdu.compaction.standing import is_same_request, next_step_of, state_of
+from ctxdu.compaction.old_summary import useful_part
+from ctxdu.compaction.requests import reply_before, reply_taken_up, requests_around_goal
+from ctxdu.compaction.standing import is_same_request, next_step_of, outcome_in_words, state_of
 from ctxdu.model import Context, Item
-from ctxdu.model.text import one_line
-from ctxdu.model.work import Outcome, Work
+from ctxdu.model.work import Work
 from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.text import fenced
 
 # What is cheapest to find again goes first, and the user's own words last.
 _FILE_READ = (Cut(1),)
 _COMMAND = (Cut(2),)
-_STALE_SUMMARY = (Cut(0, 2500), Cut(4))
+_STALE_DOCUMENT = (Cut(0, 300), Cut(4))
 _EARLIER_REPLY = (Cut(0, 1000), Cut(4))
 _EARLIER_REQUEST = (Cut(3, 150), Cut(5, 60), Cut(6))
 _REQUEST_SINCE_GOAL = (Cut(5, 150), Cut(8, 60), Cut(11))
@@ -45,7 +45,9 @@ _STEPS = {
 # Chosen: more than these is a log, and no longer a help.
 _MOST_FILES_READ = 20
 _MOST_COMMANDS = 10
-_LONGEST_COMMAND = 160
+# In tokens. Chosen: what the work has overtaken may take a tenth of the usual budget, or less.
+_MOST_OF_A_STALE_SUMMARY = 800
+_MOST_OF_A_SPENT_PLAN = 400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +84,7 @@ class Sections:
             items.append(self.make.one(state, _STANDING))
         place = {
             "Last action": work.in_flight.text if work.in_flight else "",
+            "Background agents yet to report": "; ".join(one.text for one in work.background),
             "Branch": work.branch or self.window.facts.branch,
             "Folder": self.window.facts.folder,
             "Session title, perhaps out of date": self.window.facts.title,
@@ -123,8 +126,8 @@ class Sections:
         work = self._work
         if work.latest_is_answered:
             return []
-        before_goal = reply_before(work.goal, self.window)
-        before_latest = reply_before(work.latest_request, self.window)
+        before_goal = reply_taken_up(work.goal, self.window)
+        before_latest = reply_taken_up(work.latest_request, self.window)
         items = []
         if before_goal and before_goal != before_latest:
             head = "The agent's message before the goal was set, now out of date:"
@@ -138,10 +141,17 @@ class Sections:
         items = []
         for index, todo in enumerate(self._work.todos):
             box, cuts = _STEPS[todo.status]
+            if todo.status == "active" and self._work.doing:
+                box = "[ ] (in progress as last recorded, perhaps done)"
             items.append(self.make.one(f"- {box} {todo.title}", cuts, order=-index))
         plan = self._work.plan.strip()
         is_in_goal = self._work.goal is not None and plan in self._work.goal.text
-        if plan and not is_in_goal:
+        if not plan or is_in_goal:
+            return items
+        if self._work.plan_is_spent:
+            head = "The agent has worked through this plan. Run none of its steps unasked:"
+            items.append(self._overtaken(head, plan, _MOST_OF_A_SPENT_PLAN))
+        else:
             head = "The approved plan, which may be partly or wholly carried out:"
             items.append(self._document(head, plan, _DOCUMENT, order=1))
         return items
@@ -152,10 +162,14 @@ class Sections:
         ]
 
     def errors(self) -> list[Item]:
-        return self.make.listed(map(_outcome, self._work.errors), _ERROR)
+        return self.make.listed(map(outcome_in_words, self._work.errors), _ERROR)
 
     def files_edited(self) -> list[Item]:
-        edited = self._work.ever_edited
+        unconfirmed = self._work.unconfirmed_edits
+        edited = [
+            f"{path} (its last edit has no result: check it)" if path in unconfirmed else path
+            for path in self._work.ever_edited
+        ]
         return self.make.listed(edited[:1], _PLACE) + self.make.listed(edited[1:], _FILE_EDITED)
 
     def requests_since_goal(self) -> list[Item]:
@@ -168,13 +182,15 @@ class Sections:
 
     def summary(self) -> list[Item]:
         work = self._work
-        if not work.summary:
+        summary = useful_part(work.summary, is_stale=work.summary_is_stale)
+        if not summary:
             return []
         if work.summary_is_stale:
-            head = "The work has moved on since. Its state and next step no longer hold:"
-            return [self._document(head, work.summary, _STALE_SUMMARY)]
+            head = "The work has moved on since. Its state and next step no longer hold,"
+            head += " and later requests and decisions override it:"
+            return [self._overtaken(head, summary, _MOST_OF_A_STALE_SUMMARY)]
         head = "Where it differs from the sections above, they are newer:"
-        return [self._document(head, work.summary, _DOCUMENT)]
+        return [self._document(head, summary, _DOCUMENT)]
 
     def files_read(self) -> list[Item]:
         work = self._work
@@ -183,7 +199,7 @@ class Sections:
 
     def commands(self) -> list[Item]:
         kept = [one for one in reversed(self._work.commands) if one.id not in self.dropped]
-        return self.make.listed(map(_outcome, kept[:_MOST_COMMANDS]), _COMMAND)
+        return self.make.listed(map(outcome_in_words, kept[:_MOST_COMMANDS]), _COMMAND)
 
     def _said(self, head: str, text: str, cuts: Sequence[Cut], order: int = 0) -> Item:
         return self.make.one(text, cuts, order=order, head=f"{head}\n", frame=_set_apart)
@@ -191,6 +207,16 @@ class Sections:
     def _document(self, head: str, text: str, cuts: Sequence[Cut], order: int = 0) -> Item:
         return self.make.one(
             text, cuts, order=order, head=f"{head}\n", shorten=shorten_markdown, frame=fenced
+        )
+
+    def _overtaken(self, head: str, text: str, most: int) -> Item:
+        return self.make.one(
+            text,
+            _STALE_DOCUMENT,
+            head=f"{head}\n",
+            shorten=shorten_markdown,
+            frame=fenced,
+            most=most,
         )
 
     def _oldest_cut_first(self, texts: Sequence[str], cuts: Sequence[Cut]) -> list[Item]:
@@ -202,10 +228,3 @@ class Sections:
 def _set_apart(text: str) -> str:
     """Without a blank line after a quotation, Markdown joins the next line to it."""
     return quoted(text) + "\n"
-
-
-def _outcome(one: Outcome) -> str:
-    command = one_line(one.command, _LONGEST_COMMAND)
-    if not one.failed:
-        return f"{command} → ok"  # One line of a success is seldom the one that matters.
-    return f"{command} → failed: {one.line}" if one.line else f"{command} → failed"

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ctxdu.compaction import abridging, paths
+from ctxdu.compaction.pastes import without_pastes
 from ctxdu.compaction.phrase import Phrase
-from ctxdu.compaction.standing import is_same_request, progress_of_request
+from ctxdu.compaction.requests import is_bare_order
+from ctxdu.compaction.standing import is_same_request, progress_of_goal, progress_of_request
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Statement, Status, Work
@@ -17,7 +19,9 @@ _FAIR_REQUEST = 150
 _FAIR_STEP = 290
 _FAIR_ENTRY = 110
 _LONGEST_NAME = 80
+_SHORT_RULE = 30
 _FILES_THAT_MATTER_MOST = 3
+_LATEST_STEPS_DONE = 3
 
 Abridge = Callable[[str], tuple[str, ...]]
 
@@ -40,14 +44,23 @@ class AtStake:
             kind = "question still waiting for the user"
             yield self._quoted(question, kind, "the question still waiting for the user")
         kind = "step left unfinished" if self._work.latest_is_answered else "step in progress"
+        if doing := self._work.doing:
+            phrase = self._quoted(doing, "what the agent last said it was doing", "")
+            yield replace(phrase, is_vital=True)
+            kind = "step as last recorded, perhaps done,"
         for number, step in enumerate(self._steps("active")):
             phrase = self._request(step, kind, "the steps in progress", _FAIR_STEP)
             yield replace(phrase, is_vital=number == 0)
+        for agent in self._work.background:
+            name = "the background agent yet to report|background agents yet to report ({count})"
+            yield self._quoted(agent, "background agents yet to report", name)
 
     def detail(self, branch: str) -> Iterator[Phrase]:
         """The rest, in order of importance."""
         work = self._work
-        for rule in reversed(work.constraints):
+        # One long rule must not push out several such as "Don't push".
+        newest_first = work.constraints[::-1]
+        for rule in sorted(newest_first, key=lambda rule: len(rule.text) > _SHORT_RULE):
             name = "the user's constraint|all user constraints ({count})"
             yield replace(self._quoted(rule, "user's constraint", name, _whole), is_said_once=True)
         kind = "decisions, newest first," if len(work.decisions) > 1 else "decision"
@@ -60,7 +73,8 @@ class AtStake:
             yield self._quoted(step, "open steps", "the open step|all open steps ({count})")
         if title := self.mask(work.plan).strip("# \n").partition("\n")[0].removeprefix("Plan: "):
             name = one_line(title, _LONGEST_NAME)
-            yield Phrase(name, "approved plan", class_name="the approved plan", is_said_once=True)
+            kind = "plan already worked through" if work.plan_is_spent else "approved plan"
+            yield Phrase(name, kind, class_name=f"the {kind}", is_said_once=True)
         for error in work.errors:
             yield Phrase(
                 text=one_line(self._tidied(error.command), _LONGEST_NAME),
@@ -69,37 +83,56 @@ class AtStake:
                 item=error.id,
             )
         if branch:
-            yield Phrase(self.mask(branch), "branch", is_vital=True)
+            origin = work.branch_origin or Statement(branch)
+            name = self.mask(branch)
+            yield Phrase(name, "branch", is_vital=True, item=origin.item, call=origin.call)
         yield from self._files()
+        if any(todo.is_open for todo in work.todos):
+            for step in reversed(self._steps("done")[-_LATEST_STEPS_DONE:]):
+                yield replace(self._quoted(step, "latest steps done", ""), is_spare=True)
 
     def _requests(self) -> Iterator[Phrase]:
         work = self._work
         state = progress_of_request(work)
         goal_is_latest = is_same_request(work.goal, work.latest_request)
         if work.goal:
-            kind = f"goal (the latest request, {state})" if goal_is_latest else "goal"
+            progress = progress_of_goal(work)
+            kind = f"goal ({progress})" if progress else "goal"
             yield self._request(work.goal, kind, "the goal", _FAIR_GOAL)
         if work.latest_request and not goal_is_latest:
             kind = f"latest request ({state})"
-            yield self._request(work.latest_request, kind, f"the {kind}", _FAIR_REQUEST)
+            phrase = self._request(work.latest_request, kind, f"the {kind}", _FAIR_REQUEST)
+            is_spent = work.latest_is_answered and is_bare_order(work.latest_request.text)
+            yield replace(phrase, is_spare=is_spent)
+        if work.accepted:
+            name = "in full, the agent's findings or proposal that this request refers to"
+            yield Phrase(name, item=work.accepted.item, call=work.accepted.call)
         if work.approved and not is_same_request(work.approved, work.latest_request):
             name = "what the user approved"
-            yield self._request(work.approved, "go-ahead given", name, _FAIR_ENTRY)
+            phrase = self._request(work.approved, "go-ahead given", name, _FAIR_ENTRY)
+            yield replace(phrase, is_said_once=True)
 
     def _steps(self, status: Status) -> list[Statement]:
         dropped = self.result.choices.drops
         todos = [todo for todo in self._work.todos if todo.item not in dropped]
-        return [Statement(todo.title, todo.item) for todo in todos if todo.status == status]
+        return [
+            Statement(todo.title, todo.item, todo.call) for todo in todos if todo.status == status
+        ]
 
     def _files(self) -> Iterator[Phrase]:
         edited = self._work.edited or self._work.ever_edited
+        origins = {edit.text: edit for edit in self._work.last_edits}
         for number, path in enumerate(edited):
+            origin = origins.get(path, Statement(path))
+            is_unconfirmed = path in self._work.unconfirmed_edits
             yield Phrase(
                 text=self.mask(paths.short_path(path, among=edited)),
-                kind="edited files",
+                kind="edit sent, with no result yet, to" if is_unconfirmed else "edited files",
                 class_name="the edited file|all edited files ({count})",
                 is_vital=number == 0,
                 is_spare=number >= _FILES_THAT_MATTER_MOST,
+                item=origin.item,
+                call=origin.call,
             )
 
     def _request(self, said: Statement, kind: str, class_name: str, fair_length: int) -> Phrase:
@@ -113,7 +146,7 @@ class AtStake:
         class_name: str,
         abridge: Abridge = abridging.abridgements,
     ) -> Phrase:
-        text = self._tidied(abridging.without_pastes(said.text))
+        text = self._tidied(without_pastes(said.text))
         return Phrase(
             text=abridging.flattened(text),
             kind=kind,

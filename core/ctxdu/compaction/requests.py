@@ -1,15 +1,24 @@
 """Which of the user's other requests a fresh agent should see."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from ctxdu.model import Context
 from ctxdu.model.work import Request, Statement, Work
-from ctxdu.sources.transcript.work.intent import intent_of
-from ctxdu.sources.transcript.work.prose import length_in_words
+from ctxdu.sources.transcript.work.intent import intent_of, takes_up_findings
+from ctxdu.sources.transcript.work.prose import key_words, length_in_words
+from ctxdu.sources.transcript.work.turns import announces_more
 
 # Chosen: more than these is a log, and no longer a help.
 _MOST_REQUESTS = 12
 _FEWEST_WORDS = 3
+_FEWEST_WORDS_OF_AN_ORDER = 5  # Chosen: a shorter one, such as "commit and push it", names nothing.
+_SPELLED_OUT = 30  # In words. Chosen: a task as long as this says what it is about.
+_REFERS_BACK = re.compile(
+    r"\b(?:it|them|this|that|these|those|above|your?|same|both|all|first|second|last|option"
+    r"|plan|\d)\b",
+    re.I,
+)
 
 
 def requests_around_goal(work: Work, dropped: Collection[str]) -> tuple[list[str], list[str]]:
@@ -19,7 +28,7 @@ def requests_around_goal(work: Work, dropped: Collection[str]) -> tuple[list[str
 
     def worth_showing(requests: Sequence[Request]) -> list[str]:
         texts = [
-            request.text
+            _as_history(request.text)
             for request in requests
             if request.id not in dropped
             and _stands_alone(request.text)
@@ -47,11 +56,35 @@ def reply_before(request: Statement | None, window: Context) -> str:
     return ""
 
 
+def reply_taken_up(request: Statement | None, window: Context) -> str:
+    """The reply before, unless it only announced a step or the request starts afresh."""
+    reply = reply_before(request, window)
+    if request is None or announces_more(reply):
+        return ""
+    said = request.text
+    if intent_of(said) != "task" or takes_up_findings(said) or _REFERS_BACK.search(said[:200]):
+        return reply
+    words = key_words(said)
+    is_on_its_subject = 2 * len(words & key_words(reply)) > len(words)
+    return reply if is_on_its_subject and length_in_words(said) < _SPELLED_OUT else ""
+
+
+def is_bare_order(request: str) -> bool:
+    """A go-ahead, a choice or a chore, which sets no task of its own."""
+    return intent_of(_typed(request)) in ("choice", "chore", "go_ahead")
+
+
+def _typed(request: str) -> str:
+    return request.partition(" (")[0]  # What a short reply accepted follows it in brackets.
+
+
 def _stands_alone(request: str) -> bool:
     """An old "yes" or "commit it" is spent, and would only invite doing it again."""
-    typed = request.partition(" (")[0]  # What a short reply accepted follows it in brackets.
-    if length_in_words(typed) < _FEWEST_WORDS:
-        return False
-    is_short = length_in_words(typed) <= 2 * _FEWEST_WORDS
-    intent = intent_of(typed)
-    return intent not in ("choice", "chore") and not (intent == "go_ahead" and is_short)
+    fewest = _FEWEST_WORDS_OF_AN_ORDER if is_bare_order(request) else _FEWEST_WORDS
+    return length_in_words(_typed(request)) >= fewest
+
+
+def _as_history(request: str) -> str:
+    return (
+        f"{request} (said at the time: not to be repeated)" if is_bare_order(request) else request
+    )

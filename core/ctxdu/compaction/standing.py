@@ -1,6 +1,9 @@
 """Where the work stands and what comes next, in words for an agent that has seen none of it."""
 
-from ctxdu.model.work import Statement, Work
+from ctxdu.model.text import one_line
+from ctxdu.model.work import Outcome, Statement, Work
+
+_LONGEST_COMMAND = 160
 
 
 def is_same_request(one: Statement | None, other: Statement | None) -> bool:
@@ -23,6 +26,17 @@ def progress_of_request(work: Work) -> str:
     return "interrupted by the user" if was_interrupted(work) else "in progress"
 
 
+def progress_of_goal(work: Work) -> str:
+    """Empty where the log does not show it."""
+    if is_same_request(work.goal, work.latest_request):
+        return f"the latest request, {progress_of_request(work)}"
+    if work.awaiting or not work.latest_is_answered:
+        return ""
+    if work.goal_is_answered:
+        return "already answered"
+    return "worked on and reported" if work.ever_edited or work.commands else ""
+
+
 def state_of(work: Work) -> str:
     """Empty if nothing was asked."""
     if work.latest_request is None:
@@ -31,6 +45,8 @@ def state_of(work: Work) -> str:
     request = "the request above" if is_goal else "the latest request"
     if work.awaiting:
         return f"The agent had worked on {request}, and was waiting for the user."
+    if work.goal_is_answered and not is_goal:
+        return "The agent had answered both the goal and the latest request, and ended its turn."
     if work.latest_is_answered:
         return f"The agent had answered {request} and ended its turn."
     if was_interrupted(work):
@@ -49,10 +65,25 @@ def next_step_of(work: Work) -> str:
         step = "Wait for the user's next message. Do not redo what the agent reported as done."
         if any(todo.is_open for todo in work.todos):
             step += " Ask before you start a step that the plan leaves open."
+        if work.background:
+            step += " Do not start the background agents again unasked."
         return step
     if was_interrupted(work):
         return "Ask the user how to go on. Do not resume the interrupted work without that."
     step = "Carry on from where the agent stopped. Check what is already done, and do not redo it."
-    if active := [todo.title for todo in work.todos if todo.status == "active"]:
+    active = [todo.title for todo in work.todos if todo.status == "active"]
+    if work.doing:
+        step += f' The agent last said: "{work.doing.text}". Its list of steps may lag behind that.'
+    elif active:
         step += f" The step in progress: {active[0]}"
     return step
+
+
+def outcome_in_words(one: Outcome) -> str:
+    command = one_line(one.command, _LONGEST_COMMAND)
+    if not one.was_run:
+        return f"{command} → refused or stopped"
+    when = " (before later edits)" if one.predates_edits else ""
+    if not one.failed:
+        return f"{command} → ok{when}"  # One line of a success is seldom the one that matters.
+    return f"{command} → failed{when}: {one.line}" if one.line else f"{command} → failed{when}"

@@ -26,6 +26,7 @@ class Todo(NamedTuple):
     status: Status
     item: str | None = None
     """The id of the item that holds it."""
+    call: int | None = None
 
     @property
     def is_open(self) -> bool:
@@ -53,6 +54,9 @@ class Outcome(NamedTuple):
     failed: bool
     line: str
     """The line of its output that says most."""
+    was_run: bool = True
+    """False if the user refused it or stopped it."""
+    predates_edits: bool = False
 
 
 class Compacted(NamedTuple):
@@ -109,3 +113,19 @@ class Work(NamedTuple):
     """The work has moved on since, so the summary's state and next step no longer hold."""
     last_reply: str = ""
     compacted: Compacted | None = None
+    goal_is_answered: bool = False
+    """The agent has worked on it and ended its turn, with nothing said to be left."""
+    plan_is_spent: bool = False
+    """The agent has edited and reported since the plan was approved, and no step is open."""
+    accepted: Statement | None = None
+    """The findings or proposal that an unfinished request takes up without repeating them."""
+    doing: Statement | None = None
+    """What the agent last said it was doing, where its list of steps may lag behind that."""
+    background: tuple[Statement, ...] = ()
+    """Agents that were started in the background and have not reported."""
+    branch_origin: Statement | None = None
+    """None where only the log's own records name the branch."""
+    last_edits: tuple[Statement, ...] = ()
+    """Each edited path, with where it was last edited."""
+    unconfirmed_edits: tuple[str, ...] = ()
+    """Paths whose last edit has no result in the log."""

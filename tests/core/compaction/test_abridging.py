@@ -2,7 +2,8 @@
 
 import pytest
 
-from ctxdu.compaction.abridging import abridgements, abridgements_of_decision, without_pastes
+from ctxdu.compaction.abridging import abridgements, abridgements_of_decision
+from ctxdu.compaction.pastes import without_pastes
 
 START = "Delete the old migration files from the repository"
 

@@ -152,7 +152,7 @@ class ClaudeCodeReader:
             title=next(filter(None, map(self._titles.get, _TITLES)), ""),
             folder=self._folder,
             branch=text(self._latest.get("gitBranch")),
-            branch_is_current=True,
+            branch_is_current=tree is self._main,  # A subagent's records may name another's.
             recaps=self._asides.recaps,
             queued=self._asides.waiting if tree is self._main else (),
             snapshot=tree.snapshot,

@@ -44,6 +44,7 @@ class CodexReader:
         self._subagents = SubagentNames()
         self._replay = Replay({}, None)
         self._first_ancestor = ""
+        self._final_answer = ""  # Its event is logged first, and the log may end before its item.
 
     def feed(self, record: Record) -> None:
         self._replay.see(record)
@@ -53,6 +54,8 @@ class CodexReader:
         kind = text(record.get("type"))
         payload = table(record.get("payload"))
         thread = self._thread
+        if kind in ("response_item", "compacted"):
+            self._final_answer = ""
         if kind == "response_item":
             for entry in self._items.entries_of(payload):
                 self._subagents.label(entry)
@@ -115,7 +118,10 @@ class CodexReader:
             self._read_usage(usage, info.get("total_token_usage"), timestamp, is_inherited)
         elif kind == "thread_name_updated":
             thread.title = text(payload.get("thread_name"))
+        elif kind == "agent_message" and payload.get("phase") == "final_answer":
+            self._final_answer = text(payload.get("message"))
         elif kind == "thread_rolled_back":
+            self._final_answer = ""
             self._flush()
             turns = [
                 i
@@ -192,4 +198,8 @@ class CodexReader:
         thread.events += [compaction, *self._base, *kept]
 
     def thread(self) -> Thread:
-        return replace(self._thread, events=[*self._thread.events, *self._pending])
+        events = [*self._thread.events, *self._pending]
+        recent = (entry.text.strip() for entry in entries_in(events[-3:]))
+        if self._final_answer and not any(self._final_answer.strip() in said for said in recent):
+            events.append(Entry(id="final", kind="reply", text=self._final_answer))
+        return replace(self._thread, events=events)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from ctxdu.clients.events import Compaction, Entry, Event, Thread
 from ctxdu.model.work import Compacted, Phase, Request, Statement, Work
+from ctxdu.sources.transcript.work import framing, under_way
 from ctxdu.sources.transcript.work.branch import branch_in
 from ctxdu.sources.transcript.work.constraints import constraints_in
 from ctxdu.sources.transcript.work.decisions import decisions_in
 from ctxdu.sources.transcript.work.goal import approved_in, goal_of, turns_of_goal
 from ctxdu.sources.transcript.work.outcomes import commands_in, unresolved
-from ctxdu.sources.transcript.work.plans import plan_in, todos_in
+from ctxdu.sources.transcript.work.plans import is_plan_spent, plan_in, todos_in
 from ctxdu.sources.transcript.work.replies import awaiting, conclusion, resolved
 from ctxdu.sources.transcript.work.turns import Step, Turn, paths_in, steps_in, turns_in
 
@@ -36,9 +37,16 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
     summary = "\n".join(step.entry.text for step in since if step.entry.kind == "summary")
     replies = [step.entry for turn in turns for step in turn.steps if step.entry.kind == "reply"]
     logged_branch = thread.branch if is_now or not thread.branch_is_current else ""
+    branch = branch_in(turns, logged_branch, is_current=thread.branch_is_current)
+    goal = goal_of(present, thread)
+    todos = todos_in(turns, present[0])
+    working = _working_turn(last)
+    background = under_way.background_agents(present, steps)
+    is_anything_open = bool(errors or background) or any(todo.is_open for todo in todos)
     return Work(
-        goal=goal_of(present, thread),
-        latest_request=last.request.stating(resolved(last)) if last.request else None,
+        goal=framing.framed_goal(goal, present, thread.title) if goal else None,
+        goal_is_answered=framing.is_answered(present) and not is_anything_open,
+        latest_request=last.request.stating(framing.framed_request(last)) if last.request else None,
         latest_is_answered=last.ending is not None,
         approved=approved_in(present),
         decisions=decisions_in(turns),
@@ -47,9 +55,14 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         awaiting=awaiting(last),
         in_flight=_in_flight(last),
         phase=_phase(last, has_errors=bool(errors)),
-        branch=branch_in(turns, logged_branch, is_current=thread.branch_is_current),
-        todos=todos_in(turns, present[0]),
+        accepted=framing.accepted(last),
+        doing=under_way.doing(working, todos),
+        background=background,
+        branch=branch.text,
+        branch_origin=branch if branch.item else None,
+        todos=todos,
         plan=plan_in(present),
+        plan_is_spent=is_plan_spent(present) and not is_anything_open,
         requests=tuple(
             Request(id=turn.request.item or "", text=resolved(turn))
             for turn in turns
@@ -57,9 +70,11 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         ),
         edited=tuple(paths_in([step for step in edits if step.window == window])),
         ever_edited=tuple(paths_in(edits)),
+        last_edits=under_way.last_edits(edits),
+        unconfirmed_edits=under_way.unconfirmed_edits(working),
         read=tuple(paths_in([step for turn in turns for step in turn.results("read")])),
         commands=commands_in(turns, _RECENT_COMMANDS),
-        errors=errors,
+        errors=(*under_way.failed_edits(working), *errors),
         summary=summary,
         summary_is_stale=bool(summary) and _has_moved_on(since, turns),
         last_reply=replies[-1].text if replies else "",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ctxdu.clients.events import Entry
+from ctxdu.model.work import Statement
 from ctxdu.sources.transcript.work.turns import Turn
 
 _NAME = r"(\w[\w./+@-]*)"
@@ -17,28 +18,29 @@ _REPORTED = re.compile(
     rf"^(?:Switched to (?:a new )?branch '|Already on '|On branch ){_NAME}|{_COMMITTED.pattern}",
     re.M,
 )
+_CHANGED = re.compile(rf"^Switched to |{_COMMITTED.pattern}", re.M)
 _ELSEWHERE = re.compile(r"\bcd |\bgit -C ")
 _CHANGES = re.compile(r"\b(?:commit|checkout|switch)\b")
 _ASKS_SHORT_STATUS = re.compile(r"git status (?:--short |-s )?(?:-sb|-b|--branch)\b")
 _SHORT_STATUS = re.compile(r"^## (\w[\w./+@-]*?)(?:\.\.\.|$)", re.M)
 
 
-def branch_in(turns: Sequence[Turn], logged: str, *, is_current: bool) -> str:
-    """`is_current` says that the log follows the branch, though not into another worktree."""
+def branch_in(turns: Sequence[Turn], logged: str, *, is_current: bool) -> Statement:
+    """`is_current` says that the log follows the branch, though late and not into a worktree."""
     for turn in reversed(turns[-1:] if is_current else turns):
         for step in reversed(turn.results("run")):
-            if found := _branch_after(step.entry, commits_only=is_current):
-                return found
-    return "" if logged == "HEAD" else logged
+            if found := _branch_after(step.entry, changes_only=is_current):
+                return step.stating(found)
+    return Statement("" if logged == "HEAD" else logged)
 
 
-def _branch_after(result: Entry, *, commits_only: bool) -> str:
+def _branch_after(result: Entry, *, changes_only: bool) -> str:
     command = result.tool.command if result.tool else ""
     if "git " not in command or "/tmp/" in command.partition("git ")[0]:
         return ""
     reports = [one[1] or one[2] for one in _REPORTED.finditer(result.text)]
-    if commits_only:
-        return reports[-1] if reports and _COMMITTED.search(result.text) else ""
+    if changes_only and not (_MOVES.search(command) or _CHANGED.search(result.text)):
+        return ""
     if _ELSEWHERE.search(command) and not _CHANGES.search(command):
         return ""  # A look at another checkout says nothing about the work.
     if reports:

@@ -12,6 +12,7 @@ from ctxdu.sources.transcript.work.turns import Step, Turn
 _RECOMMENDED = re.compile(r"\s*\(recommended\)", re.I)
 _REJECTS = re.compile(r"(?:no|nope|neither|none)\b", re.I)
 _NARROWS = re.compile(r"only\b", re.I)
+_OFFERS_A_CHOICE = re.compile(r"\b(?:which|what|how|or|any|options?)\b", re.I)
 _LONGEST_ANSWER = 40  # In words. Chosen: a longer message is a request of its own.
 
 
@@ -48,7 +49,14 @@ def _typed_answer(turn: Turn) -> str:
     if length_in_words(turn.words[:1000]) > _LONGEST_ANSWER:
         return ""
     if option := chosen_option(turn):
-        return option
+        return "" if _accepts_a_list(turn) else option
     if (_REJECTS.match(turn.words) or _NARROWS.match(turn.words)) and closing_question(turn.prompt):
         return one_line(turn.words, 300)
     return ""
+
+
+def _accepts_a_list(turn: Turn) -> bool:
+    """Naming several points of a yes-or-no offer is a go-ahead, and the words are the agent's."""
+    question = closing_question(turn.prompt)
+    is_yes_or_no = bool(question) and not _OFFERS_A_CHOICE.search(question)
+    return is_yes_or_no and len(re.findall(r"\b(?:[a-e]|\d)\b", turn.words, re.I)) > 1

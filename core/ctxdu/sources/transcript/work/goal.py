@@ -94,7 +94,7 @@ def _task_replaces(turn: Turn, goal: _Goal, title: str) -> bool:
     if changes_subject(turn.words):
         return True
     is_brief = length_in_words(turn.words) < 2 * _FEWEST_WORDS
-    if is_brief and _points_back(turn):
+    if is_brief and points_back(turn):
         return False
     if goal.is_begun and not opens_with_task(turn.words) and _keeps_to_title(turn, goal, title):
         return False
@@ -112,9 +112,9 @@ def _work_replaces(turn: Turn, following: Turn | None, goal: _Goal) -> bool:
     if following and following.intent in ("go_ahead", "choice"):
         changed = changed | following.edited
     if changed and goal.edited and not changed & goal.edited:
-        return not _points_back(turn)
+        return not points_back(turn)
     shared = key_words(turn.words[:600]) & key_words(goal.words[:600])
-    if len(turn.calls) < _INVESTIGATION or len(shared) >= 2 or _points_back(turn):
+    if len(turn.calls) < _INVESTIGATION or len(shared) >= 2 or points_back(turn):
         return False
     if turn.intent == "question":
         return len(turn.calls) >= 2 * _INVESTIGATION and not changed & goal.edited
@@ -136,7 +136,7 @@ def _is_slight(goal: Turn) -> bool:
     return goal.intent != "task" and (is_brief or is_done)
 
 
-def _points_back(turn: Turn) -> bool:
+def points_back(turn: Turn) -> bool:
     return _POINTS_BACK.search(" ".join(turn.words.split()[:4])) is not None
 
 

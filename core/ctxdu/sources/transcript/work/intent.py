@@ -14,6 +14,7 @@ Intent = Literal["task", "go_ahead", "choice", "chore", "correction", "question"
 _LEAD = r"(?:(?:ok(?:ay)?|so|now|then|and|great|good|cool|thanks|next|first|please|pls|just)\W+)*"
 _VERBS = (
     r"(?:add|address|align|analy[sz]e|audit|build|bump|change|check|clean|convert|create|debug"
+    r"|carry out"
     r"|delete|design|document|draft|enable|enforce|explore|extract|find|fix|generate|implement"
     r"|improve|install|investigate|look|make|migrate|move|open|optimi[sz]e|plan|port|propose|reduce"
     r"|refactor|remove|rename|replace|research|resolve|review|rewrite|set up|split|start|support"
@@ -64,6 +65,11 @@ _CORRECTION = re.compile(
 _QUESTION = re.compile(
     rf"{_LEAD}\W*(?:why|how|what|where|when|which|who|is|are|does|did|do (?:you|we|i))\b", re.I
 )
+_FINDINGS = re.compile(
+    r"\b(?:fix|address|apply|implement|resolve|do|draft) (?:everything|them|th[eo]se|all\b"
+    r"|(?:the |your )?(?:\w+ ){0,2}(?:findings|suggestions|recommendations|points|fixes|changes))",
+    re.I,
+)
 _LONGEST_CHORE = 14  # In words. Chosen: a longer one usually asks for something more.
 _LONGEST_GO_AHEAD = 40
 
@@ -96,3 +102,12 @@ def opens_with_task(request: str) -> bool:
 
 def changes_subject(request: str) -> bool:
     return _NEW_SUBJECT.match(request) is not None
+
+
+def asks_for_work(sentence: str) -> bool:
+    return _TASK.search(sentence) is not None
+
+
+def takes_up_findings(request: str) -> bool:
+    """It asks for work on a list that only the agent's message holds."""
+    return _FINDINGS.search(request[:300]) is not None

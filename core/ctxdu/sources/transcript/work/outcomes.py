@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from ctxdu.clients.events import Entry
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Outcome
+from ctxdu.shorten.output import standout_lines
 from ctxdu.sources.transcript.components import base_id
-from ctxdu.sources.transcript.work.turns import Turn
+from ctxdu.sources.transcript.work.turns import Turn, paths_in
 
 _ERROR_LINE = re.compile(
     r"^.*(?:\b(?:error|fail(?:ed|ure)?|fatal|panic)\b|\wError\b).*$", re.I | re.M
@@ -20,6 +21,12 @@ _STATUS_LINE = re.compile(
     r"(?:Chunk ID|Wall time|Original token count|Output:|Process exited|Exit code).*\n?"
 )
 _FAILED_TESTS = re.compile(r"\b[1-9]\d* (?:failed|failing)\b")
+_FAILURE_REPORT = re.compile(
+    r"^(?:--- )?FAIL(?:ED)?\b|^error(?:\[\w+\])?: |\berror TS\d+|^Found [1-9]\d* errors?\b"
+    r"|^npm (?:ERR!|error)|^make: \*\*\*",
+    re.M,
+)
+_SHORT_OUTPUT = 6  # In lines. Chosen: a short complaint opens with its cause, and advice follows.
 _SHELL_WORDS = ("cd", "echo", "export", "sleep", "tail", "head", "grep", "true")
 _RUNNER = re.compile(r"\b(?:(?:uv|poetry) run|npx|bunx|python3? -m|mise exec --|timeout \d+) ")
 _CHECK = re.compile(
@@ -34,19 +41,51 @@ _COMMANDS_THAT_MATTER = 10  # Chosen: an agent that has run more since has moved
 def outcome_of(result: Entry) -> Outcome:
     command = (result.tool.command or result.tool.label) if result.tool else ""
     if result.is_interruption or (result.failed and _DECLINED.search(result.text[:300])):
-        return Outcome(base_id(result), command, False, "not run")
-    output = _STATUS_LINE.sub("", result.text[-4000:]).strip()
-    # A pipe hides the exit status of a test run, but not its last lines.
-    failed = result.failed or ("|" in command and bool(_FAILED_TESTS.search(output[-300:])))
-    errors = _ERROR_LINE.findall(output) if failed else []
-    line = errors[0] if errors else output.rpartition("\n")[2]
-    line = re.sub(r"\x1b\[[0-9;]*m|</?tool_use_error>", "", line)
-    return Outcome(base_id(result), command, failed, one_line(line, 200))
+        return Outcome(base_id(result), command, failed=False, line="not run", was_run=False)
+    output = re.sub(r"\x1b\[[0-9;]*m|</?tool_use_error>", "", result.text[-4000:])
+    output = _STATUS_LINE.sub("", output).strip()
+    failed = result.failed or _hides_failure(command, output)
+    line = _cause(command, output) if failed else output.rpartition("\n")[2]
+    return Outcome(base_id(result), command, failed=failed, line=one_line(line, 200))
+
+
+def _hides_failure(command: str, output: str) -> bool:
+    """A pipe, or a command that follows, hides the exit status of a check but not its report."""
+    if "|" in command and _FAILED_TESTS.search(output[-300:]):
+        return True
+    checks = [one for one in map(" ".join, _programs(command)) if _CHECK.search(one)]
+    runs_check = any(not _LOOKUP.match(check) for check in checks)
+    return runs_check and bool(re.search(r"[|;]", command) and _FAILURE_REPORT.search(output))
+
+
+def _cause(command: str, output: str) -> str:
+    lines = output.splitlines() or [""]
+    if _LOOKUP.match(command):
+        return lines[-1]  # What a file says of errors is not this command's error.
+    standouts = standout_lines(output)
+    if telling := _ERROR_LINE.findall("\n".join(standouts)) or _ERROR_LINE.findall(output):
+        return str(telling[0])
+    if standouts:
+        return standouts[-1]
+    return lines[0] if len(lines) <= _SHORT_OUTPUT else lines[-1]
 
 
 def commands_in(turns: Sequence[Turn], limit: int) -> tuple[Outcome, ...]:
-    results = [step.entry for turn in turns for step in turn.results("run")]
-    return tuple(map(outcome_of, results[-limit:]))
+    found: list[Outcome] = []
+    was_edited_since = False
+    for step in (step for turn in reversed(turns) for step in reversed(turn.steps)):
+        tool = step.entry.tool
+        if len(found) == limit:
+            break
+        if tool is None or step.entry.kind != "result":
+            continue
+        if tool.action == "run":
+            outcome = outcome_of(step.entry)
+            is_outdated = was_edited_since and bool(_CHECK.search(outcome.command))
+            found.append(outcome._replace(predates_edits=is_outdated))
+        elif tool.action in ("edit", "write") and paths_in([step]):
+            was_edited_since = True
+    return tuple(reversed(found))
 
 
 def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from ctxdu.clients.events import Entry
 from ctxdu.io.values import table, tables, text
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Todo, status_named
 from ctxdu.sources.transcript.work.turns import Step, Turn
 
 _APPROVED_TEXT = re.compile(r"^## Approved Plan.*\n", re.M)
-_UNFINISHED = re.compile(
-    r"\?|\b(?:remain\w*|waiting|running|still|blocked|not yet|next up)\b", re.I
+UNFINISHED = re.compile(r"\?|\b(?:remain\w*|waiting|running|still|blocked|not yet|next up)\b", re.I)
+_STAGES_LEFT = re.compile(
+    r"\b(?:(?:phase|stage|step|part) \d|next (?:phase|stage|up)|remaining|not yet"
+    r"|(?:continue|proceed)\b[^.\n]*\?)",
+    re.I,
 )
 _TURNS_A_LIST_LASTS = 2  # Chosen: an agent that finishes more without it has given it up.
 
@@ -51,7 +53,7 @@ def todos_in(turns: Sequence[Turn], goal: Turn) -> tuple[Todo, ...]:
             is_current = False
         updates = [step for step in turn.uses("plan") if not step.entry.failed]
         for step in updates:
-            if _update(todos, step.entry):
+            if _update(todos, step):
                 is_current = True
                 neglected = -1
         neglected += bool(turn.ending and (turn.edited or updates))
@@ -68,29 +70,43 @@ def _is_forgotten(todos: dict[str, Todo], turn: Turn) -> bool:
     if last_tool is None or last_tool.action == "plan":
         return False
     was_worked_on = bool(turn.edited or turn.results("plan"))
-    return was_worked_on and not _UNFINISHED.search(turn.ending.entry.text[-400:])
+    return was_worked_on and not UNFINISHED.search(turn.ending.entry.text[-400:])
 
 
-def _update(todos: dict[str, Todo], result: Entry) -> bool:
+def _update(todos: dict[str, Todo], update: Step) -> bool:
     """Applies a tool's change to the list, and says whether there was one."""
+    result = update.entry
     given = table(result.tool.arguments if result.tool else None)
     steps = given.get("todos", given.get("plan"))
     key = str(given.get("taskId"))
     if isinstance(steps, list):
         todos.clear()
-        todos.update({f"step {number}": _todo(step) for number, step in enumerate(tables(steps))})
+        todos.update(
+            {f"step {number}": _todo(step, update) for number, step in enumerate(tables(steps))}
+        )
     elif old := todos.get(key):
         status = status_named(given["status"]) if "status" in given else old.status
-        todos[key] = Todo(title=text(given.get("subject")) or old.title, status=status)
+        title = text(given.get("subject")) or old.title
+        todos[key] = Todo(title=title, status=status, item=update.item, call=update.call)
     elif "subject" in given and "taskId" not in given:
         made = re.search(r"#(\w+)", result.text)  # A task's id is known only from its result.
-        todos[made[1] if made else result.call_id] = _todo(given)
+        todos[made[1] if made else result.call_id] = _todo(given, update)
     else:
         return False
     return True
 
 
-def _todo(step: dict[str, object]) -> Todo:
+def _todo(step: dict[str, object], update: Step) -> Todo:
     titles = (text(step.get(key)) for key in ("content", "subject", "step", "description"))
     title = next(filter(None, titles), "untitled step")
-    return Todo(title=title, status=status_named(step.get("status")))
+    status = status_named(step.get("status"))
+    return Todo(title=title, status=status, item=update.item, call=update.call)
+
+
+def is_plan_spent(turns: Sequence[Turn]) -> bool:
+    """Whether the last edits since a plan was ruled on ended in a report."""
+    ruled = [number for number, turn in enumerate(turns) if approvals_in(turn)]
+    edited = [turn for turn in turns[ruled[-1] :] if turn.edited] if ruled else []
+    report = edited[-1].ending if edited else None
+    is_resumed = turns[-1].ending is None and turns[-1].intent == "go_ahead"
+    return report is not None and not is_resumed and not _STAGES_LEFT.search(report.entry.text)

@@ -18,6 +18,11 @@ _PICKS = re.compile(
 )
 _OFFER = re.compile(r"\bif you(?:'d)? (?:want|like)\b|\bsay (?:go|the word)\b|\bI can\b", re.I)
 _STAGE = re.compile(r"\b(?:phase|step|stage|part|milestone|task) \d+\b", re.I)
+_INTENDS = re.compile(
+    r"(?:\w+,? )?(?:i|we) (?:also |still |now |just )?(?:want|need|plan|intend|am going)\b"
+    r"|(?:the |my )?next (?:step|i)\b",
+    re.I,
+)
 _WIDTH = 240
 _SHORT_ANSWER = 3  # In words.
 # Chosen: a shorter remark between tools says too little, and an older one may be overtaken.
@@ -44,7 +49,9 @@ def closing_question(reply: str) -> str:
     if earlier := [index for index in asked if index < first]:
         return f"{one_line(said[earlier[-1]], _WIDTH)} {question}"
     if any(said[first - 1][-20:] in words for _, words in _OPTION.findall(reply)):
-        return question  # The sentence before is only the last of the options.
+        # The sentence before is only the last of the options. What led up to them says more.
+        lead = [one for one in sentences(_OPTION.split(reply)[0]) if length_in_words(one) > 4]
+        return f"{one_line(lead[-1], _WIDTH)} {question}" if lead else question
     return f"{one_line(said[first - 1], _WIDTH)} {question}"
 
 
@@ -131,6 +138,9 @@ def conclusion(turns: Sequence[Turn]) -> Statement | None:
 
 
 def _finding(reply: str) -> str:
-    said = [one for one in sentences(reply) if not NARRATION.match(one) and not one.endswith(":")]
-    finding = " ".join(said)
+    finding = " ".join(one for one in sentences(reply) if not _states_intent(one))
     return finding if len(finding) >= _SHORTEST_FINDING else ""
+
+
+def _states_intent(sentence: str) -> bool:
+    return bool(NARRATION.match(sentence) or _INTENDS.match(sentence)) or sentence.endswith(":")

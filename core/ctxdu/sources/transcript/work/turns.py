@@ -90,7 +90,8 @@ class Turn:
         """The reply with which the agent ended the turn, if it has."""
         if not self.steps or self.steps[-1].entry.kind != "reply":
             return None
-        return None if _announces_more(self.steps[-1].entry) else self.steps[-1]
+        last = self.steps[-1]
+        return None if last.entry.is_commentary or announces_more(last.entry.text) else last
 
     @property
     def came_mid_turn(self) -> bool:
@@ -105,12 +106,12 @@ class Turn:
         return ending.entry.text if ending else ""
 
 
-def _announces_more(reply: Entry) -> bool:
-    if reply.is_commentary or reply.text.rstrip().endswith(":"):
+def announces_more(reply: str) -> bool:
+    if reply.rstrip().endswith(":"):
         return True
-    if len(reply.text) > _LONGEST_ANNOUNCEMENT:
+    if len(reply) > _LONGEST_ANNOUNCEMENT:
         return False
-    return any(NARRATION.match(last) and "?" not in last for last in sentences(reply.text)[-1:])
+    return any(NARRATION.match(last) and "?" not in last for last in sentences(reply)[-1:])
 
 
 def paths_in(results: Sequence[Step]) -> list[str]:
