@@ -30,8 +30,8 @@ class Command:
 
 def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Command:
     """Both lists are in order of importance."""
-    kept = _Listing(preserve)
-    gone = _Listing(discard)
+    kept = _Wordings(preserve)
+    gone = _Wordings(discard)
 
     def length() -> int:
         return len(_line(kept, gone))
@@ -43,7 +43,7 @@ def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Comm
     kept.fill(fits=lambda: length() <= LONGEST_COMMAND)
     gone.fill(fits=lambda: length() <= LONGEST_COMMAND)
 
-    noted = _Listing(preserve)
+    noted = _Wordings(preserve)
     noted.fill(fits=lambda: len(_follow_up(noted)) <= LONGEST_FOLLOW_UP)
     return Command(
         line=_line(kept, gone),
@@ -53,7 +53,7 @@ def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Comm
     )
 
 
-class _Listing:
+class _Wordings:
     """A list of phrases, and the wording that each has been given room for."""
 
     def __init__(self, phrases: Sequence[Phrase]) -> None:
@@ -165,13 +165,13 @@ def _stand_in(members: Sequence[Phrase]) -> str:
     return name.format(count=len(members))
 
 
-def _line(kept: _Listing, gone: _Listing) -> str:
+def _line(kept: _Wordings, gone: _Wordings) -> str:
     sentences = [f"Preserve: {kept.text() or _WITH_NOTHING_KNOWN}.", _NOT_EXHAUSTIVE]
     if discarded := gone.text():
         sentences.append(f"Discard: {discarded}.")
     return f'/compact focus="{" ".join(sentences)}"'
 
 
-def _follow_up(noted: _Listing) -> str:
+def _follow_up(noted: _Wordings) -> str:
     notes = noted.text()
     return f"{_FOLLOW_UP_LEAD} {notes}. {_NOT_EXHAUSTIVE}" if notes else ""

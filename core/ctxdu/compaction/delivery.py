@@ -17,7 +17,7 @@ class Paste:
 
 
 @dataclass(frozen=True)
-class Delivery:
+class PasteSteps:
     """Enter copies the first paste. A second one is for when the compaction has ended."""
 
     pastes: tuple[Paste, ...]
@@ -27,17 +27,17 @@ class Delivery:
     """What these pastes have no room for."""
 
 
-def delivery_for(gate: Gate, command: Command) -> Delivery:
+def delivery_for(gate: Gate, command: Command) -> PasteSteps:
     if not gate.bare_command:
-        return Delivery(pastes=(_command_to_run(command.line),), left_out=command.left_out)
+        return PasteSteps(pastes=(_command_to_run(command.line),), left_out=command.left_out)
     if not command.follow_up:
-        return Delivery(pastes=(_command_to_run(gate.bare_command),))
+        return PasteSteps(pastes=(_command_to_run(gate.bare_command),))
     follow_up = Paste(
         text=command.follow_up,
         name="the follow-up message",
         instruction="Once the compaction ends, paste it and send it.",
     )
-    return Delivery(
+    return PasteSteps(
         pastes=(_command_to_run(gate.bare_command), follow_up),
         explanation=gate.caveat,
         left_out=command.left_out_of_follow_up,

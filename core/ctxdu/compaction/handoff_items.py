@@ -12,7 +12,7 @@ from ctxdu.shorten.text import fenced, shorten_middle
 Shortener = Callable[[str, int, Count], str]
 
 
-class Cut(NamedTuple):
+class Trim(NamedTuple):
     rank: int
     """Lower ranks are cut first."""
     tokens: int | None = None
@@ -28,7 +28,7 @@ class ItemMaker:
     def one(
         self,
         text: str,
-        cuts: Sequence[Cut],
+        cuts: Sequence[Trim],
         *,
         order: int = 0,
         head: str = "",
@@ -49,7 +49,7 @@ class ItemMaker:
                 room_for_text = max(least, room - count(head + frame("")))
                 return head + frame(shorten(text, room_for_text, count))
 
-            def step(cut: Cut) -> Step:
+            def step(cut: Trim) -> Step:
                 shortened = None if cut.tokens is None else partial(within, cut.tokens)
                 return Step((cut.rank, order), "handoff budget", shortened)
 
@@ -60,7 +60,7 @@ class ItemMaker:
         whole = head + frame(text)
         return Item(self._ids.next(label), label, whole, ladder, protected=is_never_dropped)
 
-    def listed(self, lines: Iterable[str], cuts: Sequence[Cut]) -> list[Item]:
+    def listed(self, lines: Iterable[str], cuts: Sequence[Trim]) -> list[Item]:
         """A list whose end is cut first."""
         return [self.one(bullet(line), cuts, order=-index) for index, line in enumerate(lines)]
 

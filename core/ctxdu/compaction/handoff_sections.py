@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ctxdu.compaction.handoff_items import Cut, ItemMaker, bullet, quoted
+from ctxdu.compaction.handoff_items import ItemMaker, Trim, bullet, quoted
 from ctxdu.compaction.old_summary import useful_part
 from ctxdu.compaction.requests import reply_before, reply_taken_up, requests_around_goal
 from ctxdu.compaction.standing import is_same_request, next_step_of, outcome_in_words, state_of
@@ -13,28 +13,28 @@ from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.text import fenced
 
 # What is cheapest to find again goes first, and the user's own words last.
-_FILE_READ = (Cut(1),)
-_COMMAND = (Cut(2),)
-_STALE_DOCUMENT = (Cut(0, 300), Cut(4))
-_EARLIER_REPLY = (Cut(0, 1000), Cut(4))
-_EARLIER_REQUEST = (Cut(3, 150), Cut(5, 60), Cut(6))
-_REQUEST_SINCE_GOAL = (Cut(5, 150), Cut(8, 60), Cut(11))
-_DOCUMENT = (Cut(3, 2500), Cut(7, 600), Cut(10, 150), Cut(12))
-_DONE_STEP = (Cut(9),)
-_FILE_EDITED = (Cut(10),)
-_LAST_WORDS = (Cut(4, 900), Cut(9, 300), Cut(13, 80), Cut(18))
-_REPLIED_TO = (Cut(4, 1500), Cut(9, 400), Cut(12))
-_INTRODUCTION = (Cut(14),)
-_ERROR = (Cut(14),)
-_PIN = (Cut(10, 400), Cut(14, 40), Cut(19))
-_OPEN_STEP = (Cut(15),)
-_DECISION = (Cut(16),)
-_PLACE = (Cut(17),)
-_CONSTRAINT = (Cut(20),)
-_GOAL = (Cut(7, 800), Cut(10, 250), Cut(13, 70), Cut(22))
-_VITAL = (Cut(13, 70), Cut(21))
-_STANDING = (Cut(23),)
-_LATEST_REQUEST = (Cut(7, 1200), Cut(11, 300), Cut(13, 90), Cut(24, 8))
+_FILE_READ = (Trim(1),)
+_COMMAND = (Trim(2),)
+_STALE_DOCUMENT = (Trim(0, 300), Trim(4))
+_EARLIER_REPLY = (Trim(0, 1000), Trim(4))
+_EARLIER_REQUEST = (Trim(3, 150), Trim(5, 60), Trim(6))
+_REQUEST_SINCE_GOAL = (Trim(5, 150), Trim(8, 60), Trim(11))
+_DOCUMENT = (Trim(3, 2500), Trim(7, 600), Trim(10, 150), Trim(12))
+_DONE_STEP = (Trim(9),)
+_FILE_EDITED = (Trim(10),)
+_LAST_WORDS = (Trim(4, 900), Trim(9, 300), Trim(13, 80), Trim(18))
+_REPLIED_TO = (Trim(4, 1500), Trim(9, 400), Trim(12))
+_INTRODUCTION = (Trim(14),)
+_ERROR = (Trim(14),)
+_PIN = (Trim(10, 400), Trim(14, 40), Trim(19))
+_OPEN_STEP = (Trim(15),)
+_DECISION = (Trim(16),)
+_PLACE = (Trim(17),)
+_CONSTRAINT = (Trim(20),)
+_GOAL = (Trim(7, 800), Trim(10, 250), Trim(13, 70), Trim(22))
+_VITAL = (Trim(13, 70), Trim(21))
+_STANDING = (Trim(23),)
+_LATEST_REQUEST = (Trim(7, 1200), Trim(11, 300), Trim(13, 90), Trim(24, 8))
 
 _STEPS = {
     "open": ("[ ]", _OPEN_STEP),
@@ -201,10 +201,10 @@ class Sections:
         kept = [one for one in reversed(self._work.commands) if one.id not in self.dropped]
         return self.make.listed(map(outcome_in_words, kept[:_MOST_COMMANDS]), _COMMAND)
 
-    def _said(self, head: str, text: str, cuts: Sequence[Cut], order: int = 0) -> Item:
+    def _said(self, head: str, text: str, cuts: Sequence[Trim], order: int = 0) -> Item:
         return self.make.one(text, cuts, order=order, head=f"{head}\n", frame=_set_apart)
 
-    def _document(self, head: str, text: str, cuts: Sequence[Cut], order: int = 0) -> Item:
+    def _document(self, head: str, text: str, cuts: Sequence[Trim], order: int = 0) -> Item:
         return self.make.one(
             text, cuts, order=order, head=f"{head}\n", shorten=shorten_markdown, frame=fenced
         )
@@ -219,7 +219,7 @@ class Sections:
             most=most,
         )
 
-    def _oldest_cut_first(self, texts: Sequence[str], cuts: Sequence[Cut]) -> list[Item]:
+    def _oldest_cut_first(self, texts: Sequence[str], cuts: Sequence[Trim]) -> list[Item]:
         return [
             self.make.one(text, cuts, order=index, frame=bullet) for index, text in enumerate(texts)
         ]

@@ -1,7 +1,7 @@
 """What commands and screens use of `ctxdu.compaction`."""
 
 from ctxdu.compaction.command import LONGEST_COMMAND, Command, write_command
-from ctxdu.compaction.delivery import Delivery, Paste, delivery_for
+from ctxdu.compaction.delivery import Paste, PasteSteps, delivery_for
 from ctxdu.compaction.gate import Gate, Wishes, gate_for
 from ctxdu.compaction.phrase import Phrase
 from ctxdu.compaction.presets import preset_named
@@ -12,9 +12,9 @@ from ctxdu.sources.settings import Preset
 __all__ = [
     "LONGEST_COMMAND",
     "Command",
-    "Delivery",
     "Gate",
     "Paste",
+    "PasteSteps",
     "Phrase",
     "Preset",
     "Receipt",

@@ -45,8 +45,10 @@ def test_the_command_is_written_from_the_work_in_order(ctxdu, log):
         '/compact focus="Preserve: '
         "goal 'Make the parser accept trailing commas, without slowing it down'; "
         "latest request (in progress) 'ship it'; step in progress 'Fix the lexer'; "
-        "pinned 'You: ship it'; open steps 'Add tests'; unresolved failure of 'make test'; "
-        f"branch 'fix/parser'; edited files 'lexer.py', 'first.py'. {NOTE} "
+        "pinned 'You: ship it'; open steps 'Add tests'; "
+        "unresolved failure of 'Edit refused.py', 'make test'; "
+        f"branch 'fix/parser'; edited files 'lexer.py', 'first.py'; "
+        f"latest steps done 'Read it'. {NOTE} "
         "Discard: all but the latest output of 'Read parser.py'.\"\n"
     )
     usage = f"[Context: {log.size // 2000}% used -- {(200_000 - log.size) // 1000}k remaining]"

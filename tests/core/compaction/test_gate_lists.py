@@ -54,6 +54,7 @@ def test_the_work_is_preserved_in_order_of_importance():
         "branch 'fix'",
         "edited files 'new.py'",
         "edited files 'old.py'",
+        "latest steps done 'Past'",
     ]
 
 

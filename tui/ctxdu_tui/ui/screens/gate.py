@@ -12,9 +12,9 @@ from textual.widgets import Button
 from ctxdu.inspection.compacting import (
     LONGEST_COMMAND,
     Command,
-    Delivery,
     Gate,
     Paste,
+    PasteSteps,
     Phrase,
     Preset,
     Wishes,
@@ -33,7 +33,7 @@ from ctxdu_tui.ui.widgets.key_hints import KeyHints
 
 @dataclass(frozen=True)
 class CommandWanted:
-    delivery: Delivery
+    delivery: PasteSteps
     reminder: str
 
 

@@ -12,7 +12,7 @@ from ctxdu.sources.transcript.work.goal import approved_in, goal_of, turns_of_go
 from ctxdu.sources.transcript.work.outcomes import commands_in, unresolved
 from ctxdu.sources.transcript.work.plans import is_plan_spent, plan_in, todos_in
 from ctxdu.sources.transcript.work.replies import awaiting, conclusion, resolved
-from ctxdu.sources.transcript.work.turns import Step, Turn, paths_in, steps_in, turns_in
+from ctxdu.sources.transcript.work.turns import Turn, TurnStep, paths_in, steps_in, turns_in
 
 _RECENT_COMMANDS = 20
 # Chosen: an edit is in progress while it is among the last few calls, and after about ten calls a
@@ -27,7 +27,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
     window = sum(isinstance(event, Compaction) for event in events)
     steps = steps_in(events)
     for prompt in thread.queued if is_now else ():
-        steps.append(Step(Entry(id="", kind="request", text=prompt), call=None, window=window))
+        steps.append(TurnStep(Entry(id="", kind="request", text=prompt), call=None, window=window))
     turns = turns_in(steps)
     present = turns_of_goal(turns, thread.title)
     last = turns[-1]
@@ -106,7 +106,7 @@ def _phase(last: Turn, *, has_errors: bool) -> Phase:
     return "editing" if is_editing else "working"
 
 
-def _has_moved_on(since: Sequence[Step], turns: Sequence[Turn]) -> bool:
+def _has_moved_on(since: Sequence[TurnStep], turns: Sequence[Turn]) -> bool:
     window = since[0].window
     if sum(step.entry.kind == "call" for step in since) >= _CALLS_A_SUMMARY_LASTS:
         return True
@@ -114,7 +114,7 @@ def _has_moved_on(since: Sequence[Step], turns: Sequence[Turn]) -> bool:
     return any(step.window == window for step in bounds)
 
 
-def _compacted(steps: Sequence[Step], window: int, summary: str, title: str) -> Compacted:
+def _compacted(steps: Sequence[TurnStep], window: int, summary: str, title: str) -> Compacted:
     turns = turns_in([step for step in steps if step.window < window])
     present = turns_of_goal(turns, title)
     edits = [step for turn in turns for step in turn.uses("edit", "write")]

@@ -7,7 +7,7 @@ from ctxdu.model.text import one_line
 from ctxdu.model.work import Statement
 from ctxdu.sources.transcript.work.prose import length_in_words
 from ctxdu.sources.transcript.work.replies import chosen_option, closing_question
-from ctxdu.sources.transcript.work.turns import Step, Turn
+from ctxdu.sources.transcript.work.turns import Turn, TurnStep
 
 _RECOMMENDED = re.compile(r"\s*\(recommended\)", re.I)
 _REJECTS = re.compile(r"(?:no|nope|neither|none)\b", re.I)
@@ -36,7 +36,7 @@ def decisions_in(turns: Sequence[Turn]) -> tuple[Statement, ...]:
     return tuple(found.values())
 
 
-def _answers(turn: Turn) -> Iterator[tuple[Step, str, str]]:
+def _answers(turn: Turn) -> Iterator[tuple[TurnStep, str, str]]:
     if turn.request and (answer := _typed_answer(turn)):
         yield turn.request, closing_question(turn.prompt) or "Which option?", answer
     for step in turn.steps:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ctxdu.io.values import table, tables, text
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Todo, status_named
-from ctxdu.sources.transcript.work.turns import Step, Turn
+from ctxdu.sources.transcript.work.turns import Turn, TurnStep
 
 _APPROVED_TEXT = re.compile(r"^## Approved Plan.*\n", re.M)
 UNFINISHED = re.compile(r"\?|\b(?:remain\w*|waiting|running|still|blocked|not yet|next up)\b", re.I)
@@ -18,7 +18,7 @@ _STAGES_LEFT = re.compile(
 _TURNS_A_LIST_LASTS = 2  # Chosen: an agent that finishes more without it has given it up.
 
 
-def approvals_in(turn: Turn) -> list[tuple[Step, str]]:
+def approvals_in(turn: Turn) -> list[tuple[TurnStep, str]]:
     """Each plan that the user ruled on: the result, which failed if refused, and its text."""
     found = []
     for step in turn.results("plan"):
@@ -73,7 +73,7 @@ def _is_forgotten(todos: dict[str, Todo], turn: Turn) -> bool:
     return was_worked_on and not UNFINISHED.search(turn.ending.entry.text[-400:])
 
 
-def _update(todos: dict[str, Todo], update: Step) -> bool:
+def _update(todos: dict[str, Todo], update: TurnStep) -> bool:
     """Applies a tool's change to the list, and says whether there was one."""
     result = update.entry
     given = table(result.tool.arguments if result.tool else None)
@@ -96,7 +96,7 @@ def _update(todos: dict[str, Todo], update: Step) -> bool:
     return True
 
 
-def _todo(step: dict[str, object], update: Step) -> Todo:
+def _todo(step: dict[str, object], update: TurnStep) -> Todo:
     titles = (text(step.get(key)) for key in ("content", "subject", "step", "description"))
     title = next(filter(None, titles), "untitled step")
     status = status_named(step.get("status"))

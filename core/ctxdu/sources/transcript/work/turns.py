@@ -25,7 +25,7 @@ NARRATION = re.compile(
 _LONGEST_ANNOUNCEMENT = 300  # Chosen: a longer reply reports something, whatever it ends with.
 
 
-class Step(NamedTuple):
+class TurnStep(NamedTuple):
     """An entry, and where it stands."""
 
     entry: Entry
@@ -47,10 +47,10 @@ class Step(NamedTuple):
 
 @dataclass(eq=False)
 class Turn:
-    request: Step | None
+    request: TurnStep | None
     """None where the log begins after the request."""
     previous: "Turn | None" = field(default=None, repr=False)
-    steps: list[Step] = field(default_factory=list)
+    steps: list[TurnStep] = field(default_factory=list)
 
     @cached_property
     def words(self) -> str:
@@ -63,14 +63,14 @@ class Turn:
         return intent_of(self.words)
 
     @cached_property
-    def calls(self) -> list[Step]:
+    def calls(self) -> list[TurnStep]:
         return [step for step in self.steps if step.entry.kind == "call"]
 
-    def results(self, *actions: ToolAction) -> list[Step]:
+    def results(self, *actions: ToolAction) -> list[TurnStep]:
         results = (step for step in self.steps if step.entry.kind == "result")
         return [step for step in results if step.entry.tool and step.entry.tool.action in actions]
 
-    def uses(self, *actions: ToolAction) -> list[Step]:
+    def uses(self, *actions: ToolAction) -> list[TurnStep]:
         """Its results, and the calls that are still running."""
         results = self.results(*actions)
         answered = {step.entry.call_id for step in results}
@@ -86,7 +86,7 @@ class Turn:
         return bool(self.steps) and self.steps[-1].entry.is_interruption
 
     @cached_property
-    def ending(self) -> Step | None:
+    def ending(self) -> TurnStep | None:
         """The reply with which the agent ended the turn, if it has."""
         if not self.steps or self.steps[-1].entry.kind != "reply":
             return None
@@ -114,7 +114,7 @@ def announces_more(reply: str) -> bool:
     return any(NARRATION.match(last) and "?" not in last for last in sentences(reply)[-1:])
 
 
-def paths_in(results: Sequence[Step]) -> list[str]:
+def paths_in(results: Sequence[TurnStep]) -> list[str]:
     """The project's files that these tools used, the newest first. A failed one used none."""
     tools = (step.entry.tool for step in reversed(results) if not step.entry.failed)
     named = dict.fromkeys(
@@ -124,10 +124,10 @@ def paths_in(results: Sequence[Step]) -> list[str]:
     return list(dict.fromkeys(filter(None, shown)))
 
 
-def steps_in(events: Sequence[Event]) -> list[Step]:
+def steps_in(events: Sequence[Event]) -> list[TurnStep]:
     """Each entry once, though one that survives a compaction is in the events twice."""
     last_call = sum(isinstance(event, Call) for event in events)
-    steps: list[Step] = []
+    steps: list[TurnStep] = []
     earlier: set[tuple[str, str, str]] = set()
     repeats: Counter[str] = Counter()
     calls = window = window_start = 0
@@ -152,7 +152,8 @@ def steps_in(events: Sequence[Event]) -> list[Step]:
                 repeat = repeats[entry.id]
             is_replaying &= entry.kind != "summary"
             if not (is_replaying or (earlier and _identity(entry) in earlier)):
-                steps.append(Step(entry, calls + 1 if calls < last_call else None, window, repeat))
+                call = calls + 1 if calls < last_call else None
+                steps.append(TurnStep(entry, call, window, repeat))
     return steps
 
 
@@ -160,7 +161,7 @@ def _identity(entry: Entry) -> tuple[str, str, str]:
     return entry.id, entry.kind, entry.text[:200]
 
 
-def turns_in(steps: Sequence[Step]) -> list[Turn]:
+def turns_in(steps: Sequence[TurnStep]) -> list[Turn]:
     """A fork's inherited history is its parent's work, and is left out."""
     turns = [Turn(request=None)]
     for step in steps:

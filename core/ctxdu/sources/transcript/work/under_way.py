@@ -8,7 +8,7 @@ from ctxdu.model.text import one_line
 from ctxdu.model.work import Outcome, Statement, Todo
 from ctxdu.sources.transcript.work.outcomes import outcome_of
 from ctxdu.sources.transcript.work.prose import key_words, sentences
-from ctxdu.sources.transcript.work.turns import NARRATION, Step, Turn, paths_in
+from ctxdu.sources.transcript.work.turns import NARRATION, Turn, TurnStep, paths_in
 
 _LOOKS = re.compile(
     r"(?:\S+ ){0,4}(?:find|look|check|read|see|search|examine|inspect)(?:ing)?\b", re.I
@@ -57,7 +57,7 @@ def failed_edits(turn: Turn) -> tuple[Outcome, ...]:
     return tuple(outcome for outcome in outcomes if outcome.failed)
 
 
-def last_edits(edits: Sequence[Step]) -> tuple[Statement, ...]:
+def last_edits(edits: Sequence[TurnStep]) -> tuple[Statement, ...]:
     found = {path: step.stating(path) for step in edits for path in paths_in([step])}
     return tuple(found.values())
 
@@ -68,7 +68,7 @@ def unconfirmed_edits(turn: Turn) -> tuple[str, ...]:
     return tuple(paths_in([step for step in sent if step.call == turn.calls[-1].call]))
 
 
-def background_agents(turns: Sequence[Turn], steps: Sequence[Step]) -> tuple[Statement, ...]:
+def background_agents(turns: Sequence[Turn], steps: Sequence[TurnStep]) -> tuple[Statement, ...]:
     """Those that `turns` started, and whose end nothing in `steps` reports."""
     started = [
         step
@@ -86,13 +86,13 @@ def background_agents(turns: Sequence[Turn], steps: Sequence[Step]) -> tuple[Sta
     )
 
 
-def _may_report_an_end(step: Step) -> bool:
+def _may_report_an_end(step: TurnStep) -> bool:
     if step.entry.kind == "result":
         return _HAS_ENDED.search(step.entry.text[:400]) is not None
     return step.entry.kind == "notice"
 
 
-def _task_of(start: Step) -> str:
+def _task_of(start: TurnStep) -> str:
     tool = start.entry.tool
     if tool is None:
         return start.entry.agent
