@@ -6,20 +6,17 @@ from collections.abc import Iterator
 from ctxdu.clients.events import (
     Call,
     Compaction,
-    Entry,
     Event,
     Record,
     Thread,
     through_first_call,
     time_in,
 )
+from ctxdu.clients.gemini.content import response_entries, snapshots_in, user_entries
 from ctxdu.clients.tools import ToolUse
-from ctxdu.io.values import number, spelled, table, tables, text
-from ctxdu.shorten.data import json_in
-from ctxdu.tokens.images import pixel_size
+from ctxdu.io.values import number, table, tables, text
 
 _SHOWN_ONLY = ("info", "error", "warning")
-_REFERENCED_FILES = "--- Content from referenced files ---"
 
 
 def recognises(record: Record) -> bool:
@@ -64,7 +61,7 @@ class GeminiReader:
 
     def _replace(self, messages: list[Record]) -> None:
         """Compression has no marker but its new snapshot. Other rewrites keep the window."""
-        snapshots = {snapshot for message in messages for snapshot in _snapshots_in(message)}
+        snapshots = {snapshot for message in messages for snapshot in snapshots_in(message)}
         if self._last_call and snapshots - self._known_snapshots:
             self._earlier += [*self._events(), Compaction(self._last_call.prompt)]
             self._carried = {text(message.get("id")) for message in messages}
@@ -81,7 +78,7 @@ class GeminiReader:
     def _upsert(self, message: Record, is_new: bool = True) -> None:
         self._messages[text(message.get("id")) or str(len(self._messages))] = message
         # A snapshot may be logged just before its rewrite, so it is new until a call is sent it.
-        self._unsent_snapshots.update(_snapshots_in(message))
+        self._unsent_snapshots.update(snapshots_in(message))
         if is_new and (call := _call_of(message)):
             self._known_snapshots |= self._unsent_snapshots
             self._last_call = call
@@ -93,16 +90,16 @@ class GeminiReader:
         answered: set[str] = set()
         for id, message in self._messages.items():
             if message.get("type") == "user":
-                yield from _user_entries(id, message.get("content"), tools, answered)
+                yield from user_entries(id, message.get("content"), tools, answered)
             elif message.get("type") == "gemini":
-                response = list(_response(id, message, tools))
+                response = list(response_entries(id, message, tools))
                 if id not in self._carried and (call := _call_of(message)):
                     call.response = response
                     yield call
                 else:
                     yield from response
                 for use in tables(message.get("toolCalls")):
-                    for entry in _user_entries(id, use.get("result"), tools, answered):
+                    for entry in user_entries(id, use.get("result"), tools, answered):
                         entry.failed |= use.get("status") == "error"
                         entry.is_interruption = use.get("status") == "cancelled"
                         entry.failed |= entry.is_interruption
@@ -137,81 +134,3 @@ def _call_of(message: Record) -> Call | None:
         time=time_in(message.get("timestamp")),
         cache_read=number(tokens.get("cached")),
     )
-
-
-def _parts(content: object) -> list[Record]:
-    parts = content if isinstance(content, list) else [content]
-    return [{"text": part} if isinstance(part, str) else table(part) for part in parts]
-
-
-def _is_snapshot(words: str) -> bool:
-    return "<state_snapshot>" in words[:2000]
-
-
-def _snapshots_in(message: Record) -> list[str]:
-    if message.get("type") != "user":
-        return []
-    written = (text(part.get("text")) for part in _parts(message.get("content")))
-    return [words for words in written if _is_snapshot(words)]
-
-
-def _response(id: str, message: Record, tools: dict[str, ToolUse]) -> Iterator[Entry]:
-    if thoughts := tables(message.get("thoughts")):
-        yield Entry(
-            id=id, kind="thinking", text="\n".join(text(one.get("description")) for one in thoughts)
-        )
-    parts = [part for part in _parts(message.get("content")) if not part.get("thought")]
-    if words := "".join(text(part.get("text")) for part in parts):
-        yield Entry(id=id, kind="reply", text=words)
-    inline = [table(part["functionCall"]) for part in parts if "functionCall" in part]
-    for use in tables(message.get("toolCalls")) or inline:
-        call_id = text(use.get("id"))
-        tool = tools[call_id] = ToolUse(name=text(use.get("name")), arguments=use.get("args"))
-        yield Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
-
-
-def _answers(tool: ToolUse | None, output: str) -> list[tuple[str, str]]:
-    """Answers are logged by the positions of their questions."""
-    if tool is None or not tool.questions:
-        return []
-    given = table(table(json_in(output)).get("answers"))
-    answers = [text(given.get(str(position))) for position in range(len(tool.questions))]
-    return [pair for pair in zip(tool.questions, answers, strict=True) if pair[1]]
-
-
-def _user_entries(
-    id: str, content: object, tools: dict[str, ToolUse], answered: set[str]
-) -> Iterator[Entry]:
-    """A result can be logged both with its call and as a user's part; it counts once."""
-    is_attached = False
-    for part in _parts(content):
-        words = text(part.get("text"))
-        is_attached |= _REFERENCED_FILES in words
-        if result := table(part.get("functionResponse")):
-            call_id, body = text(result.get("id")), table(result.get("response"))
-            if not call_id or call_id not in answered:
-                answered.add(call_id)
-                output = spelled(body.get("output", body))
-                yield Entry(
-                    id=call_id or id,
-                    kind="result",
-                    text=output,
-                    tool=tools.get(call_id),
-                    call_id=call_id,
-                    failed="error" in body,
-                    answers=_answers(tools.get(call_id), output),
-                )
-        elif "inlineData" in part:
-            yield Entry(
-                id=id,
-                kind="notice",
-                text="",
-                label="Image",
-                images=[pixel_size(table(part["inlineData"]).get("data"))],
-            )
-        elif words.lstrip().startswith("<session_context>"):
-            yield Entry(id=id, kind="instructions", text=words, label="Session context")
-        elif _is_snapshot(words):
-            yield Entry(id=id, kind="summary", text=words)
-        elif words:
-            yield Entry(id=id, kind="notice" if is_attached else "request", text=words)
