@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
+from ctxdu.clients import client_named
 from ctxdu.sources.transcript.discovery import glance, transcripts_of
 from support import items_of, prose, write
 from support.logs import ClaudeLog, CodexLog, gemini_records, opencode_export
@@ -128,6 +129,15 @@ def test_opencode_compaction_replaces_the_history(ctxdu):
         "report", write("e.json", json.dumps(opencode_export(*turns), indent=1)), "--json"
     ).json
     assert (labels(data)[1:], data["transcript"]["reported"]) == (["Compaction summary"], 10_100)
+
+
+def test_opencode_calls_stay_apart_when_their_ids_were_redacted():
+    export = opencode_export(*TURNS)
+    for message in export["messages"]:
+        message["info"]["id"] = "REDACTED"
+    reader = client_named("opencode").reader(Path("e.json"), None)
+    reader.feed(export)
+    assert len({call.id for call in reader.thread().calls}) == 2
 
 
 def make_store(path, folder):

@@ -37,7 +37,8 @@ def call_of(message: Record, session: Record) -> Call | None:
         output += reasoning
     created = time_of(message, "created")
     return Call(
-        id=text(message.get("id")),
+        # In an export that was redacted for sharing, several messages can have one id.
+        id=f"{text(message.get('id'))}:{created}:{prompt}",
         prompt=prompt,
         output=output,
         model=text(message.get("modelID")) or text(table(message.get("model")).get("id")),
