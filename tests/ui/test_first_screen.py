@@ -90,7 +90,7 @@ async def test_a_component_has_its_colour_in_the_table_and_on_the_timeline():
         ("release-planner", Choices(), r"Over budget by 440 +b copies the fitted bundle"),
         ("release-planner", Choices(budget=90_000), r"Working memory is 777 over"),
         ("project", Choices(), r"\d findings .* wasted on each call"),
-        ("agent-loop/trace.jsonl", Choices(), r"\d cache breaks .* goes to the cause"),
+        ("agent-loop/trace.jsonl", Choices(), r"1 cache break .* goes to the cause"),
     ],
 )
 @in_event_loop

@@ -37,7 +37,7 @@ def calls_left(verdict: Verdict) -> str:
     if calls is None:
         return ""
     if calls == 0:
-        return "no room for another call"
+        return "no calls left"
     if calls > _MOST_CALLS_SHOWN:
         return f"{_MOST_CALLS_SHOWN}+ calls left"
     return f"~{calls} {'call' if calls == 1 else 'calls'} left"
