@@ -22,6 +22,7 @@ from ctxdu.sources.transcript.formats import Format
 from ctxdu.sources.transcript.gauge import Gauge
 from ctxdu.sources.transcript.ledger import window_start
 from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_call
+from ctxdu.sources.transcript.refusals import refuse_if_not_understood
 from ctxdu.sources.transcript.replay import keep_ledger
 from ctxdu.sources.transcript.timeline import moments, until_call
 from ctxdu.sources.transcript.window import Limits, limits_for_window, limits_of
@@ -49,6 +50,7 @@ class LiveTranscript:
     def read(self, options: Options) -> Context:
         history = options.history or options.at is not None
         thread = self.follower.thread(history=history, last_window_only=options.rough)
+        refuse_if_not_understood(thread, self._name)
         client = client_named(thread.client)
         events = self._events(thread, options.at)
         # All that sizes the window comes from here, so skipping older history changes no figure.

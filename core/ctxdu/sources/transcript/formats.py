@@ -8,10 +8,12 @@ from typing import BinaryIO
 from ctxdu.clients import all_clients
 from ctxdu.clients.protocol import Container
 from ctxdu.io.log_lines import lines_of, record_in
+from ctxdu.sources.transcript.refusals import refuse_by_records, refuse_by_start
 
 # Chosen: enough to get past a header, and past the bookkeeping that may open a log.
 _HEAD_BYTES = 4096
 _LINES_TO_TRY = 200
+_LINES_TO_CONFIRM = 8  # Chosen: other agents borrow a header, and differ within the first turn.
 _ARRAY_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
 
 
@@ -28,8 +30,10 @@ def client_of(record: object) -> str | None:
 
 
 def format_of(stream: BinaryIO, name: object) -> Format | None:
+    """Raises InputError for the log of an agent that is known, and not supported."""
     head = stream.read(_HEAD_BYTES)
     stream.seek(0)
+    refuse_by_start(head, name)
     for client in all_clients():
         if container := client.container_starting(head):
             return Format(client=client.name, container=container)
@@ -37,8 +41,11 @@ def format_of(stream: BinaryIO, name: object) -> Format | None:
     starts_with_record = head.lstrip(b"\xef\xbb\xbf \t\r\n\0").startswith(b"{")
     if not (starts_with_record or ".jsonl" in str(name)) or _ARRAY_START.match(head):
         return None
-    for line in islice(lines_of(stream, name), _LINES_TO_TRY):
-        if found := client_of(record_in(line)):
+    records = map(record_in, islice(lines_of(stream, name), _LINES_TO_TRY))
+    for record in records:
+        refuse_by_records([record], name)
+        if found := client_of(record):
+            refuse_by_records(islice(records, _LINES_TO_CONFIRM), name)
             return Format(client=found, container="lines")
     return None
 

@@ -1,7 +1,9 @@
 """Recognises a transcript, and keeps its reader for the next time that it is loaded."""
 
+import contextlib
 import io
 import json
+import re
 from dataclasses import replace
 
 from ctxdu.io import files
@@ -13,8 +15,10 @@ from ctxdu.model.text import well_formed
 from ctxdu.sources.offer import Offer
 from ctxdu.sources.transcript import LiveTranscript
 from ctxdu.sources.transcript.formats import client_of, format_of
+from ctxdu.sources.transcript.refusals import refuse_by_records
 
 _RECORDS_TO_TRY = 50
+_JSON_START = re.compile(r"\s*(\[\s*)?\{")
 
 
 def open_offer(offer: Offer) -> Context | None:
@@ -22,7 +26,9 @@ def open_offer(offer: Offer) -> Context | None:
         return None
     if context := _open_log(offer):
         return context
-    if lines := _as_lines(offer.data):
+    data = _data_in(offer)
+    refuse_by_records(data[:_RECORDS_TO_TRY] if isinstance(data, list) else [data], offer.name)
+    if lines := _as_lines(data):
         return _open_log(replace(offer, given_text=lines, memory={}))
     return None
 
@@ -43,6 +49,17 @@ def _open_log(offer: Offer) -> Context | None:
     # A window is sized as it was sent, so secrets are masked only in what is copied from it.
     with files.filtering(str):
         return transcript.read(offer.options)
+
+
+def _data_in(offer: Offer) -> object:
+    """Whatever its suffix promises. A later source reports text that breaks the promise."""
+    with contextlib.suppress(InputError):
+        if offer.data is not None:
+            return offer.data
+    if _JSON_START.match(offer.text):
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(offer.text)
+    return None
 
 
 def _as_lines(data: object) -> str | None:
