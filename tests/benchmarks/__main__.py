@@ -1,6 +1,6 @@
 """`make bench`: each pair side by side, with its ratio. Needs Linux, GNU time and the corpus.
 
-codeburn and repomix are used if they are on the PATH. Name benchmarks to run only those.
+ccusage, codeburn and repomix are used if they are on the PATH. Name benchmarks to run only those.
 """
 
 import json
@@ -13,6 +13,7 @@ from statistics import median
 
 from benchmarks import inputs
 from benchmarks.fitting import messages, refit
+from benchmarks.sessions import sessions
 from benchmarks.timing import RUNS, Terminal, side_by_side
 
 CTXDU = [Path(sys.executable).with_name("ctxdu")]
@@ -180,6 +181,7 @@ if __name__ == "__main__":
         task,
         scaling,
         picker,
+        sessions,
         refit,
         messages,
     ):

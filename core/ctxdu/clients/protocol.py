@@ -15,8 +15,10 @@ from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
     from ctxdu.clients.found import Found
+    from ctxdu.clients.outline import UsageScan
     from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.clients.survivors import Survivors
+    from ctxdu.model.errors import InputError
     from ctxdu.model.fitted import FittedItem
 
 Container = Literal["lines", "document", "store"]
@@ -105,11 +107,23 @@ class Client(ABC):
         """A way to read only the last `windows` of a log. None has all of it read."""
         return None
 
+    def usage_scan(self, path: Path) -> "UsageScan | None":
+        """A quicker way than its reader to a log's calls, for the table of sessions."""
+        return None
+
     # Finding
 
     @abstractmethod
     def transcripts(self, folder: Path | None) -> "Iterable[Found]":
         """Those of one working folder, which is given resolved. With None, those of all."""
+
+    def every_transcript(self, problems: "list[InputError]") -> "Iterable[Found]":
+        """Those of all folders, with subagents'. It may add what it cannot list to `problems`."""
+        return self.transcripts(None)
+
+    def parent_of(self, subagent: "Found") -> str:
+        """The path or id of the conversation that started it. Empty if only the parent tells."""
+        return ""
 
     def container_at(self, link: Link) -> Container:
         """How a transcript that it found, or linked to, is kept."""

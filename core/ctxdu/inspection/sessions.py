@@ -1,12 +1,37 @@
 """The door to every agent's transcripts: read once for a command, or followed for a screen."""
 
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from queue import Empty, SimpleQueue
 
 from ctxdu.model.sessions import Ranking, SessionRow, Sessions
 from ctxdu.sessions.catalog import Catalog
 
-_POLL_SECONDS = 1.0
+# All chosen, so that changes show at once and an idle table costs under 1% of a core.
+_POLL_SECONDS = 0.5
+_POLLED_WITHIN = 3600  # Only transcripts that were active so lately are looked at on every poll.
+_SEARCH_SHARE = 0.005  # Of a core, for looking at all the others and for new ones.
+_SEARCH_SECONDS = (1.0, 30.0)  # The shortest and the longest wait between two searches.
+_PROGRESS_SECONDS = 0.25
+
+_RankingRequest = tuple[Sequence[SessionRow], Callable[[Ranking], None]]
+
+
+def read_sessions(
+    since: float | None, *, client: str | None = None, words: str = "", with_ranking: bool = False
+) -> tuple[Sessions, Ranking | None]:
+    """`since` is in seconds, or None for all. `words` keeps only the rows that match them."""
+    catalog = Catalog(since, client)
+    catalog.discover()
+    for _ in catalog.read_changes():
+        pass
+    catalog.forget_deleted()
+    sessions = catalog.sessions(words)
+    if not with_ranking:
+        return sessions, None
+    *_, whole_ranking = catalog.rank(sessions.rows)
+    return sessions, whole_ranking()
 
 
 class LiveSessions:
@@ -25,27 +50,83 @@ class LiveSessions:
     ) -> None:
         self._catalog = Catalog(since, client)
         self._publish = publish
-        self._closed = threading.Event()
+        self._on_crash = on_crash
+        self._published: Sessions | None = None
+        self._next_search = 0.0
+        self._requests: SimpleQueue[_RankingRequest | None] = SimpleQueue()
+        self._is_closed = False
         self._thread = threading.Thread(target=self._run, name="ctxdu-sessions", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
 
     def close(self) -> None:
-        self._closed.set()
+        self._is_closed = True
+        self._requests.put(None)
 
     def rank(self, rows: Sequence[SessionRow], publish: Callable[[Ranking], None]) -> None:
         """Publishes the ranking of these rows and their subagents as it grows, until `unread` is 0.
 
         It returns at once. A later request replaces this one.
         """
-        publish(Ranking(failed=len(rows)))
+        self._requests.put((tuple(rows), publish))
 
     def _run(self) -> None:
-        published = None
-        while not self._closed.is_set():
-            self._catalog.discover()
-            list(self._catalog.read_changes())
-            if (sessions := self._catalog.sessions()) != published:
-                self._publish(published := sessions)
-            self._closed.wait(_POLL_SECONDS)
+        try:
+            self._refresh()
+            self._catalog.forget_deleted()
+            while not self._is_closed:
+                try:
+                    if request := self._requests.get(timeout=_POLL_SECONDS):
+                        self._rank(*request)
+                except Empty:
+                    self._refresh()
+        except Exception as error:
+            if self._on_crash is None:
+                raise
+            self._on_crash(error)
+
+    def _refresh(self) -> None:
+        if time.monotonic() < self._next_search:
+            if self._read(self._catalog.read_changes(within=_POLLED_WITHIN)):
+                self._publish_changes()
+            return
+        started = time.thread_time()
+        self._catalog.discover()
+        effort = time.thread_time() - started
+        has_read = self._read(self._catalog.read_changes())
+        self._publish_changes()  # Also when nothing was read: time alone makes a row idle.
+        if not has_read:
+            effort = time.thread_time() - started
+        shortest, longest = _SEARCH_SECONDS
+        self._next_search = time.monotonic() + min(max(shortest, effort / _SEARCH_SHARE), longest)
+
+    def _read(self, steps: Iterator[None]) -> bool:
+        """Whether there was anything to read. A long read is published as it goes."""
+        due = time.monotonic() + _PROGRESS_SECONDS if self._published else 0
+        has_read = False
+        for _ in steps:
+            has_read = True
+            if self._is_closed:
+                break
+            if time.monotonic() >= due:
+                self._publish_changes()
+                due = time.monotonic() + _PROGRESS_SECONDS
+        return has_read
+
+    def _publish_changes(self) -> None:
+        sessions = self._catalog.sessions()
+        if sessions != self._published and not self._is_closed:
+            self._published = sessions
+            self._publish(sessions)
+
+    def _rank(self, rows: Sequence[SessionRow], publish: Callable[[Ranking], None]) -> None:
+        due = 0.0
+        for ranking_so_far in self._catalog.rank(rows):
+            if not self._requests.empty():
+                return
+            if time.monotonic() >= due:
+                publish(ranking_so_far())
+                self._refresh()  # The table must not stand still through a long ranking.
+                due = time.monotonic() + _POLL_SECONDS
+        publish(ranking_so_far())

@@ -95,7 +95,7 @@ class Expense(NamedTuple):
 
 class Ranking(NamedTuple):
     expenses: tuple[Expense, ...] = ()
-    """The most carried first."""
+    """The costliest first. Each kind divides the same tokens anew, so kinds do not add up."""
     unread: int = 0
     """How many transcripts are still to be added."""
     failed: int = 0
@@ -137,3 +137,8 @@ def matches(row: SessionRow, words: str) -> bool:
         for member in row.family()
     )
     return all(word in described.casefold() for word in words.casefold().split())
+
+
+def project_of(folder: str) -> str:
+    """The last part of a working folder, which may be from a log written on Windows."""
+    return folder.replace("\\", "/").rstrip("/").rpartition("/")[2]

@@ -1,35 +1,175 @@
 """The transcripts of a period, and what has been read of each."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
-from ctxdu.model.sessions import SessionRow, Sessions
-from ctxdu.sources.transcript.discovery import Found, glance, transcripts_of
+from ctxdu.clients import all_clients, client_named
+from ctxdu.clients.events import UnsupportedError
+from ctxdu.clients.found import Found
+from ctxdu.io import files
+from ctxdu.model.errors import InputError
+from ctxdu.model.facts import Link
+from ctxdu.model.sessions import Ranking, SessionRow, Sessions, matches
+from ctxdu.sessions.charges import counted_once
+from ctxdu.sessions.nesting import RowKey, nested
+from ctxdu.sessions.ranking import Ranker
+from ctxdu.sessions.reading import Reading, TranscriptReadings, version_of
+from ctxdu.sessions.rows import as_of, failed_row, rows_of
+
+
+class _Listed(NamedTuple):
+    found: Found
+    reading: Reading
+    rows: list[SessionRow]
 
 
 class Catalog:
+    """`discover` finds the transcripts, `read_changes` reads them, and `sessions` is the table."""
+
     def __init__(self, since: float | None, client: str | None = None) -> None:
         self._since = since
-        self._client = client
-        self._rows: dict[Found, SessionRow] = {}
-        self._found: list[Found] = []
+        self._clients = [client_named(client)] if client else list(all_clients())
+        self._is_of_every_client = client is None
+        self._readings = TranscriptReadings()
+        self._ranker = Ranker()
+        self._recent: dict[RowKey, Found] = {}
+        self._older_subagents: dict[RowKey, Found] = {}
+        self._everything: list[Link] = []
+        self._listed: dict[RowKey, _Listed] = {}
+        self._parents: dict[RowKey, str] = {}
+        self._unlistable: list[SessionRow] = []
 
     def discover(self) -> None:
-        oldest = 0 if self._since is None else time.time() - self._since
-        self._found = [one for one in transcripts_of(None, self._client) if one.modified >= oldest]
+        everything: list[Found] = []
+        self._unlistable = []
+        for client in self._clients:
+            problems: list[InputError] = []
+            try:
+                everything += client.every_transcript(problems)
+            except InputError as problem:
+                problems.append(problem)
+            except UnsupportedError as problem:
+                problems.append(InputError(client.title, str(problem)))
+            self._unlistable += [_row_for(problem, client.name) for problem in problems]
+        everything.sort(key=lambda found: -found.modified)
+        oldest = float("-inf") if self._since is None else time.time() - self._since
+        self._everything = [found.link for found in everything]
+        self._recent = {_key(one): one for one in everything if one.modified >= oldest}
+        self._older_subagents = {
+            _key(one): one for one in everything if one.modified < oldest and one.is_subagent
+        }
+        present = self._recent.keys() | self._older_subagents.keys()
+        self._listed = {key: one for key, one in self._listed.items() if key in present}
 
-    def read_changes(self) -> Iterator[None]:
-        """Pauses after each transcript, the newest first."""
-        for found in self._found:
-            if found not in self._rows:
-                self._rows[found] = SessionRow(
-                    link=found.link,
-                    client=found.client,
-                    last_active=found.modified,
-                    title=glance(found).title,
-                )
+    def forget_deleted(self) -> None:
+        if self._is_of_every_client and not self._unlistable:
+            self._readings.index.keep_only(self._everything)
+            self._ranker.index.keep_only(self._everything)
+
+    def read_changes(self, within: float | None = None) -> Iterator[None]:
+        """Pauses after each that it reads, the newest first.
+
+        `within` has it look only at those that were active in the last so many seconds.
+        """
+        now = time.time()
+        for found in self._recent.values():
+            if within is not None and now - found.modified > within:
+                return
+            if self._update(found):
                 yield
+        # A subagent's spend belongs with its parent's, however long ago it ended.
+        if self._older_subagents and within is None:
+            keys_by_name = self._keys_by_name()
+            parents_by_child = self._parents_by_child()
+            for key, found in self._older_subagents.items():
+                if self._parent_key(found, keys_by_name, parents_by_child) is None:
+                    self._listed.pop(key, None)
+                elif self._update(found):
+                    yield
 
-    def sessions(self) -> Sessions:
-        rows = tuple(self._rows[found] for found in self._found if found in self._rows)
-        return Sessions(rows=rows, unread=len(self._found) - len(rows))
+    def sessions(self, words: str = "") -> Sessions:
+        """With `words`, only the rows that match them, and the spend of only those."""
+        now = time.time()
+        every_row = [as_of(row, now) for one in self._listed.values() for row in one.rows]
+        rows = nested([*every_row, *self._unlistable], self._parent_keys())
+        if words:
+            rows = tuple(row for row in rows if matches(row, words))
+        digests = [digest for one in self._behind(rows) for digest in one.reading.digests]
+        return Sessions(
+            rows=rows,
+            spend=counted_once([digest.charges for digest in digests]),
+            unread=len(self._recent.keys() - self._listed.keys()),
+        )
+
+    def rank(self, rows: Sequence[SessionRow]) -> Iterator[Callable[[], Ranking]]:
+        """See `Ranker.rank`. The oldest transcript answers for a call that several hold."""
+        oldest_first = sorted(
+            self._behind(rows), key=lambda one: (one.found.modified, _key(one.found))
+        )
+        return self._ranker.rank([(one.found.link, one.reading) for one in oldest_first])
+
+    def _behind(self, rows: Sequence[SessionRow]) -> list[_Listed]:
+        keys = (member.key for row in rows for member in row.family())
+        return [self._listed[key] for key in keys if key in self._listed]
+
+    def _update(self, found: Found) -> bool:
+        earlier = self._listed.get(_key(found))
+        if earlier and earlier.reading.version == version_of(found):
+            return False
+        if not found.link.session and (stamp := files.stamp(Path(found.link.path))):
+            found = replace(found, modified=stamp[2] / 1e9)  # It may have grown since it was found.
+        reading = self._readings.read(found, earlier.reading if earlier else None)
+        self._listed[_key(found)] = _Listed(found, reading, rows_of(found, reading))
+        return True
+
+    def _parent_keys(self) -> dict[RowKey, RowKey]:
+        keys_by_name = self._keys_by_name()
+        parents_by_child = self._parents_by_child()
+        parents = {}
+        for key, one in self._listed.items():
+            parents.update({inline.key: key for inline in one.rows[1:]})
+            if parent := self._parent_key(one.found, keys_by_name, parents_by_child):
+                parents[key] = parent
+        return parents
+
+    def _parent_key(
+        self, found: Found, keys_by_name: dict[str, RowKey], parents_by_child: dict[RowKey, RowKey]
+    ) -> RowKey | None:
+        if not found.is_subagent:
+            return None
+        key = _key(found)
+        if not self._parents.get(key):
+            self._parents[key] = client_named(found.client).parent_of(found)
+        return parents_by_child.get(key) or keys_by_name.get(self._parents[key])
+
+    def _keys_by_name(self) -> dict[str, RowKey]:
+        """By path and by id. A subagent's records may bear its parent's id, so parents win."""
+        keys = {}
+        for key in sorted(self._listed, key=lambda k: (not self._listed[k].found.is_subagent, k)):
+            found, reading, _ = self._listed[key]
+            keys[found.link.path] = key
+            if reading.digests and (session := reading.digests[0].session):
+                keys[session] = key
+        return keys
+
+    def _parents_by_child(self) -> dict[RowKey, RowKey]:
+        return {
+            (one.found.link.path, child): key
+            for key, one in self._listed.items()
+            for digest in one.reading.digests
+            for child in digest.children
+        }
+
+
+def _key(found: Found) -> RowKey:
+    return found.link.path, found.link.session or ""
+
+
+def _row_for(problem: InputError, client: str) -> SessionRow:
+    """For a folder or a store that cannot be listed."""
+    stamp = files.stamp(Path(problem.source))
+    modified = stamp[2] / 1e9 if stamp else 0
+    return failed_row(Found(Link(problem.source), client, modified), problem.cause)

@@ -52,7 +52,7 @@ def periods_of(model: str) -> list[Period]:
     if not model:
         return []
     path = cache_folder() / "prices" / f"{_checksum(model)}.json"
-    key = [_FORMAT_VERSION, model, _library_stamp()]
+    key = [_FORMAT_VERSION, model, library_stamp()]
     periods = _read(path, key)
     if periods is None:
         periods = _ask_library(model)
@@ -69,7 +69,7 @@ def _checksum(value: object) -> int:
 
 
 @cache
-def _library_stamp() -> str:
+def library_stamp() -> str:
     """Changes when genai-prices is upgraded, and is known without importing it."""
     library = find_spec("genai_prices")
     origin = library.origin if library else None

@@ -16,6 +16,7 @@ _SUBCOMMANDS = (
     "bundle",
     "compact",
     "count",
+    "sessions",
     "statusline",
     "hook",
     "setup",

@@ -1,6 +1,7 @@
 """Claude Code as a client. What the status line does not need is imported late."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -13,8 +14,10 @@ from ctxdu.clients.protocol import Client, Run, SkippedHistory, WindowSize
 
 if TYPE_CHECKING:
     from ctxdu.clients.found import Found
+    from ctxdu.clients.outline import UsageScan
     from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.clients.survivors import Survivors
+    from ctxdu.model.errors import InputError
     from ctxdu.model.fitted import FittedItem
 
 
@@ -48,6 +51,21 @@ class ClaudeCode(Client):
         return skipping.skip_history(
             stream, path, windows=windows, count_compactions=count_compactions
         )
+
+    def usage_scan(self, path: Path) -> "UsageScan":
+        from ctxdu.clients.claude_code.usage_scan import scan
+
+        return partial(scan, path)
+
+    def every_transcript(self, problems: "list[InputError]") -> "Iterable[Found]":
+        from ctxdu.clients.claude_code.family import every_transcript
+
+        return every_transcript(self.name, problems)
+
+    def parent_of(self, subagent: "Found") -> str:
+        from ctxdu.clients.claude_code.family import parent_of
+
+        return parent_of(Path(subagent.link.path))
 
     def transcripts(self, folder: Path | None) -> "Iterable[Found]":
         from ctxdu.clients.claude_code.discovery import transcripts

@@ -20,7 +20,7 @@ from ctxdu.io import files
 from ctxdu.io.values import number, table, text, texts
 from ctxdu.model.facts import Link
 
-_TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
 _CONTENT = ("user", "assistant", "system", "attachment")
 # A record with no uuid is never context. Neither are these, which may have one.
 _BOOKKEEPING = ("progress", "api-request", "file-history-", "attribution-snapshot")
@@ -69,13 +69,13 @@ class ClaudeCodeReader:
         kind = text(record.get("type"))
         # The agent may change folder, but each file must keep one name.
         self._folder = self._folder or text(record.get("cwd"))
-        if kind in _TITLES:
-            self._titles[kind] = text(record.get(_TITLES[kind]))
+        if kind in TITLES:
+            self._titles[kind] = text(record.get(TITLES[kind]))
         elif _is_unknown(record):
             self._unknown[kind or "untyped"] += 1
         if kind == "queue-operation":
             self._asides.read_queue(record)
-        if not (uuid := text(record.get("uuid"))) or kind in _TITLES:
+        if not (uuid := text(record.get("uuid"))) or kind in TITLES:
             return
         parent = text(record.get("parentUuid")) or None
         tree = self._tree_for(record, uuid, parent)
@@ -149,7 +149,7 @@ class ClaudeCodeReader:
             needs_history=tree.leaves_its_last_window(branch),
             session=text(self._latest.get("sessionId")),
             version=text(self._latest.get("version")),
-            title=next(filter(None, map(self._titles.get, _TITLES)), ""),
+            title=next(filter(None, map(self._titles.get, TITLES)), ""),
             folder=self._folder,
             branch=text(self._latest.get("gitBranch")),
             branch_is_current=tree is self._main,  # A subagent's records may name another's.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ctxdu.clients.claude_code.usage import merge_usage
 from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Event, Record
 
 
@@ -80,12 +81,7 @@ class Tree:
         if lines is None or (first and node.call and first.prompt != node.call.prompt):
             lines = self._responses[node.message_id] = []
         elif first and node.call:
-            if (node.call.as_billed.output or 0) > (first.as_billed.output or 0):
-                first.billed = node.call.as_billed
-            if node.call.output is not None:
-                first.output = max(first.output or 0, node.call.output)
-                first.reasoning = node.call.reasoning
-            first.cache_miss_reason = first.cache_miss_reason or node.call.cache_miss_reason
+            merge_usage(first, node.call)
             node.call = first
         node.lines = lines
         lines.append(node)

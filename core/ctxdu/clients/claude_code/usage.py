@@ -24,6 +24,16 @@ def call_in(record: Record) -> Call | None:
     return call
 
 
+def merge_usage(first: Call, later: Call) -> None:
+    """Adds to `first` what a later line of the same response tells."""
+    if (later.as_billed.output or 0) > (first.as_billed.output or 0):
+        first.billed = later.as_billed
+    if later.output is not None:
+        first.output = max(first.output or 0, later.output)
+        first.reasoning = later.reasoning
+    first.cache_miss_reason = first.cache_miss_reason or later.cache_miss_reason
+
+
 def _call_with(usage: Record, record: Record) -> Call:
     message = table(record.get("message"))
     whole_usage = table(message.get("usage"))

@@ -47,6 +47,11 @@ class Codex(Client):
     def reader(self, path: Path, session: str | None) -> LogReader:
         return reader.CodexReader(path)
 
+    def parent_of(self, subagent: "Found") -> str:
+        from ctxdu.clients.codex.family import parent_of
+
+        return parent_of(Path(subagent.link.path))
+
     def transcripts(self, folder: Path | None) -> "Iterable[Found]":
         from ctxdu.clients.codex.discovery import transcripts
 

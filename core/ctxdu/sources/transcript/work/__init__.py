@@ -82,6 +82,11 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
     )
 
 
+def phase_in(events: Sequence[Event]) -> Phase:
+    """Quickly, without asking whether errors are open. The last few messages are enough."""
+    return _phase(turns_in(steps_in(events))[-1], has_errors=False)
+
+
 def _working_turn(last: Turn) -> Turn:
     """A request typed mid-turn does not end the work that is under way."""
     return last.previous if last.previous and last.came_mid_turn and not last.steps else last

@@ -1,0 +1,131 @@
+"""Brings a transcript's digests up to date, reading as little of it as can be."""
+
+import io
+import time
+from pathlib import Path
+from typing import BinaryIO
+from zlib import crc32
+
+import msgspec
+
+from ctxdu.clients import client_named
+from ctxdu.clients.events import Call, Compaction, UnsupportedError
+from ctxdu.clients.found import Found
+from ctxdu.clients.outline import Outline, UsageScan
+from ctxdu.io import files
+from ctxdu.io.log_lines import opened_log
+from ctxdu.model.errors import CtxduError, InputError
+from ctxdu.sessions.digest import Digest, digest_of
+from ctxdu.sessions.index import Index
+from ctxdu.sources.transcript.discovery import follower_of
+from ctxdu.sources.transcript.follower import Follower
+
+_SAMPLE_BYTES = 512
+_SMALLEST_LOG_TO_RESUME = 256_000  # Chosen: a smaller one is scanned again in a millisecond.
+_SETTLED_SECONDS = 3600  # Chosen: longer than a turn goes on without its conversation being dated.
+_MOST_FOLLOWERS = 30  # Chosen: more agents than one person runs, and little memory.
+
+Version = list[int | float]
+"""Differs whenever what a transcript holds may."""
+
+
+class ScanBookmark(msgspec.Struct, frozen=True):
+    size: int
+    fingerprint: int
+    progress: msgspec.Raw
+
+
+class Reading(msgspec.Struct, frozen=True, kw_only=True):
+    version: Version
+    digests: list[Digest] = []
+    """Its own conversation first, then any subagents that are logged inside it."""
+    bookmark: ScanBookmark | None = None
+    error: str | None = None
+
+
+def version_of(found: Found) -> Version:
+    path = Path(found.link.path)
+    if client_named(found.client).container_at(found.link) != "store":
+        return list(files.stamp(path) or ())
+    # A store changes with any of its conversations, so its stamp counts only for recent ones.
+    if time.time() - found.modified > _SETTLED_SECONDS:
+        return [found.modified]
+    journal = path.with_name(f"{path.name}-wal")
+    return [found.modified, *(files.stamp(path) or ()), *(files.stamp(journal) or ())]
+
+
+class TranscriptReadings:
+    def __init__(self) -> None:
+        self.index = Index("sessions", Reading)
+        self._followers: dict[str, Follower] = {}
+
+    def read(self, found: Found, earlier: Reading | None = None) -> Reading:
+        """Never fails: trouble is reported in `error`, and is not stored."""
+        version = version_of(found)
+        is_growing = earlier is not None
+        earlier = earlier or self.index.get(found.link)
+        if earlier and earlier.version == version and not earlier.error:
+            return earlier
+        try:
+            if scan := client_named(found.client).usage_scan(Path(found.link.path)):
+                reading = _scanned(found, version, scan, earlier.bookmark if earlier else None)
+            else:
+                outline = self._outline(found, is_growing=is_growing)
+                reading = Reading(version=version, digests=[digest_of(outline)])
+        except (CtxduError, UnsupportedError) as error:
+            return Reading(version=version, error=getattr(error, "cause", str(error)))
+        except Exception as error:  # noqa: BLE001 - one odd file must not hide all the others
+            return Reading(version=version, error=f"ctxdu failed on it ({type(error).__name__})")
+        self.index.put(found.link, reading)
+        return reading
+
+    def _outline(self, found: Found, *, is_growing: bool) -> Outline:
+        """By the ordinary reader. That of a growing log is kept, so that it reads only the rest."""
+        place = f"{found.link.path}#{found.link.session}"
+        follower = self._followers.pop(place, None) or follower_of(found)
+        thread = follower.thread(history=True)
+        if not (thread.events or thread.session):
+            title = client_named(found.client).title
+            raise InputError(found.link.path, f"it holds no record of a {title} transcript")
+        if is_growing:
+            self._followers[place] = follower
+        if len(self._followers) > _MOST_FOLLOWERS:
+            del self._followers[next(iter(self._followers))]
+        marks = [event for event in thread.events if isinstance(event, Call | Compaction)]
+        return Outline(thread, marks)
+
+
+def _scanned(
+    found: Found, version: Version, scan: UsageScan, bookmark: ScanBookmark | None
+) -> Reading:
+    with opened_log(Path(found.link.path)) as stream:
+        has_only_grown = bookmark and bookmark.fingerprint == _fingerprint(stream, bookmark.size)
+        size = stream.seek(0, io.SEEK_END)
+        fingerprint = _fingerprint(stream, size)
+        progress = None
+        if bookmark and has_only_grown and size > bookmark.size:
+            progress = bytes(bookmark.progress)
+        scanned = scan(stream, progress)
+    return Reading(
+        version=version,
+        digests=[digest_of(outline) for outline in scanned.outlines],
+        bookmark=_bookmark(size, fingerprint, scanned.progress),
+    )
+
+
+def _bookmark(size: int, fingerprint: int, progress: object) -> ScanBookmark | None:
+    if size < _SMALLEST_LOG_TO_RESUME:
+        return None
+    try:
+        return ScanBookmark(size, fingerprint, msgspec.Raw(msgspec.json.encode(progress)))
+    except UnicodeError:  # An id with a lone surrogate.
+        return None
+
+
+def _fingerprint(stream: BinaryIO, size: int) -> int:
+    """Of the start, middle and end of the first `size` bytes."""
+    fingerprint = 0
+    for start in (0, size // 2, max(0, size - _SAMPLE_BYTES)):
+        stream.seek(start)
+        fingerprint = crc32(stream.read(min(_SAMPLE_BYTES, size - start)), fingerprint)
+    return fingerprint

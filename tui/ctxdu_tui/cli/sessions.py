@@ -1,0 +1,104 @@
+"""`ctxdu sessions`: every agent's transcripts."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import click
+
+from ctxdu.inspection.catalog import client_names
+from ctxdu.inspection.sessions import read_sessions
+from ctxdu.model.amounts import counted
+from ctxdu.model.sessions import (
+    DEFAULT_SINCE,
+    SESSION_ORDERS,
+    Ranking,
+    SessionOrder,
+    Sessions,
+    in_order,
+    parse_since,
+)
+from ctxdu.outputs import sessions as output
+from ctxdu_tui import terminal
+from ctxdu_tui.safe_text import safe_line
+
+_WIDEST_CELL = 60
+_EXPENSES_SHOWN = 30
+
+
+@click.command("sessions")
+@click.option(
+    "--since",
+    type=parse_since,
+    default=DEFAULT_SINCE,
+    show_default=True,
+    metavar="PERIOD",
+    help="Only those active in the last 30m, 12h, 7d or the like; or all.",
+)
+@click.option("--client", type=click.Choice(client_names()), help="Only this client's.")
+@click.option(
+    "--sort", "order", type=click.Choice(SESSION_ORDERS), default="urgency", show_default=True
+)
+@click.option(
+    "--filter",
+    "words",
+    default="",
+    metavar="WORDS",
+    help="Only those with these words in their folder, title, client or model.",
+)
+@click.option("--ranking", "with_ranking", is_flag=True, help="Print what cost most across them.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(
+    since: float | None,
+    client: str | None,
+    order: SessionOrder,
+    words: str,
+    with_ranking: bool,
+    as_json: bool,
+) -> None:
+    """List every agent's transcripts, live, the most urgent first.
+
+    Prints a table instead when standard output is not a terminal.
+    """
+    sessions, ranking = read_sessions(since, client=client, words=words, with_ranking=with_ranking)
+    sessions = replace(sessions, rows=tuple(in_order(sessions.rows, order)))
+    if ranking and ranking.failed:
+        terminal.warn(f"the ranking leaves out {counted(ranking.failed, 'unreadable transcript')}")
+    if as_json:
+        terminal.emit(json.dumps(output.sessions_data(sessions, ranking), indent=2) + "\n")
+    elif not sessions.rows:
+        hint = "" if since is None else " `--since all` looks further back."
+        terminal.emit(f"No transcripts were found.{hint}\n")
+    else:
+        terminal.emit(_table(sessions, ranking))
+
+
+def _table(sessions: Sessions, ranking: Ranking | None) -> str:
+    if ranking is None:
+        cells = list(output.session_cells(sessions.rows, time.time()))
+        lines = _aligned((*output.SESSION_COLUMNS, ""), cells)
+    else:
+        cells = list(output.ranking_cells(ranking))
+        lines = _aligned(output.RANKING_COLUMNS, cells[:_EXPENSES_SHOWN])
+        if len(cells) > _EXPENSES_SHOWN:
+            lines.append(f"and {len(cells) - _EXPENSES_SHOWN:,} more, which --json lists")
+        lines += ["", "Each kind divides the same tokens in its own way, so kinds do not add up."]
+    return "\n".join([*lines, "", output.total_words(sessions), "~ marks an estimate."]) + "\n"
+
+
+def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """The last column is left at its full length."""
+    from rich.cells import cell_len
+
+    from ctxdu_tui.cells import clipped
+
+    *columns, last = ([*map(safe_line, column)] for column in zip(headings, *rows, strict=True))
+    padded = []
+    for column in columns:
+        width = min(_WIDEST_CELL, max(map(cell_len, column)))
+        if column[0] in output.FIGURE_COLUMNS:
+            padded.append([cell.rjust(width) for cell in column])
+        else:
+            padded.append([clipped(cell, width) for cell in column])
+    return ["  ".join(cells).rstrip() for cells in zip(*padded, last, strict=True)]
