@@ -8,7 +8,7 @@ from ctxdu.clients.events import Record
 from ctxdu.io.values import spelled, text
 
 
-class Piece(NamedTuple):
+class FixedPiece(NamedTuple):
     """One piece of the fixed part, known by its text or by a size that the client stated."""
 
     name: str
@@ -23,11 +23,11 @@ class Piece(NamedTuple):
     path: Path | None = None
 
 
-class Evidence(NamedTuple):
+class FixedPartEvidence(NamedTuple):
     rest_label: str
     """An honest name for what the pieces leave."""
     rest_remedy: str
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[FixedPiece, ...] = ()
     hides_startup_files: bool = False
     """The client sends instruction files, and neither its log nor the pieces show them."""
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
 
 from ctxdu.clients.events import Entry, LogReader, Record, Thread, UnsupportedError
-from ctxdu.clients.fixed_part import Evidence
+from ctxdu.clients.fixed_part import FixedPartEvidence
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
@@ -139,11 +139,11 @@ class Client(ABC):
         """The size at which it compacts by itself, going by its defaults and settings."""
         return window - self.usual_reserve
 
-    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> Evidence:
+    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         """What its log tells of the part of every prompt that is no entry."""
         logs_system_prompt = any(entry.kind == "system" for entry in entries)
         subject = "Tool schemas" if logs_system_prompt else "System prompt and tool schemas"
-        return Evidence(
+        return FixedPartEvidence(
             rest_label=f"{subject} (not logged)",
             rest_remedy="turn off the tools that you do not use, and shorten instruction files",
             hides_startup_files=not logs_system_prompt,

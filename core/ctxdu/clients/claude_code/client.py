@@ -9,7 +9,7 @@ from ctxdu.clients.claude_code import reader, skipping
 from ctxdu.clients.claude_code.fixed_part import fixed_part
 from ctxdu.clients.claude_code.window import RESERVE, compaction_point, configured_window
 from ctxdu.clients.events import Entry, LogReader, Record
-from ctxdu.clients.fixed_part import Evidence
+from ctxdu.clients.fixed_part import FixedPartEvidence
 from ctxdu.clients.protocol import Client, Run, SkippedHistory, WindowSize
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class ClaudeCode(Client):
     def compaction_point(self, window: int, run: Run) -> int:
         return compaction_point(window, run)
 
-    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> Evidence:
+    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         return fixed_part(snapshot, entries)
 
     def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":

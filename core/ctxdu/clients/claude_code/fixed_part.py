@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ctxdu.clients.events import Entry, Record
-from ctxdu.clients.fixed_part import Evidence, Piece, sent_schemas
+from ctxdu.clients.fixed_part import FixedPartEvidence, FixedPiece, sent_schemas
 from ctxdu.io.values import tables, text, texts
 
 _PROMPT_REMEDY = "only an output style or --system-prompt changes it"
@@ -27,17 +27,17 @@ _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _HEADING_WITHIN = 300  # Characters. Wrappers and escape codes come before it.
 
 
-def fixed_part(snapshot: Record, entries: Sequence[Entry]) -> Evidence:
+def fixed_part(snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
     """From the best evidence: a snapshot of the prompt, then the output of /context."""
     from_snapshot = tuple(_snapshot_pieces(snapshot))
     if tables(snapshot.get("tools")):
         remedy = "nothing is known to shrink it"
-        return Evidence(rest_label=_REST_LABEL, rest_remedy=remedy, pieces=from_snapshot)
+        return FixedPartEvidence(rest_label=_REST_LABEL, rest_remedy=remedy, pieces=from_snapshot)
     if stated := tuple(_stated_pieces(entries)):
         remedy = "run /context again, if servers or files were added since"
-        return Evidence(rest_label=_REST_LABEL, rest_remedy=remedy, pieces=stated)
+        return FixedPartEvidence(rest_label=_REST_LABEL, rest_remedy=remedy, pieces=stated)
     subject = "Tool schemas" if from_snapshot else "System prompt and tool schemas"
-    return Evidence(
+    return FixedPartEvidence(
         rest_label=f"{subject} (not logged)",
         rest_remedy="turn off unused MCP servers with /mcp; run /context to split this row",
         pieces=from_snapshot,
@@ -45,10 +45,10 @@ def fixed_part(snapshot: Record, entries: Sequence[Entry]) -> Evidence:
     )
 
 
-def _snapshot_pieces(snapshot: Record) -> Iterator[Piece]:
+def _snapshot_pieces(snapshot: Record) -> Iterator[FixedPiece]:
     logged = snapshot.get("systemPrompt")
     if prompt := "\n\n".join(texts(logged)) or text(logged):
-        yield Piece(
+        yield FixedPiece(
             name="prompt",
             label="System prompt",
             evidence="as logged",
@@ -60,7 +60,7 @@ def _snapshot_pieces(snapshot: Record) -> Iterator[Piece]:
         if name.startswith("mcp__"):
             by_server.setdefault(name.split("__")[1], []).append(schema)
         else:
-            yield Piece(
+            yield FixedPiece(
                 name=f"tool-{name}",
                 label=f"Schema of {name}",
                 evidence="as logged",
@@ -68,7 +68,7 @@ def _snapshot_pieces(snapshot: Record) -> Iterator[Piece]:
                 text=schema,
             )
     for server, schemas in by_server.items():
-        yield Piece(
+        yield FixedPiece(
             name=f"server-{server}",
             label=f"Schemas of MCP server {server}",
             evidence="as logged",
@@ -78,12 +78,12 @@ def _snapshot_pieces(snapshot: Record) -> Iterator[Piece]:
         )
 
 
-def _stated_pieces(entries: Sequence[Entry]) -> Iterator[Piece]:
+def _stated_pieces(entries: Sequence[Entry]) -> Iterator[FixedPiece]:
     already_shown = _categories_logged_in(entries)
     for category, tokens in _latest_sizes(entries).items():
         if category not in already_shown:
             label, remedy = _CATEGORIES[category]
-            yield Piece(
+            yield FixedPiece(
                 name=category, label=label, evidence="from /context", remedy=remedy, tokens=tokens
             )
 

@@ -8,7 +8,7 @@ from ctxdu.clients.codex import reader
 from ctxdu.clients.codex.fixed_part import fixed_part
 from ctxdu.clients.codex.home import codex_home
 from ctxdu.clients.events import Entry, LogReader, Record
-from ctxdu.clients.fixed_part import Evidence
+from ctxdu.clients.fixed_part import FixedPartEvidence
 from ctxdu.clients.protocol import Client, Run
 from ctxdu.clients.settings import layered, project_folders
 from ctxdu.io.values import number
@@ -64,7 +64,7 @@ class Codex(Client):
         settings = layered(home / "config.toml" for home in homes)
         return min(usual, number(settings.get("model_auto_compact_token_limit")) or usual)
 
-    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> Evidence:
+    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         return fixed_part(snapshot, entries)
 
     def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":

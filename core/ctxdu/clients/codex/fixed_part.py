@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from ctxdu.clients.events import Entry, Record
-from ctxdu.clients.fixed_part import Evidence, Piece, sent_schemas
+from ctxdu.clients.fixed_part import FixedPartEvidence, FixedPiece, sent_schemas
 from ctxdu.io.values import tables
 
 
-def fixed_part(snapshot: Record, entries: Sequence[Entry]) -> Evidence:
+def fixed_part(snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
     pieces = tuple(
-        Piece(
+        FixedPiece(
             name=f"tool-{name}",
             label=f"Schema of {name}",
             evidence="as logged",
@@ -24,7 +24,7 @@ def fixed_part(snapshot: Record, entries: Sequence[Entry]) -> Evidence:
         subject = "Other tool schemas"
     else:
         subject = "Tool schemas"
-    return Evidence(
+    return FixedPartEvidence(
         rest_label=f"{subject} (not logged)",
         rest_remedy="turn off unused MCP servers in config.toml",
         pieces=pieces,

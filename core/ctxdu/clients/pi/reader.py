@@ -29,9 +29,9 @@ def recognises(record: Record) -> bool:
 
 
 @dataclass(eq=False, slots=True)
-class _Node:
+class _TreeEntry:
     id: str
-    parent: "_Node | None"
+    parent: "_TreeEntry | None"
     entries: list[Entry] = field(default_factory=list)
     call: Call | None = None
     compaction: Compaction | None = None
@@ -42,8 +42,8 @@ class _Node:
 class PiReader:
     def __init__(self) -> None:
         self._header: Record = {}
-        self._nodes: list[_Node] = []
-        self._by_id: dict[str, _Node] = {}
+        self._nodes: list[_TreeEntry] = []
+        self._by_id: dict[str, _TreeEntry] = {}
         self._tools: dict[str, ToolUse] = {}
         self._title = ""
         self._begins_midway = False
@@ -73,7 +73,7 @@ class PiReader:
         elif kind not in _BOOKKEEPING:
             self._unknown[kind or "untyped"] += 1
 
-    def _add_node(self, record: Record) -> _Node:
+    def _add_node(self, record: Record) -> _TreeEntry:
         """A parent is resolved as its child arrives, so repeated ids cannot make a loop."""
         parent_id = text(record.get("parentId"))
         previous = self._nodes[-1] if self._nodes else None
@@ -82,7 +82,9 @@ class PiReader:
         parent = None if is_root else self._by_id.get(parent_id, previous)
         if parent_id and previous is None:
             self._begins_midway = True
-        node = _Node(id=text(record.get("id")) or f"entry-{len(self._nodes) + 1}", parent=parent)
+        node = _TreeEntry(
+            id=text(record.get("id")) or f"entry-{len(self._nodes) + 1}", parent=parent
+        )
         self._nodes.append(node)
         self._by_id[node.id] = node
         return node
@@ -100,7 +102,7 @@ class PiReader:
                 entry.tool = self._tools.get(entry.call_id, unmatched)
         return entries
 
-    def _kept_by(self, record: Record, node: _Node) -> list[Entry]:
+    def _kept_by(self, record: Record, node: _TreeEntry) -> list[Entry]:
         """Each version says in its own way what a compaction keeps."""
         kept: list[Entry] = []
         if "retainedTail" in record:
@@ -136,7 +138,7 @@ class PiReader:
         )
 
 
-def _path_to(node: _Node | None) -> list[_Node]:
+def _path_to(node: _TreeEntry | None) -> list[_TreeEntry]:
     path = []
     while node is not None:
         path.append(node)
@@ -144,7 +146,7 @@ def _path_to(node: _Node | None) -> list[_Node]:
     return path[::-1]
 
 
-def _events_to(leaf: _Node | None) -> Iterator[Event]:
+def _events_to(leaf: _TreeEntry | None) -> Iterator[Event]:
     for node in _path_to(leaf):
         if node.compaction:
             yield node.compaction

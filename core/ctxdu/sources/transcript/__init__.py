@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Event, Thread, entries_in
-from ctxdu.clients.fixed_part import Evidence, Piece
+from ctxdu.clients.fixed_part import FixedPartEvidence, FixedPiece
 from ctxdu.clients.protocol import WindowSize
 from ctxdu.io.state import Store
 from ctxdu.model import Context, Renditions, Tokenizer
@@ -39,7 +39,7 @@ class LiveTranscript:
     ) -> None:
         self._name = name
         self.follower = Follower(Path(name), format, session, data)
-        self._startup_files: dict[str, tuple[Piece, ...]] = {}
+        self._startup_files: dict[str, tuple[FixedPiece, ...]] = {}
 
     @cached_property
     def _cache(self) -> "CountCache":
@@ -109,7 +109,9 @@ class LiveTranscript:
             warnings=_warnings(thread),
         )
 
-    def _fixed_part(self, thread: Thread, recent: list[Event], options: Options) -> Evidence:
+    def _fixed_part(
+        self, thread: Thread, recent: list[Event], options: Options
+    ) -> FixedPartEvidence:
         client = client_named(thread.client)
         evidence = client.fixed_part(thread.snapshot, entries_in([*thread.opening, *recent]))
         if options.rough or not options.user or not evidence.hides_startup_files:

@@ -7,7 +7,7 @@ from functools import partial
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
-from ctxdu.clients.fixed_part import Evidence
+from ctxdu.clients.fixed_part import FixedPartEvidence
 from ctxdu.items.ids import slug
 from ctxdu.model import Component, Item, Waste
 from ctxdu.model.text import one_line
@@ -47,7 +47,9 @@ def label_of(entry: Entry) -> str:
     return prefix + words if words else prefix.rstrip(": ") or entry.kind
 
 
-def components_of(ledger: Ledger, thread: Thread, evidence: Evidence) -> tuple[Component, ...]:
+def components_of(
+    ledger: Ledger, thread: Thread, evidence: FixedPartEvidence
+) -> tuple[Component, ...]:
     items: dict[str, list[Item]] = {name: [] for name in _COMPONENTS.values()}
     items["system"] = fixed_items(ledger, evidence)
     for name, item in _unlogged_items(ledger):

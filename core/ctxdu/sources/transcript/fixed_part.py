@@ -1,7 +1,7 @@
 """Splits the fixed part of every prompt as far as there is evidence. The items sum to it."""
 
 from ctxdu.clients.events import Entry
-from ctxdu.clients.fixed_part import Evidence, Piece
+from ctxdu.clients.fixed_part import FixedPartEvidence, FixedPiece
 from ctxdu.items.ids import Ids
 from ctxdu.model import Item
 from ctxdu.model.amounts import within
@@ -9,7 +9,7 @@ from ctxdu.sources.transcript.gauge import Gauge
 from ctxdu.sources.transcript.ledger import Ledger
 
 
-def fixed_items(ledger: Ledger, evidence: Evidence) -> list[Item]:
+def fixed_items(ledger: Ledger, evidence: FixedPartEvidence) -> list[Item]:
     if not ledger.fixed:
         return []
     wanted = [size_of(piece, ledger.gauge) for piece in evidence.pieces]
@@ -33,13 +33,13 @@ def fixed_items(ledger: Ledger, evidence: Evidence) -> list[Item]:
     return [rest, *items]
 
 
-def size_of(piece: Piece, gauge: Gauge) -> int:
+def size_of(piece: FixedPiece, gauge: Gauge) -> int:
     if piece.tokens is not None:
         return piece.tokens
     return gauge.weight(Entry(id=piece.name, kind="system", text=piece.text))
 
 
-def _item(id: str, piece: Piece, size: int, *, is_scaled: bool) -> Item:
+def _item(id: str, piece: FixedPiece, size: int, *, is_scaled: bool) -> Item:
     return Item(
         id=id,
         label=piece.label,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxdu.clients.fixed_part import Piece
+from ctxdu.clients.fixed_part import FixedPiece
 from ctxdu.clients.protocol import Client
 from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
@@ -16,7 +16,7 @@ class _SiteAtStart(Site):
         return iter(())
 
 
-def startup_pieces(client: Client, working_folder: str) -> tuple[Piece, ...]:
+def startup_pieces(client: Client, working_folder: str) -> tuple[FixedPiece, ...]:
     """Nothing if the folder is not here. No trouble with it may stop a transcript from opening."""
     rules = client.startup_rules()
     folder = Path(working_folder)
@@ -33,7 +33,7 @@ def startup_pieces(client: Client, working_folder: str) -> tuple[Piece, ...]:
     for loaded in (*startup.instructions, *startup.memory):
         texts[loaded.path] = texts.get(loaded.path, "") + loaded.text
     return tuple(
-        Piece(
+        FixedPiece(
             name=f"file-{site.shown(path)}",
             label=site.shown(path),
             evidence="as read today",

@@ -22,7 +22,7 @@ class Limits(NamedTuple):
     compacts_at: int
 
 
-class _Evidence(NamedTuple):
+class _WindowEvidence(NamedTuple):
     compacted_at: int
     """The size at the last automatic compaction. 0 without one, or if it is out of date."""
     prompts: list[int]
@@ -69,7 +69,7 @@ def _run_of(thread: Thread, model: str) -> Run:
     return Run(model=model, version=thread.version, folder=thread.folder)
 
 
-def _evidence(thread: Thread, recent: Sequence[Event], model: str) -> _Evidence:
+def _evidence(thread: Thread, recent: Sequence[Event], model: str) -> _WindowEvidence:
     automatic = [one for one in thread.compactions if one.is_automatic and one.size_before]
     latest = automatic[-1] if automatic else None
     compactions: Sequence[Compaction] = thread.compactions
@@ -84,8 +84,8 @@ def _evidence(thread: Thread, recent: Sequence[Event], model: str) -> _Evidence:
     models = [event.model for event in before if isinstance(event, Call)]
     is_of_another_model = models and window_for_model(models[-1]) != window_for_model(model)
     if latest is None or is_of_another_model or peak > latest.size_before * _BEYOND_ERROR:
-        return _Evidence(compacted_at=0, prompts=prompts, peak=peak)
-    return _Evidence(compacted_at=latest.size_before, prompts=prompts, peak=peak)
+        return _WindowEvidence(compacted_at=0, prompts=prompts, peak=peak)
+    return _WindowEvidence(compacted_at=latest.size_before, prompts=prompts, peak=peak)
 
 
 def _window_from_compaction(size: int, client: Client, run: Run) -> WindowSize:
@@ -98,7 +98,7 @@ def _window_from_compaction(size: int, client: Client, run: Run) -> WindowSize:
     return WindowSize(tokens=size + client.usual_reserve, source=source)
 
 
-def _window_from_prompts(evidence: _Evidence, client: Client, run: Run) -> WindowSize:
+def _window_from_prompts(evidence: _WindowEvidence, client: Client, run: Run) -> WindowSize:
     expected = _expected_window(client, run)
     sizes = possible_windows(run.model)
     if not _outgrew(min(sizes[0], expected.tokens), evidence):
@@ -108,7 +108,7 @@ def _window_from_prompts(evidence: _Evidence, client: Client, run: Run) -> Windo
     return WindowSize(tokens=next(roomy, evidence.peak), source=source)
 
 
-def _outgrew(tokens: int, evidence: _Evidence) -> bool:
+def _outgrew(tokens: int, evidence: _WindowEvidence) -> bool:
     """One prompt a little over a limit does not disprove it."""
     larger = [prompt for prompt in evidence.prompts if prompt > tokens]
     return len(larger) > 1 or evidence.peak > tokens * _BEYOND_ERROR

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Event, Thread
-from ctxdu.clients.fixed_part import Piece
+from ctxdu.clients.fixed_part import FixedPiece
 from ctxdu.io import files
 from ctxdu.io.limits import MEGABYTE
 from ctxdu.io.log_lines import opened_log
@@ -36,7 +36,7 @@ class PastWindow(NamedTuple):
     stays: list[Stay]
     ledger: Ledger
 
-    def size_of(self, piece: Piece) -> int:
+    def size_of(self, piece: FixedPiece) -> int:
         return min(self.ledger.fixed, size_of(piece, self.ledger.gauge))
 
 
