@@ -7,6 +7,7 @@ command-line parser, because the status line runs after every turn.
 import contextlib
 import json
 import sys
+import time
 from collections.abc import Callable
 
 from ctxdu.inspection.hooks import lost_work, take_reading
@@ -18,9 +19,9 @@ from ctxdu_tui.safe_text import safe, safe_line
 
 def statusline() -> int:
     def line(given: object) -> str:
-        return safe_line(status_line(take_reading(given))) + "\n"
+        return safe_line(status_line(take_reading(given), time.time())) + "\n"
 
-    return _answer(line, otherwise=status_line(None) + "\n")
+    return _answer(line, otherwise=status_line(None, time.time()) + "\n")
 
 
 def hook() -> int:

@@ -22,6 +22,7 @@ def verdict_on(context: Context, used: int | None = None) -> Verdict | None:
         compactions=_compactions_so_far(transcript, context.facts.timeline),
         calls_since_compaction=transcript.calls_since_compaction,
         can_say_what_to_keep=transcript.compact_takes_text,
+        cache=context.facts.bill.cache if context.facts.bill else None,
     )
     if depends_on_work(situation):
         work = context.work_on_demand()

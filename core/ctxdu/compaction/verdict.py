@@ -1,6 +1,10 @@
 """Whether to carry on, compact or hand off. `judge` is the whole rule."""
 
+import math
+
+from ctxdu.compaction.forecast import TYPICAL_SUMMARY
 from ctxdu.model.verdict import Advice, Situation, Verdict
+from ctxdu.spend.cache import write_rate
 
 # All chosen, not fitted.
 _URGENT_SHARE = 0.9  # Of the size at which the client compacts. One large result can cross it.
@@ -25,6 +29,8 @@ def judge(situation: Situation) -> Verdict:
         size_after_handoff=situation.size_after_handoff,
         calls_left=_calls_left(situation),
         is_urgent=_is_urgent(situation),
+        cache=situation.cache,
+        payback_calls=_payback_calls(situation),
     )
 
 
@@ -98,6 +104,21 @@ def _calls_left(situation: Situation) -> int | None:
     if not situation.growth_per_call:
         return None
     return room // situation.growth_per_call
+
+
+def _payback_calls(situation: Situation) -> int | None:
+    """A compaction reads the prompt, writes a summary and fills the cache anew. Then it saves."""
+    cache = situation.cache
+    if cache is None or cache.rates is None:
+        return None
+    rates = cache.rates
+    size_after = situation.size_after_compaction
+    saving_per_call = (situation.used - size_after) * rates.cache_read
+    if saving_per_call <= 0:
+        return None
+    summarising = situation.used * rates.cache_read + TYPICAL_SUMMARY * rates.output
+    refilling = size_after * (write_rate(rates, cache.lifetime) - rates.cache_read)
+    return math.ceil((summarising + refilling) / saving_per_call)
 
 
 def _is_urgent(situation: Situation) -> bool:

@@ -65,7 +65,12 @@ class Inspection:
         return found
 
     def load(self) -> Context:
-        return self.source.load(self.options)
+        context = self.source.load(self.options)
+        if context.facts.calls is None or self.options.rough:
+            return context  # A first frame must not wait for a new model's prices.
+        from ctxdu.spend.bill import with_bill
+
+        return with_bill(context)
 
     def fit(self, context: Context) -> "Fit":
         from ctxdu.fit import fit

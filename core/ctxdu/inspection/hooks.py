@@ -14,6 +14,7 @@ from ctxdu.model.errors import CtxduError
 from ctxdu.model.options import Options
 from ctxdu.model.reading import Reading
 from ctxdu.sources import Source
+from ctxdu.spend.bill import with_bill
 
 __all__ = ["lost_work", "settings_path", "settings_snippet", "take_reading"]
 
@@ -53,7 +54,7 @@ def _transcript_at(path: Path | None, window: int | None) -> Context | None:
     with contextlib.suppress(CtxduError):
         if path.is_file():
             context = Source(str(path)).load(Options(window=window, rough=True))
-            return context if context.facts.transcript else None
+            return with_bill(context) if context.facts.transcript else None
     return None
 
 

@@ -118,6 +118,8 @@ class Item:
     size: int | None = None
     """The size of `text`, where something other than the tokenizer knows it."""
     basis: Basis | None = None
+    carried: int | None = None
+    """In a transcript, its size times the calls of this window that sent it."""
     note: str = ""
     role: Role = "other"
     """What it is. Code decides by this; the label is for people only."""

@@ -6,6 +6,7 @@ five times as long to define.
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from ctxdu.model.spend import Bill, CallLog
 from ctxdu.model.work import Work
 
 if TYPE_CHECKING:
@@ -121,6 +122,9 @@ class Facts(NamedTuple):
     review: "Review | None" = None
     timeline: Timeline | None = None
     trace: tuple[TracedCall, ...] = ()
+    calls: CallLog | None = None
+    bill: Bill | None = None
+    """What `calls` cost. A source leaves it out, and an inspection adds it."""
 
     @property
     def findings(self) -> "tuple[Finding, ...]":

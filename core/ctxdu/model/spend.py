@@ -1,9 +1,14 @@
 """Tokens that were paid for, and their list price in US dollars."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
 _COST_DECIMALS = 6
 
+BreakCause = Literal[
+    "expired", "compaction", "model_changed", "tools_changed", "system_changed",
+    "messages_changed", "unknown",
+]  # fmt: skip
 SubjectKind = Literal["file", "command", "tool", "server", "skill"]
 
 
@@ -76,6 +81,7 @@ class CacheState(NamedTuple):
     warm_cost: float | None
     expired_cost: float | None
     """Both are what it costs to send the prompt again, without the answer."""
+    rates: Rates | None = None
 
     @property
     def expires_at(self) -> float | None:
@@ -86,6 +92,37 @@ class CacheState(NamedTuple):
     def is_warm(self, now: float) -> bool | None:
         """None if that cannot be known."""
         return None if self.expires_at is None else now < self.expires_at
+
+
+class CallLog(NamedTuple):
+    """A transcript's calls, before they are priced."""
+
+    in_file: Sequence[PaidCall] | None
+    """On any branch. None if only the end of a long log was read."""
+    on_branch: Sequence[PaidCall]
+    after_compaction: frozenset[int]
+    """The index on the branch of the first call after each compaction, made or yet to come."""
+    shown: int
+    """How many calls of the branch the context has had."""
+    is_looking_back: bool
+
+
+class PricedBreak(NamedTuple):
+    """A call that paid again for much of what the cache had held."""
+
+    call: int
+    """Its number on the timeline, from 1."""
+    tokens: int
+    cause: BreakCause
+    cost: float | None
+    """Beyond that of reading those tokens from the cache."""
+
+
+class Bill(NamedTuple):
+    spend: Spend | None
+    """None if only the end of a long log was read. There are then no breaks either."""
+    breaks: tuple[PricedBreak, ...]
+    cache: CacheState | None
 
 
 class Subject(NamedTuple):

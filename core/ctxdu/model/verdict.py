@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from ctxdu.model.spend import CacheState
 from ctxdu.model.work import Phase
 
 Advice = Literal["continue", "compact", "handoff"]
@@ -25,6 +26,7 @@ class Situation(NamedTuple):
     """Whether the client's compact command takes instructions."""
     at_stake: int = 0
     """How many open steps, decisions and constraints a summary could lose."""
+    cache: CacheState | None = None
 
 
 class Verdict(NamedTuple):
@@ -38,3 +40,6 @@ class Verdict(NamedTuple):
     """Until automatic compaction, at the recent pace."""
     is_urgent: bool = False
     """Automatic compaction is near."""
+    cache: CacheState | None = None
+    payback_calls: int | None = None
+    """After how many calls a compaction has paid for itself. None if never, or not known."""

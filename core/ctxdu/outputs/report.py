@@ -7,6 +7,7 @@ from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Review
 from ctxdu.model.verdict import Verdict
 from ctxdu.outputs.calls import trace_data
+from ctxdu.outputs.spend import cache_data, spend_data
 from ctxdu.outputs.verdict import verdict_data
 
 SCHEMA = 1
@@ -41,6 +42,9 @@ def report_data(result: Fit, verdict: Verdict | None = None) -> dict[str, Any]:
             "at": context.facts.timeline.at if context.facts.timeline else None,
             "subagents": [link._asdict() for link in transcript.subagents],
         }
+    if bill := context.facts.bill:
+        data["spend"] = spend_data(bill)
+        data["cache"] = cache_data(bill.cache)
     if verdict:
         data["verdict"] = verdict_data(verdict)
     if context.facts.trace:
@@ -94,6 +98,7 @@ def _item(row: FittedItem) -> dict[str, Any]:
         "tokens": row.tokens,
         "requested": row.requested,
         "fitted": row.fitted,
+        "carried": row.item.carried,
         "basis": row.basis,
         "action": row.action,
         "reason": row.reason or None,

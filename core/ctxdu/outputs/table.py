@@ -28,42 +28,50 @@ class Table:
     rows: list[TableRow]
 
 
-def tables(result: Fit, top: int | None) -> list[Table]:
+def tables(result: Fit, top: int | None, *, by_carried: bool = False) -> list[Table]:
     """The allocation, with each component's `top` largest items; then a review's tables."""
     findings = _finding_rows(result)
     most_findings = None if top is None else _MOST_FINDINGS
     on_demand = _outside_rows(result, result.context.on_demand)
     cut_earlier = _outside_rows(result, result.context.cut_earlier)
+    columns = wording.columns(result)
+    if wording.has_carried(result):
+        columns.append(wording.CARRIED)
+    allocation = Table("Component", columns, list(_allocation(result, top, by_carried)))
     found = [
-        _without_idle_columns(
-            result, Table("Component", wording.columns(result), list(_allocation(result, top)))
-        ),
-        Table(f"Findings ({len(findings)})", ["Tokens"], _first(findings, most_findings)),
-        Table("On demand, outside the total", ["Tokens"], _first(on_demand, top)),
-        Table("Cut before sending", ["Saved"], _first(cut_earlier, top)),
-        Table("Cache breaks", ["Written again"], _first(_cache_break_rows(result), top)),
+        _without_idle_columns(result, allocation),
+        Table(f"Findings ({len(findings)})", ["Tokens"], first_rows(findings, most_findings)),
+        Table("On demand, outside the total", ["Tokens"], first_rows(on_demand, top)),
+        Table("Cut before sending", ["Saved"], first_rows(cut_earlier, top)),
+        Table("Cache breaks", ["Written again"], first_rows(_cache_break_rows(result), top)),
         Table("Skill listing", ["Predicted", "Sent"], listing_rows(result, top)),
     ]
     return [table for table in found if table.rows]
 
 
-def _allocation(result: Fit, top: int | None) -> Iterator[TableRow]:
+def _figures(result: Fit, subject: Fit | FittedComponent | FittedItem) -> list[str]:
+    figures = wording.figures(result, subject)
+    return [*figures, wording.carried(subject)] if wording.has_carried(result) else figures
+
+
+def _allocation(result: Fit, top: int | None, by_carried: bool) -> Iterator[TableRow]:
+    in_order = wording.most_carried_first if by_carried else wording.largest_first
     for component in result.components:
         if result.context.is_window and not component.items:
             continue
-        name, cells = title_of(component.name), wording.figures(result, component)
+        name, cells = title_of(component.name), _figures(result, component)
         yield TableRow(name, cells, _standing(result, component))
-        rows = wording.largest_first(component)
+        rows = in_order(component)
         shown = len(rows) if top is None or len(rows) == top + 1 else top
         for row in rows[:shown]:
-            yield TableRow(row.item.label, wording.figures(result, row), _note_for(row), True)
+            yield TableRow(row.item.label, _figures(result, row), _note_for(row), True)
         if shown and (rest := rows[shown:]):
             name = f"… {counted(len(rest), 'more item')}"
-            yield TableRow(name, wording.figures(result, wording.summed(rest, name)), "", True)
+            yield TableRow(name, _figures(result, wording.summed(rest, name)), "", True)
     note = (
         wording.fullness(result) if _is_as_it_stands(result) else wording.standing(result, result)
     )
-    yield TableRow("total", wording.figures(result, result), note)
+    yield TableRow("total", _figures(result, result), note)
 
 
 def _standing(result: Fit, component: FittedComponent) -> str:
@@ -89,7 +97,7 @@ def _is_as_it_stands(result: Fit) -> bool:
 
 def _without_idle_columns(result: Fit, table: Table) -> Table:
     if _is_as_it_stands(result):
-        kept = [0]
+        kept = [0, table.columns.index(wording.CARRIED)]
     else:
         kept = [
             index
@@ -155,7 +163,7 @@ def listing_rows(result: Fit, top: int | None) -> list[TableRow]:
     predicted = sum(skill.predicted or 0 for skill in skills)
     sent = sum(skill.sent or 0 for skill in skills)
     total = TableRow("all skills", figures(predicted, sent), "in the latest transcript")
-    return [total, *_first(rows, top)]
+    return [total, *first_rows(rows, top)]
 
 
 def _note_on(skill: ListedSkill) -> str:
@@ -164,7 +172,7 @@ def _note_on(skill: ListedSkill) -> str:
     return "built in, or since removed" if skill.predicted is None else ""
 
 
-def _first(rows: list[TableRow], top: int | None) -> list[TableRow]:
+def first_rows(rows: list[TableRow], top: int | None) -> list[TableRow]:
     if top is None or len(rows) <= top:
         return rows
     if top == 0:

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from ctxdu.model.amounts import counted
 from ctxdu.model.verdict import Advice, Verdict
+from ctxdu.outputs.spend import next_message_words
 
 _ACTIONS: dict[Advice, str] = {
     "continue": "Carry on",
@@ -43,8 +45,24 @@ def calls_left(verdict: Verdict) -> str:
     return f"~{calls} {'call' if calls == 1 else 'calls'} left"
 
 
+def payback(verdict: Verdict) -> str:
+    """Empty if it is not known, or too far off."""
+    calls = verdict.payback_calls
+    if calls is None or calls > _MOST_CALLS_SHOWN:
+        return ""
+    return f"compacting repays in ~{counted(calls, 'call')}"
+
+
+def costs(verdict: Verdict) -> str:
+    """What carrying on costs, and when compacting would be cheaper. Empty without a price."""
+    next_message = next_message_words(verdict.cache) if verdict.cache else ""
+    return " · ".join(filter(None, (next_message, payback(verdict))))
+
+
 def verdict_lines(verdict: Verdict | None) -> list[str]:
-    return [headline(verdict), outlook(verdict)] if verdict else []
+    if verdict is None:
+        return []
+    return list(filter(None, (headline(verdict), outlook(verdict), costs(verdict))))
 
 
 def verdict_data(verdict: Verdict) -> dict[str, Any]:
@@ -55,6 +73,7 @@ def verdict_data(verdict: Verdict) -> dict[str, Any]:
         "size_after_compaction": verdict.size_after_compaction,
         "size_after_handoff": verdict.size_after_handoff,
         "calls_left": verdict.calls_left,
+        "payback_calls": verdict.payback_calls,
     }
 
 

@@ -8,6 +8,7 @@ from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.outputs.calls import call_summary
 
 ESTIMATE_MARK = "~"
+CARRIED = "Carried"
 
 
 def figure(tokens: int | None, is_estimate: bool = False) -> str:
@@ -77,6 +78,33 @@ def settings(result: Fit) -> list[str]:
     ]
 
 
+def has_carried(result: Fit) -> bool:
+    return result.context.facts.transcript is not None
+
+
+def carried(subject: Fit | FittedComponent | FittedItem) -> str:
+    """Rounded, as it runs to millions. The JSON has it in full."""
+    if isinstance(subject, FittedItem):
+        rows: Sequence[FittedItem] = [subject]
+    else:
+        rows = list(subject.items()) if isinstance(subject, Fit) else subject.items
+    tokens = sum(row.item.carried or 0 for row in rows)
+    is_estimated = any(row.basis == "estimated" and row.item.carried for row in rows)
+    return (ESTIMATE_MARK if is_estimated else "") + _rounded(tokens)
+
+
+def _rounded(tokens: int) -> str:
+    if tokens < 1000:
+        return str(tokens)
+    if tokens < 999_500:
+        return f"{tokens / 1000:.0f}k"
+    return f"{tokens / 1e6:.1f}M" if tokens < 99_950_000 else f"{tokens / 1e6:.0f}M"
+
+
+def most_carried_first(component: FittedComponent) -> list[FittedItem]:
+    return sorted(component.items, key=lambda row: -(row.item.carried or 0))
+
+
 def largest_first(component: FittedComponent) -> list[FittedItem]:
     return sorted(component.items, key=lambda row: -row.tokens)
 
@@ -105,7 +133,13 @@ def summed(rows: Sequence[FittedItem], label: str) -> FittedItem:
     """One row that stands for several."""
     has_estimate = any(row.basis == "estimated" for row in rows)
     return FittedItem(
-        item=Item(id=label, label=label, text="", note=counted(len(rows), "item")),
+        item=Item(
+            id=label,
+            label=label,
+            text="",
+            note=counted(len(rows), "item"),
+            carried=sum(row.item.carried or 0 for row in rows),
+        ),
         text="",
         tokens=sum(row.tokens for row in rows),
         requested=sum(row.requested for row in rows),

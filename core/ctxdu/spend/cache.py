@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from ctxdu.clients.events import Call
-from ctxdu.model.spend import CacheState, Rates
+from ctxdu.model.spend import CacheState, PaidCall, Rates
 from ctxdu.spend.prices import rates_for
 
 # The two lifetimes that Anthropic documents. Each read renews them. Other providers promise none.
@@ -11,14 +10,17 @@ FIVE_MINUTES = 5 * 60
 ONE_HOUR = 60 * 60
 
 
-def lifetime_shown_by(call: Call) -> int | None:
-    """In seconds. Only a call that wrote to the cache, in a log that splits its writes, tells."""
-    if not call.cache_write or call.cache_write_hour is None:
+def lifetime_shown_by(call: PaidCall) -> int | None:
+    """In seconds. Only a call that wrote to the cache tells."""
+    if not call.cache_write:
         return None
+    if call.cache_write_hour is None:
+        # A log that does not split its writes is taken to use Anthropic's default.
+        return FIVE_MINUTES if "claude" in call.model else None
     return ONE_HOUR if 2 * call.cache_write_hour >= call.cache_write else FIVE_MINUTES
 
 
-def lifetime_after(calls: Sequence[Call]) -> int | None:
+def lifetime_after(calls: Sequence[PaidCall]) -> int | None:
     return next(filter(None, map(lifetime_shown_by, reversed(calls))), None)
 
 
@@ -26,7 +28,7 @@ def write_rate(rates: Rates, lifetime: int | None) -> float:
     return rates.cache_write_hour if lifetime == ONE_HOUR else rates.cache_write
 
 
-def cache_state(last: Call, lifetime: int | None = None, size: int | None = None) -> CacheState:
+def cache_state(last: PaidCall, lifetime: int | None = None, size: int | None = None) -> CacheState:
     """After the call `last`.
 
     `lifetime` is what earlier calls showed, for when this one wrote nothing. `size` is that of
@@ -45,4 +47,5 @@ def cache_state(last: Call, lifetime: int | None = None, size: int | None = None
         lifetime=lifetime,
         warm_cost=cached * rates.cache_read + (size - cached) * writing,
         expired_cost=size * writing,
+        rates=rates,
     )

@@ -53,7 +53,9 @@ def periods_of(model: str) -> list[Period]:
         return []
     path = cache_folder() / "prices" / f"{_checksum(model)}.json"
     key = [_FORMAT_VERSION, model, library_stamp()]
-    periods = _read(path, key)
+    # Recorded apart, so that a screen does not watch this file as one of its sources.
+    with files.recording():
+        periods = _read(path, key)
     if periods is None:
         periods = _ask_library(model)
         # Without the file, the next run is only slower.

@@ -57,6 +57,16 @@ def test_an_unknown_model_has_no_price_and_is_counted_beside_the_priced():
     assert (both["cost"], both["calls"], both["unpriced_calls"]) == (0.005, 2, 1)
 
 
+def test_copies_and_inherited_calls_count_nothing_but_a_reused_id_hides_no_call():
+    calls = [
+        Call(id="a", prompt=100, output=1),
+        Call(id="a", prompt=100, output=9),
+        Call(id="a", prompt=200, output=20),
+        Call(id="b", prompt=400, output=40, is_inherited=True),
+    ]
+    assert spend_of(calls) == Spend(calls=2, input=300, output=29, unpriced_calls=2)
+
+
 @pytest.mark.parametrize("name", [f"anthropic/{MODEL}", f"us.anthropic.{MODEL}-v1:0"])
 def test_a_gateways_name_for_a_model_has_its_makers_price(name):
     assert rates_for(name, MAY, 1).input == pytest.approx(5e-6)

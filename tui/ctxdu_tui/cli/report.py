@@ -12,6 +12,7 @@ from ctxdu.model.verdict import Verdict
 from ctxdu.outputs.markdown import escaped, markdown_report
 from ctxdu.outputs.remedies import remedies_text, ticked
 from ctxdu.outputs.report import report_data
+from ctxdu.outputs.spend_tables import spend_tables
 from ctxdu.outputs.table import Table, tables
 from ctxdu.outputs.verdict import verdict_lines
 from ctxdu.outputs.work import work_data
@@ -34,6 +35,13 @@ def takes_format(command: Handler) -> Handler:
 @takes_source()
 @takes_format
 @click.option("--all", "every_item", is_flag=True, help="List every item, not just the largest.")
+@click.option("--spend", is_flag=True, help="Read all of a long transcript, to add up its spend.")
+@click.option(
+    "--sort",
+    type=click.Choice(["size", "carried"]),
+    default="size",
+    help="Order a table's items by size, or by size times the calls that sent them.",
+)
 @click.option("--remedies", is_flag=True, help="Print the remedies that --apply names, or all.")
 @click.option("--receipt", is_flag=True, help="Print what the last compaction's summary lost.")
 def command(
@@ -43,14 +51,19 @@ def command(
     every_item: bool,
     receipt: bool,
     remedies: bool,
+    spend: bool,
+    sort: str,
 ) -> None:
     """Print the allocation table."""
     if receipt:
         _print_receipt(inspection.with_options(history=True), as_json, markdown)
         return
-    if as_json:
+    if as_json or spend:
         inspection = inspection.with_options(history=True)  # A goal may predate a compaction.
     result = fitted(inspection)
+    by_carried = sort == "carried"
+    if (spend or by_carried) and result.context.facts.transcript is None:
+        raise InputError(result.context.name, "only a transcript has spend and carried tokens")
     if remedies:
         terminal.emit(safe(remedies_text(result, ticked(result) or result.context.facts.findings)))
     elif as_json:
@@ -59,13 +72,19 @@ def command(
             data["work"] = work_data(result.context.facts.work, redact=inspection.options.redact)
         print_report(result, (), data, markdown)
     else:
-        print_tables(inspection, result, None if every_item else DEFAULT_TOP, markdown)
+        top = None if every_item else DEFAULT_TOP
+        print_tables(inspection, result, top, markdown, by_carried=by_carried)
 
 
 def print_tables(
-    inspection: Inspection, result: Fit, top: int | None = DEFAULT_TOP, markdown: bool = False
+    inspection: Inspection,
+    result: Fit,
+    top: int | None = DEFAULT_TOP,
+    markdown: bool = False,
+    *,
+    by_carried: bool = False,
 ) -> None:
-    shown = tables(result, top)
+    shown = [*tables(result, top, by_carried=by_carried), *spend_tables(result, top)]
     print_report(result, shown, markdown=markdown, verdict=inspection.verdict(result))
 
 

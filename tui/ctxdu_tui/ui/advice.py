@@ -7,7 +7,7 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import title_of
 from ctxdu.model.verdict import Verdict
-from ctxdu.outputs.verdict import action_words, outlook
+from ctxdu.outputs.verdict import action_words, costs, outlook
 from ctxdu.outputs.wording import figure
 
 Tone = Literal["good", "warning", "bad", "neutral"]
@@ -23,7 +23,7 @@ class Advice:
     key: str = ""
     """The key that does what the headline says."""
     outlook: str = ""
-    """A second line."""
+    """The lines below it."""
 
 
 def advice_on(result: Fit, verdict: Verdict | None) -> Advice:
@@ -54,7 +54,7 @@ def _on_a_transcript(verdict: Verdict) -> Advice:
         tone="bad" if verdict.is_urgent else tone,
         reason=verdict.reason,
         key=_KEYS[verdict.action],
-        outlook=outlook(verdict),
+        outlook="\n".join(filter(None, (outlook(verdict), costs(verdict)))),
     )
 
 

@@ -7,6 +7,7 @@ from ctxdu.model import Context
 from ctxdu.model.facts import Link
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Finding, Location
+from ctxdu.outputs.wording import has_carried
 from ctxdu_tui.ui.cycling import following
 
 # The keys of the rows that are neither a component nor an item.
@@ -18,6 +19,7 @@ LISTING = "(listing)"
 
 SORTS: dict[str, Callable[[FittedItem], int | str]] = {
     "size": lambda item: 1 if item.is_frame else -item.tokens,
+    "carried": lambda item: -(item.item.carried or 0),
     "saving": lambda item: -item.saving,
     "source order": lambda item: 0,
     "name": lambda item: item.item.label.casefold(),
@@ -54,8 +56,9 @@ class View:
         groupings = ["", *(facet for facet in _FACETS if facet in present)]
         return replace(self, grouping=following(self.grouping, groupings))
 
-    def with_next_sort(self) -> "View":
-        return replace(self, sort=following(self.sort, list(SORTS)))
+    def with_next_sort(self, result: Fit) -> "View":
+        sorts = [sort for sort in SORTS if sort != "carried" or has_carried(result)]
+        return replace(self, sort=following(self.sort, sorts))
 
 
 @dataclass(frozen=True)

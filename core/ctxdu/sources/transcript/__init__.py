@@ -24,7 +24,7 @@ from ctxdu.sources.transcript.ledger import window_start
 from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_call
 from ctxdu.sources.transcript.refusals import refuse_if_not_understood
 from ctxdu.sources.transcript.replay import keep_ledger
-from ctxdu.sources.transcript.timeline import moments, until_call
+from ctxdu.sources.transcript.timeline import call_log, moments, until_call
 from ctxdu.sources.transcript.window import Limits, limits_for_window, limits_of
 
 if TYPE_CHECKING:
@@ -98,6 +98,7 @@ class LiveTranscript:
             facts=Facts(
                 transcript=transcript,
                 timeline=timeline,
+                calls=call_log(thread, options.at, is_whole=self.follower.has_read_all),
                 usage=usage,
                 title=thread.title,
                 folder=thread.folder,

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ctxdu.clients import client_named
@@ -51,7 +52,10 @@ def components_of(
     ledger: Ledger, thread: Thread, evidence: FixedPartEvidence
 ) -> tuple[Component, ...]:
     items: dict[str, list[Item]] = {name: [] for name in _COMPONENTS.values()}
-    items["system"] = fixed_items(ledger, evidence)
+    items["system"] = [
+        replace(item, carried=(item.size or 0) * ledger.calls)
+        for item in fixed_items(ledger, evidence)
+    ]
     for name, item in _unlogged_items(ledger):
         items[name].append(item)
     referred_to = used_again([line.entry for line in ledger.lines])
@@ -60,7 +64,13 @@ def components_of(
     for index, (line, id) in enumerate(zip(ledger.lines, ids, strict=True)):
         if line.tokens:
             item = _item(
-                id, line, _label_in(ledger, index), wastes.get(index), thread, index in referred_to
+                id,
+                line,
+                _label_in(ledger, index),
+                wastes.get(index),
+                thread,
+                is_referred_to=index in referred_to,
+                carried=_carried(line, ledger),
             )
             items[component_of(line.entry)].append(item)
     return tuple(Component(name, tuple(found)) for name, found in items.items())
@@ -97,6 +107,10 @@ def component_of(entry: Entry) -> str:
     return "plan" if entry.tool and entry.tool.action == "plan" else _COMPONENTS[entry.kind]
 
 
+def _carried(line: LedgerLine, ledger: Ledger) -> int:
+    return line.tokens * (ledger.calls - line.call)
+
+
 def _label_in(ledger: Ledger, index: int) -> str:
     """Hidden thinking is named by what it led to."""
     line, *rest = ledger.lines[index : index + 2]
@@ -116,6 +130,7 @@ def _unlogged_items(ledger: Ledger) -> Iterator[tuple[str, Item]]:
             "This is its first prompt, less a typical fixed part.)",
             protected=True,
             size=ledger.earlier,
+            carried=ledger.earlier * ledger.calls,
             basis="estimated",
         )
         yield "conversation", earlier
@@ -128,6 +143,7 @@ def _unlogged_items(ledger: Ledger) -> Iterator[tuple[str, Item]]:
                 "clients add text that they do not log.)",
                 protected=True,
                 size=line.tokens,
+                carried=_carried(line, ledger),
                 basis="measured" if line.measured else "estimated",
             )
             yield "unattributed", growth
@@ -139,7 +155,9 @@ def _item(
     label: str,
     waste: Waste | None,
     thread: Thread,
+    *,
     is_referred_to: bool = False,
+    carried: int | None = None,
 ) -> Item:
     entry, tool = line.entry, line.entry.tool
     text = f"({line.note})" if line.note else entry.text or _UNLOGGED
@@ -159,6 +177,7 @@ def _item(
         ladder=partial(entry_ladder, entry, text, line.call, is_referred_to),
         protected=entry.kind == "system",
         size=line.tokens,
+        carried=carried,
         basis="measured" if line.measured else "estimated",
         note=" · ".join(filter(None, notes)),
         role="invoked_skill" if entry.invoked_skill else entry.kind,

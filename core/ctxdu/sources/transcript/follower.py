@@ -78,6 +78,10 @@ class Follower:
                 return self._from_lines(stream, _Extent.WHOLE)
             return thread
 
+    @property
+    def has_read_all(self) -> bool:
+        return self._skipped_part is None
+
     def _opened(self) -> contextlib.AbstractContextManager[BinaryIO]:
         return opened_log(self.path) if self._data is None else io.BytesIO(self._data)
 

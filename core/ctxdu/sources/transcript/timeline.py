@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ctxdu.clients.events import Call, Compaction, Entry, Event
+from ctxdu.clients.events import Call, Compaction, Entry, Event, Thread
 from ctxdu.model.facts import Moment
+from ctxdu.model.spend import CallLog
 from ctxdu.sources.transcript.components import component_of, label_of
 
 
@@ -38,6 +39,23 @@ def _grew_most(entered: Sequence[Entry]) -> str:
 
 def _rough_size(entry: Entry) -> int:
     return len(entry.text) // 3 + entry.unlogged + 1000 * len(entry.images)
+
+
+def call_log(thread: Thread, at: int | None, *, is_whole: bool) -> CallLog:
+    calls: list[Call] = []
+    after_compaction = set()
+    for event in thread.events:
+        if isinstance(event, Call):
+            calls.append(event)
+        elif isinstance(event, Compaction):
+            after_compaction.add(len(calls))
+    return CallLog(
+        in_file=tuple(thread.calls) if is_whole else None,
+        on_branch=calls,
+        after_compaction=frozenset(after_compaction),
+        shown=at or len(calls),
+        is_looking_back=at is not None,
+    )
 
 
 def until_call(events: Sequence[Event], number: int) -> list[Event]:

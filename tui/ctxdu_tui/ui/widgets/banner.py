@@ -31,7 +31,7 @@ class Banner(Widget):
             lines.append(_with_keys(prompt, "", palette))
         if advice.outlook:
             outlook = _with_keys(f"\n{advice.outlook}", palette.muted, palette)
-            outlook.highlight_regex(r"~?\d[\d,]*[k+]?", f"bold {colour}")
+            outlook.highlight_regex(r"[~<]?\$\d[\d,]*\.\d\d|~?\d[\d,]*[k+]?", f"bold {colour}")
             lines.append(outlook)
         return lines
 

@@ -103,7 +103,8 @@ class Browser(Vertical):
         self._describe_selection()
 
     def _next_sort(self) -> None:
-        self.table.show(view=self.table.view.with_next_sort())
+        if self.table.fit:
+            self.table.show(view=self.table.view.with_next_sort(self.table.fit))
 
     def _next_grouping(self) -> None:
         if self.table.fit:

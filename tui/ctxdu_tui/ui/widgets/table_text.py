@@ -23,6 +23,8 @@ _WIDEST_NAME = 52
 _NARROWEST_BAR = 5
 _WIDEST_BAR = 24
 _STANDING_WIDTH = 13
+_CARRIED_WIDTH = 8
+_ROOM_FOR_CARRIED = 40
 _ROOMY_TABLE = 96
 _CURSOR_AND_SCROLLBAR = 2
 _GAP = "  "
@@ -49,7 +51,7 @@ class TableText:
     """Choices that the fit does not reflect yet."""
 
     def header(self, note: str) -> Text:
-        cells = self._cells("  Component", wording.columns(self.fit))
+        cells = self._cells("  Component", wording.columns(self.fit), wording.CARRIED)
         return Text(f" {cells.name}{cells.figures}{_GAP}{note}", self.palette.muted, no_wrap=True)
 
     def row(self, row: TreeRow) -> Text:
@@ -62,7 +64,8 @@ class TableText:
         figures = wording.figures(self.fit, subject)
         if row.is_outside:
             figures = [figures[0], *("" for _ in figures[1:])]
-        cells = self._cells(self._name(row), figures)
+        carried = wording.carried(subject) if wording.has_carried(self.fit) else ""
+        cells = self._cells(self._name(row), figures, carried)
         if isinstance(subject, FittedItem):
             return self._item(subject, cells)
         return self._component_or_total(subject, cells)
@@ -82,7 +85,7 @@ class TableText:
             useful.append(after)
         return useful
 
-    def _cells(self, name: str, figures: list[str]) -> LeadingCells:
+    def _cells(self, name: str, figures: list[str], carried: str) -> LeadingCells:
         widths = self._useful(self._figure_widths)
         pairs = zip(self._useful(figures), widths, strict=True)
         shown = [figure.rjust(width) for figure, width in pairs]
@@ -91,6 +94,9 @@ class TableText:
             # Keep only what is used and what is left after pruning.
             shown = [shown[0], shown[-1]]
             room += sum(widths[1:-1])
+        if wording.has_carried(self.fit) and room >= _ROOM_FOR_CARRIED:
+            shown.append(carried.rjust(_CARRIED_WIDTH))
+            room -= _CARRIED_WIDTH
         wanted = max(_NARROWEST_NAME, min(_WIDEST_NAME, room // 2))
         name_width = min(room, wanted)
         return LeadingCells(

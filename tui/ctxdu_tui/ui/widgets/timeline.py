@@ -1,4 +1,4 @@
-"""The size of the context at each call, with its fresh starts and largest jumps."""
+"""The size of the context at each call, with its fresh starts, cache breaks and largest jumps."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,11 +10,14 @@ from textual.widget import Widget
 
 from ctxdu.model.facts import Moment, Timeline
 from ctxdu.model.fitted import Fit
+from ctxdu.model.spend import PricedBreak
+from ctxdu.outputs.spend import bill_summary, break_words
 from ctxdu.outputs.wording import window_summary
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import Palette, palette_for
 from ctxdu_tui.ui.shortcuts import Shortcut
+from ctxdu_tui.ui.widgets.break_marks import with_break_marks
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _NAMED_JUMPS = 3
@@ -44,10 +47,12 @@ class TimelineChart(Widget):
         self._moments: tuple[Moment, ...] = ()
         self._now = 1
         self._jumps: list[int] = []
+        self._breaks: dict[int, PricedBreak] = {}
         self._summary = ""
+        self._spend: list[str] = []
 
     def shortcuts(self) -> list[Shortcut]:
-        landmark = "Timeline: the jump, cut or compaction"
+        landmark = "Timeline: the jump, cut, break or compaction"
         return [
             Shortcut("left_square_bracket", "Timeline: the call before", partial(self._step, -1)),
             Shortcut("right_square_bracket", "Timeline: the call after", partial(self._step, 1)),
@@ -64,6 +69,9 @@ class TimelineChart(Widget):
         self._drawn_call = timeline.at
         self._now = len(timeline.moments) if timeline.ends_now else len(timeline.moments) + 1
         self._summary = window_summary(result)
+        bill = result.context.facts.bill
+        self._breaks = {found.call: found for found in bill.breaks} if bill else {}
+        self._spend = bill_summary(bill) if bill else []
         grown = (call for call in range(2, len(self._moments) + 1) if self._growth(call) > 0)
         self._jumps = sorted(grown, key=self._growth, reverse=True)[:_NAMED_JUMPS]
         self.refresh()
@@ -90,11 +98,11 @@ class TimelineChart(Widget):
         self._pick(min(later, default=None))
 
     def _landmarks(self) -> set[int]:
-        """The largest jumps, and the calls on either side of each fresh start."""
+        """The largest jumps, the cache breaks, and the calls on either side of each fresh start."""
         numbered = enumerate(self._moments, start=1)
         after = [call for call, moment in numbered if moment.is_fresh_start]
         before = [call - 1 for call in after if call > 1]
-        return {*self._jumps, *after, *before}
+        return {*self._jumps, *self._breaks, *after, *before}
 
     def _moment(self, call: int) -> Moment:
         return self._moments[call - 1]
@@ -114,7 +122,7 @@ class TimelineChart(Widget):
 
     def render(self) -> Text:
         palette = palette_for(self.app.current_theme)
-        summary = Text(self._summary, palette.muted)
+        summary = Text(self._summary_that_fits(), palette.muted)
         if self._has_marks:
             chart = self._chart(palette, height=self.size.height - _LINES_AROUND_THE_CHART)
             lines = [summary, *chart, self._marks(palette), self._caption(palette)]
@@ -124,6 +132,13 @@ class TimelineChart(Widget):
         for line in lines:
             line.truncate(self.size.width, overflow="ellipsis")
         return Text("\n", no_wrap=True).join(lines)
+
+    def _summary_that_fits(self) -> str:
+        summary = self._summary
+        for part in self._spend:
+            if len(longer := f"{summary} · {part}") <= self.size.width:
+                summary = longer
+        return summary
 
     @property
     def _has_marks(self) -> bool:
@@ -147,7 +162,19 @@ class TimelineChart(Widget):
                 in_this_row = min(8, eighths)
                 row.append(_EIGHTHS[in_this_row], colour)
                 eighths -= in_this_row
+        if rows:
+            rows[0] = with_break_marks(rows[0], self._breaks_by_column(), f"bold {palette.warning}")
         return rows
+
+    def _breaks_by_column(self) -> dict[int, PricedBreak]:
+        """The largest in each column. A call that spans several has its mark in the first."""
+        by_column: dict[int, PricedBreak] = {}
+        for column, calls in enumerate(self._columns(), start=_GUTTER):
+            inside = [self._breaks[call] for call in calls if call in self._breaks]
+            largest = max(inside, key=lambda found: found.tokens, default=None)
+            if largest and largest not in by_column.values():
+                by_column[column] = largest
+        return by_column
 
     def _colour(self, call: int, palette: Palette) -> str:
         return palette.colour(self._moment(call).component)
@@ -177,6 +204,8 @@ class TimelineChart(Widget):
         if here and here <= len(self._moments):
             cause = safe_line(self._moment(here).cause)
             place = f"{_HERE} call {here} of {len(self._moments)} (n for now)"
+            if found := self._breaks.get(here):
+                return Text.assemble((place, "bold"), (f"  {break_words(found)}", palette.warning))
             return Text.assemble((place, "bold"), f"  {self._growth(here):+,} {cause}")
         caption = Text(("jumps" if self._jumps else "").ljust(_GUTTER), palette.muted)
         room = self.size.width - _GUTTER

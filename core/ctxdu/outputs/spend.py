@@ -1,0 +1,112 @@
+"""Spend, cache breaks and the cache's state, in words and as JSON data."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ctxdu.model.amounts import counted
+from ctxdu.model.spend import Bill, BreakCause, CacheState, PricedBreak, Spend, rounded_cost
+
+NO_PRICE = "no price"
+LIST_PRICE = "list price, not a subscription's bill"
+CAUSES: dict[BreakCause, str] = {
+    "expired": "the cache had expired",
+    "compaction": "after a compaction",
+    "model_changed": "the model changed",
+    "tools_changed": "the tools changed",
+    "system_changed": "the system prompt changed",
+    "messages_changed": "earlier messages changed",
+    "unknown": "cause unknown",
+}
+_HOUR = 3600
+
+
+def dollars(cost: float | None, mark: str = "") -> str:
+    """`mark` goes before an estimate."""
+    if cost is None:
+        return NO_PRICE
+    return "<$0.01" if 0 < cost < 0.005 else f"{mark}${cost:,.2f}"
+
+
+def cost_words(spend: Spend) -> str:
+    """With a plus where some calls have no price."""
+    is_partial = spend.cost is not None and spend.unpriced_calls
+    return dollars(spend.cost) + ("+" if is_partial else "")
+
+
+def cost_note(spend: Spend) -> str:
+    if spend.cost is None:
+        return "ctxdu knows no list price for this model"
+    if spend.unpriced_calls:
+        return f"{LIST_PRICE}; no price for {counted(spend.unpriced_calls, 'call')}"
+    return LIST_PRICE
+
+
+def break_words(found: PricedBreak) -> str:
+    price = "" if found.cost is None else f"{dollars(found.cost)} extra, "
+    return f"cache break: {price}{CAUSES[found.cause]}"
+
+
+def bill_summary(bill: Bill) -> list[str]:
+    """Phrases for the line above a timeline, the most important first."""
+    phrases = []
+    if bill.spend and bill.spend.cost is not None:
+        phrases.append(f"{cost_words(bill.spend)} at list price")
+    if bill.breaks:
+        costs = [found.cost for found in bill.breaks if found.cost is not None]
+        price = f", {dollars(sum(costs))}" if costs else ""
+        phrases.append(counted(len(bill.breaks), "cache break") + price)
+    return phrases
+
+
+def next_message_words(cache: CacheState) -> str:
+    """It reads no clock, so it stays true however long it is on the screen."""
+    if cache.warm_cost is None:
+        return ""
+    if cache.lifetime is None:
+        when = "uncached"
+    elif cache.lifetime < _HOUR:
+        when = f"after {cache.lifetime // 60} min idle"
+    else:
+        when = f"after {cache.lifetime // _HOUR} h idle"
+    warm, expired = dollars(cache.warm_cost, "~"), dollars(cache.expired_cost, "~")
+    return f"next call {warm}, {expired} {when}"
+
+
+def cache_words(cache: CacheState, now: float) -> str:
+    """A time of day, not a countdown: a status line is not redrawn while its user is away."""
+    price = "" if cache.expired_cost is None else dollars(cache.expired_cost, "~")
+    if cache.expires_at is None:
+        return f"next call {price} if uncached" if price else ""
+    if not cache.is_warm(now):
+        return f"cache expired, next call {price}" if price else "cache expired"
+    until = _moment(cache.expires_at)
+    if until is None:
+        return ""
+    return f"cached until {until.astimezone():%H:%M}" + (f", then {price}" if price else "")
+
+
+def spend_data(bill: Bill) -> dict[str, Any] | None:
+    if bill.spend is None:
+        return None
+    breaks = [found._asdict() | {"cost": rounded_cost(found.cost)} for found in bill.breaks]
+    return bill.spend.as_json() | {"cost_basis": LIST_PRICE, "cache_breaks": breaks}
+
+
+def cache_data(cache: CacheState | None) -> dict[str, Any] | None:
+    if cache is None:
+        return None
+    until = None if cache.expires_at is None else _moment(cache.expires_at)
+    return {
+        "lifetime": cache.lifetime,
+        "expires_at": until.isoformat(timespec="seconds") if until else None,
+        "warm_cost": rounded_cost(cache.warm_cost),
+        "expired_cost": rounded_cost(cache.expired_cost),
+    }
+
+
+def _moment(seconds: float) -> datetime | None:
+    """None for a damaged time, beyond the calendar."""
+    try:
+        return datetime.fromtimestamp(seconds, UTC)
+    except (OverflowError, ValueError, OSError):
+        return None

@@ -1,0 +1,29 @@
+from support import DEMO
+from support.pilot import in_event_loop, opened
+
+SESSION = DEMO / "claude-code" / "session.jsonl"
+
+
+@in_event_loop
+async def test_leap_to_a_cache_break_and_read_its_cost_and_cause():
+    async with opened(SESSION) as user:
+        await user.sees("after 1 h idle")
+        await user.sees("$0.43 cache break: expired")
+        while user.fit.context.facts.timeline.at != 10:
+            assert (user.fit.context.facts.timeline.at or 99) > 10
+            await user.press("{")
+        await user.sees("cache break: $0.43 extra, the cache had expired")
+
+
+@in_event_loop
+async def test_sort_by_what_items_carried():
+    async with opened(SESSION, (120, 50)) as user:
+        await user.press("enter", "s")
+        await user.sees("by carried")
+        table = user.app.screen.query_one("AllocationTable")
+        carried = []
+        for _ in range(6):
+            await user.press("j")
+            carried.append(table.selected.subject.item.carried)
+        assert carried == sorted(carried, reverse=True)
+        assert "Carried" in user.screen()
