@@ -88,7 +88,7 @@ class AtStake:
             yield Phrase(name, "branch", is_vital=True, item=origin.item, call=origin.call)
         yield from self._files()
         # A plan in a file is there to be read again, but an agent's own list is not.
-        if work.requests and any(todo.is_open for todo in work.todos):
+        if work.goal and any(todo.is_open for todo in work.todos):
             for step in reversed(self._steps("done")[-_LATEST_STEPS_DONE:]):
                 yield replace(self._quoted(step, "latest steps done", ""), is_spare=True)
 
