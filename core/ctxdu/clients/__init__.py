@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -29,7 +30,12 @@ def client_named(name: str) -> "Client":
     if name not in _REGISTRY:
         raise CtxduError(f"unknown client {name!r}; {suggestion(name, client_names())}")
     entry = _REGISTRY[name]
-    client: Client = import_module(entry).CLIENT if isinstance(entry, str) else entry
+    return _client_in(entry) if isinstance(entry, str) else entry
+
+
+@cache
+def _client_in(module: str) -> "Client":
+    client: Client = import_module(module).CLIENT
     return client
 
 

@@ -169,7 +169,7 @@ def time_in(timestamp: object) -> float | None:
         moment = datetime.fromisoformat(timestamp)
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def through_first_call(events: Sequence[Event]) -> list[Event]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from ctxdu.model import Tokenizer
@@ -56,6 +57,7 @@ _FAMILIES = (
 )
 
 
+@cache
 def _families_of(model: str) -> list[ModelFamily]:
     spelled = re.sub(r"[.\s_]", "-", model.lower())
     return [family for family in _FAMILIES if re.search(family.pattern, spelled)]

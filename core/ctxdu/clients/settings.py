@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files
+from ctxdu.io.reusing import reusable
 from ctxdu.io.settings_files import parse_settings
 from ctxdu.model.errors import CtxduError
 
@@ -12,6 +13,7 @@ Settings = dict[str, Any]
 ReadSettings = Callable[[Path], Settings]
 
 
+@reusable
 def settings_in(path: Path) -> Settings:
     """A file that is missing or malformed holds none."""
     try:
@@ -20,6 +22,7 @@ def settings_in(path: Path) -> Settings:
         return {}
 
 
+@reusable
 def project_folders(logged: str) -> list[Path]:
     """From the root of its repository down to the working folder that a log names."""
     folder = Path(logged)

@@ -17,6 +17,7 @@ from ctxdu.model.text import well_formed
 SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 _NOT_THE_PROJECTS_OWN = frozenset({"vendor", "target", "dist", "build", "venv", "site-packages"})
 _MOST_FOLDERS_SEARCHED = 4000  # Chosen so that a search of a huge repository stays quick.
+_BUFFER_BYTES = 65_536  # Chosen: with the default, system calls take most of the time on a log.
 
 # A file's inode, size and time of change. None for a file that is not there.
 Stamp = tuple[int, int, int] | None
@@ -63,7 +64,7 @@ def is_folder(path: Path) -> bool:
 def opened(path: Path) -> Iterator[BinaryIO]:
     touch(path)
     try:
-        with path.open("rb") as stream:
+        with path.open("rb", buffering=_BUFFER_BYTES) as stream:
             yield stream
     except OSError as error:
         raise InputError(path, describe(error)) from error

@@ -3,7 +3,10 @@
 import os
 from pathlib import Path
 
+from ctxdu.io.reusing import reusable
 
+
+@reusable
 def state_folder() -> Path:
     import platformdirs
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.io.folders import state_folder
+from ctxdu.io.reusing import reusable
 from ctxdu.model.errors import InputError
 
 FORMAT_VERSION = 1
@@ -25,6 +26,12 @@ class Remembered:
 
 class _DamagedError(Exception):
     pass
+
+
+@reusable
+def has_stores() -> bool:
+    """Quicker to ask once than to look for the store of each of many sources."""
+    return files.is_folder(state_folder() / "sources")
 
 
 class Store:

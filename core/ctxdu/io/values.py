@@ -11,6 +11,8 @@ def text(value: Any) -> str:
 
 
 def number(value: Any) -> int:
+    if type(value) is int:  # By far the commonest, and asked for millions of times.
+        return value if 0 <= value < _LARGEST_COUNT else 0
     if isinstance(value, str) and value.isdecimal() and len(value) < 10:
         return int(value)
     return int(value) if isinstance(value, int | float) and 0 <= value < _LARGEST_COUNT else 0

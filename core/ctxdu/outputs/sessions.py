@@ -1,12 +1,16 @@
 """The table of sessions as JSON and as plain rows."""
 
+import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
+
 from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import Ranking, SessionRow, Sessions
 from ctxdu.model.spend import Spend, rounded_cost
+from ctxdu.model.text import well_formed
 
 SESSION_COLUMNS = (
     "Project",
@@ -25,7 +29,13 @@ _UNITS = (("d", 86_400), ("h", 3600), ("m", 60))
 _UNKNOWN = "-"
 
 
-def sessions_data(sessions: Sessions, ranking: Ranking | None = None) -> dict[str, Any]:
+def sessions_json(sessions: Sessions, ranking: Ranking | None = None) -> str:
+    """Indented by msgspec: the standard library's indenting would be a tenth of a warm run."""
+    compact = json.dumps(_sessions_data(sessions, ranking), ensure_ascii=False)
+    return msgspec.json.format(well_formed(compact), indent=2) + "\n"
+
+
+def _sessions_data(sessions: Sessions, ranking: Ranking | None = None) -> dict[str, Any]:
     data = {
         "schema": 1,
         "kind": "sessions",

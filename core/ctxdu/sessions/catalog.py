@@ -10,19 +10,20 @@ from ctxdu.clients import all_clients, client_named
 from ctxdu.clients.events import UnsupportedError
 from ctxdu.clients.found import Found
 from ctxdu.io import files
+from ctxdu.io.reusing import Answers, reusing
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
 from ctxdu.model.sessions import Ranking, SessionRow, Sessions, matches
 from ctxdu.sessions.charges import counted_once
 from ctxdu.sessions.nesting import RowKey, nested
 from ctxdu.sessions.ranking import Ranker
-from ctxdu.sessions.reading import Reading, TranscriptReadings, version_of
+from ctxdu.sessions.reading import Digested, TranscriptReadings, version_of
 from ctxdu.sessions.rows import as_of, failed_row, rows_of
 
 
-class _Listed(NamedTuple):
+class _ReadTranscript(NamedTuple):
     found: Found
-    reading: Reading
+    reading: Digested
     rows: list[SessionRow]
 
 
@@ -35,16 +36,18 @@ class Catalog:
         self._is_of_every_client = client is None
         self._readings = TranscriptReadings()
         self._ranker = Ranker()
+        self._settings: Answers = {}
         self._recent: dict[RowKey, Found] = {}
         self._older_subagents: dict[RowKey, Found] = {}
         self._everything: list[Link] = []
-        self._listed: dict[RowKey, _Listed] = {}
+        self._listed: dict[RowKey, _ReadTranscript] = {}
         self._parents: dict[RowKey, str] = {}
         self._unlistable: list[SessionRow] = []
 
     def discover(self) -> None:
         everything: list[Found] = []
         self._unlistable = []
+        self._settings.clear()
         for client in self._clients:
             problems: list[InputError] = []
             try:
@@ -111,18 +114,20 @@ class Catalog:
         )
         return self._ranker.rank([(one.found.link, one.reading) for one in oldest_first])
 
-    def _behind(self, rows: Sequence[SessionRow]) -> list[_Listed]:
+    def _behind(self, rows: Sequence[SessionRow]) -> list[_ReadTranscript]:
         keys = (member.key for row in rows for member in row.family())
         return [self._listed[key] for key in keys if key in self._listed]
 
     def _update(self, found: Found) -> bool:
         earlier = self._listed.get(_key(found))
-        if earlier and earlier.reading.version == version_of(found):
+        version = version_of(found)
+        if earlier and earlier.reading.version == version:
             return False
         if not found.link.session and (stamp := files.stamp(Path(found.link.path))):
             found = replace(found, modified=stamp[2] / 1e9)  # It may have grown since it was found.
-        reading = self._readings.read(found, earlier.reading if earlier else None)
-        self._listed[_key(found)] = _Listed(found, reading, rows_of(found, reading))
+        reading = self._readings.read(found, version, earlier.reading if earlier else None)
+        with reusing(self._settings):
+            self._listed[_key(found)] = _ReadTranscript(found, reading, rows_of(found, reading))
         return True
 
     def _parent_keys(self) -> dict[RowKey, RowKey]:

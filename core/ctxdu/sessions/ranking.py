@@ -13,7 +13,7 @@ from ctxdu.model.facts import Link
 from ctxdu.model.sessions import Expense, Ranking, project_of
 from ctxdu.model.spend import Burden, Subject
 from ctxdu.sessions.index import Index
-from ctxdu.sessions.reading import Reading, Version
+from ctxdu.sessions.reading import Digested, Version
 
 
 class _Burdens(msgspec.Struct, frozen=True):
@@ -27,7 +27,7 @@ class Ranker:
     def __init__(self) -> None:
         self.index = Index("ranking", _Burdens)
 
-    def rank(self, transcripts: Sequence[tuple[Link, Reading]]) -> Iterator[Callable[[], Ranking]]:
+    def rank(self, transcripts: Sequence[tuple[Link, Digested]]) -> Iterator[Callable[[], Ranking]]:
         """Pauses at the start and after each transcript, with a way to get the ranking so far."""
         burdens: list[Burden] = []
         transcripts_with: Counter[Subject] = Counter()
@@ -44,7 +44,7 @@ class Ranker:
                 transcripts_with.update({burden.subject for burden in own})
             yield partial(_ranking, burdens, transcripts_with, len(transcripts) - done, failed)
 
-    def _burdens_of(self, link: Link, reading: Reading, copied: set[str]) -> list[Burden] | None:
+    def _burdens_of(self, link: Link, reading: Digested, copied: set[str]) -> list[Burden] | None:
         if reading.error:
             return None
         checksum = crc32(" ".join(sorted(copied)).encode())

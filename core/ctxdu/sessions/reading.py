@@ -21,7 +21,7 @@ from ctxdu.sources.transcript.discovery import follower_of
 from ctxdu.sources.transcript.follower import Follower
 
 _SAMPLE_BYTES = 512
-_SMALLEST_LOG_TO_RESUME = 256_000  # Chosen: a smaller one is scanned again in a millisecond.
+_SMALLEST_LOG_TO_RESUME = 1_000_000  # Chosen: a smaller one is scanned again in 10 ms.
 _SETTLED_SECONDS = 3600  # Chosen: longer than a turn goes on without its conversation being dated.
 _MOST_FOLLOWERS = 30  # Chosen: more agents than one person runs, and little memory.
 
@@ -35,7 +35,7 @@ class ScanBookmark(msgspec.Struct, frozen=True):
     progress: msgspec.Raw
 
 
-class Reading(msgspec.Struct, frozen=True, kw_only=True):
+class Digested(msgspec.Struct, frozen=True, kw_only=True):
     version: Version
     digests: list[Digest] = []
     """Its own conversation first, then any subagents that are logged inside it."""
@@ -56,12 +56,11 @@ def version_of(found: Found) -> Version:
 
 class TranscriptReadings:
     def __init__(self) -> None:
-        self.index = Index("sessions", Reading)
+        self.index = Index("sessions", Digested)
         self._followers: dict[str, Follower] = {}
 
-    def read(self, found: Found, earlier: Reading | None = None) -> Reading:
+    def read(self, found: Found, version: Version, earlier: Digested | None) -> Digested:
         """Never fails: trouble is reported in `error`, and is not stored."""
-        version = version_of(found)
         is_growing = earlier is not None
         earlier = earlier or self.index.get(found.link)
         if earlier and earlier.version == version and not earlier.error:
@@ -71,11 +70,11 @@ class TranscriptReadings:
                 reading = _scanned(found, version, scan, earlier.bookmark if earlier else None)
             else:
                 outline = self._outline(found, is_growing=is_growing)
-                reading = Reading(version=version, digests=[digest_of(outline)])
+                reading = Digested(version=version, digests=[digest_of(outline)])
         except (CtxduError, UnsupportedError) as error:
-            return Reading(version=version, error=getattr(error, "cause", str(error)))
+            return Digested(version=version, error=getattr(error, "cause", str(error)))
         except Exception as error:  # noqa: BLE001 - one odd file must not hide all the others
-            return Reading(version=version, error=f"ctxdu failed on it ({type(error).__name__})")
+            return Digested(version=version, error=f"ctxdu failed on it ({type(error).__name__})")
         self.index.put(found.link, reading)
         return reading
 
@@ -97,7 +96,7 @@ class TranscriptReadings:
 
 def _scanned(
     found: Found, version: Version, scan: UsageScan, bookmark: ScanBookmark | None
-) -> Reading:
+) -> Digested:
     with opened_log(Path(found.link.path)) as stream:
         has_only_grown = bookmark and bookmark.fingerprint == _fingerprint(stream, bookmark.size)
         size = stream.seek(0, io.SEEK_END)
@@ -106,7 +105,7 @@ def _scanned(
         if bookmark and has_only_grown and size > bookmark.size:
             progress = bytes(bookmark.progress)
         scanned = scan(stream, progress)
-    return Reading(
+    return Digested(
         version=version,
         digests=[digest_of(outline) for outline in scanned.outlines],
         bookmark=_bookmark(size, fingerprint, scanned.progress),

@@ -10,12 +10,12 @@ from ctxdu.clients.outline import Mark
 from ctxdu.clients.protocol import WindowSize
 from ctxdu.compaction.forecast import TYPICAL_HANDOFF, TYPICAL_SUMMARY
 from ctxdu.compaction.verdict import judge
-from ctxdu.io.state import Store
+from ctxdu.io.state import Store, has_stores
 from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import SessionRow, project_of
 from ctxdu.model.verdict import Situation
 from ctxdu.sessions.digest import Digest, as_title
-from ctxdu.sessions.reading import Reading
+from ctxdu.sessions.reading import Digested
 from ctxdu.sources.transcript.window import limits_of
 
 # Chosen. A turn whose log has been silent for longer was probably abandoned.
@@ -24,7 +24,7 @@ _LONGEST_SILENCE = 10 * 60
 _IN_USE_SECONDS = 60 * 60
 
 
-def rows_of(found: Found, reading: Reading) -> list[SessionRow]:
+def rows_of(found: Found, reading: Digested) -> list[SessionRow]:
     """The file's own conversation, then any subagents inside it. `as_of` completes each."""
     if reading.error:
         return [failed_row(found, reading.error)]
@@ -92,7 +92,7 @@ def _limits(found: Found, digest: Digest, recent: list[Mark], model: str) -> tup
         version=digest.version,
         folder=digest.folder,
     )
-    remembered = Store(Path(found.link.path)).read(repair=False).window
+    remembered = Store(Path(found.link.path)).read(repair=False).window if has_stores() else None
     reported = WindowSize(remembered, "reported to the status line") if remembered else None
     limits = limits_of(thread, recent, model, reported)
     return limits.window.tokens, limits.compacts_at

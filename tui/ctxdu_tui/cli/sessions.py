@@ -1,6 +1,5 @@
 """`ctxdu sessions`: every agent's transcripts."""
 
-import json
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -66,7 +65,7 @@ def command(
     if ranking and ranking.failed:
         terminal.warn(f"the ranking leaves out {counted(ranking.failed, 'unreadable transcript')}")
     if as_json:
-        terminal.emit(json.dumps(output.sessions_data(sessions, ranking), indent=2) + "\n")
+        terminal.emit(output.sessions_json(sessions, ranking))
     elif not sessions.rows:
         hint = "" if since is None else " `--since all` looks further back."
         terminal.emit(f"No transcripts were found.{hint}\n")

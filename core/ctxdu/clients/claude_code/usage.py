@@ -14,13 +14,14 @@ def call_in(record: Record) -> Call | None:
     message = table(record.get("message"))
     whole_usage = table(message.get("usage"))
     usage = _last_pass(whole_usage)
-    if not prompt_size(usage):
-        return None
     call = _call_with(usage, record)
-    if not message.get("stop_reason"):
-        call.output = None
-    if call.output is None or usage is not whole_usage:
+    if not call.prompt:
+        return None
+    if usage is not whole_usage:
         call.billed = _call_with(whole_usage, record)
+    if not message.get("stop_reason"):
+        call.billed = call.billed or _call_with(usage, record)
+        call.output = None
     return call
 
 
@@ -40,22 +41,26 @@ def _call_with(usage: Record, record: Record) -> Call:
     thinking = table(whole_usage.get("output_tokens_details")).get("thinking_tokens")
     for_an_hour = table(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")
     cache_miss = table(table(message.get("diagnostics")).get("cache_miss_reason"))
+    cache_read = number(usage.get("cache_read_input_tokens"))
+    cache_write = number(usage.get("cache_creation_input_tokens"))
     return Call(
         id=text(message.get("id")),
         cache_miss_reason=text(cache_miss.get("type")),
-        prompt=prompt_size(usage),
+        prompt=number(usage.get("input_tokens")) + cache_read + cache_write,
         output=number(usage.get("output_tokens")),
         model=text(message.get("model")),
         reasoning=None if thinking is None else number(thinking),
         time=time_in(record.get("timestamp")),
-        cache_read=number(usage.get("cache_read_input_tokens")),
-        cache_write=number(usage.get("cache_creation_input_tokens")),
+        cache_read=cache_read,
+        cache_write=cache_write,
         cache_write_hour=None if for_an_hour is None else number(for_an_hour),
     )
 
 
 def _last_pass(usage: Record) -> Record:
     """A response made in several passes reports their sum, which is not the window's size."""
+    if "iterations" not in usage:
+        return usage
     iterations = tables(usage.get("iterations"))
     passes = [one for one in iterations if one.get("type") == "message"]
     return passes[-1] if passes and len(iterations) > 1 else usage

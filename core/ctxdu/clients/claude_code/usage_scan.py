@@ -146,10 +146,11 @@ class _Scan:
         return self._progress.strands[name]
 
     def _note_response(self, record: Record, name: str) -> None:
+        """Each block of a response has a line, and most of them repeat the usage."""
         message = table(record.get("message"))
         response = (name, message.get("id") or record["uuid"], message)
         if response == self._last_response:
-            return  # Each block of a response has a line, and most repeat the usage.
+            return
         self._last_response = response
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return

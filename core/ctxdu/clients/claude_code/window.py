@@ -7,6 +7,7 @@ from ctxdu.clients.claude_code.settings import settings_for
 from ctxdu.clients.models import LONG_WINDOW
 from ctxdu.clients.protocol import Run, WindowSize
 from ctxdu.clients.settings import Settings, is_on, project_folders
+from ctxdu.io.reusing import reusable
 from ctxdu.io.values import number, text
 
 _STANDARD_WINDOW = 200_000
@@ -19,7 +20,7 @@ _PERCENTAGE = re.compile(r"\d{1,3}(\.\d+)?")
 
 
 def configured_window(run: Run) -> WindowSize | None:
-    settings = _settings(run)
+    settings = _settings(run.folder)
     if is_on(settings["env"].get("CLAUDE_CODE_DISABLE_1M_CONTEXT")):
         return WindowSize(tokens=_STANDARD_WINDOW, source="set by CLAUDE_CODE_DISABLE_1M_CONTEXT")
     # The log names the model without this suffix.
@@ -32,7 +33,7 @@ def configured_window(run: Run) -> WindowSize | None:
 
 def compaction_point(window: int, run: Run | None = None) -> int:
     run = run or Run()
-    settings = _settings(run)
+    settings = _settings(run.folder)
     if _is_turned_off(settings):
         return window
     limit = number(settings["env"].get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"))
@@ -42,8 +43,9 @@ def compaction_point(window: int, run: Run | None = None) -> int:
     return min(usual_point, int(window * _percentage(settings) / 100))
 
 
-def _settings(run: Run) -> Settings:
-    folders = project_folders(run.folder)
+@reusable
+def _settings(folder: str) -> Settings:
+    folders = project_folders(folder)
     root_and_own = folders[:1] + folders[-1:]
     return settings_for(root_and_own, os.environ)
 
