@@ -120,7 +120,9 @@ def gemini(request, paths):
         output = code(400 + number)
         answer = {"id": f"c{number}", "name": "read_file", "response": {"output": output}}
         call = {"id": f"c{number}", "name": "read_file", "args": {"file_path": path}}
-        log.records.append(reply | {"toolCalls": [call | {"result": [{"functionResponse": answer}]}]})
+        log.records.append(
+            reply | {"toolCalls": [call | {"result": [{"functionResponse": answer}]}]}
+        )
         size, cached = size + recount(output) + 40, size
     return log
 
@@ -163,7 +165,9 @@ def home():
         files[f"{folder}/{name}.jsonl"] = dated(with_caching(log, name, lifetime), age)
 
     def add_codex(name, log, age):
-        files[f".codex/sessions/2026/06/01/rollout-{name}.jsonl"] = dated(with_caching(log, name), age)
+        files[f".codex/sessions/2026/06/01/rollout-{name}.jsonl"] = dated(
+            with_caching(log, name), age
+        )
 
     add_claude("checkout", checkout(), 0)
     callers = subagent("a1", "Find every caller of charge()", ["orders/pay.py", "admin/retry.py"])

@@ -6,7 +6,8 @@ import functools
 
 from ctxdu.inspection import Inspection
 from ctxdu.sources import Source
-from ctxdu_tui.ui.app import CtxduApp
+from ctxdu_tui.ui.app import CtxduApp, SessionsApp
+from ctxdu_tui.ui.screens.inspector import Inspector
 
 
 def in_event_loop(test):
@@ -31,7 +32,9 @@ class User:
 
     async def waits(self):
         """Until the figures for the latest choices are on the screen."""
-        await asyncio.to_thread(self.app.inspector.live.settled)
+        for screen in self.app.screen_stack:
+            if isinstance(screen, Inspector):
+                await asyncio.to_thread(screen.live.settled)
         await self.pilot.pause()
 
     async def press(self, *keys):
@@ -55,9 +58,20 @@ def app_for(source, **settings):
     return CtxduApp(*Inspection(Source(str(source)), **settings).preload())
 
 
+def opened(source, size=(100, 30), **settings):
+    return driving(app_for(source, **settings), size)
+
+
 @contextlib.asynccontextmanager
-async def opened(source, size=(100, 30), **settings):
-    app = app_for(source, **settings)
+async def sessions_opened(size=(110, 30), **settings):
+    async with driving(SessionsApp(**settings), size) as user:
+        await user.sees("Looking", present=False)
+        await user.sees("● live")
+        yield user
+
+
+@contextlib.asynccontextmanager
+async def driving(app, size):
     async with app.run_test(size=size) as pilot:
         user = User(pilot)
         await user.waits()

@@ -1,11 +1,9 @@
-"""Everything that can be opened from here, for the picker."""
+"""What can be opened from here, apart from the agents' transcripts."""
 
 import contextlib
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import partial
 from pathlib import Path
 
 from ctxdu.inspection import Inspection
@@ -16,9 +14,6 @@ from ctxdu.model.facts import Link
 from ctxdu.model.options import Options
 from ctxdu.sources import Source
 from ctxdu.sources.settings import context_file_in
-from ctxdu.sources.transcript.discovery import Found, Glance, glance, transcripts_of
-
-__all__ = ["Destination", "Glance", "destinations_from", "inspection_of", "near_names"]
 
 _TASK_ORDER = (
     "ready",
@@ -31,7 +26,6 @@ _TASK_ORDER = (
     "cancelled",
 )
 _LEAST_LIKENESS = 0.8  # Chosen: two names that share only `.jsonl` fall below it.
-_UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"))
 
 
 @dataclass(frozen=True)
@@ -39,10 +33,8 @@ class Destination:
     title: str
     kind: str
     inspection: Inspection
-    age: str = ""
-    glance: Callable[[], Glance] | None = None
-    """Reads a better title and the fullness. Called only for those in view."""
     is_subagent: bool = False
+    is_the_folder: bool = False
 
 
 def inspection_of(link: Link, here: Inspection) -> Inspection:
@@ -67,17 +59,17 @@ def near_names(path: Path) -> list[Path]:
 
 
 def destinations_from(
-    here: Inspection, context: Context, examples: Sequence[Destination] = ()
+    here: Inspection, context: Context | None, examples: Sequence[Destination] = ()
 ) -> list[Destination]:
     """From a task, the other tasks come first; from anything else, last."""
     path = here.source.path
     folder = path if path and files.is_folder(path) else Path()
-    nearby = [*_subagents(here, context), *_whole_folder(folder, here)]
-    if path and context.is_awaited:
+    nearby = _whole_folder(folder, here)
+    if context:
+        nearby[:0] = _subagents(here, context)
+    if path and context and context.is_awaited:
         nearby[:0] = (_near_name(guess, here) for guess in near_names(path))
-    for root in dict.fromkeys((folder.resolve(), Path.cwd())):
-        nearby += (_transcript(found, here) for found in transcripts_of(root))
-    assignment = context.facts.assignment
+    assignment = context.facts.assignment if context else None
     if assignment is None:
         return [*examples, *nearby, *_tasks(folder, here)]
     work_folder = folder if path == folder else Path(assignment.work_folder)
@@ -95,10 +87,9 @@ def _whole_folder(folder: Path, here: Inspection) -> list[Destination]:
         context_file = context_file_in(folder)
     except CtxduError:
         return []
-    if context_file:
-        return [Destination(title=context_file.name, kind="context file", inspection=inspection)]
-    title = "What loads here before the first prompt"
-    return [Destination(title=title, kind="project", inspection=inspection)]
+    title = context_file.name if context_file else "What loads here before the first prompt"
+    kind = "context file" if context_file else "project"
+    return [Destination(title=title, kind=kind, inspection=inspection, is_the_folder=True)]
 
 
 def _tasks(folder: Path, here: Inspection) -> list[Destination]:
@@ -125,34 +116,25 @@ def _tasks(folder: Path, here: Inspection) -> list[Destination]:
 
 
 def _subagents(here: Inspection, context: Context) -> Iterator[Destination]:
+    """The sessions screen lacks those of a transcript that was copied from its client's folder."""
     transcript = context.facts.transcript
-    if transcript is None:
-        return
-    for link in transcript.subagents:
-        if stamp := files.stamp(Path(link.path)):
-            modified_ns = stamp[2]
-            found = Found(
-                link=link, client=transcript.client, modified=modified_ns / 1e9, is_subagent=True
+    for link in transcript.subagents if transcript else ():
+        if files.stamp(Path(link.path)):
+            yield Destination(
+                title=link.title or Path(link.path).name,
+                kind="subagent",
+                inspection=inspection_of(link, here),
+                is_subagent=True,
             )
-            yield _transcript(found, here)
 
 
-def _transcript(found: Found, here: Inspection) -> Destination:
-    inspection = inspection_of(found.link, here)
-    is_open = inspection.source == here.source and found.link.session == here.options.session
-    return Destination(
-        title=found.link.title or Path(found.link.path).name,
-        kind="subagent" if found.is_subagent else found.client,
-        inspection=inspection,
-        age="open" if is_open else _age(found.modified),
-        glance=partial(glance, found),
-        is_subagent=found.is_subagent,
-    )
-
-
-def _age(modified: float) -> str:
-    seconds = time.time() - modified
-    for size, unit in _UNITS:
-        if seconds >= size:
-            return f"{seconds // size:.0f} {unit}"
-    return "now"
+def has_nothing_to_show(context: Context) -> bool:
+    """It gives an agent nothing of its own and has nothing to fix, or is the home folder."""
+    if context.facts.review is None:
+        return False
+    if Path(context.name).resolve() == Path.home().resolve():
+        return True
+    if context.facts.findings:
+        return False
+    items = (item for component in context.components for item in component.items)
+    return not any(item.facets.get("scope") in ("project", "local") for item in items)

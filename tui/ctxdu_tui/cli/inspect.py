@@ -1,6 +1,7 @@
 """`ctxdu inspect`: opens the screen."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +12,9 @@ from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import takes_source
 from ctxdu_tui.cli.report import print_tables
 from ctxdu_tui.cli.running import fitted
+
+if TYPE_CHECKING:
+    from ctxdu_tui.ui.app import ThemedApp
 
 
 @click.command("inspect")
@@ -37,7 +41,20 @@ def inspect(
 
     from ctxdu_tui.ui.app import CtxduApp
 
-    app = CtxduApp(inspection, context, examples, was_named=was_named)
+    _run(CtxduApp(inspection, context, examples, was_named=was_named))
+
+
+def show_sessions(
+    since: str | None = None, client: str | None = None, examples: Sequence[Destination] = ()
+) -> None:
+    terminal.attach_keyboard()
+
+    from ctxdu_tui.ui.app import SessionsApp
+
+    _run(SessionsApp(since, client, examples))
+
+
+def _run(app: "ThemedApp") -> None:
     with terminal.drawing_on_the_terminal():
         app.run()
     if app.crash:

@@ -1,27 +1,72 @@
-"""The Textual app: wiring only."""
+"""The Textual apps: wiring only."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
+from textual import on
 from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.worker import WorkerFailed
 
-from ctxdu.inspection import Inspection
-from ctxdu.inspection.places import Destination
+from ctxdu.inspection import Inspection, Source
+from ctxdu.inspection.places import Destination, destinations_from, has_nothing_to_show
 from ctxdu.model import Context
 from ctxdu_tui.ui import look
 from ctxdu_tui.ui.screens.help import spelled
 from ctxdu_tui.ui.screens.inspector import Inspector
+from ctxdu_tui.ui.screens.inspector.travelling import NewcomerFound, SessionsWanted
+from ctxdu_tui.ui.screens.keyed import KeyedScreen
+from ctxdu_tui.ui.screens.sessions import SessionsScreen
 from ctxdu_tui.ui.typeahead import PacedApp
 
 
-class CtxduApp(PacedApp):
+class ThemedApp(PacedApp):
+    """What the two apps share. They differ in the screen that they start on."""
+
     TITLE = "ctxdu"
     CSS_PATH = "app.tcss"
     BINDINGS = [Binding("ctrl+c", "quit", priority=True)]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.crash: BaseException | None = None
+        self.animation_level = "none"
+        for theme in (look.DARK_THEME, look.LIGHT_THEME):
+            self.register_theme(theme)
+        wanted = look.starting_theme()
+        self.theme = wanted if wanted in self.available_themes else look.DARK_THEME.name
+        # Textual read TEXTUAL_THEME before these themes existed, and so took other colours.
+        self.stylesheet.set_variables(self.get_css_variables())
+
+    @on(SessionsWanted)
+    def show_sessions(self, wanted: SessionsWanted) -> None:
+        """Goes back to them if they are open beneath, so that screens never pile up."""
+        if not any(isinstance(screen, SessionsScreen) for screen in self.screen_stack):
+            self.push_screen(SessionsScreen(wanted.here, wanted.others))
+        while not isinstance(self.screen, SessionsScreen):
+            self.pop_screen()
+
+    def action_toggle_dark(self) -> None:
+        self.theme = (look.LIGHT_THEME if self.current_theme.dark else look.DARK_THEME).name
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if not isinstance(screen, KeyedScreen):
+            return
+        for key, shortcut in screen.shortcuts.items():
+            run = partial(screen.action_shortcut, key)
+            yield SystemCommand(shortcut.description, f"Key: {spelled(key)}", run)
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual would print local variables, which here are private prompts.
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        self.crash = self.crash or cause
+        self.exit(return_code=1)
+
+
+class CtxduApp(ThemedApp):
+    """Starts on the inspector, or over it on the sessions if the folder has nothing to show."""
 
     def __init__(
         self,
@@ -33,30 +78,36 @@ class CtxduApp(PacedApp):
     ) -> None:
         super().__init__()
         self.inspector = Inspector(inspection, context, examples, was_named=was_named)
-        self.crash: BaseException | None = None
-        self.animation_level = "none"
-        for theme in (look.DARK_THEME, look.LIGHT_THEME):
-            self.register_theme(theme)
-        wanted = look.starting_theme()
-        self.theme = wanted if wanted in self.available_themes else look.DARK_THEME.name
-        # Textual read TEXTUAL_THEME before these themes existed, and so took other colours.
-        self.stylesheet.set_variables(self.get_css_variables())
+        self._stand_in: SessionsScreen | None = None
+        if not was_named and has_nothing_to_show(context):
+            others = partial(destinations_from, inspection, context)
+            self._stand_in = SessionsScreen(inspection, others, client=inspection.options.client)
 
     def get_default_screen(self) -> Screen[None]:
         return self.inspector
 
-    def action_toggle_dark(self) -> None:
-        self.theme = (look.LIGHT_THEME if self.current_theme.dark else look.DARK_THEME).name
+    def on_mount(self) -> None:
+        if self._stand_in:
+            self.push_screen(self._stand_in)
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if not isinstance(screen, Inspector):
-            return
-        for key, shortcut in screen.shortcuts.items():
-            run = partial(screen.action_shortcut, key)
-            yield SystemCommand(shortcut.description, f"Key: {spelled(key)}", run)
+    @on(NewcomerFound)
+    def _make_way_for_the_newcomer(self) -> None:
+        """Unless the user has taken an interest in the sessions, where it shows as a row."""
+        if self._stand_in and self.screen is self._stand_in and self._stand_in.is_untouched:
+            self.pop_screen()
 
-    def _handle_exception(self, error: Exception) -> None:
-        # Textual would print local variables, which here are private prompts.
-        cause = error.error if isinstance(error, WorkerFailed) else error
-        self.crash = self.crash or cause
-        self.exit(return_code=1)
+
+class SessionsApp(ThemedApp):
+    def __init__(
+        self,
+        since: str | None = None,
+        client: str | None = None,
+        examples: Sequence[Destination] = (),
+    ) -> None:
+        super().__init__()
+        here = Inspection(Source("."))
+        others = partial(destinations_from, here, None, examples)
+        self.sessions = SessionsScreen(here, others, since=since, client=client)
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.sessions

@@ -1,13 +1,13 @@
 """The help, written from the keys themselves so that it cannot fall behind them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 from textual.binding import Binding
 
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.shortcuts import Shortcut
-from ctxdu_tui.ui.widgets.lines import DOWN_AND_UP
+from ctxdu_tui.ui.widgets.lines import DOWN_AND_UP, CursorList
 from ctxdu_tui.ui.widgets.pane import PaneLine
 from ctxdu_tui.ui.widgets.table import AllocationTable
 
@@ -33,13 +33,18 @@ def spelled(keys: str) -> str:
 
 
 def help_lines(
-    groups: dict[str, list[Shortcut]], palette: Palette, width: int
+    groups: dict[str, list[Shortcut]],
+    palette: Palette,
+    width: int,
+    *,
+    table: type[CursorList] = AllocationTable,
+    legend: Sequence[tuple[str, str]] = _LEGEND,
 ) -> Iterator[PaneLine | Text]:
-    moves = [one for one in (*DOWN_AND_UP, *AllocationTable.BINDINGS) if isinstance(one, Binding)]
+    moves = [one for one in (*DOWN_AND_UP, *table.BINDINGS) if isinstance(one, Binding)]
     sections = {"Move": [(spelled(move.key), move.description) for move in moves]}
     for title, shortcuts in groups.items():
         sections[title] = [(spelled(one.key), one.description) for one in shortcuts]
-    sections["Reading the table"] = list(_LEGEND)
+    sections["Reading the table"] = list(legend)
     for title, rows in sections.items():
         yield PaneLine(title, "bold")
         for keys, meaning in rows:

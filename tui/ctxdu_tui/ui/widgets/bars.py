@@ -47,6 +47,18 @@ def bar(
     return text
 
 
+def gauge(share: float, *, width: int, colour: str, palette: Palette, track: bool = True) -> Text:
+    """One share, from 0 to 1, in one colour. It is neither empty nor full unless the share is."""
+    filled = min(width, round(share * width))
+    if 0 < share < 1:
+        filled = max(1, min(filled, width - 1) if track else filled)
+    text = Text.assemble((_block([share]) * filled, colour))
+    if track:
+        free = _block([share]) if _has_colour() else "░"
+        text.append(free * (width - filled), palette.faint)
+    return text
+
+
 def _filled_cells(
     parts: Sequence[tuple[str, int]], filled: int, palette: Palette
 ) -> list[tuple[str, str]]:

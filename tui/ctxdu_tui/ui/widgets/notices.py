@@ -34,6 +34,11 @@ class Notices(Widget):
         self._losses = _losses(snapshot.fit)
         self._redraw()
 
+    def warn(self, warnings: Sequence[str]) -> None:
+        """For a screen that has no snapshot."""
+        self.warnings = warnings
+        self._redraw()
+
     def offer(self, offer: str) -> None:
         """Stands until it is withdrawn, since the user is busy in the agent's window."""
         if offer != self._offer:

@@ -1,17 +1,14 @@
 """The inspector's layout: it hands each snapshot to its widgets, and each key to its owner."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from inspect import isawaitable
-from itertools import chain
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.message import Message
-from textual.screen import Screen
 
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.live import LiveInspection, Snapshot
@@ -27,6 +24,7 @@ from ctxdu_tui.ui.screens.inspector.hints import LAST_HINTS, hints_for
 from ctxdu_tui.ui.screens.inspector.reviewing import Reviewer
 from ctxdu_tui.ui.screens.inspector.travelling import Traveller
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
+from ctxdu_tui.ui.screens.keyed import KeyedScreen
 from ctxdu_tui.ui.shortcuts import Shortcut
 from ctxdu_tui.ui.widgets.banner import Banner
 from ctxdu_tui.ui.widgets.browser import Browser
@@ -42,7 +40,7 @@ from ctxdu_tui.ui.widgets.waiting import WaitingNote
 _SECONDS_BETWEEN_LOOKS = 1.0  # For a new transcript. A look only reads some folders' time stamps.
 
 
-class Inspector(Screen[None]):
+class Inspector(KeyedScreen):
     """Its threads run while it is mounted. Pushed over another screen, Esc returns to that one."""
 
     AUTO_FOCUS = "AllocationTable"
@@ -89,28 +87,24 @@ class Inspector(Screen[None]):
         )
         self._traveller = Traveller(self._bench, examples, was_named=was_named)
         self._place_shown: object = None
-        self._groups = self._shortcuts_by_group()
-        self.shortcuts = {one.key: one for one in chain.from_iterable(self._groups.values())}
-        for key in self.shortcuts:
-            self._bindings.bind(key, f"shortcut({key!r})")
+        self.bind_shortcuts(self._shortcuts_by_group())
 
     def _shortcuts_by_group(self) -> dict[str, list[Shortcut]]:
-        """Under the headings that they have in the help."""
         return {
             "Choose": Chooser(self._bench).shortcuts(),
             "Copy": Copier(self._bench).shortcuts(),
             "Look": [
                 *self.browser.shortcuts(),
                 Shortcut("w", "List the warnings", self._show_warnings),
-                Shortcut("t", "Switch between light and dark", self._app_action("toggle_dark")),
+                Shortcut("t", "Switch between light and dark", self.app_action("toggle_dark")),
             ],
             "Review": Reviewer(self._bench).shortcuts(),
             "Go": [
                 *self._traveller.shortcuts(),
                 *self._timeline.shortcuts(),
                 Shortcut("question_mark", "Help", self._show_help),
-                Shortcut("ctrl+p", "Search every command", self._app_action("command_palette")),
-                Shortcut("q", "Quit", self._app_action("quit")),
+                Shortcut("ctrl+p", "Search every command", self.app_action("command_palette")),
+                Shortcut("q", "Quit", self.app_action("quit")),
             ],
         }
 
@@ -136,12 +130,6 @@ class Inspector(Screen[None]):
 
     def on_unmount(self) -> None:
         self.live.close()
-
-    def action_shortcut(self, key: str) -> None:
-        outcome = self.shortcuts[key].run()
-        if isawaitable(outcome):
-            # A second press replaces the first, so that no dialog opens twice.
-            self.run_worker(outcome, group=key, exclusive=True)
 
     @on(AllocationTable.Left)
     def action_back(self) -> None:
@@ -176,11 +164,8 @@ class Inspector(Screen[None]):
     def _open_link(self, message: Browser.LinkFollowed) -> None:
         self._traveller.follow(message.link)
 
-    def _app_action(self, name: str) -> Callable[[], object]:
-        return partial(self.run_action, f"app.{name}")
-
     def _show_help(self) -> None:
-        self.app.push_screen(TextDialog("Help", partial(help_lines, self._groups)))
+        self.app.push_screen(TextDialog("Help", partial(help_lines, self.groups)))
 
     def _show_warnings(self) -> None:
         if text := "\n\n".join(self._notices.warnings):

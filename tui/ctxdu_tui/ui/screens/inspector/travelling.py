@@ -2,7 +2,11 @@
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from textual.message import Message
 
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.neighbours import Neighbours
@@ -14,6 +18,17 @@ from ctxdu_tui.ui.rows import View
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
 from ctxdu_tui.ui.screens.picker import Picker
 from ctxdu_tui.ui.shortcuts import Shortcut
+
+
+@dataclass
+class SessionsWanted(Message):
+    here: Inspection
+    others: Callable[[], Sequence[Destination]]
+    """Finds what else can be opened from here."""
+
+
+class NewcomerFound(Message):
+    """A transcript has begun in the folder that is being inspected."""
 
 
 class Traveller:
@@ -31,7 +46,7 @@ class Traveller:
 
     def shortcuts(self) -> list[Shortcut]:
         return [
-            Shortcut("o", "Open another transcript, task or file", self._pick),
+            Shortcut("o", "Open another session, task or file", self._pick),
             Shortcut("N", "Open the transcript that has just begun", self._open_newcomer),
         ]
 
@@ -57,6 +72,7 @@ class Traveller:
         found = await asyncio.to_thread(neighbours.newcomer)
         if found is None or neighbours is not self._neighbours:
             return
+        self._bench.screen.post_message(NewcomerFound())
         self._newcomer = inspection_of(found.link, here).with_options(window=here.options.window)
         if self._may_leave_unasked(found.client):
             # Its first lines may not load yet, and then the next look tries again.
@@ -85,14 +101,25 @@ class Traveller:
             self._bench.notices.say("No new transcript has appeared; o lists the others.")
 
     async def _pick(self) -> None:
+        """Goes straight to the sessions, unless tasks, examples or near names are likelier."""
         here = self._live.inspection
-        offered = await asyncio.to_thread(
-            destinations_from, here, self._live.context, self._examples
-        )
-        picked = await self._bench.screen.app.push_screen_wait(Picker(offered))
-        if picked:
+        context = self._live.context
+        screen = self._bench.screen
+        others = partial(destinations_from, here, context, self._examples)
+        sessions = SessionsWanted(here, others)
+        if context.facts.transcript and not self._examples:
+            screen.post_message(sessions)
+            return
+        offered = await asyncio.to_thread(others)
+        if all(destination.is_the_folder for destination in offered):
+            screen.post_message(sessions)
+            return
+        picked = await screen.app.push_screen_wait(Picker(offered))
+        if isinstance(picked, Destination):
             parents = [*self._parents, here] if picked.is_subagent else []
             self._go(picked.inspection, parents=parents)
+        elif picked:
+            screen.post_message(sessions)
 
     def _go(self, inspection: Inspection, parents: list[Inspection]) -> None:
         self._bench.screen.run_worker(self._open(inspection, parents))

@@ -1,0 +1,177 @@
+"""The sessions screen's layout and keys."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Input
+
+from ctxdu.inspection import Inspection
+from ctxdu.inspection.places import Destination
+from ctxdu.model.sessions import SESSION_ORDERS, SessionRow
+from ctxdu_tui.ui.cycling import following
+from ctxdu_tui.ui.screens.dialog import TextDialog
+from ctxdu_tui.ui.screens.help import help_lines
+from ctxdu_tui.ui.screens.inspector.hints import LAST_HINTS
+from ctxdu_tui.ui.screens.keyed import KeyedScreen
+from ctxdu_tui.ui.screens.sessions import wording
+from ctxdu_tui.ui.screens.sessions.feed import SessionFeed
+from ctxdu_tui.ui.screens.sessions.opening import Opener
+from ctxdu_tui.ui.screens.sessions.views import SessionViews
+from ctxdu_tui.ui.shortcuts import Shortcut
+from ctxdu_tui.ui.widgets.banner import Banner
+from ctxdu_tui.ui.widgets.key_hints import KeyHints
+from ctxdu_tui.ui.widgets.notices import Notices
+from ctxdu_tui.ui.widgets.session_table import SessionTable
+from ctxdu_tui.ui.widgets.sessions_title import SessionsTitle
+
+_PERIODS = ("1h", "24h", "7d", "30d", "all")
+_SECONDS_BETWEEN_TICKS = 10  # Ages and the cache's time left are shown in minutes.
+
+
+class SessionsScreen(KeyedScreen):
+    """Its thread runs while it is mounted. Pushed over another screen, Esc returns to that one."""
+
+    AUTO_FOCUS = "SessionTable"
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-snug"), (28, "-roomy")]
+    BINDINGS = [Binding("tab,shift+tab", "shortcut('tab')")]
+
+    def __init__(
+        self,
+        here: Inspection,
+        others: Callable[[], Sequence[Destination]],
+        *,
+        since: str | None = None,
+        client: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.feed = SessionFeed(since, client, hand_over=self.call_later, on_change=self._show)
+        self.views = SessionViews(self.feed)
+        self.is_untouched = True
+        self._notices = Notices()
+        self._opener = Opener(screen=self, notices=self._notices, here=here, others=others)
+        hint = "Filter by folder, title, client or model"
+        self._filter = Input(placeholder=hint, id="filter", compact=True)
+        self.bind_shortcuts(self._shortcuts_by_group())
+
+    def _shortcuts_by_group(self) -> dict[str, list[Shortcut]]:
+        compact = partial(self._with_selected_session, self._opener.compact)
+        return {
+            "Open": [
+                Shortcut("enter", "Inspect the session, or list all of a kind", self._enter),
+                Shortcut("c", "Compact: open the session's gate", compact),
+                Shortcut("o", "Open this folder's review, or a task", self._opener.pick),
+                Shortcut("escape", "Go back, or clear the filter", self._back),
+            ],
+            "Look": [
+                Shortcut("tab", "Switch between the sessions and their costs", self._switch),
+                Shortcut("slash", "Filter the sessions", self._open_filter),
+                Shortcut("full_stop", "Show only this folder's sessions", self._only_this_folder),
+                Shortcut("s", "Change the sort order", self._next_order),
+                Shortcut("a", "Change the period", self._next_period),
+                Shortcut("g", "In the costs, list the next kind", self._next_kind),
+                Shortcut("t", "Switch between light and dark", self.app_action("toggle_dark")),
+                Shortcut("question_mark", "Help", self._show_help),
+                Shortcut("q", "Quit", self.app_action("quit")),
+            ],
+        }
+
+    def compose(self) -> ComposeResult:
+        yield SessionsTitle()
+        yield Banner()
+        yield self.views
+        yield self._filter
+        yield self._notices
+        yield KeyHints(*LAST_HINTS)
+
+    def on_mount(self) -> None:
+        self.feed.follow(self.feed.since)
+        self.set_interval(_SECONDS_BETWEEN_TICKS, self._show)
+
+    def on_unmount(self) -> None:
+        self.feed.close()
+
+    def on_screen_resume(self) -> None:
+        self._show()
+
+    def on_key(self) -> None:
+        self.is_untouched = False
+
+    def _show(self) -> None:
+        if not self.is_current:
+            return
+        rows = self.feed.rows()
+        is_ranking = self.views.is_ranking
+        self.views.show(rows)
+        self.query_one(SessionsTitle).show(wording.heading_for(self.feed, rows, is_ranking))
+        self.query_one(Banner).show(wording.advice_for(self.feed, rows, is_ranking))
+        self._notices.warn(self.feed.sessions.warnings if self.feed.sessions else ())
+        hints = (*wording.SESSION_HINTS, *wording.SESSION_HINTS_IF_ROOM)
+        self.query_one(KeyHints).show(*wording.RANKING_HINTS if is_ranking else hints, *LAST_HINTS)
+
+    def _enter(self) -> Awaitable[None] | None:
+        expenses = self.views.expenses
+        if self.views.is_ranking and expenses.selected:
+            expenses.show_kind(expenses.selected.kind)
+        return self._with_selected_session(self._opener.inspect)
+
+    def _with_selected_session(
+        self, act: Callable[[SessionRow], Awaitable[None]]
+    ) -> Awaitable[None] | None:
+        branch = self.views.sessions.selected
+        return act(branch.row) if branch and not self.views.is_ranking else None
+
+    def _back(self) -> None:
+        """One step out: of the filter, else of a kind, else of the costs, else of this screen."""
+        if self._filter.has_focus or self._filter.value:
+            self._filter.value = ""
+            self._leave_filter()
+        elif self.views.is_ranking and self.views.expenses.kind:
+            self.views.expenses.show_kind("")
+        elif self.views.is_ranking:
+            self._switch()
+        elif self.is_active and len(self.app.screen_stack) > 1:
+            self.dismiss()
+
+    def _switch(self) -> None:
+        self.views.switch()
+        self._leave_filter()
+        self._show()
+
+    def _open_filter(self) -> None:
+        self._filter.display = True
+        self.set_focus(self._filter)
+
+    def _only_this_folder(self) -> None:
+        folder = str(Path.cwd())
+        self._filter.value = "" if self._filter.value == folder else folder
+
+    @on(Input.Changed)
+    def _apply_filter(self, event: Input.Changed) -> None:
+        self.feed.filter = event.value
+        self._show()
+
+    @on(Input.Submitted)
+    def _leave_filter(self) -> None:
+        self.set_focus(self.views.table)
+        self._filter.display = False
+
+    def _next_order(self) -> None:
+        if not self.views.is_ranking:
+            self.feed.order = following(self.feed.order, SESSION_ORDERS)
+            self._show()
+
+    def _next_period(self) -> None:
+        self.feed.follow(following(self.feed.since, _PERIODS))
+        self._show()
+
+    def _next_kind(self) -> None:
+        if self.views.is_ranking:
+            self.views.expenses.show_next_kind()
+
+    def _show_help(self) -> None:
+        lines = partial(help_lines, self.groups, table=SessionTable, legend=wording.LEGEND)
+        self.app.push_screen(TextDialog("Help", lines))

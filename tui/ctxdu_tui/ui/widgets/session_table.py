@@ -1,0 +1,191 @@
+"""The table of sessions, with each one's subagents folded inside it."""
+
+import time
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual.binding import Binding
+
+from ctxdu.model.sessions import SessionRow
+from ctxdu.outputs.verdict import action_words
+from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui import session_words as words
+from ctxdu_tui.ui.look import Palette
+from ctxdu_tui.ui.widgets.bars import gauge
+from ctxdu_tui.ui.widgets.columns import Column, ColumnList
+
+# The widths of screen at which the table changes its columns.
+_CRAMPED = 76
+_ROOMY = 104
+_WIDE = 150
+_PERCENT_WIDTH = 5
+_BRIEF_VERDICTS = {"continue": "carry on", "compact": "compact", "handoff": "hand off"}
+
+
+class Branch(NamedTuple):
+    row: SessionRow
+    depth: int
+    is_last: bool
+    """Among its parent's subagents."""
+
+
+def verdict_colour(row: SessionRow, now: float, palette: Palette) -> str:
+    """Advice on a session that was left long ago does not call for attention."""
+    if row.verdict is None or not words.is_current(row, now):
+        return palette.muted
+    if row.verdict.action == "continue":
+        return palette.good
+    return palette.bad if row.verdict.is_urgent else palette.warning
+
+
+class SessionTable(ColumnList[Branch]):
+    BINDINGS = [
+        Binding("space", "toggle_subagents", "Show or hide its subagents"),
+        Binding("l,right", "unfold", "Show its subagents"),
+        Binding("h,left", "fold", "Hide its subagents"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: Sequence[SessionRow] = ()
+        self._unfolded: set[Hashable] = set()
+        self._longest_project = 0
+        self._longest_client = 0
+
+    def show(self, rows: Sequence[SessionRow], *, from_the_top: bool = False) -> None:
+        self.rows = rows
+        self._longest_project = max((cell_len(row.project) for row in rows), default=0)
+        self._longest_client = max((len(_brief_client(row)) for row in rows), default=0)
+        self.show_entries(list(self._branches(rows, depth=0)), from_the_top=from_the_top)
+
+    def _branches(self, rows: Sequence[SessionRow], depth: int) -> Iterator[Branch]:
+        for row in rows:
+            yield Branch(row, depth, is_last=row is rows[-1])
+            if row.subagents and row.key in self._unfolded:
+                yield from self._branches(row.subagents, depth + 1)
+
+    def action_toggle_subagents(self) -> None:
+        if self.selected and self.selected.row.subagents:
+            self._unfolded ^= {self.selected.row.key}
+            self.show(self.rows)
+
+    def action_unfold(self) -> None:
+        if self.selected and self.selected.row.key not in self._unfolded:
+            self.action_toggle_subagents()
+
+    def action_fold(self) -> None:
+        """From a subagent, it folds the parent."""
+        branch = self.selected
+        if branch and branch.depth and branch.row.key not in self._unfolded:
+            above = range(self.cursor, -1, -1)
+            self.move_to(next(at for at in above if self.entries[at].depth < branch.depth))
+        if self.selected and self.selected.row.key in self._unfolded:
+            self.action_toggle_subagents()
+
+    def key_of(self, entry: Branch) -> Hashable:
+        return entry.row.key
+
+    @property
+    def _is_roomy(self) -> bool:
+        return self.size.width >= _ROOMY
+
+    @property
+    def _gauge_width(self) -> int:
+        return self.size.width // (10 if self._is_roomy else 16)
+
+    def columns(self) -> list[Column]:
+        width = self.size.width
+        columns = [
+            Column("Project", max(7, min(self._longest_project, width // 9))),
+            Column("  Title", 0),
+            Column("Client", 11 if self._is_roomy else max(6, self._longest_client)),
+            Column("Model", 18),
+            Column("Size", 5, is_figure=True),
+            Column(self._gauge_heading, self._gauge_width + _PERCENT_WIDTH),
+            Column("Verdict", 11 if self._is_roomy else 8),
+            Column(self._state_heading, 9 if self._is_roomy else 7),
+            Column("Cache", 8 if self._is_roomy else 5),
+            Column("Spend", 7, is_figure=True),
+        ]
+        hidden = {"Model", "Size"} if width < _WIDE else set()
+        if width < _CRAMPED:
+            hidden |= {"Client", "Cache", self._state_heading}
+        return [column for column in columns if column.heading not in hidden]
+
+    @property
+    def _gauge_heading(self) -> str:
+        return "To compaction" if self._is_roomy else "Full"
+
+    @property
+    def _state_heading(self) -> str:
+        return "Agent" if self._is_roomy else "Idle"
+
+    def cells(self, entry: Branch) -> dict[str, Text]:
+        row = entry.row
+        now = time.time()
+        muted = self.palette.muted
+        project = "" if entry.depth else safe_line(row.project)
+        spend = words.spend_of([row])
+        return {
+            "Project": Text(project, "bold" if words.is_current(row, now) else muted),
+            "  Title": self._title(entry),
+            "Client": Text(row.client if self._is_roomy else _brief_client(row), muted),
+            "Model": Text(safe_line(row.model or ""), muted),
+            "Size": Text(words.tokens_in_brief(row.reported) if row.reported else ""),
+            self._gauge_heading: self._gauge(row, now),
+            "Verdict": self._verdict(row, now),
+            self._state_heading: self._state(row, now),
+            "Cache": self._cache(row, now),
+            "Spend": Text(words.price_of(spend), muted if spend.cost is None else ""),
+        }
+
+    def _title(self, branch: Branch) -> Text:
+        row = branch.row
+        marks = ""
+        if branch.depth:
+            marks = "  " * branch.depth + ("└ " if branch.is_last else "├ ")
+        if row.subagents:
+            marks += "▾ " if row.key in self._unfolded else "▸ "
+        title = Text.assemble((marks or "  ", self.palette.muted), safe_line(row.title))
+        if row.subagents and row.key not in self._unfolded:
+            title.append(f" +{len(row.subagents)}", self.palette.muted)
+        return title
+
+    def _gauge(self, row: SessionRow, now: float) -> Text:
+        if row.fullness is None:
+            return Text(words.UNKNOWN, self.palette.muted)
+        colour = verdict_colour(row, now, self.palette)
+        drawn = gauge(row.fullness, width=self._gauge_width, colour=colour, palette=self.palette)
+        return drawn.append(f"{int(row.fullness * 100)}%".rjust(_PERCENT_WIDTH))
+
+    def _verdict(self, row: SessionRow, now: float) -> Text:
+        if row.error:
+            return Text("✗ damaged" if self._is_roomy else "✗ error", f"bold {self.palette.bad}")
+        if row.verdict is None:
+            return Text(words.UNKNOWN, self.palette.muted)
+        advice = _BRIEF_VERDICTS[row.verdict.action]
+        if self._is_roomy:
+            advice = action_words(row.verdict).lower()
+        if words.needs_room(row, now):
+            return Text(advice, f"bold {verdict_colour(row, now, self.palette)}")
+        return Text(advice, self.palette.muted)
+
+    def _state(self, row: SessionRow, now: float) -> Text:
+        if row.is_working:
+            return Text("● working" if self._is_roomy else "working", self.palette.accent)
+        idle = words.duration(now - row.last_active)
+        return Text(f"idle {idle}" if self._is_roomy else idle, self.palette.muted)
+
+    def _cache(self, row: SessionRow, now: float) -> Text:
+        if row.warm_until is None:
+            return Text(words.UNKNOWN, self.palette.muted)
+        if row.warm_until <= now:
+            return Text("cold", self.palette.muted)
+        left = words.duration(row.warm_until - now)
+        return Text(f"warm {left}" if self._is_roomy else left, self.palette.good)
+
+
+def _brief_client(row: SessionRow) -> str:
+    return row.client.partition("-")[0]
