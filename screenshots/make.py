@@ -11,9 +11,10 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests"))
 
+from ctxdu.inspection.made_up_home import made_up_home  # noqa: E402
 from ctxdu.model.options import Options  # noqa: E402
 from support import DEMO  # noqa: E402
-from support.pilot import opened  # noqa: E402
+from support.pilot import opened, sessions_opened  # noqa: E402
 
 # name, source, size, keys
 SHOTS = [
@@ -25,6 +26,8 @@ SHOTS = [
     ("project", "project", (120, 32), "space"),
     ("light", "claude-code/session.jsonl", (80, 24), "t"),
 ]
+# name, size, keys
+SESSIONS_SHOTS = [("sessions", (126, 28), "space"), ("costs", (140, 28), "tab")]
 
 
 async def shoot(name, source, size, keys):
@@ -36,6 +39,16 @@ async def shoot(name, source, size, keys):
         await user.press(*keys.split())
         await user.pilot.pause(0.5)
         svg = user.app.export_screenshot(title="ctxdu")
+    save_picture(svg, HERE / f"{name}.png")
+
+
+async def shoot_sessions(name, size, keys):
+    with made_up_home(DEMO / "sessions.zip"):
+        async with sessions_opened(size) as user:
+            await user.press(*keys.split())
+            await user.pilot.pause(0.5)
+            await user.sees("● live")
+            svg = user.app.export_screenshot(title="ctxdu")
     save_picture(svg, HERE / f"{name}.png")
 
 
@@ -53,6 +66,7 @@ if __name__ == "__main__":
         path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(PATH=path, HOME=home, CTXDU_SYSTEM_ROOT=home, COLORTERM="truecolor")
-        for shot in SHOTS:
-            if shot[0] in sys.argv or len(sys.argv) == 1:
-                asyncio.run(shoot(*shot))
+        for take, shots in ((shoot, SHOTS), (shoot_sessions, SESSIONS_SHOTS)):
+            for shot in shots:
+                if shot[0] in sys.argv or len(sys.argv) == 1:
+                    asyncio.run(take(*shot))

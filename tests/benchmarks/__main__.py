@@ -166,7 +166,7 @@ def picker(here):
         start = screen.seconds_until("until auto")
         screen.settle(2)
         opening = screen.seconds_until("A listed request", lambda: screen.press("o"))
-    print(f"2,000 transcripts: first frame {start:.2f} s; picker {opening:.2f} s")
+    print(f"2,000 transcripts: first frame {start:.2f} s; sessions {opening:.2f} s")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import functools
 
 from ctxdu.inspection import Inspection
 from ctxdu.sources import Source
+from ctxdu_tui.session_query import SessionQuery
 from ctxdu_tui.ui.app import CtxduApp, SessionsApp
 from ctxdu_tui.ui.screens.inspector import Inspector
 
@@ -64,7 +65,7 @@ def opened(source, size=(100, 30), **settings):
 
 @contextlib.asynccontextmanager
 async def sessions_opened(size=(110, 30), **settings):
-    async with driving(SessionsApp(**settings), size) as user:
+    async with driving(SessionsApp(SessionQuery(**settings)), size) as user:
         await user.sees("Looking", present=False)
         await user.sees("● live")
         yield user

@@ -118,11 +118,24 @@ async def test_started_before_the_agent_it_opens_the_transcript_by_itself(has_an
 
 @in_event_loop
 async def test_it_only_offers_once_the_user_has_changed_something():
+    write("CLAUDE.md", "Be brief.")
     async with unnamed() as user:
         await user.press("v")
         start_claude()
         await user.sees(OFFER)
         assert user.fit.context.kind == "project"
+
+
+@in_event_loop
+async def test_a_bare_folder_shows_the_sessions_and_keeps_them_once_they_are_used():
+    start_codex(cwd="/elsewhere")
+    async with unnamed() as user:
+        await user.sees("elsewhere")
+        await user.press("s")
+        start_claude()
+        await user.sees("2 sessions")
+        await user.press("escape")
+        await user.sees("Read new.py")
 
 
 @in_event_loop

@@ -4,8 +4,11 @@ import shutil
 
 import pytest
 
+from ctxdu.inspection.made_up_home import made_up_home
 from ctxdu.model.options import Options
 from ctxdu.tokens import tokenizer_named
+from ctxdu_tui.session_query import SessionQuery
+from ctxdu_tui.ui.app import SessionsApp
 from support import DEMO
 from support.pilot import User, app_for
 
@@ -58,3 +61,24 @@ def test_looks(snap_compare, source, keys, shows, size):
             field.cursor_blink = False
 
     assert snap_compare(app_for(source, options=options), terminal_size=size, run_before=act)
+
+
+@pytest.mark.parametrize(
+    ("keys", "shows", "size"),
+    [
+        pytest.param(["space"], "Find every", (80, 24), id="sessions"),
+        pytest.param([], "7 sessions", (160, 30), id="wide"),
+        pytest.param(["tab"], "MCP servers", (80, 24), id="costs"),
+    ],
+)
+def test_the_sessions_look(snap_compare, keys, shows, size):
+    async def act(pilot):
+        user = User(pilot)
+        await user.sees("7 sessions")
+        await user.sees("● live")
+        await user.press(*keys)
+        await user.sees(shows)
+        await user.sees("● live")
+
+    with made_up_home(DEMO / "sessions.zip"):
+        assert snap_compare(SessionsApp(SessionQuery()), terminal_size=size, run_before=act)

@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 from support import DEMO, prose
 from support.logs import ClaudeLog
 from support.pilot import in_event_loop, opened
@@ -55,21 +52,6 @@ async def test_open_a_subagent_and_go_back():
         await user.sees("Esc goes back")
         await user.press("escape")
         await user.sees("claude-opus")
-
-
-@in_event_loop
-async def test_pick_another_transcript(home):
-    log = ClaudeLog(cwd=str(Path.cwd()))
-    log.ask("Another request")
-    log.size = 100_000
-    log.say("Half full")
-    log.save(home / ".claude/projects" / re.sub(r"\W|_", "-", str(Path.cwd())) / "a.jsonl")
-    async with opened(DEMO / "release-planner") as user:
-        await user.press("o")
-        await user.sees("50%")
-        assert re.search("Another request +claude-code +now", user.screen())
-        await user.press("j", "enter")
-        await user.sees("until auto-compaction")
 
 
 @in_event_loop

@@ -5,9 +5,13 @@ from pathlib import Path
 import click
 
 from ctxdu.inspection import Inspection, Source
+from ctxdu.inspection.made_up_home import made_up_home
 from ctxdu.inspection.places import Destination
 from ctxdu.model.options import Options
-from ctxdu_tui.cli.inspect import inspect
+from ctxdu_tui import terminal
+from ctxdu_tui.cli import sessions
+from ctxdu_tui.cli.inspect import inspect, show_sessions
+from ctxdu_tui.session_query import SessionQuery
 
 _FOLDER = Path(__file__).parents[1] / "demo"
 
@@ -32,7 +36,14 @@ EXAMPLES = {
 
 
 @click.command("demo")
-@click.argument("example", type=click.Choice(list(EXAMPLES)), default="orchestrator")
+@click.argument("example", type=click.Choice([*EXAMPLES, "sessions"]), default="orchestrator")
 def command(example: str) -> None:
     """Open the inspector on an example that ships with ctxdu. Press o for the others."""
-    inspect(EXAMPLES[example].inspection, list(EXAMPLES.values()))
+    if example in EXAMPLES:
+        inspect(EXAMPLES[example].inspection, list(EXAMPLES.values()))
+        return
+    with made_up_home(_FOLDER / "sessions.zip"):
+        if terminal.is_interactive():
+            show_sessions(SessionQuery(), list(EXAMPLES.values()))
+        else:
+            click.get_current_context().invoke(sessions.command)

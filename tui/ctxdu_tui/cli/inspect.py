@@ -12,6 +12,7 @@ from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import takes_source
 from ctxdu_tui.cli.report import print_tables
 from ctxdu_tui.cli.running import fitted
+from ctxdu_tui.session_query import SessionQuery
 
 if TYPE_CHECKING:
     from ctxdu_tui.ui.app import ThemedApp
@@ -44,14 +45,12 @@ def inspect(
     _run(CtxduApp(inspection, context, examples, was_named=was_named))
 
 
-def show_sessions(
-    since: str | None = None, client: str | None = None, examples: Sequence[Destination] = ()
-) -> None:
+def show_sessions(query: SessionQuery, examples: Sequence[Destination] = ()) -> None:
     terminal.attach_keyboard()
 
     from ctxdu_tui.ui.app import SessionsApp
 
-    _run(SessionsApp(since, client, examples))
+    _run(SessionsApp(query, examples))
 
 
 def _run(app: "ThemedApp") -> None:

@@ -21,15 +21,22 @@ from ctxdu.model.sessions import (
 from ctxdu.outputs import sessions as output
 from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.session_query import SessionQuery
 
 _WIDEST_CELL = 60
 _EXPENSES_SHOWN = 30
 
 
+def _period(text: str) -> str:
+    """Checked, but left as it was spelled, for the screen's title."""
+    parse_since(text)
+    return text.strip().lower()
+
+
 @click.command("sessions")
 @click.option(
     "--since",
-    type=parse_since,
+    type=_period,
     default=DEFAULT_SINCE,
     show_default=True,
     metavar="PERIOD",
@@ -49,7 +56,7 @@ _EXPENSES_SHOWN = 30
 @click.option("--ranking", "with_ranking", is_flag=True, help="Print what cost most across them.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(
-    since: float | None,
+    since: str,
     client: str | None,
     order: SessionOrder,
     words: str,
@@ -60,14 +67,28 @@ def command(
 
     Prints a table instead when standard output is not a terminal.
     """
-    sessions, ranking = read_sessions(since, client=client, words=words, with_ranking=with_ranking)
+    if terminal.is_interactive() and not as_json:
+        from ctxdu_tui.cli.inspect import show_sessions
+
+        source = click.get_current_context().get_parameter_source("since")
+        query = SessionQuery(
+            since=None if source is click.core.ParameterSource.DEFAULT else since,
+            client=client,
+            order=order,
+            filter=words,
+            is_ranking=with_ranking,
+        )
+        show_sessions(query)
+        return
+    seconds = parse_since(since)
+    sessions, ranking = read_sessions(seconds, client=client, words=words, with_ranking=with_ranking)
     sessions = replace(sessions, rows=tuple(in_order(sessions.rows, order)))
     if ranking and ranking.failed:
         terminal.warn(f"the ranking leaves out {counted(ranking.failed, 'unreadable transcript')}")
     if as_json:
         terminal.emit(output.sessions_json(sessions, ranking))
     elif not sessions.rows:
-        hint = "" if since is None else " `--since all` looks further back."
+        hint = "" if seconds is None else " `--since all` looks further back."
         terminal.emit(f"No transcripts were found.{hint}\n")
     else:
         terminal.emit(_table(sessions, ranking))

@@ -13,6 +13,7 @@ from textual.worker import WorkerFailed
 from ctxdu.inspection import Inspection, Source
 from ctxdu.inspection.places import Destination, destinations_from, has_nothing_to_show
 from ctxdu.model import Context
+from ctxdu_tui.session_query import SessionQuery
 from ctxdu_tui.ui import look
 from ctxdu_tui.ui.screens.help import spelled
 from ctxdu_tui.ui.screens.inspector import Inspector
@@ -44,7 +45,7 @@ class ThemedApp(PacedApp):
     def show_sessions(self, wanted: SessionsWanted) -> None:
         """Goes back to them if they are open beneath, so that screens never pile up."""
         if not any(isinstance(screen, SessionsScreen) for screen in self.screen_stack):
-            self.push_screen(SessionsScreen(wanted.here, wanted.others))
+            self.push_screen(SessionsScreen(wanted.here, wanted.others, SessionQuery()))
         while not isinstance(self.screen, SessionsScreen):
             self.pop_screen()
 
@@ -81,7 +82,8 @@ class CtxduApp(ThemedApp):
         self._stand_in: SessionsScreen | None = None
         if not was_named and has_nothing_to_show(context):
             others = partial(destinations_from, inspection, context)
-            self._stand_in = SessionsScreen(inspection, others, client=inspection.options.client)
+            query = SessionQuery(client=inspection.options.client)
+            self._stand_in = SessionsScreen(inspection, others, query)
 
     def get_default_screen(self) -> Screen[None]:
         return self.inspector
@@ -98,16 +100,11 @@ class CtxduApp(ThemedApp):
 
 
 class SessionsApp(ThemedApp):
-    def __init__(
-        self,
-        since: str | None = None,
-        client: str | None = None,
-        examples: Sequence[Destination] = (),
-    ) -> None:
+    def __init__(self, query: SessionQuery, examples: Sequence[Destination] = ()) -> None:
         super().__init__()
         here = Inspection(Source("."))
         others = partial(destinations_from, here, None, examples)
-        self.sessions = SessionsScreen(here, others, since=since, client=client)
+        self.sessions = SessionsScreen(here, others, query)
 
     def get_default_screen(self) -> Screen[None]:
         return self.sessions

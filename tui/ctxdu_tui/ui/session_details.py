@@ -1,6 +1,7 @@
 """The pane under the sessions table and the ranking: the selected row in full."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from rich.text import Text
 
@@ -35,7 +36,13 @@ def session_lines(
         yield from _token_bars(spend, palette)
         yield PaneLine("")
     yield PaneLine(" · ".join(filter(None, (row.cwd, row.client, row.model))), palette.muted)
-    yield PaneLine(row.link.path, palette.muted)
+    yield PaneLine(_from_home(Path(row.link.path)), palette.muted)
+
+
+def _from_home(path: Path) -> str:
+    if path.is_relative_to(Path.home()):
+        return str("~" / path.relative_to(Path.home()))
+    return str(path)
 
 
 def _size(row: SessionRow) -> str:
@@ -80,7 +87,7 @@ def _token_bars(spend: Spend, palette: Palette) -> Iterator[Text]:
 
 
 def expense_lines(expense: Expense, palette: Palette, width: int) -> Iterator[PaneLine]:
-    yield PaneLine(expense.lever, palette.accent)
+    yield PaneLine(f"To reduce it, {expense.lever}.", palette.accent)
     cost = "No list price is known."
     if expense.cost is not None:
         cost = f"About {price(expense.cost)} at list price."

@@ -5,18 +5,16 @@ from collections.abc import Iterable, Sequence
 from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import SessionRow
 from ctxdu.model.spend import Spend
+from ctxdu.outputs import sessions as output
 from ctxdu_tui.ui.advice import Advice
 
 UNKNOWN = "–"
-_UNITS = ((86_400, "d"), (3_600, "h"), (60, "m"))
 _CURRENT_SECONDS = 3600  # Chosen: after an hour's silence, the user has moved on.
 
 
 def duration(seconds: float) -> str:
-    for size, unit in _UNITS:
-        if seconds >= size:
-            return f"{seconds // size:.0f}{unit}"
-    return "<1m"
+    """The screen does not count seconds, so that it can rest."""
+    return "<1m" if seconds < 60 else output.duration(seconds)
 
 
 def tokens_in_brief(tokens: int) -> str:

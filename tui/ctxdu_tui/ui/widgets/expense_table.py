@@ -70,8 +70,8 @@ class ExpenseTable(ColumnList[Expense]):
             Column("Name", self.size.width // 5 if has_levers else 0),
             Column("Carried", 7, is_figure=True),
             Column("", self._gauge_width),
-            Column("Cost", 7, is_figure=True),
-            Column("In", 3, is_figure=True),
+            Column("Cost", 8, is_figure=True),
+            Column("Logs", 4, is_figure=True),
         ]
         return [*columns, Column(" Lever", 0)] if has_levers else columns
 
@@ -80,13 +80,15 @@ class ExpenseTable(ColumnList[Expense]):
         colour = palette.colour(_HUES[entry.kind])
         largest = max(leader.carried for leader in self._leaders.values())
         share = entry.carried / max(1, largest)
-        is_leader = entry is self._leaders[entry.kind]
+        leader = self._leaders[entry.kind]
+        is_leader = entry is leader
+        is_lever_new = is_leader or entry.lever != leader.lever
         return {
             "Kind": Text(_KIND_NAMES[entry.kind] if is_leader else "", f"bold {colour}"),
             "Name": Text(safe_line(entry.name)),
             "Carried": Text(f"~{tokens_in_brief(entry.carried)}", "bold"),
             "": gauge(share, width=self._gauge_width, colour=colour, palette=palette, track=False),
-            "Cost": Text(price(entry.cost)),
-            "In": Text(str(entry.transcripts), palette.muted),
-            " Lever": Text(f" {safe_line(entry.lever)}", palette.muted),
+            "Cost": Text("?" if entry.cost is None else f"~{price(entry.cost)}"),
+            "Logs": Text(str(entry.transcripts), palette.muted),
+            " Lever": Text(f" {safe_line(entry.lever)}", "" if is_lever_new else palette.muted),
         }

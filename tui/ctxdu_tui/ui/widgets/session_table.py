@@ -126,7 +126,7 @@ class SessionTable(ColumnList[Branch]):
         row = entry.row
         now = time.time()
         muted = self.palette.muted
-        project = "" if entry.depth else safe_line(row.project)
+        project = "" if entry.depth else safe_line(row.project or words.UNKNOWN)
         spend = words.spend_of([row])
         return {
             "Project": Text(project, "bold" if words.is_current(row, now) else muted),

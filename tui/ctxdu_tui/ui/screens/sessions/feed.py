@@ -7,36 +7,32 @@ from ctxdu.inspection.sessions import LiveSessions
 from ctxdu.model.sessions import (
     DEFAULT_SINCE,
     Ranking,
-    SessionOrder,
     SessionRow,
     Sessions,
     in_order,
     matches,
     parse_since,
 )
+from ctxdu_tui.session_query import SessionQuery
 
 
 class SessionFeed:
-    """Without a `since`, it takes the default, or all time if that period is empty.
-
-    `hand_over` runs a function on the screen's thread, where `on_change` is then called.
-    """
+    """`hand_over` runs a function on the screen's thread, where `on_change` is then called."""
 
     def __init__(
         self,
-        since: str | None,
-        client: str | None,
+        query: SessionQuery,
         *,
         hand_over: Callable[[Callable[[], None]], object],
         on_change: Callable[[], None],
     ) -> None:
-        self.since = since or DEFAULT_SINCE
-        self.order: SessionOrder = "urgency"
-        self.filter = ""
+        self.since = query.since or DEFAULT_SINCE
+        self.order = query.order
+        self.filter = query.filter
         self.sessions: Sessions | None = None
         self.ranking: Ranking | None = None
-        self._client = client
-        self._may_widen = since is None
+        self._client = query.client
+        self._may_widen = query.since is None
         self._hand_over = hand_over
         self._on_change = on_change
         self._live: LiveSessions | None = None

@@ -12,6 +12,7 @@ from textual.widgets import Input
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.places import Destination
 from ctxdu.model.sessions import SESSION_ORDERS, SessionRow
+from ctxdu_tui.session_query import SessionQuery
 from ctxdu_tui.ui.cycling import following
 from ctxdu_tui.ui.screens.dialog import TextDialog
 from ctxdu_tui.ui.screens.help import help_lines
@@ -35,7 +36,7 @@ _SECONDS_BETWEEN_TICKS = 10  # Ages and the cache's time left are shown in minut
 class SessionsScreen(KeyedScreen):
     """Its thread runs while it is mounted. Pushed over another screen, Esc returns to that one."""
 
-    AUTO_FOCUS = "SessionTable"
+    AUTO_FOCUS = ""
     VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-snug"), (28, "-roomy")]
     BINDINGS = [Binding("tab,shift+tab", "shortcut('tab')")]
 
@@ -43,18 +44,18 @@ class SessionsScreen(KeyedScreen):
         self,
         here: Inspection,
         others: Callable[[], Sequence[Destination]],
-        *,
-        since: str | None = None,
-        client: str | None = None,
+        query: SessionQuery,
     ) -> None:
         super().__init__()
-        self.feed = SessionFeed(since, client, hand_over=self.call_later, on_change=self._show)
+        self.feed = SessionFeed(query, hand_over=self.call_later, on_change=self._show)
         self.views = SessionViews(self.feed)
+        if query.is_ranking:
+            self.views.switch()
         self.is_untouched = True
         self._notices = Notices()
         self._opener = Opener(screen=self, notices=self._notices, here=here, others=others)
         hint = "Filter by folder, title, client or model"
-        self._filter = Input(placeholder=hint, id="filter", compact=True)
+        self._filter = Input(query.filter, placeholder=hint, id="filter", compact=True)
         self.bind_shortcuts(self._shortcuts_by_group())
 
     def _shortcuts_by_group(self) -> dict[str, list[Shortcut]]:
@@ -88,6 +89,7 @@ class SessionsScreen(KeyedScreen):
         yield KeyHints(*LAST_HINTS)
 
     def on_mount(self) -> None:
+        self.set_focus(self.views.table)
         self.feed.follow(self.feed.since)
         self.set_interval(_SECONDS_BETWEEN_TICKS, self._show)
 

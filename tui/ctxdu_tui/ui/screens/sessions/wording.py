@@ -20,7 +20,7 @@ LEGEND = [
     ("Spend", "List price, with its subagents. Not a subscription's bill."),
     ("?  +", "No price is known; some calls have no price."),
     ("Carried", "Its tokens, times the calls that sent them."),
-    ("In", "The number of transcripts that carried it."),
+    ("Logs", "The number of transcripts that carried it."),
 ]
 
 
@@ -45,7 +45,7 @@ def advice_for(feed: SessionFeed, rows: Sequence[SessionRow], is_ranking: bool) 
         return _on_an_empty_table(feed)
     if not is_ranking:
         return advice_on_sessions(rows, time.time())
-    reason = f"What {counted(len(rows), 'session')} sent again with every call."
+    reason = f"Size times calls, across {counted(len(rows), 'session')}."
     if feed.ranking and feed.ranking.failed:
         reason += f" {feed.ranking.failed:,} could not be read."
     if feed.ranking and not (feed.ranking.expenses or feed.ranking.unread):

@@ -1,0 +1,219 @@
+import os
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+from ctxdu.inspection import Inspection, Source
+from ctxdu.inspection.made_up_home import made_up_home
+from ctxdu.inspection.places import has_nothing_to_show
+from ctxdu.model.facts import Link
+from ctxdu.model.sessions import SessionRow, Sessions
+from ctxdu_tui.ui.widgets.session_table import SessionTable
+from support import DEMO, write
+from support.logs import ClaudeLog
+from support.pilot import in_event_loop, opened, sessions_opened
+
+
+@pytest.fixture
+def demo_home():
+    with made_up_home(DEMO / "sessions.zip"):
+        yield
+
+
+def session(title, size=30_000, cwd="/srv/app", days_old=0):
+    log = ClaudeLog(cwd=cwd)
+    log.ask(title)
+    log.size = size
+    log.say("Done")
+    for record in log.records:
+        if "id" in record["message"]:
+            record["message"]["id"] = title
+    name = re.sub(r"\W", "-", title)
+    path = log.save(Path.home() / ".claude/projects" / re.sub(r"\W|_", "-", cwd) / f"{name}.jsonl")
+    then = time.time() - days_old * 86_400
+    os.utime(path, (then, then))
+    return path
+
+
+def titles(user):
+    return [branch.row.title for branch in user.app.screen.query_one(SessionTable).entries]
+
+
+def selected(user):
+    return user.app.screen.query_one(SessionTable).selected.row.title
+
+
+def row_of(user, title):
+    return next(line for line in user.screen().splitlines() if title in line)
+
+
+@in_event_loop
+async def test_a_row_says_where_its_session_stands(demo_home):
+    async with sessions_opened((160, 40)) as user:
+        assert selected(user) == "Move checkout to the new payments API"
+        expected = r"shop .* claude-code .* \d\d% +compact now +● working +warm 59m +\$\d"
+        assert re.search(expected, row_of(user, "Move checkout"))
+        assert re.search(r"idle 3h +cold", row_of(user, "release notes"))
+        assert row_of(user, "Tidy the import").rstrip().endswith("?")
+
+
+@in_event_loop
+async def test_subagents_unfold_under_their_parent_and_fold_from_inside(demo_home):
+    async with sessions_opened() as user:
+        assert "Find every caller" not in user.screen()
+        await user.press("space", "j")
+        assert selected(user) == "Find every caller of charge()"
+        await user.press("h")
+        assert selected(user).startswith("Move checkout")
+        assert "Find every caller" not in user.screen()
+
+
+@pytest.mark.parametrize("way_back", ["escape", "o"])
+@in_event_loop
+async def test_enter_inspects_and_one_key_returns(way_back):
+    session("Full one", 120_000)
+    session("Light one")
+    async with sessions_opened() as user:
+        await user.press("j", "enter")
+        await user.sees("Component")
+        assert "Full one" not in user.screen()
+        await user.press(way_back)
+        await user.sees("Full one")
+        assert (selected(user), len(user.app.screen_stack)) == ("Light one", 1)
+
+
+@in_event_loop
+async def test_c_opens_the_gate_of_the_selected_row():
+    session("Full one", 120_000)
+    session("Light one")
+    async with sessions_opened() as user:
+        await user.press("j", "c")
+        await user.sees("Skip")
+        await user.sees("'Light one'")
+
+
+@in_event_loop
+async def test_the_cursor_stays_on_its_row_as_rows_reorder():
+    session("First", 90_000)
+    session("Second")
+    async with sessions_opened() as user:
+        session("Second", 160_000)
+        await user.sees("1 needs room")
+        assert (titles(user), selected(user)) == (["Second", "First"], "First")
+
+
+@in_event_loop
+async def test_sort_filter_and_look_further_back():
+    session("Zebra", 120_000, cwd="/srv/zoo")
+    session("Apple", cwd=str(Path.cwd()))
+    session("Ancient", days_old=20)
+    async with sessions_opened() as user:
+        assert titles(user) == ["Zebra", "Apple"]
+        await user.press(*"ssss")
+        assert titles(user) == ["Apple", "Zebra"]
+        await user.press("slash", *"zoo", "enter")
+        assert titles(user) == ["Zebra"]
+        await user.press("escape", "full_stop")
+        assert titles(user) == ["Apple"]
+        await user.press("escape", "a")
+        await user.sees("Ancient")
+        assert "last 30d" in user.screen()
+
+
+@in_event_loop
+async def test_an_empty_week_gives_way_to_all_time_unless_it_was_asked_for():
+    session("Ancient", days_old=20)
+    async with sessions_opened() as user:
+        assert titles(user) == ["Ancient"]
+    async with sessions_opened(since="7d") as user:
+        await user.sees("None in the last 7d")
+
+
+@in_event_loop
+async def test_a_damaged_transcript_is_one_marked_row():
+    write(session("Sound").with_name("broken.jsonl"), b"\x00\xff not a log\n")
+    async with sessions_opened() as user:
+        assert user.screen().count("✗ damaged") == 1
+        assert "carry on" in row_of(user, "Sound")
+        await user.press("end", "enter", "escape")
+        await user.sees("✗ damaged")
+
+
+@in_event_loop
+async def test_a_title_cannot_act_on_the_terminal():
+    session("[bold]Plain\x1b[2J")
+    async with sessions_opened() as user:
+        assert "[bold]Plain" in user.screen()
+        assert "\x1b" not in user.screen()
+
+
+@in_event_loop
+async def test_the_costs_rank_the_sessions_shown_with_a_lever_each(demo_home):
+    async with sessions_opened((160, 40)) as user:
+        await user.press("tab")
+        await user.sees("terraform")
+        await user.sees("● live")
+        for kind in ("files", "commands", "tools", "MCP servers", "skills"):
+            assert kind in user.screen()
+        assert user.app.screen.views.expenses.selected.lever[:40] in row_of(user, "files")
+        await user.press("slash", *"shop", "enter")
+        await user.sees("terraform", present=False)
+        await user.sees("openapi/payments.json")
+        await user.press("enter")
+        assert "commands" not in user.screen()
+
+
+@in_event_loop
+async def test_of_thousands_of_rows_only_those_in_view_are_drawn(monkeypatch):
+    rows = tuple(
+        SessionRow(link=Link(f"{n}"), client="codex", last_active=-n, title=f"Row {n}")
+        for n in range(5000)
+    )
+    drawn = set()
+    draw = SessionTable.draw
+    monkeypatch.setattr(SessionTable, "draw", lambda self, at: drawn.add(at) or draw(self, at))
+    async with sessions_opened(since="all") as user:
+        user.app.screen.feed.sessions = Sessions(rows=rows)
+        await user.press("s", "end")
+        await user.sees("Row 4998")
+        assert len(drawn) < 100
+
+
+@in_event_loop
+async def test_o_leads_from_a_file_to_the_sessions_and_on_to_the_review():
+    session("Another request")
+    write("CLAUDE.md", "Be brief.")
+    async with opened(write("notes.md", "Hello")) as user:
+        await user.press("o")
+        await user.sees("Another request")
+        await user.press("o")
+        await user.sees("What loads here")
+        await user.press("enter")
+        await user.sees("CLAUDE.md")
+        await user.press("o")
+        await user.sees("Another request")
+        await user.press("escape")
+        await user.sees("No budget")
+
+
+def test_the_users_own_instructions_are_not_something_of_the_folder(home):
+    def is_bare(folder):
+        return has_nothing_to_show(Inspection(Source(str(folder))).preload()[1])
+
+    write(home / ".claude/CLAUDE.md", "Be brief.")
+    assert is_bare(".")
+    assert is_bare(home)
+    write("CLAUDE.md", "Run the tests.")
+    assert not is_bare(".")
+
+
+def test_the_demo_shows_none_of_the_users_sessions(ctxdu, home, monkeypatch):
+    session("Private")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / ".claude"))
+    before = sorted(home.rglob("*"))
+    shown = ctxdu("demo", "sessions").out
+    assert "shop" in shown
+    assert "Private" not in shown
+    assert (Path.home(), sorted(home.rglob("*"))) == (home, before)
