@@ -80,7 +80,9 @@ def flaky_test():
 
 def release_notes():
     log = claude("docs", "Write the 4.2 release notes", "Draft the notes.", "claude-sonnet-4-6")
-    log.use("Skill", {"skill": "release-notes"}, "Group the changes by label. " * 500)
+    log.use("Skill", {"skill": "release-notes"}, "Launching skill: release-notes")
+    steps = "Group the changes by label. " * 500
+    log.ask(f"Base directory for this skill: /srv/skills/release-notes\n{steps}", isMeta=True)
     log.use("mcp__github__list_pull_requests", {"state": "merged"}, table(800))
     log.edit("CHANGELOG.md")
     log.say("The draft is in CHANGELOG.md.")
@@ -139,7 +141,8 @@ def with_caching(log, name, lifetime="1h"):
                 prompts[message["id"]] = usage | {
                     "cache_read_input_tokens": cached,
                     "cache_creation_input_tokens": prompt - cached,
-                    "cache_creation": {f"ephemeral_{lifetime}_input_tokens": prompt - cached},
+                    "cache_creation": {"ephemeral_1h_input_tokens": 0}
+                    | {f"ephemeral_{lifetime}_input_tokens": prompt - cached},
                 }
                 cached = prompt
             message |= {"usage": prompts[message["id"]], "id": f"{name}-{message['id']}"}

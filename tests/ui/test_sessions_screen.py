@@ -142,6 +142,16 @@ async def test_a_damaged_transcript_is_one_marked_row():
 
 
 @in_event_loop
+async def test_a_damaged_line_marks_its_row_but_leaves_the_verdict():
+    path = session("Torn")
+    first, rest = path.read_text().split("\n", 1)
+    path.write_text(f'{first}\n{{"type": "assis\n{rest}')
+    async with sessions_opened() as user:
+        assert "carry on" in row_of(user, "✗ Torn")
+        await user.sees("1 damaged line")
+
+
+@in_event_loop
 async def test_a_title_cannot_act_on_the_terminal():
     session("[bold]Plain\x1b[2J")
     async with sessions_opened() as user:
@@ -178,6 +188,7 @@ async def test_of_thousands_of_rows_only_those_in_view_are_drawn(monkeypatch):
         user.app.screen.feed.sessions = Sessions(rows=rows)
         await user.press("s", "end")
         await user.sees("Row 4998")
+        assert row_of(user, "Row 4999").startswith("▌")
         assert len(drawn) < 100
 
 

@@ -81,7 +81,9 @@ def command(
         show_sessions(query)
         return
     seconds = parse_since(since)
-    sessions, ranking = read_sessions(seconds, client=client, words=words, with_ranking=with_ranking)
+    sessions, ranking = read_sessions(
+        seconds, client=client, words=words, with_ranking=with_ranking
+    )
     sessions = replace(sessions, rows=tuple(in_order(sessions.rows, order)))
     if ranking and ranking.failed:
         terminal.warn(f"the ranking leaves out {counted(ranking.failed, 'unreadable transcript')}")

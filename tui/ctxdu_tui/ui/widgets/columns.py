@@ -9,7 +9,7 @@ from ctxdu_tui.ui.widgets.lines import CursorList
 from ctxdu_tui.ui.widgets.table import TableHeader
 
 Entry = TypeVar("Entry")
-_MARGINS = 2  # The cursor's column, and the scrollbar's.
+_CURSOR_WIDTH = 1
 _WIDTH_FOR_WIDE_GAPS = 120
 
 
@@ -62,6 +62,12 @@ class ColumnList(CursorList, Generic[Entry]):
     def draw(self, index: int) -> Text:
         return self.marked(index, self._laid_out(self.cells(self.entries[index])))
 
+    def marked(self, index: int, line: Text) -> Text:
+        """Without colour the cursor underlines, since reversing would turn a bar inside out."""
+        if self.app.no_color and index == self.cursor:
+            return Text.assemble("▌", line, style="bold underline")
+        return super().marked(index, line)
+
     def _header_text(self) -> Text:
         if not self.entries:
             return Text()
@@ -71,8 +77,9 @@ class ColumnList(CursorList, Generic[Entry]):
     def _laid_out(self, cells: Mapping[str, Text]) -> Text:
         columns = self.columns()
         gap = "  " if self.size.width >= _WIDTH_FOR_WIDE_GAPS else " "
-        taken = sum(column.width for column in columns) + len(gap) * (len(columns) - 1)
-        spare = max(1, self.size.width - _MARGINS - taken)
+        # The scrollbar stands in the gap after the last column.
+        taken = sum(column.width for column in columns) + len(gap) * len(columns)
+        spare = max(1, self.size.width - _CURSOR_WIDTH - taken)
         fitted = []
         for column in columns:
             cell = cells.get(column.heading, Text())

@@ -1,5 +1,6 @@
 """The table of sessions, with each one's subagents folded inside it."""
 
+import re
 import time
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -21,6 +22,7 @@ _CRAMPED = 76
 _ROOMY = 104
 _WIDE = 150
 _PERCENT_WIDTH = 5
+_RELEASE_DATE = re.compile(r"-\d{8}$")
 _BRIEF_VERDICTS = {"continue": "carry on", "compact": "compact", "handoff": "hand off"}
 
 
@@ -98,10 +100,10 @@ class SessionTable(ColumnList[Branch]):
     def columns(self) -> list[Column]:
         width = self.size.width
         columns = [
-            Column("Project", max(7, min(self._longest_project, width // 9))),
+            Column("Project", max(7, min(self._longest_project, width // 10))),
             Column("  Title", 0),
             Column("Client", 11 if self._is_roomy else max(6, self._longest_client)),
-            Column("Model", 18),
+            Column("Model", 12),
             Column("Size", 5, is_figure=True),
             Column(self._gauge_heading, self._gauge_width + _PERCENT_WIDTH),
             Column("Verdict", 11 if self._is_roomy else 8),
@@ -132,7 +134,7 @@ class SessionTable(ColumnList[Branch]):
             "Project": Text(project, "bold" if words.is_current(row, now) else muted),
             "  Title": self._title(entry),
             "Client": Text(row.client if self._is_roomy else _brief_client(row), muted),
-            "Model": Text(safe_line(row.model or ""), muted),
+            "Model": Text(safe_line(_brief_model(row)), muted),
             "Size": Text(words.tokens_in_brief(row.reported) if row.reported else ""),
             self._gauge_heading: self._gauge(row, now),
             "Verdict": self._verdict(row, now),
@@ -148,7 +150,10 @@ class SessionTable(ColumnList[Branch]):
             marks = "  " * branch.depth + ("└ " if branch.is_last else "├ ")
         if row.subagents:
             marks += "▾ " if row.key in self._unfolded else "▸ "
-        title = Text.assemble((marks or "  ", self.palette.muted), safe_line(row.title))
+        title = Text.assemble((marks or "  ", self.palette.muted))
+        if row.error and row.verdict:
+            title.append("✗ ", f"bold {self.palette.bad}")
+        title.append(safe_line(row.title))
         if row.subagents and row.key not in self._unfolded:
             title.append(f" +{len(row.subagents)}", self.palette.muted)
         return title
@@ -161,7 +166,7 @@ class SessionTable(ColumnList[Branch]):
         return drawn.append(f"{int(row.fullness * 100)}%".rjust(_PERCENT_WIDTH))
 
     def _verdict(self, row: SessionRow, now: float) -> Text:
-        if row.error:
+        if row.error and row.verdict is None:
             return Text("✗ damaged" if self._is_roomy else "✗ error", f"bold {self.palette.bad}")
         if row.verdict is None:
             return Text(words.UNKNOWN, self.palette.muted)
@@ -189,3 +194,8 @@ class SessionTable(ColumnList[Branch]):
 
 def _brief_client(row: SessionRow) -> str:
     return row.client.partition("-")[0]
+
+
+def _brief_model(row: SessionRow) -> str:
+    """Without what the client's column says already."""
+    return _RELEASE_DATE.sub("", row.model or "").removeprefix(f"{_brief_client(row)}-")
