@@ -27,7 +27,7 @@ SHOTS = [
     ("light", "claude-code/session.jsonl", (80, 24), "t"),
 ]
 # name, size, keys
-SESSIONS_SHOTS = [("sessions", (126, 28), "space"), ("costs", (140, 28), "tab")]
+SESSIONS_SHOTS = [("sessions", (130, 30), "space"), ("costs", (156, 24), "tab")]
 
 
 async def shoot(name, source, size, keys):
