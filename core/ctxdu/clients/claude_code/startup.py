@@ -4,17 +4,18 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ctxdu.clients.claude_code.home import claude_home, claude_projects, managed_folder
+from ctxdu.clients.claude_code.home import claude_projects, managed_folder
 from ctxdu.clients.claude_code.instructions import add_instructions
 from ctxdu.clients.claude_code.listing import add_listing
 from ctxdu.clients.claude_code.plugins import plugin_folders
+from ctxdu.clients.claude_code.servers import add_servers
 from ctxdu.clients.claude_code.settings import settings_for
 from ctxdu.clients.claude_code.startup_history import skills_invoked_by, text_sent_for_server
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io import files
-from ctxdu.io.values import table, text, texts
+from ctxdu.io.values import text
 
 RULES = "Claude Code 2.1.240"  # The version whose behaviour these modules follow.
 MEMORY_LINES = 200  # Claude Code loads no more lines of MEMORY.md than this,
@@ -30,7 +31,7 @@ def load(site: Site) -> Startup:
     plugins = plugin_folders(site, settings)
     add_listing(site, startup, settings, plugins)
     _add_memory(site, startup, settings)
-    startup.servers = _configured_servers(site, settings) | _plugin_servers(site, plugins)
+    add_servers(site, startup, settings, plugins)
     return startup
 
 
@@ -72,41 +73,6 @@ def _memory_folder(site: Site, settings: dict[str, Any]) -> Path | None:
         projects = claude_projects(site.root) + claude_projects(site.folder)
         places = [project / "memory" for project in projects]
     return next((place for place in places if site.has(place / "MEMORY.md")), None)
-
-
-def _configured_servers(site: Site, settings: dict[str, Any]) -> dict[str, Path]:
-    """The servers in the user's .claude.json and the project's .mcp.json, less the disabled."""
-    is_moved = site.environment.get("CLAUDE_CONFIG_DIR")
-    user_file = (claude_home() if is_moved else Path.home()) / ".claude.json"
-    user = site.settings(user_file)
-    projects = table(user.get("projects"))
-    user_per_project = [table(projects.get(str(folder))) for folder in site.chain]
-
-    disabled: set[str] = set()
-    for data in (settings, *user_per_project):
-        disabled.update(texts(data.get("disabledMcpjsonServers")))
-        disabled.update(texts(data.get("disabledMcpServers")))
-
-    sources = [(user_file, data) for data in (user, *user_per_project)]
-    for folder in site.chain:
-        sources.append((folder / ".mcp.json", site.settings(folder / ".mcp.json")))
-    return {
-        name: path
-        for path, data in sources
-        for name in table(data.get("mcpServers"))
-        if name not in disabled
-    }
-
-
-def _plugin_servers(site: Site, plugins: dict[str, Path]) -> dict[str, Path]:
-    servers = {}
-    for plugin, folder in plugins.items():
-        path = folder / ".mcp.json"
-        data = site.settings(path)
-        # A plugin may list its servers at the top level.
-        for name in table(data.get("mcpServers", data)):
-            servers[f"plugin:{plugin}:{name}"] = path
-    return servers
 
 
 STARTUP_RULES = StartupRules(

@@ -6,10 +6,11 @@ from typing import Any
 
 from ctxdu.clients.codex.home import codex_home, managed_folder
 from ctxdu.clients.codex.listing import add_listing
+from ctxdu.clients.codex.servers import add_servers
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
-from ctxdu.io.values import number, table, text, texts
+from ctxdu.io.values import number, text, texts
 
 RULES = "Codex 0.147"  # The version whose behaviour these modules follow.
 MOST_BYTES = 32 * 1024  # Codex's default for project_doc_max_bytes.
@@ -24,12 +25,10 @@ def load(site: Site) -> Startup:
         path = home / "config.toml"
         settings = site.settings(path)
         config |= settings
-        for name, server in table(settings.get("mcp_servers")).items():
-            if table(server).get("enabled", True):
-                startup.servers[name] = path
     startup.model = text(config.get("model"))
     _add_instructions(site, startup, config)
     add_listing(site, startup, config)
+    add_servers(site, startup)
     return startup
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ctxdu.clients.events import Entry
 from ctxdu.clients.opencode.home import opencode_config
+from ctxdu.clients.opencode.servers import add_servers
 from ctxdu.clients.startup.invocations import skills_called, skills_typed_or_read
 from ctxdu.clients.startup.listing import add_body, read_listed, without_shadowed
 from ctxdu.clients.startup.loaded import Loaded, Startup
@@ -36,13 +37,9 @@ def load(site: Site) -> Startup:
         if content := site.read_once(path):
             note = "when a file there is read"
             startup.on_demand.append(Loaded(path=path, text=content, note=note))
-    for path, config in configs:
+    for _, config in configs:
         startup.model = text(config.get("model")) or startup.model
-        for name, server in table(config.get("mcp")).items():
-            if table(server).get("enabled") is False:
-                startup.servers.pop(name, None)
-            else:
-                startup.servers[name] = path
+    add_servers(startup, configs)
     homes = [user_home, *project_homes]
     _add_skills(site, startup, homes, configs)
     _add_agents(site, startup, homes)

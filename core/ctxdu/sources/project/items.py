@@ -13,13 +13,12 @@ from ctxdu.items.skills import Skill, skill_items
 from ctxdu.model import Item, Tokenizer
 from ctxdu.model.review import Location
 from ctxdu.shorten.markdown import blocks, sections, split_lines
-from ctxdu.sources.project.history import History
 from ctxdu.tokens import claude
 
 _COMMENT = re.compile(r"<!--.*?-->[ \t]*\n?", re.S)
 
 
-def _placed(item: Item, site: Site, path: Path, line: int = 1, notes: Sequence[str] = ()) -> Item:
+def placed(item: Item, site: Site, path: Path, line: int = 1, notes: Sequence[str] = ()) -> Item:
     """The item, marked with where it comes from and whose file that is."""
     scope = site.scope(path)
     return replace(
@@ -43,7 +42,7 @@ def section_items(site: Site, component: str, loaded: Sequence[Loaded]) -> Itera
         title = f"{shown} › {section.title}" if section.title else shown
         item = section_item(replace(section, title=title, text=text), ids, "", position)
         line = file.first_line + section.line - 1
-        item = _placed(item, site, file.path, line, notes=[file.note])
+        item = placed(item, site, file.path, line, notes=[file.note])
         yield replace(item, facets={**item.facets, "file": shown})
 
 
@@ -63,19 +62,7 @@ def listing_items(site: Site, listing: Sequence[Listed]) -> Iterator[Item]:
     skills = [Skill(listed.name, listed.description + listed.suffix) for listed in listing]
     for item, listed in zip(skill_items(skills), listing, strict=True):
         kind = "" if listed.kind == "skill" else listed.kind
-        yield _placed(item, site, listed.path, notes=[kind, listed.note])
-
-
-def server_items(site: Site, servers: dict[str, Path], history: History) -> Iterator[Item]:
-    ids = Ids("tools")
-    for name, path in servers.items():
-        sent = history.server_texts.get(name, "")
-        if sent:
-            note = "size from the latest transcript"
-        else:
-            note = "not counted: no transcript shows its size"
-        item = Item(id=ids.next(name), label=name, text=sent, basis="estimated")
-        yield _placed(item, site, path, notes=[note])
+        yield placed(item, site, listed.path, notes=[kind, listed.note])
 
 
 def on_demand_items(site: Site, loaded: Sequence[Loaded], tokenizer: Tokenizer) -> Iterator[Item]:
@@ -84,7 +71,7 @@ def on_demand_items(site: Site, loaded: Sequence[Loaded], tokenizer: Tokenizer) 
         shown = site.shown(file.path)
         size = quick_count(file.text, tokenizer)
         item = Item(id=ids.next(shown), label=shown, text=file.text, size=size)
-        yield _placed(item, site, file.path, notes=[file.note])
+        yield placed(item, site, file.path, notes=[file.note])
 
 
 def quick_count(text: str, tokenizer: Tokenizer) -> int:

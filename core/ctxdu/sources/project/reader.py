@@ -31,6 +31,7 @@ from ctxdu.sources.project import items
 from ctxdu.sources.project.client_choice import clients_used_in, rules_by_client
 from ctxdu.sources.project.findings import Evidence, findings_of
 from ctxdu.sources.project.history import History, history_of
+from ctxdu.sources.project.servers import server_items
 from ctxdu.sources.settings import read_settings
 from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
 
@@ -130,7 +131,7 @@ def _items_by_component(
         "skill_index": tuple(items.listing_items(site, startup.listing)),
         "working_memory": tuple(items.section_items(site, "working_memory", startup.memory)),
         "plan": plan.items,
-        "tools": tuple(items.server_items(site, startup.servers, history)),
+        "tools": tuple(server_items(site, startup.servers, history)),
     }
 
 
