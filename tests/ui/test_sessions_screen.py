@@ -1,5 +1,6 @@
 import os
 import re
+import threading
 import time
 from pathlib import Path
 
@@ -228,3 +229,23 @@ def test_the_demo_shows_none_of_the_users_sessions(ctxdu, home, monkeypatch):
     assert "shop" in shown
     assert "Private" not in shown
     assert (Path.home(), sorted(home.rglob("*"))) == (home, before)
+
+
+def test_a_reader_that_outlasts_the_demo_never_sees_the_real_home(home):
+    seen = []
+    reader = threading.Timer(0.1, lambda: seen.append(Path.home()))
+    reader.name = "ctxdu-sessions"
+    with made_up_home(DEMO / "sessions.zip"):
+        made_up = Path.home()
+        reader.start()
+    reader.join()
+    assert seen == [made_up] != [home]
+
+
+@in_event_loop
+async def test_flags_set_where_the_screen_starts(demo_home):
+    async with sessions_opened(filter="codex", order="project", is_ranking=True) as user:
+        await user.sees("cargo test")
+        assert "pytest" not in user.screen()
+        await user.press("tab")
+        assert titles(user) == ["Upgrade the TLS library", "Split the network module by region"]

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import tempfile
+import threading
 import time
 import zipfile
 from collections.abc import Iterator
@@ -14,20 +15,30 @@ from ctxdu.clients import client_names
 
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 _FOLDER_VARIABLE = re.compile(r"XDG_\w+_HOME|(LOCAL)?APPDATA")
+_LONGEST_WAIT_SECONDS = 5  # Chosen: far longer than any of the demo's logs takes to read.
 
 
 @contextlib.contextmanager
 def made_up_home(archive: Path) -> Iterator[None]:
     """Inside this, the archive is the home folder, and its latest record was written just now."""
     saved = dict(os.environ)
+    threads_before = set(threading.enumerate())
     with tempfile.TemporaryDirectory(prefix="ctxdu-demo-", ignore_cleanup_errors=True) as folder:
         _unpack(archive, Path(folder))
         try:
             _move_home_to(folder)
             yield
         finally:
+            _wait_for_readers(set(threading.enumerate()) - threads_before)
             os.environ.clear()
             os.environ.update(saved)
+
+
+def _wait_for_readers(threads: set[threading.Thread]) -> None:
+    """One that is still finishing would otherwise go on in the real home folder."""
+    for thread in threads:
+        if thread.name.startswith("ctxdu"):
+            thread.join(_LONGEST_WAIT_SECONDS)
 
 
 def _move_home_to(folder: str) -> None:

@@ -141,6 +141,8 @@ class Inspector(KeyedScreen):
 
     @on(Published)
     def _show(self, message: Published) -> None:
+        if self not in self.app.screen_stack:
+            return  # It has just been closed, and its widgets may be gone.
         snapshot = message.snapshot
         self._title_bar.show(snapshot)
         self._title_bar.set_busy(self.live.is_busy)

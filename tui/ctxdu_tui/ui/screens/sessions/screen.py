@@ -55,7 +55,7 @@ class SessionsScreen(KeyedScreen):
         self._notices = Notices()
         self._opener = Opener(screen=self, notices=self._notices, here=here, others=others)
         hint = "Filter by folder, title, client or model"
-        self._filter = Input(query.filter, placeholder=hint, id="filter", compact=True)
+        self._filter = Input(placeholder=hint, id="filter", compact=True)
         self.bind_shortcuts(self._shortcuts_by_group())
 
     def _shortcuts_by_group(self) -> dict[str, list[Shortcut]]:
@@ -89,6 +89,7 @@ class SessionsScreen(KeyedScreen):
         yield KeyHints(*LAST_HINTS)
 
     def on_mount(self) -> None:
+        self._filter.value = self.feed.filter
         self.set_focus(self.views.table)
         self.feed.follow(self.feed.since)
         self.set_interval(_SECONDS_BETWEEN_TICKS, self._show)
