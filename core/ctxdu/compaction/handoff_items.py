@@ -21,7 +21,7 @@ class Trim(NamedTuple):
 
 class ItemMaker:
     def __init__(self, mask: Callable[[str], str], budget: int) -> None:
-        self._mask = mask
+        self.mask = mask
         self._ids = Ids("handoff")
         self._largest = budget // 2
 
@@ -41,8 +41,8 @@ class ItemMaker:
         The text gets at most `most` tokens, even where the budget has room for more.
         """
         largest = min(most or self._largest, self._largest)
-        text = self._mask(text)
-        head = self._mask(head)
+        text = self.mask(text)
+        head = self.mask(head)
 
         def ladder(level: Level, count: Count) -> Ladder:
             def within(least: int, room: int) -> str:

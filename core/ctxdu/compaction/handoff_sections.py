@@ -5,10 +5,19 @@ from dataclasses import dataclass
 
 from ctxdu.compaction.handoff_items import ItemMaker, Trim, bullet, quoted
 from ctxdu.compaction.old_summary import useful_part
+from ctxdu.compaction.pastes import without_pastes
 from ctxdu.compaction.requests import reply_before, reply_taken_up, requests_around_goal
-from ctxdu.compaction.standing import is_same_request, next_step_of, outcome_in_words, state_of
+from ctxdu.compaction.standing import (
+    calls_since_reply,
+    file_history,
+    is_goal_under_way,
+    is_same_request,
+    next_step_of,
+    outcome_in_words,
+    state_of,
+)
 from ctxdu.model import Context, Item
-from ctxdu.model.work import Work
+from ctxdu.model.work import Outcome, Work
 from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.text import fenced
 
@@ -48,6 +57,10 @@ _MOST_COMMANDS = 10
 # In tokens. Chosen: what the work has overtaken may take a tenth of the usual budget, or less.
 _MOST_OF_A_STALE_SUMMARY = 800
 _MOST_OF_A_SPENT_PLAN = 400
+_MOST_OF_AN_EARLIER_REQUEST = 100
+_MOST_OF_A_REQUEST_SINCE_GOAL = 300
+_MOST_OF_AN_EARLIER_REPLY = 800
+_MOST_OF_A_REQUEST_WITH_PASTES = 1200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +83,20 @@ class Sections:
         if work.goal is None:
             return []
         cuts = _LATEST_REQUEST if is_same_request(work.goal, work.latest_request) else _GOAL
-        return [self.make.one(work.goal.text, cuts, frame=quoted)]
+        return [self.make.one(work.goal.text, cuts, frame=quoted, most=_room_for(work.goal.text))]
+
+    def instructions(self) -> list[Item]:
+        work = self._work
+        if not work.instructions:
+            return []
+        if not is_goal_under_way(work):
+            head = "The agent has been through some or all of it. The sections above override it:"
+            return [self._overtaken(head, work.instructions, _MOST_OF_A_SPENT_PLAN)]
+        head = "Some of its steps may be done:"
+        return [self._document(head, work.instructions, _DOCUMENT, order=2)]
+
+    def delegated(self) -> list[Item]:
+        return self.make.listed(self._work.delegated[-_MOST_COMMANDS:], _FILE_EDITED)
 
     def state(self) -> list[Item]:
         work = self._work
@@ -79,11 +105,16 @@ class Sections:
             items.append(self._said("A go-ahead that the user gave:", work.approved.text, _VITAL))
         if work.latest_request and not is_same_request(work.goal, work.latest_request):
             head = "The user's latest request:"
-            items.append(self._said(head, work.latest_request.text, _LATEST_REQUEST))
+            text = work.latest_request.text
+            items.append(self._said(head, text, _LATEST_REQUEST, most=_room_for(text)))
         if state := state_of(work):
             items.append(self.make.one(state, _STANDING))
+        action = work.in_flight.text if work.in_flight else ""
+        if action and not work.in_flight_has_result:
+            action += " (no result yet)"
         place = {
-            "Last action": work.in_flight.text if work.in_flight else "",
+            "Last action": action,
+            "Already made, oldest first": "; ".join(one.text for one in work.shipped),
             "Background agents yet to report": "; ".join(one.text for one in work.background),
             "Branch": work.branch or self.window.facts.branch,
             "Folder": self.window.facts.folder,
@@ -118,7 +149,8 @@ class Sections:
             head = "Its last conclusion, which later work may have overtaken:"
             items.append(self._said(head, conclusion, _LAST_WORDS))
         if reply and reply != earlier:
-            items.append(self._said("Its last message:", reply, _LAST_WORDS, order=1))
+            head = f"Its last message{calls_since_reply(work)}:"
+            items.append(self._said(head, reply, _LAST_WORDS, order=1))
         return items
 
     def replied_to(self) -> list[Item]:
@@ -131,7 +163,9 @@ class Sections:
         items = []
         if before_goal and before_goal != before_latest:
             head = "The agent's message before the goal was set, now out of date:"
-            items.append(self._said(head, before_goal, _EARLIER_REPLY))
+            items.append(
+                self._said(head, before_goal, _EARLIER_REPLY, most=_MOST_OF_AN_EARLIER_REPLY)
+            )
         if before_latest:
             head = "The agent's message before the latest request, as things stood then:"
             items.append(self._said(head, before_latest, _REPLIED_TO))
@@ -142,7 +176,7 @@ class Sections:
         for index, todo in enumerate(self._work.todos):
             box, cuts = _STEPS[todo.status]
             if todo.status == "active" and self._work.doing:
-                box = "[ ] (in progress as last recorded, perhaps done)"
+                box = "[ ] (marked in progress, but this list may lag)"
             items.append(self.make.one(f"- {box} {todo.title}", cuts, order=-index))
         plan = self._work.plan.strip()
         is_in_goal = self._work.goal is not None and plan in self._work.goal.text
@@ -162,23 +196,19 @@ class Sections:
         ]
 
     def errors(self) -> list[Item]:
-        return self.make.listed(map(outcome_in_words, self._work.errors), _ERROR)
+        return self.make.listed(map(self._outcome, self._work.errors), _ERROR)
 
     def files_edited(self) -> list[Item]:
-        unconfirmed = self._work.unconfirmed_edits
-        edited = [
-            f"{path} (its last edit has no result: check it)" if path in unconfirmed else path
-            for path in self._work.ever_edited
-        ]
+        edited = [self._edited_file(path) for path in self._work.ever_edited]
         return self.make.listed(edited[:1], _PLACE) + self.make.listed(edited[1:], _FILE_EDITED)
 
     def requests_since_goal(self) -> list[Item]:
         _, since = requests_around_goal(self._work, self.dropped)
-        return self._oldest_cut_first(since, _REQUEST_SINCE_GOAL)
+        return self._oldest_cut_first(since, _REQUEST_SINCE_GOAL, _MOST_OF_A_REQUEST_SINCE_GOAL)
 
     def earlier_requests(self) -> list[Item]:
         before, _ = requests_around_goal(self._work, self.dropped)
-        return self._oldest_cut_first(before, _EARLIER_REQUEST)
+        return self._oldest_cut_first(before, _EARLIER_REQUEST, _MOST_OF_AN_EARLIER_REQUEST)
 
     def summary(self) -> list[Item]:
         work = self._work
@@ -199,10 +229,21 @@ class Sections:
 
     def commands(self) -> list[Item]:
         kept = [one for one in reversed(self._work.commands) if one.id not in self.dropped]
-        return self.make.listed(map(outcome_in_words, kept[:_MOST_COMMANDS]), _COMMAND)
+        return self.make.listed(map(self._outcome, kept[:_MOST_COMMANDS]), _COMMAND)
 
-    def _said(self, head: str, text: str, cuts: Sequence[Trim], order: int = 0) -> Item:
-        return self.make.one(text, cuts, order=order, head=f"{head}\n", frame=_set_apart)
+    def _outcome(self, outcome: Outcome) -> str:
+        return outcome_in_words(outcome, self.make.mask)
+
+    def _edited_file(self, path: str) -> str:
+        if path in self._work.unconfirmed_edits:
+            return f"{path} (its last edit has no result: check it)"
+        history = file_history(path, self._work)
+        return f"{path} (edited {history})" if history else path
+
+    def _said(
+        self, head: str, text: str, cuts: Sequence[Trim], order: int = 0, most: int | None = None
+    ) -> Item:
+        return self.make.one(text, cuts, order=order, head=f"{head}\n", frame=_set_apart, most=most)
 
     def _document(self, head: str, text: str, cuts: Sequence[Trim], order: int = 0) -> Item:
         return self.make.one(
@@ -219,12 +260,21 @@ class Sections:
             most=most,
         )
 
-    def _oldest_cut_first(self, texts: Sequence[str], cuts: Sequence[Trim]) -> list[Item]:
+    def _oldest_cut_first(
+        self, texts: Sequence[str], cuts: Sequence[Trim], most: int | None = None
+    ) -> list[Item]:
         return [
-            self.make.one(text, cuts, order=index, frame=bullet) for index, text in enumerate(texts)
+            self.make.one(text, cuts, order=index, frame=bullet, most=most)
+            for index, text in enumerate(texts)
         ]
 
 
 def _set_apart(text: str) -> str:
     """Without a blank line after a quotation, Markdown joins the next line to it."""
     return quoted(text) + "\n"
+
+
+def _room_for(request: str) -> int | None:
+    """Pasted output must not crowd out what the agent found."""
+    is_mostly_pasted = 2 * len(without_pastes(request)) < len(request)
+    return _MOST_OF_A_REQUEST_WITH_PASTES if is_mostly_pasted else None

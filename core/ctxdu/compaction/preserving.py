@@ -7,7 +7,14 @@ from ctxdu.compaction import abridging, paths
 from ctxdu.compaction.pastes import without_pastes
 from ctxdu.compaction.phrase import Phrase
 from ctxdu.compaction.requests import is_bare_order
-from ctxdu.compaction.standing import is_same_request, progress_of_goal, progress_of_request
+from ctxdu.compaction.standing import (
+    calls_since_reply,
+    file_history,
+    is_goal_under_way,
+    is_same_request,
+    progress_of_goal,
+    progress_of_request,
+)
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Statement, Status, Work
@@ -45,9 +52,9 @@ class AtStake:
             yield self._quoted(question, kind, "the question still waiting for the user")
         kind = "step left unfinished" if self._work.latest_is_answered else "step in progress"
         if doing := self._work.doing:
-            phrase = self._quoted(doing, "what the agent last said it was doing", "")
+            phrase = self._quoted(doing, f"agent's last message{calls_since_reply(self._work)}", "")
             yield replace(phrase, is_vital=True)
-            kind = "step as last recorded, perhaps done,"
+            kind = "step marked in progress, in a list that may lag,"
         for number, step in enumerate(self._steps("active")):
             phrase = self._request(step, kind, "the steps in progress", _FAIR_STEP)
             yield replace(phrase, is_vital=number == 0)
@@ -87,6 +94,8 @@ class AtStake:
             name = self.mask(branch)
             yield Phrase(name, "branch", is_vital=True, item=origin.item, call=origin.call)
         yield from self._files()
+        for deed in work.shipped:
+            yield replace(self._quoted(deed, "already made", ""), is_spare=True)
         # A plan in a file is there to be read again, but an agent's own list is not.
         if work.goal and any(todo.is_open for todo in work.todos):
             for step in reversed(self._steps("done")[-_LATEST_STEPS_DONE:]):
@@ -100,6 +109,8 @@ class AtStake:
             progress = progress_of_goal(work)
             kind = f"goal ({progress})" if progress else "goal"
             yield self._request(work.goal, kind, "the goal", _FAIR_GOAL)
+            if work.instructions and is_goal_under_way(work):
+                yield Phrase("the steps and rules of the skill or command that the goal invoked")
         if work.latest_request and not goal_is_latest:
             kind = f"latest request ({state})"
             phrase = self._request(work.latest_request, kind, f"the {kind}", _FAIR_REQUEST)
@@ -125,16 +136,21 @@ class AtStake:
         origins = {edit.text: edit for edit in self._work.last_edits}
         for number, path in enumerate(edited):
             origin = origins.get(path, Statement(path))
-            is_unconfirmed = path in self._work.unconfirmed_edits
             yield Phrase(
                 text=self.mask(paths.short_path(path, among=edited)),
-                kind="edit sent, with no result yet, to" if is_unconfirmed else "edited files",
+                kind=self._kind_of_file(path),
                 class_name="the edited file|all edited files ({count})",
                 is_vital=number == 0,
                 is_spare=number >= _FILES_THAT_MATTER_MOST,
                 item=origin.item,
                 call=origin.call,
             )
+
+    def _kind_of_file(self, path: str) -> str:
+        if path in self._work.unconfirmed_edits:
+            return "edit sent, with no result yet, to"
+        history = file_history(path, self._work)
+        return f"files edited {history}" if history else "edited files"
 
     def _request(self, said: Statement, kind: str, class_name: str, fair_length: int) -> Phrase:
         phrase = self._quoted(said, kind, class_name, abridging.abridgements_of_request)

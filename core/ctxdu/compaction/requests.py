@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 
+from ctxdu.compaction.pastes import without_pastes
 from ctxdu.model import Context
 from ctxdu.model.work import Request, Statement, Work
 from ctxdu.sources.transcript.work.intent import intent_of, takes_up_findings
 from ctxdu.sources.transcript.work.prose import key_words, length_in_words
+from ctxdu.sources.transcript.work.replies import closing_question
 from ctxdu.sources.transcript.work.turns import announces_more
 
 # Chosen: more than these is a log, and no longer a help.
@@ -28,7 +30,7 @@ def requests_around_goal(work: Work, dropped: Collection[str]) -> tuple[list[str
 
     def worth_showing(requests: Sequence[Request]) -> list[str]:
         texts = [
-            _as_history(request.text)
+            _as_history(without_pastes(request.text))
             for request in requests
             if request.id not in dropped
             and _stands_alone(request.text)
@@ -62,7 +64,13 @@ def reply_taken_up(request: Statement | None, window: Context) -> str:
     if request is None or announces_more(reply):
         return ""
     said = request.text
-    if intent_of(said) != "task" or takes_up_findings(said) or _REFERS_BACK.search(said[:200]):
+    intent = intent_of(_typed(said))
+    if said.startswith("/") or intent == "chore":
+        return ""
+    if intent in ("go_ahead", "choice", "correction") or takes_up_findings(said):
+        return reply
+    is_answer = intent != "task" and bool(closing_question(reply))
+    if is_answer or _REFERS_BACK.search(said[:200]):
         return reply
     words = key_words(said)
     is_on_its_subject = 2 * len(words & key_words(reply)) > len(words)

@@ -1,9 +1,16 @@
 """Where the work stands and what comes next, in words for an agent that has seen none of it."""
 
-from ctxdu.model.text import one_line
+import re
+from collections.abc import Callable
+
+from ctxdu.model.amounts import counted
+from ctxdu.model.text import ELLIPSIS, one_line
 from ctxdu.model.work import Outcome, Statement, Work
 
 _LONGEST_COMMAND = 160
+_SHORTEST_PART = 50  # Chosen: room for a program, its subcommand and a few options.
+_MOST_PARTS = 6
+_HERE_DOCUMENT = re.compile(r"<<-? ?['\"]?(\w+)['\"]?([^\n]*)\n.*?^\s*\1\b", re.S | re.M)
 
 
 def is_same_request(one: Statement | None, other: Statement | None) -> bool:
@@ -13,6 +20,11 @@ def is_same_request(one: Statement | None, other: Statement | None) -> bool:
     if one.item is not None and one.item == other.item:
         return other.text.strip() in one.text
     return one.text.strip() == other.text.strip()
+
+
+def is_goal_under_way(work: Work) -> bool:
+    """The agent is still in the turn that set the goal."""
+    return is_same_request(work.goal, work.latest_request) and not work.latest_is_answered
 
 
 def was_interrupted(work: Work) -> bool:
@@ -52,7 +64,9 @@ def state_of(work: Work) -> str:
     if was_interrupted(work):
         return f"The user interrupted the agent's work on {request}."
     if work.phase == "editing":
-        return f"The agent had not ended its turn since {request}. It was in the middle of editing."
+        return (
+            f"The agent had not ended its turn since {request}. Its last few calls include an edit."
+        )
     return f"The agent had not ended its turn since {request}."
 
 
@@ -73,17 +87,46 @@ def next_step_of(work: Work) -> str:
     step = "Carry on from where the agent stopped. Check what is already done, and do not redo it."
     active = [todo.title for todo in work.todos if todo.status == "active"]
     if work.doing:
-        step += f' The agent last said: "{work.doing.text}". Its list of steps may lag behind that.'
+        step += f' The agent\'s last message{calls_since_reply(work)} said: "{work.doing.text}".'
+        step += " Its list of steps may lag behind that."
     elif active:
         step += f" The step in progress: {active[0]}"
     return step
 
 
-def outcome_in_words(one: Outcome) -> str:
-    command = one_line(one.command, _LONGEST_COMMAND)
+def calls_since_reply(work: Work) -> str:
+    """What the message announced may be done by now."""
+    count = work.calls_since_reply
+    return f" ({counted(count, 'tool call')} followed it)" if count else ""
+
+
+def file_history(path: str, work: Work) -> str:
+    """Empty unless the file's last edit is behind the present work."""
+    if path in work.edited_before_goal:
+        return "before this goal"
+    return "before the last commit" if path in work.edited_before_commit else ""
+
+
+def outcome_in_words(one: Outcome, mask: Callable[[str], str]) -> str:
+    """Nothing is called a success: a wrapper or a pipe may hide the exit status."""
+    command = _short_command(mask(one.command))
+    if not one.has_result:
+        return f"{command} → no result yet"
     if not one.was_run:
         return f"{command} → refused or stopped"
-    when = " (before later edits)" if one.predates_edits else ""
-    if not one.failed:
-        return f"{command} → ok{when}"  # One line of a success is seldom the one that matters.
-    return f"{command} → failed{when}: {one.line}" if one.line else f"{command} → failed{when}"
+    ending = "failed" if one.failed else "ran"
+    if one.predates_edits:
+        ending += " (before later edits)"
+    return f"{command} → {ending}: {one.line}" if one.line else f"{command} → {ending}"
+
+
+def _short_command(command: str) -> str:
+    """Each part of a chain keeps its start, since the last may be the one that matters."""
+    parts = _HERE_DOCUMENT.sub(rf"<<{ELLIPSIS}\2", command).split(" && ")
+    whole = " ".join(" && ".join(parts).split())
+    if len(whole) <= _LONGEST_COMMAND:
+        return whole
+    if len(parts) > _MOST_PARTS:
+        parts = [parts[0], ELLIPSIS, *parts[2 - _MOST_PARTS :]]
+    width = max(_SHORTEST_PART, _LONGEST_COMMAND // len(parts))
+    return " && ".join(one_line(part, width) for part in parts)

@@ -57,6 +57,7 @@ class Outcome(NamedTuple):
     was_run: bool = True
     """False if the user refused it or stopped it."""
     predates_edits: bool = False
+    has_result: bool = True
 
 
 class Compacted(NamedTuple):
@@ -120,7 +121,7 @@ class Work(NamedTuple):
     accepted: Statement | None = None
     """The findings or proposal that an unfinished request takes up without repeating them."""
     doing: Statement | None = None
-    """What the agent last said it was doing, where its list of steps may lag behind that."""
+    """What the agent's very last message announced, where its list of steps may lag behind that."""
     background: tuple[Statement, ...] = ()
     """Agents that were started in the background and have not reported."""
     branch_origin: Statement | None = None
@@ -129,3 +130,16 @@ class Work(NamedTuple):
     """Each edited path, with where it was last edited."""
     unconfirmed_edits: tuple[str, ...] = ()
     """Paths whose last edit has no result in the log."""
+    calls_since_reply: int = 0
+    """How many tool calls followed the agent's last message."""
+    in_flight_has_result: bool = True
+    instructions: str = ""
+    """The body of the skill or command that the goal invoked."""
+    delegated: tuple[str, ...] = ()
+    """The tasks given to subagents since the goal was set."""
+    shipped: tuple[Statement, ...] = ()
+    """The last commit, push and pull request since the goal, as their own output reports them."""
+    edited_before_goal: tuple[str, ...] = ()
+    """Paths that have not been edited since the goal was set."""
+    edited_before_commit: tuple[str, ...] = ()
+    """Paths whose last edit a commit followed. That commit may have left them out."""

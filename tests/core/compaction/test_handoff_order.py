@@ -52,7 +52,7 @@ def test_a_handoff_with_room_holds_all_of_the_work():
         "- make test → failed: boom\n",
         "- newest.py\n- older.py\n",
         "## Files read\n- only_read.py\n\n",
-        "- second command → ok\n- first command → ok\n",
+        "- second command → ran: fine\n- first command → ran\n",
         "```\nEarlier summary\n```",
         "> Latest reply",
     ):

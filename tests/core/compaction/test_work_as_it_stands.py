@@ -63,10 +63,9 @@ def test_a_list_that_lags_gives_way_to_what_the_agent_said():
     log.todos({"Add caching": "completed", "Debounce input": "in_progress", "Share": "pending"})
     log.say("Now let me add the share button handler:")
     log.use("Edit", {"file_path": "/app/a.js"}, "String to replace not found", failed=True)
-    log.say("Let me find the end of the source file:")
     line = line_of(log)
-    assert "doing 'Now let me add the share button handler'" in line
-    assert "as last recorded, perhaps done, 'Debounce input'" in line
+    assert "message (1 tool call followed it) 'Now let me add the share button handler'" in line
+    assert "in a list that may lag, 'Debounce input'" in line
     assert "steps done 'Add caching'" in line
     assert "a.js → failed: String to replace not found" in handoff_of(log)
     log.edit("a.js")
@@ -147,7 +146,7 @@ def test_commands_are_not_called_ok_unless_they_are():
     log.use("Bash", {"command": "git add docs"}, "It is ignored\nhint: use -f", failed=True)
     log.use("Bash", {"command": "rm x"}, "The user doesn't want to proceed", failed=True)
     text = handoff_of(log)
-    assert "make lint → ok (before later edits)" in text
+    assert "make lint → ran (before later edits): clean" in text
     assert "tail → failed: --- FAIL: TestA" in text
     assert "docs → failed: It is ignored" in text
     assert "rm x → refused or stopped" in text
@@ -194,3 +193,85 @@ def test_steps_files_and_the_branch_say_where_they_came_from():
     origins = {phrase.text: phrase.item for phrase in gate_for(result, Wishes()).preserve}
     ids = {item.id for item in result.context.items()}
     assert {origins["Write tests"], origins["topic"], origins["a.py"]} <= ids
+
+
+def test_an_intent_is_dropped_once_a_later_message_exists():
+    log = asked()
+    log.todos({"Debounce input": "in_progress"})
+    log.say("Now remove the old duplicate loop:")
+    log.edit("a.py")
+    log.say("The order looks odd. Let me check:")
+    log.read("a.py", "text")
+    assert "duplicate loop" not in line_of(log) + handoff_of(log)
+
+
+def test_a_newer_check_replaces_the_error_of_an_older_one():
+    log = asked()
+    log.use("Bash", {"command": "pnpm compile"}, "a.ts: error TS1005: no try", failed=True)
+    log.edit("a.ts")
+    log.use("Bash", {"command": "pnpm check-types"}, "a.ts: error TS2304: no name", failed=True)
+    assert [error.command for error in work_of(log).errors] == ["pnpm check-types"]
+
+
+def test_a_command_is_judged_by_its_output_and_not_by_a_missing_flag():
+    log = asked()
+    log.use("Bash", {"command": "git log -1"}, "error: an old one")
+    log.use("Bash", {"command": "wrap git commit -m x"}, "FAILED: git commit\nerror: hook\nbye")
+    trace = "Traceback (most recent call last):\n  raise error\nKeyError: 'x'"
+    log.use("Bash", {"command": "python a.py"}, trace, failed=True)
+    log.respond(tool_use("t9", "Bash", {"command": "make all"}))
+    text = handoff_of(log)
+    assert "git log -1 → ran\n" in text + "\n"
+    assert "-m x → failed: error: hook" in text
+    assert "a.py → failed: KeyError: 'x'" in text
+    assert "make all → no result yet" in text
+    assert "make all (no result yet)" in text
+
+
+def test_a_new_command_becomes_the_goal_and_brings_its_rules():
+    log = turn(ClaudeLog(), "<command-name>/first</command-name>", "a.py")
+    log.ask("<command-name>/second</command-name>")
+    log.ask("Base directory for this skill: /app/skills/second\n\nWait between waves.", isMeta=True)
+    log.use("Agent", {"description": "Count the files"}, "There are 3.")
+    assert work_of(log).goal.text == "/second"
+    text = handoff_of(log)
+    assert "Wait between waves." in text and "- Count the files" in text
+    assert "a.py (edited before this goal)" in text
+    assert "replying to" not in text
+
+
+def test_a_hedged_remark_is_no_rule_but_a_substitution_is():
+    log = turn(begun(), "It doesn't really matter, but never bundle it unless it is small")
+    turn(log, "review the plans with Alpha 4 instead")
+    turn(log, "review the plans with Beta 5 instead")
+    assert [rule.text for rule in work_of(log).constraints] == [
+        "review the plans with Beta 5 instead"
+    ]
+
+
+def test_what_was_committed_and_pushed_is_said():
+    log = asked()
+    log.edit("a.py")
+    command = f"git commit -m '{'word ' * 60}' && git push && gh pr create"
+    output = "[fix 1234abc] word\nTo host:a/b\n * [new branch] fix -> fix\nhttps://host/a/b/pull/7"
+    log.use("Bash", {"command": command}, output)
+    text = handoff_of(log)
+    assert "commit 1234abc; push to fix; pull request #7" in text
+    assert "&& git push && gh pr create → ran" in text
+    assert "a.py (edited before the last commit)" in text
+    assert work_of(log).phase == "working"
+
+
+def test_pasted_output_does_not_fill_the_handoff():
+    output = "".join(f"  {number} | x = [{number}]\n" for number in range(2000))
+    assert len(handoff_of(asked(f"Fix the lint error\n{output}"))) < 4000
+
+
+def test_a_search_is_quoted_by_its_complaint_and_a_running_command_is_not_called_ended():
+    log = asked()
+    log.use("Bash", {"command": "rg a b c"}, "rg: b: No such file\nc:1: an error", failed=True)
+    log.use("Bash", {"command": "git push"}, "Command running in background with ID: b1")
+    assert [one.line for one in work_of(log).commands] == [
+        "rg: b: No such file",
+        "this call did not wait for its end",
+    ]

@@ -1,10 +1,11 @@
 """The work in hand in a transcript. Where the evidence is weak, a thing is left out."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from ctxdu.clients.events import Compaction, Entry, Event, Thread
 from ctxdu.model.work import Compacted, Phase, Request, Statement, Work
-from ctxdu.sources.transcript.work import framing, under_way
+from ctxdu.sources.transcript.work import framing, shipping, under_way
 from ctxdu.sources.transcript.work.branch import branch_in
 from ctxdu.sources.transcript.work.constraints import constraints_in
 from ctxdu.sources.transcript.work.decisions import decisions_in
@@ -43,6 +44,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
     working = _working_turn(last)
     background = under_way.background_agents(present, steps)
     is_anything_open = bool(errors or background) or any(todo.is_open for todo in todos)
+    edited_for_goal = {path for turn in present for path in turn.edited}
     return Work(
         goal=framing.framed_goal(goal, present, thread.title) if goal else None,
         goal_is_answered=framing.is_answered(present) and not is_anything_open,
@@ -79,6 +81,13 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         summary_is_stale=bool(summary) and _has_moved_on(since, turns),
         last_reply=replies[-1].text if replies else "",
         compacted=_compacted(steps, window, summary, thread.title) if window else None,
+        calls_since_reply=under_way.calls_since_reply(turns),
+        in_flight_has_result=under_way.last_call_has_result(working),
+        instructions=framing.instructions_of(present[0], steps),
+        delegated=under_way.delegated(present),
+        shipped=shipping.shipped_in(present),
+        edited_before_goal=tuple(path for path in paths_in(edits) if path not in edited_for_goal),
+        edited_before_commit=shipping.edited_before_commit(turns),
     )
 
 
@@ -106,7 +115,9 @@ def _phase(last: Turn, *, has_errors: bool) -> Phase:
         return "step_finished" if turn.calls and not has_errors else "idle"
     if turn.was_interrupted or not (turn.request or turn.steps):
         return "idle"
-    tools = [step.entry.tool for step in turn.calls[-_CALLS_AN_EDIT_LASTS:]]
+    latest = reversed(turn.calls[-_CALLS_AN_EDIT_LASTS:])
+    since_commit = takewhile(lambda step: not shipping.runs_commit(step), latest)
+    tools = [step.entry.tool for step in since_commit]
     is_editing = any(tool and tool.action in ("edit", "write") for tool in tools)
     return "editing" if is_editing else "working"
 

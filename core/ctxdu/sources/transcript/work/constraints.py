@@ -43,6 +43,11 @@ _FOR_A_MOMENT = re.compile(
     r"|code)))",
     re.I,
 )
+_HEDGED = re.compile(
+    r"\bin that case\b|(?:n.?t|not) (?:really )?matter\b|^(?:maybe|perhaps)\b", re.I
+)
+# Only a named tool or model: "use blue instead" is an edit to make, and no way of working.
+_SUBSTITUTES = re.compile(r"\b(?:with|[Uu]se|using) [A-Z][\w.-]*(?: [\w.-]+)? instead\b")
 _FOR_GOOD = re.compile(r"\b(?:never|always|ever|from now on|going forward)\b", re.I)
 _NEEDS_LEAVE = re.compile(r"\b(?:unless|without (?:my |asking|permission|approval))", re.I)
 _PERMITS = re.compile(
@@ -86,8 +91,11 @@ def constraints_in(turns: Sequence[Turn]) -> tuple[Statement, ...]:
 def _is_rule(sentence: str) -> bool:
     if len(sentence) > _LONGEST or is_question(sentence) or _PERMITS.search(sentence):
         return False
+    if _HEDGED.search(sentence):
+        return False
     unquoted = re.sub(r'"[^"]*"|“[^”]*”|`[^`]*`', "it", sentence)
-    return any(form.search(unquoted) for form in (_FORBIDS, _REQUIRES, _OTHER_LANGUAGES))
+    forms = (_FORBIDS, _REQUIRES, _SUBSTITUTES, _OTHER_LANGUAGES)
+    return any(form.search(unquoted) for form in forms)
 
 
 def _rule(statement: Statement) -> _Rule:
@@ -112,6 +120,8 @@ def _lifts(sentence: str, words: set[str], rule: _Rule) -> bool:
     shared = words & rule.subject
     if not shared:
         return False
+    if _SUBSTITUTES.search(sentence) and _SUBSTITUTES.search(rule.statement.text):
+        return bool(shared - key_words("with instead"))
     if _PERMITS.search(sentence):
         names_the_act = rule.forbids and bool(shared & rule.verb - _ANY_ACT)
         return names_the_act or len(shared) * 2 > len(rule.subject)

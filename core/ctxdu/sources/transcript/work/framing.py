@@ -10,7 +10,7 @@ from ctxdu.sources.transcript.work.intent import takes_up_findings
 from ctxdu.sources.transcript.work.plans import UNFINISHED, approvals_in, is_plan_spent, plan_title
 from ctxdu.sources.transcript.work.prose import length_in_words, own_sentences
 from ctxdu.sources.transcript.work.replies import resolved
-from ctxdu.sources.transcript.work.turns import Turn
+from ctxdu.sources.transcript.work.turns import Turn, TurnStep
 
 _ASKS_FOR_ADVICE = re.compile(
     r"\b(?:propose|(?:come up with|make|write|draft|create) a (?:\w+ )?plan|do you think"
@@ -56,7 +56,9 @@ def _subject(turns: Sequence[Turn], title: str) -> str:
         return ""
     if not (is_go_ahead or _LEANS_ON_EARLIER.match(first.words)):
         return ""
-    if not first.words.startswith("/") and (earlier := _earlier_goal(first, title)):
+    if first.words.startswith("/") and first.previous and first.previous.request:
+        return ""  # The session's title is about earlier work.
+    if earlier := _earlier_goal(first, title):
         return f'after the earlier goal "{one_line(earlier, _WIDTH)}"'
     if title:
         return f'in the session "{one_line(title, _WIDTH)}"'
@@ -96,3 +98,18 @@ def is_answered(turns: Sequence[Turn]) -> bool:
         return False
     report = worked[-1].ending
     return report is not None and not UNFINISHED.search(report.entry.text[-400:])
+
+
+def instructions_of(goal: Turn, steps: Sequence[TurnStep]) -> str:
+    """The body of the skill or command that the request invoked, which the client put after it."""
+    start = next((index for index, step in enumerate(steps) if step is goal.request), None)
+    if start is None:
+        return ""
+    for step in steps[start + 1 :]:
+        entry = step.entry
+        if entry.kind in ("request", "reply", "call"):
+            break
+        is_expansion = step is steps[start + 1] and goal.words.startswith("/")
+        if entry.invoked_skill or (is_expansion and entry.kind == "instructions"):
+            return entry.text.strip()
+    return ""

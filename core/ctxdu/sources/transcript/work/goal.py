@@ -7,7 +7,7 @@ from itertools import dropwhile, zip_longest
 
 from ctxdu.clients.events import Thread
 from ctxdu.model.work import Statement
-from ctxdu.sources.transcript.work.intent import changes_subject, opens_with_task
+from ctxdu.sources.transcript.work.intent import changes_subject, intent_of, opens_with_task
 from ctxdu.sources.transcript.work.plans import approvals_in, plan_title
 from ctxdu.sources.transcript.work.prose import (
     key_words,
@@ -82,6 +82,8 @@ def _replaces(turn: Turn, following: Turn | None, goal: _Goal, title: str) -> bo
     if turn.intent == "task":
         return _task_replaces(turn, goal, title)
     if turn.words.startswith("/"):
+        if goal.words.startswith("/") and turn.calls and intent_of(turn.words[1:]) != "chore":
+            return True
         return len(turn.calls) >= _ERRAND and (goal.words.startswith("/") or bool(turn.edited))
     if length_in_words(turn.words) < _FEWEST_WORDS:
         return False

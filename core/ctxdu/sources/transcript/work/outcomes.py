@@ -26,6 +26,21 @@ _FAILURE_REPORT = re.compile(
     r"|^npm (?:ERR!|error)|^make: \*\*\*",
     re.M,
 )
+_VERDICT_OF_FAILURE = re.compile(r"^(?:FAIL(?:ED)?\b|error(?:\[\w+\])?: |fatal: )", re.M)
+_SHOWS_OTHER_TEXT = re.compile(r"\b(?:logs?|show|diff|view|cat(?! <<)|sed|rg|curl|journalctl)\b")
+_NAMED_ERROR = re.compile(
+    r"^(?:E +)?[\w.]*(?:Error|Exception): .+|^.*\b(?:error|fatal)(?:\[\w+\]| TS\d+)?: .+", re.M
+)
+_SHIPS = re.compile(r"\bgit (?:commit|push|merge|rebase|pull)\b|\bgh pr (?:create|merge)\b")
+_TALLY = re.compile(r"^.*\b\d+ (?:pass(?:ed|ing)?|fail(?:ed|ing)?)\b.*$", re.M)
+_REPORT = re.compile(
+    r"(?:ok|clean|success|all checks passed)\b|.*\b\d+ files? changed|.*\.\.\w+ .* -> ", re.I
+)
+_COMPLAINT = re.compile(r"^(?:rg|grep|ls|find|cat|sed|diff|head|tail|\w*sh|\(eval\)):.+", re.M)
+_STILL_RUNNING = re.compile(
+    r"^(?:Process running with session ID|Command running in background)", re.M
+)
+_LAST_LINES = 3  # Chosen: an error further up may be one that a passing test provoked.
 _SHORT_OUTPUT = 6  # In lines. Chosen: a short complaint opens with its cause, and advice follows.
 _SHELL_WORDS = ("cd", "echo", "export", "sleep", "tail", "head", "grep", "true")
 _RUNNER = re.compile(r"\b(?:(?:uv|poetry) run|npx|bunx|python3? -m|mise exec --|timeout \d+) ")
@@ -42,26 +57,60 @@ def outcome_of(result: Entry) -> Outcome:
     command = (result.tool.command or result.tool.label) if result.tool else ""
     if result.is_interruption or (result.failed and _DECLINED.search(result.text[:300])):
         return Outcome(base_id(result), command, failed=False, line="not run", was_run=False)
+    if _STILL_RUNNING.search(result.text[:200]):
+        # A later poll may have seen it end, so nothing is said of that.
+        return Outcome(
+            base_id(result), command, failed=False, line="this call did not wait for its end"
+        )
     output = re.sub(r"\x1b\[[0-9;]*m|</?tool_use_error>", "", result.text[-4000:])
     output = _STATUS_LINE.sub("", output).strip()
     failed = result.failed or _hides_failure(command, output)
-    line = _cause(command, output) if failed else output.rpartition("\n")[2]
+    if failed and _LOOKUP.match(command):
+        output = result.text  # Its complaint may come before all that it found.
+    line = _cause(command, output) if failed else _report(command, output)
     return Outcome(base_id(result), command, failed=failed, line=one_line(line, 200))
 
 
+def _report(command: str, output: str) -> str:
+    """What a check or a delivery says of itself. Any other output is content, and not a verdict."""
+    if _LOOKUP.match(command) or not (_is_check(command) or _SHIPS.search(command)):
+        return ""
+    tallies = _TALLY.findall(output)
+    if tallies:
+        return "; ".join(tally.strip("= ") for tally in tallies[-2:])
+    last = output.rpartition("\n")[2]
+    return last if _REPORT.match(last) else ""
+
+
+def _is_check(command: str) -> bool:
+    programs = map(" ".join, _programs(command))
+    return any(_CHECK.search(one) and not _LOOKUP.match(one) for one in programs)
+
+
 def _hides_failure(command: str, output: str) -> bool:
-    """A pipe, or a command that follows, hides the exit status of a check but not its report."""
+    """A wrapper, a pipe or a command that follows hides an exit status, but not the report."""
+    ending = "\n".join(output.splitlines()[-_LAST_LINES:])
+    is_content = _LOOKUP.match(command) or _SHOWS_OTHER_TEXT.search(command.partition("\n")[0])
+    if not is_content and _VERDICT_OF_FAILURE.search(ending):
+        return True
+    if not is_content and _is_check(command) and _FAILED_TESTS.search(ending):
+        return True
     if "|" in command and _FAILED_TESTS.search(output[-300:]):
         return True
-    checks = [one for one in map(" ".join, _programs(command)) if _CHECK.search(one)]
-    runs_check = any(not _LOOKUP.match(check) for check in checks)
-    return runs_check and bool(re.search(r"[|;]", command) and _FAILURE_REPORT.search(output))
+    return _is_check(command) and bool(
+        re.search(r"[|;]", command) and _FAILURE_REPORT.search(output)
+    )
 
 
 def _cause(command: str, output: str) -> str:
     lines = output.splitlines() or [""]
     if _LOOKUP.match(command):
-        return lines[-1]  # What a file says of errors is not this command's error.
+        # What a file says of errors is not this command's error.
+        complaint = _COMPLAINT.search(output)
+        return complaint[0] if complaint else ""
+    if named := _NAMED_ERROR.findall(output):
+        # A traceback ends with its cause, and a compiler begins with it.
+        return str(named[-1] if "Traceback (most" in output else named[0])
     standouts = standout_lines(output)
     if telling := _ERROR_LINE.findall("\n".join(standouts)) or _ERROR_LINE.findall(output):
         return str(telling[0])
@@ -73,13 +122,20 @@ def _cause(command: str, output: str) -> str:
 def commands_in(turns: Sequence[Turn], limit: int) -> tuple[Outcome, ...]:
     found: list[Outcome] = []
     was_edited_since = False
+    answered = {step.entry.call_id for turn in turns for step in turn.results("run")}
     for step in (step for turn in reversed(turns) for step in reversed(turn.steps)):
         tool = step.entry.tool
         if len(found) == limit:
             break
-        if tool is None or step.entry.kind != "result":
+        if tool is None:
             continue
-        if tool.action == "run":
+        if step.entry.kind != "result":
+            if tool.action == "run" and step.entry.call_id not in answered:
+                command = tool.command or tool.label
+                found.append(
+                    Outcome(base_id(step.entry), command, failed=False, line="", has_result=False)
+                )
+        elif tool.action == "run":
             outcome = outcome_of(step.entry)
             is_outdated = was_edited_since and bool(_CHECK.search(outcome.command))
             found.append(outcome._replace(predates_edits=is_outdated))
@@ -98,19 +154,24 @@ def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:
         stretch.append(before)  # A request that cut in did not settle anything.
     found = []
     run_since: set[tuple[str, ...]] = set()
-    has_moved_on = was_checked = False
+    has_moved_on = was_checked = was_tested = False
     for one in reversed(commands_in(stretch[::-1], _COMMANDS_THAT_MATTER)):
+        if not (one.has_result and one.was_run):
+            continue
         programs = _programs(one.command)
         is_check = any(_CHECK.search(" ".join(program)) for program in programs)
         # A failed test stands until it is run again. Other failures are simply worked around.
-        is_settled = was_checked if is_check else has_moved_on
+        is_settled = was_tested if is_check else has_moved_on
+        # Scripts wrap one compiler under several names, so the newer report is the one to trust.
+        is_settled |= one.predates_edits and was_checked and "test" not in one.command
         says_why = is_check or _ERROR_LINE.search(one.line)
         is_lookup = _LOOKUP.match(one.command)
         if one.failed and says_why and not (is_settled or is_lookup or programs & run_since):
             found.append(one)
         run_since |= programs
         has_moved_on = True
-        was_checked |= is_check and "test" in one.command
+        was_checked |= is_check
+        was_tested |= is_check and "test" in one.command
     return tuple(found)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from ctxdu.io.values import table, text
 from ctxdu.model.text import one_line
@@ -34,16 +35,33 @@ def doing(turn: Turn, todos: Sequence[Todo]) -> Statement | None:
 
 
 def _last_announcement(turn: Turn) -> Statement | None:
-    """A look around serves whatever was announced before it, and so is passed over."""
+    """Only the very last message counts: what an older one announced may be done."""
     for step in reversed(turn.steps):
         if step.entry.tool and step.entry.tool.action == "plan":
             return None
-        said = sentences(step.entry.text) if step.entry.kind == "reply" else []
-        for sentence in reversed(said):
+        if step.entry.kind != "reply":
+            continue
+        for sentence in reversed(sentences(step.entry.text)):
             is_whole = len(key_words(sentence)) > _WORDS_THAT_NAME_A_STEP
             if NARRATION.match(sentence) and is_whole and not _LOOKS.match(sentence):
                 return step.stating(one_line(sentence.rstrip(":"), _WIDTH))
+        return None
     return None
+
+
+def calls_since_reply(turns: Sequence[Turn]) -> int:
+    kinds = (step.entry.kind for turn in reversed(turns) for step in reversed(turn.steps))
+    return list(takewhile(lambda kind: kind != "reply", kinds)).count("call")
+
+
+def last_call_has_result(turn: Turn) -> bool:
+    answered = {step.entry.call_id for step in turn.steps if step.entry.kind == "result"}
+    return not turn.calls or turn.calls[-1].entry.call_id in answered
+
+
+def delegated(turns: Sequence[Turn]) -> tuple[str, ...]:
+    started = (step for turn in turns for step in turn.uses("agent") if not step.entry.failed)
+    return tuple(dict.fromkeys(one_line(_task_of(step), _WIDTH) for step in started))
 
 
 def failed_edits(turn: Turn) -> tuple[Outcome, ...]:

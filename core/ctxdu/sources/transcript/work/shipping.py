@@ -1,0 +1,50 @@
+"""Commits, pushes and pull requests. Only their own output counts as evidence."""
+
+import re
+from collections.abc import Sequence
+
+from ctxdu.model.work import Statement
+from ctxdu.sources.transcript.work.turns import Turn, TurnStep, paths_in
+
+_COMMITS = re.compile(r"\bgit (?:-[Cc] \S+ )*commit\b")
+_COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) )?([0-9a-f]{7,})\] ", re.M)
+_PUSHES = re.compile(r"\bgit (?:-[Cc] \S+ )*push\b(?!.*(?:--dry-run| -n\b))")
+_PUSHED = re.compile(r"^To \S+\n[ +*]*(?:\w+\.{2,3}\w+|\[new branch\]) +\S+ -> (\S+)", re.M)
+_OPENS = re.compile(r"\bgh pr create\b")
+_OPENED = re.compile(r"^https://\S+/pull/(\d+)\s*$", re.M)
+_DEEDS = (
+    (_COMMITS, _COMMITTED, "commit {}"),
+    (_PUSHES, _PUSHED, "push to {}"),
+    (_OPENS, _OPENED, "pull request #{}"),
+)
+
+
+def shipped_in(turns: Sequence[Turn]) -> tuple[Statement, ...]:
+    """The last of each kind, in the order in which they happened."""
+    last: dict[str, Statement] = {}
+    for step in (step for turn in turns for step in turn.results("run")):
+        for command, report, wording in _DEEDS:
+            if command.search(_command_of(step)) and (names := report.findall(step.entry.text)):
+                last.pop(wording, None)
+                last[wording] = step.stating(wording.format(names[-1]))
+    return tuple(last.values())
+
+
+def edited_before_commit(turns: Sequence[Turn]) -> tuple[str, ...]:
+    before: set[str] = set()
+    since: set[str] = set()
+    for step in (step for turn in turns for step in turn.uses("run", "edit", "write")):
+        if step.entry.tool and step.entry.tool.action != "run":
+            since.update(paths_in([step]))
+        elif runs_commit(step) and _COMMITTED.search(step.entry.text):
+            before |= since
+            since = set()
+    return tuple(sorted(before - since))
+
+
+def runs_commit(step: TurnStep) -> bool:
+    return _COMMITS.search(_command_of(step)) is not None
+
+
+def _command_of(step: TurnStep) -> str:
+    return step.entry.tool.command if step.entry.tool else ""
