@@ -9,7 +9,7 @@ from ctxdu.io import files
 from ctxdu.io.parsing import parse_json
 from ctxdu.model.errors import CtxduError, InputError, suggestion
 from ctxdu.sources.task.documents import document_in
-from ctxdu.sources.task.layouts import kiro, spec_kit, tickets
+from ctxdu.sources.task.layouts import kiro, openspec, spec_kit, tickets
 from ctxdu.sources.task.model import Task, TaskFolder
 
 # Where the tools keep one task folder for each feature or bug.
@@ -26,11 +26,13 @@ _COLLECTIONS = (
     "features",
     "bugs",
     "spec",
+    "openspec/changes",
 )
 _TOOL_FOLDERS = (".kiro", ".opencode", ".specify", ".work")
 _LOOKED_FOR = (
     ".tickets/ or tickets/ (tk, OpenCode), tasks.md with requirements.md (Kiro) or with spec.md "
-    "(spec-kit), here and under .kiro/specs, specs and .opencode"
+    "(spec-kit) or with proposal.md (OpenSpec), here and under .kiro/specs, specs, .opencode and "
+    "openspec/changes"
 )
 
 
@@ -73,8 +75,10 @@ def _feature_folder(folder: Path) -> Path:
 
 def _collected(folder: Path) -> Iterator[Path]:
     collections = [folder / name for name in _COLLECTIONS]
-    if folder.name in ("specs", "features", "bugs", "spec"):
+    if folder.name in ("specs", "features", "bugs", "spec", "changes", "archive"):
         collections.append(folder)
+    if folder.name == "openspec":
+        collections.append(folder / "changes")
     for collection in collections:
         with contextlib.suppress(CtxduError):
             inside = files.children(collection)
@@ -90,7 +94,12 @@ def _read(folder: Path) -> TaskFolder | None:
         return None
     if spec_kit.lists_tasks(files.read_text(listing)):
         return spec_kit.read(folder, root)
-    task_folder = kiro.read(folder, root)
+    if openspec.is_change(folder):
+        task_folder = openspec.read(folder, root)
+    elif spec_kit.is_feature(folder):
+        task_folder = spec_kit.read(folder, root)
+    else:
+        task_folder = kiro.read(folder, root)
     return task_folder if task_folder.tasks else tickets.read(folder, root, stores=[])
 
 
@@ -106,7 +115,8 @@ def _upwards(folder: Path) -> Iterator[Path]:
 
 def _root_of(folder: Path) -> Path:
     for path in _upwards(folder):
-        if path.name in _TOOL_FOLDERS:
+        is_openspecs = path.name == "openspec" and files.is_folder(path / "changes")
+        if path.name in _TOOL_FOLDERS or is_openspecs:
             return path.parent
         if any(files.stamp(path / name) for name in (".git", ".work", ".specify")):
             return path
@@ -141,7 +151,10 @@ def find_task(folders: Sequence[TaskFolder], id: str, named: Path) -> tuple[Task
         raise InputError(
             named, f"task {id}: ambiguous; give the whole id and its folder: {candidates}"
         )
-    return matches[0]
+    task_folder, task = matches[0]
+    if task_folder.layout == openspec.LAYOUT:
+        task = openspec.with_criteria(task_folder, task)  # Too slow to do for every task.
+    return task_folder, task
 
 
 def active_folder(folders: Sequence[TaskFolder]) -> TaskFolder:

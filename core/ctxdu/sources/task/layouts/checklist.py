@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from ctxdu.items.plan_steps import status_of_mark
 from ctxdu.model.work import Status
 from ctxdu.shorten.markdown import lines_outside_fences
+from ctxdu.sources.task.layouts.numbering import as_bullets
 
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _BOX = r"\s*(?:[-*+]|#{2,6})\s*\[(?P<mark>[ xX~>/-])\](?P<optional>\\?\*)?\s+[*~\[]*(?:Task )?"
-_ANY_BOX = re.compile(r"(\s*)[-*+] \[.\]")
+_ANY_BOX = re.compile(r"(\s*)(?:[-*+]|\d+[.)]) \[.\]")
 _AFTER_ID = r"[.\]]?[*:]*(?:\s+|$)(?P<title>.*)"
 _TEXT_AT_MARGIN = re.compile(r"[^\s*+`-]|\*\*")
 _ANY_LEVEL = 7  # Deeper than any heading, so that the next one starts a phase.
@@ -41,8 +42,10 @@ def checklist_entries(text: str, id_pattern: str) -> Iterator[ChecklistEntry]:
     current: ChecklistEntry | None = None
     phase = ""
     phase_level = _ANY_LEVEL
-    for number, (line, is_prose) in enumerate(lines_outside_fences(text), start=1):
-        box = box_with_id.match(line) if is_prose else None
+    lines = list(lines_outside_fences(text))
+    bulleted = as_bullets([line if is_prose else "" for line, is_prose in lines])
+    for number, (line, is_prose) in enumerate(lines, start=1):
+        box = box_with_id.match(bulleted[number - 1])
         heading = _HEADING.match(line) if is_prose else None
         if current and (box or heading or _ends_detail(current, line, is_prose)):
             yield current

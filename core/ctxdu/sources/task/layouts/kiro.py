@@ -8,11 +8,11 @@ from pathlib import Path
 from ctxdu.io import files
 from ctxdu.sources.task.documents import NAMED_ID, THROUGH, document_in, named_ids
 from ctxdu.sources.task.layouts.checklist import ChecklistEntry, checklist_entries
+from ctxdu.sources.task.layouts.numbering import NUMBERED_ID, parent_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
 
 _NUMBER = r"\d{1,4}(?:\.\d{1,4})*"
-_TASK_ID = r"\d{1,4}[a-z]?(?:\.\d{1,4}[a-z]?)*"
 _REFERENCES = re.compile(
     r"(?:(?:^|[_*(])[\s*+_-]*(?:Requirements?|Req|要件|需求)[*_]*\s*[:：]|Validates[*:\s]*(?:Requirements?)?)(.*)",
     re.M | re.I,
@@ -29,12 +29,12 @@ _LONGEST_RANGE = 200  # Chosen: a longer one is a slip, and must not fill the me
 
 def read(folder: Path, root: Path) -> TaskFolder:
     listing = document_in(folder, "tasks.md")
-    listed = list(checklist_entries(files.read_text(listing), _TASK_ID)) if listing else []
-    parents = {one.id.rpartition(".")[0] for one in listed}
+    listed = list(checklist_entries(files.read_text(listing), NUMBERED_ID)) if listing else []
+    parents = {parent_of(one.id) for one in listed}
     boxes = {one.id for one in listed if not one.is_heading}
     listed = [one for one in listed if not one.is_heading or one.id in parents - boxes]
     origin = files.shown(listing or folder, root)
-    tasks = list(_in_order(listed, [_task(one, origin) for one in listed], parents))
+    tasks = list(_in_order(listed, [_task(one, origin, boxes) for one in listed], parents))
     tasks = [_with_children(task, tasks) if task.id in parents else task for task in tasks]
     names = ("requirements.md", "bugfix.md", "design.md")
     specs = tuple(filter(None, (document_in(folder, name) for name in names)))
@@ -48,7 +48,7 @@ def read(folder: Path, root: Path) -> TaskFolder:
     )
 
 
-def _task(listed: ChecklistEntry, origin: str) -> Task:
+def _task(listed: ChecklistEntry, origin: str, known_ids: set[str]) -> Task:
     text = f"{listed.title}\n{listed.detail}"
     sections = (
         part.strip(" _*`")
@@ -62,14 +62,21 @@ def _task(listed: ChecklistEntry, origin: str) -> Task:
         origin=f"{origin}:{listed.line}",
         description=listed.detail,
         status_word="optional, open" if listed.is_optional and listed.status == "open" else "",
-        depends_on=tuple(id for line in _DEPENDS.findall(text) for id in _ids(line)),
+        depends_on=tuple(id for line in _DEPENDS.findall(text) for id in _needed(line, known_ids)),
         files=paths_in(text),
         cites=tuple(dict.fromkeys(id for line in _REFERENCES.findall(text) for id in _cited(line))),
         sections=tuple(filter(None, sections)),
-        parent=listed.id.rpartition(".")[0],
+        parent=parent_of(listed.id),
         phase=listed.phase,
         is_heading=listed.is_heading,
     )
+
+
+def _needed(line: str, known_ids: set[str]) -> list[str]:
+    """1-2 is the task of that id if there is one, and otherwise a range."""
+    dashed = [id for id in re.findall(NUMBERED_ID, line) if "-" in id and id in known_ids]
+    rest = re.sub(NUMBERED_ID, lambda match: "" if match[0] in dashed else match[0], line)
+    return [*dashed, *_ids(rest)]
 
 
 def _cited(line: str) -> Iterator[str]:
@@ -117,7 +124,7 @@ def _in_order(
 
 def _with_children(parent: Task, tasks: Sequence[Task]) -> Task:
     """A parent's work is its subtasks'."""
-    children = [task for task in tasks if task.id.startswith(f"{parent.id}.")]
+    children = [task for task in tasks if task.id.startswith((f"{parent.id}.", f"{parent.id}-"))]
     lines = (
         f"- [{'x' if child.is_finished else ' '}] {child.id} {child.title}" for child in children
     )

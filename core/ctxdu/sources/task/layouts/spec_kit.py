@@ -7,6 +7,7 @@ from pathlib import Path
 from ctxdu.io import files
 from ctxdu.sources.task.documents import CRITERION_ID, document_in, named_ids
 from ctxdu.sources.task.layouts.checklist import ChecklistEntry, checklist_entries
+from ctxdu.sources.task.layouts.numbering import NUMBERED_ID
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
 
@@ -20,13 +21,20 @@ _DOCUMENTS = ("spec.md", "plan.md", "data-model.md", "research.md")
 
 def lists_tasks(text: str) -> bool:
     """Whether a tasks.md has checkboxes or headings with ids such as T001."""
-    return re.search(rf"^\s*(?:[-*+] \[.\]|#+(?: \[.\])?) [*\[]*{TASK_ID}", text, re.M) is not None
+    start = r"(?:[-*+]|\d+[.)]) \[.\]|#+(?: \[.\])?"
+    return re.search(rf"^\s*(?:{start}) [*\[]*{TASK_ID}", text, re.M) is not None
+
+
+def is_feature(folder: Path) -> bool:
+    """Whether the documents are spec-kit's, however the tasks are numbered."""
+    is_kiros = document_in(folder, "requirements.md") or document_in(folder, "bugfix.md")
+    return not is_kiros and document_in(folder, "spec.md") is not None
 
 
 def read(folder: Path, root: Path) -> TaskFolder:
     listing = document_in(folder, "tasks.md")
     text = files.read_text(listing) if listing else ""
-    entries = list(checklist_entries(text, TASK_ID))
+    entries = list(checklist_entries(text, TASK_ID if lists_tasks(text) else NUMBERED_ID))
     # Headings are the tasks only in a list that has no checkboxes.
     entries = [entry for entry in entries if not entry.is_heading] or entries
     return TaskFolder(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ _STORES = (
 # Agents often write \n for a line break. The first group is code or a quotation, where it stays.
 _ESCAPED_NEWLINE = re.compile(r"(`[^`\n]*`|\"[^\"\n]{0,40}\"|'\\n')|(?<!\\)\\n")
 _FILES_LABEL = r"Files(?: to (?:modify|change|touch|create)| touched| changed| affected)?"
+_TICKETS_REMEMBERED = 4096  # Chosen: far more than a real store holds.
 _LEGACY_TASK = re.compile(r"([A-Z]+-\d+\w*)\s*[:–—-]\s*(.+)")
 
 
@@ -62,10 +64,16 @@ def read(folder: Path, root: Path, stores: Sequence[Path]) -> TaskFolder:
 def _ticket(path: Path, root: Path, warnings: list[str]) -> Task | None:
     origin = files.shown(path, root)
     try:
-        front = split_front_matter(files.read_text(path), origin)
+        return _parsed_ticket(files.read_text(path), origin, path.stem)
     except InputError as problem:
         warnings.append(str(problem))
         return None
+
+
+@lru_cache(_TICKETS_REMEMBERED)
+def _parsed_ticket(text: str, origin: str, file_stem: str) -> Task | None:
+    """Remembered by text: the live screen loads a whole folder again when one file changes."""
+    front = split_front_matter(text, origin)
     if not (front.text("id") or front.text("status")):
         return None
     body = front.body
@@ -76,8 +84,8 @@ def _ticket(path: Path, root: Path, warnings: list[str]) -> Task | None:
     cited = [match[0] for entry in listed if (match := CRITERION_ID.match(entry))]
     labelled_complexity = _labelled(description, "Complexity").partition("\n")[0]
     return Task(
-        id=front.text("id") or path.stem,
-        title=title or front.text("title") or path.stem,
+        id=front.text("id") or file_stem,
+        title=title or front.text("title") or file_stem,
         status=status_named(front.text("status")),
         origin=origin,
         description=description,
