@@ -163,7 +163,7 @@ def test_a_tiny_terminal_an_unwritable_home_and_a_deleted_source(tmux):
 @pytest.mark.parametrize("example", ["orchestrator", "transcript", "project", "task"])
 def test_every_example_opens_without_colour(tmux, example):
     tmux.start(f"NO_COLOR=1 {CTXDU} demo {example}", (80, 24))
-    tmux.wait_for("total")
+    tmux.wait_for("Component")
     assert "▓" in tmux.screen()
 
 

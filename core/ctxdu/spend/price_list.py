@@ -28,14 +28,14 @@ _MILLION = 1_000_000
 _GATEWAY_WRAPPING = re.compile(r"^.*/|^(\w+\.)?anthropic\.|-v\d+:\d+$|@\d+$|\[\w+\]$")
 
 
-class Tier(NamedTuple):
+class PriceTier(NamedTuple):
     above: int
     """A prompt larger than this pays these rates for all its tokens."""
     rates: Rates
 
 
 class Period(NamedTuple):
-    tiers: list[Tier]
+    tiers: list[PriceTier]
     """From the smallest prompts to the largest."""
     since: float = 0
     daily_from: int = 0
@@ -85,7 +85,7 @@ def _read(path: Path, key: list[Any]) -> list[Period] | None:
         if stored["key"] != key or stored["checksum"] != _checksum(stored["periods"]):
             return None
         return [
-            Period([Tier(above, Rates(*rates)) for above, rates in tiers], *when)
+            Period([PriceTier(above, Rates(*rates)) for above, rates in tiers], *when)
             for tiers, *when in stored["periods"]
         ]
     except (InputError, ValueError, TypeError, KeyError, RecursionError):
@@ -132,7 +132,7 @@ def _seconds_after_midnight(clock: time) -> int:
     return round(datetime.combine(first_day, clock, clock.tzinfo or UTC).timestamp()) % DAY
 
 
-def _tiers(price: "ModelPrice") -> list[Tier]:
+def _tiers(price: "ModelPrice") -> list[PriceTier]:
     """Empty for a model that is not priced by the token."""
     if price.input_mtok is None:
         return []
@@ -147,7 +147,7 @@ def _tiers(price: "ModelPrice") -> list[Tier]:
     ]
     starts = {tier.start for rate in by_kind for tier in getattr(rate, "tiers", ())}
     return [
-        Tier(above, Rates(*(_per_token(rate, above) for rate in by_kind)))
+        PriceTier(above, Rates(*(_per_token(rate, above) for rate in by_kind)))
         for above in sorted({0, *starts})
     ]
 
