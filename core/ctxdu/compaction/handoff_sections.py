@@ -1,8 +1,9 @@
-"""What each section of a handoff says, and what it gives up first."""
+"""What each section of a handoff says."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from ctxdu.compaction import handoff_order
 from ctxdu.compaction.handoff_items import ItemMaker, Trim, bullet, quoted
 from ctxdu.compaction.old_summary import useful_part
 from ctxdu.compaction.pastes import without_pastes
@@ -21,35 +22,11 @@ from ctxdu.model.work import Outcome, Work
 from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.text import fenced
 
-# What is cheapest to find again goes first, and the user's own words last.
-_FILE_READ = (Trim(1),)
-_COMMAND = (Trim(2),)
-_STALE_DOCUMENT = (Trim(0, 300), Trim(4))
-_EARLIER_REPLY = (Trim(0, 1000), Trim(4))
-_EARLIER_REQUEST = (Trim(3, 150), Trim(5, 60), Trim(6))
-_REQUEST_SINCE_GOAL = (Trim(5, 150), Trim(8, 60), Trim(11))
-_DOCUMENT = (Trim(3, 2500), Trim(7, 600), Trim(10, 150), Trim(12))
-_DONE_STEP = (Trim(9),)
-_FILE_EDITED = (Trim(10),)
-_LAST_WORDS = (Trim(4, 900), Trim(9, 300), Trim(13, 80), Trim(18))
-_REPLIED_TO = (Trim(4, 1500), Trim(9, 400), Trim(12))
-_INTRODUCTION = (Trim(14),)
-_ERROR = (Trim(14),)
-_PIN = (Trim(10, 400), Trim(14, 40), Trim(19))
-_OPEN_STEP = (Trim(15),)
-_DECISION = (Trim(16),)
-_PLACE = (Trim(17),)
-_CONSTRAINT = (Trim(20),)
-_GOAL = (Trim(7, 800), Trim(10, 250), Trim(13, 70), Trim(22))
-_VITAL = (Trim(13, 70), Trim(21))
-_STANDING = (Trim(23),)
-_LATEST_REQUEST = (Trim(7, 1200), Trim(11, 300), Trim(13, 90), Trim(24, 8))
-
 _STEPS = {
-    "open": ("[ ]", _OPEN_STEP),
-    "active": ("[ ] (in progress)", _VITAL),
-    "done": ("[x]", _DONE_STEP),
-    "cancelled": ("[x] (cancelled)", _DONE_STEP),
+    "open": ("[ ]", handoff_order.OPEN_STEP),
+    "active": ("[ ] (in progress)", handoff_order.VITAL),
+    "done": ("[x]", handoff_order.DONE_STEP),
+    "cancelled": ("[x] (cancelled)", handoff_order.DONE_STEP),
 }
 # Chosen: more than these is a log, and no longer a help.
 _MOST_FILES_READ = 20
@@ -76,13 +53,17 @@ class Sections:
 
     def introduction(self) -> list[Item]:
         text = "Another agent session began this work. Read files again before you change them."
-        return [self.make.one(text, _INTRODUCTION)]
+        return [self.make.one(text, handoff_order.INTRODUCTION)]
 
     def goal(self) -> list[Item]:
         work = self._work
         if work.goal is None:
             return []
-        cuts = _LATEST_REQUEST if is_same_request(work.goal, work.latest_request) else _GOAL
+        cuts = (
+            handoff_order.LATEST_REQUEST
+            if is_same_request(work.goal, work.latest_request)
+            else handoff_order.GOAL
+        )
         return [self.make.one(work.goal.text, cuts, frame=quoted, most=_room_for(work.goal.text))]
 
     def instructions(self) -> list[Item]:
@@ -93,22 +74,26 @@ class Sections:
             head = "The agent has been through some or all of it. The sections above override it:"
             return [self._overtaken(head, work.instructions, _MOST_OF_A_SPENT_PLAN)]
         head = "Some of its steps may be done:"
-        return [self._document(head, work.instructions, _DOCUMENT, order=2)]
+        return [self._document(head, work.instructions, handoff_order.DOCUMENT, order=2)]
 
     def delegated(self) -> list[Item]:
-        return self.make.listed(self._work.delegated[-_MOST_COMMANDS:], _FILE_EDITED)
+        return self.make.listed(self._work.delegated[-_MOST_COMMANDS:], handoff_order.FILE_EDITED)
 
     def state(self) -> list[Item]:
         work = self._work
         items = []
         if work.approved and not is_same_request(work.approved, work.latest_request):
-            items.append(self._said("A go-ahead that the user gave:", work.approved.text, _VITAL))
+            items.append(
+                self._said(
+                    "A go-ahead that the user gave:", work.approved.text, handoff_order.VITAL
+                )
+            )
         if work.latest_request and not is_same_request(work.goal, work.latest_request):
             head = "The user's latest request:"
             text = work.latest_request.text
-            items.append(self._said(head, text, _LATEST_REQUEST, most=_room_for(text)))
+            items.append(self._said(head, text, handoff_order.LATEST_REQUEST, most=_room_for(text)))
         if state := state_of(work):
-            items.append(self.make.one(state, _STANDING))
+            items.append(self.make.one(state, handoff_order.STANDING))
         action = work.in_flight.text if work.in_flight else ""
         if action and not work.in_flight_has_result:
             action += " (no result yet)"
@@ -121,36 +106,40 @@ class Sections:
             "Session title, perhaps out of date": self.window.facts.title,
         }
         lines = [f"{name}: {value}" for name, value in place.items() if value]
-        return items + self.make.listed(lines, _PLACE)
+        return items + self.make.listed(lines, handoff_order.PLACE)
 
     def next_step(self) -> list[Item]:
         items = []
         if step := next_step_of(self._work):
-            items.append(self.make.one(step, _STANDING, order=1))
+            items.append(self.make.one(step, handoff_order.STANDING, order=1))
         if question := self._work.awaiting:
-            items.append(self.make.one(question.text, _VITAL, frame=quoted))
+            items.append(self.make.one(question.text, handoff_order.VITAL, frame=quoted))
         return items
 
     def decisions(self) -> list[Item]:
-        return self._oldest_cut_first([one.text for one in self._work.decisions], _DECISION)
+        return self._oldest_cut_first(
+            [one.text for one in self._work.decisions], handoff_order.DECISION
+        )
 
     def constraints(self) -> list[Item]:
-        return self._oldest_cut_first([one.text for one in self._work.constraints], _CONSTRAINT)
+        return self._oldest_cut_first(
+            [one.text for one in self._work.constraints], handoff_order.CONSTRAINT
+        )
 
     def last_words(self) -> list[Item]:
         work = self._work
         reply = work.last_reply.strip()
         conclusion = work.conclusion.text.strip() if work.conclusion else ""
         if work.latest_is_answered and (conclusion or reply):
-            return [self.make.one(conclusion or reply, _LAST_WORDS, frame=quoted)]
+            return [self.make.one(conclusion or reply, handoff_order.LAST_WORDS, frame=quoted)]
         items = []
         earlier = reply_before(work.latest_request, self.window)
         if conclusion and conclusion not in reply and conclusion != earlier:
             head = "Its last conclusion, which later work may have overtaken:"
-            items.append(self._said(head, conclusion, _LAST_WORDS))
+            items.append(self._said(head, conclusion, handoff_order.LAST_WORDS))
         if reply and reply != earlier:
             head = f"Its last message{calls_since_reply(work)}:"
-            items.append(self._said(head, reply, _LAST_WORDS, order=1))
+            items.append(self._said(head, reply, handoff_order.LAST_WORDS, order=1))
         return items
 
     def replied_to(self) -> list[Item]:
@@ -164,11 +153,13 @@ class Sections:
         if before_goal and before_goal != before_latest:
             head = "The agent's message before the goal was set, now out of date:"
             items.append(
-                self._said(head, before_goal, _EARLIER_REPLY, most=_MOST_OF_AN_EARLIER_REPLY)
+                self._said(
+                    head, before_goal, handoff_order.EARLIER_REPLY, most=_MOST_OF_AN_EARLIER_REPLY
+                )
             )
         if before_latest:
             head = "The agent's message before the latest request, as things stood then:"
-            items.append(self._said(head, before_latest, _REPLIED_TO))
+            items.append(self._said(head, before_latest, handoff_order.REPLIED_TO))
         return items
 
     def plan(self) -> list[Item]:
@@ -187,28 +178,35 @@ class Sections:
             items.append(self._overtaken(head, plan, _MOST_OF_A_SPENT_PLAN))
         else:
             head = "The approved plan, which may be partly or wholly carried out:"
-            items.append(self._document(head, plan, _DOCUMENT, order=1))
+            items.append(self._document(head, plan, handoff_order.DOCUMENT, order=1))
         return items
 
     def pins(self, pins: Sequence[Item]) -> list[Item]:
         return [
-            self.make.one(pin.text, _PIN, head=f"### {pin.label}\n", frame=fenced) for pin in pins
+            self.make.one(pin.text, handoff_order.PIN, head=f"### {pin.label}\n", frame=fenced)
+            for pin in pins
         ]
 
     def errors(self) -> list[Item]:
-        return self.make.listed(map(self._outcome, self._work.errors), _ERROR)
+        return self.make.listed(map(self._outcome, self._work.errors), handoff_order.ERROR)
 
     def files_edited(self) -> list[Item]:
         edited = [self._edited_file(path) for path in self._work.ever_edited]
-        return self.make.listed(edited[:1], _PLACE) + self.make.listed(edited[1:], _FILE_EDITED)
+        return self.make.listed(edited[:1], handoff_order.PLACE) + self.make.listed(
+            edited[1:], handoff_order.FILE_EDITED
+        )
 
     def requests_since_goal(self) -> list[Item]:
         _, since = requests_around_goal(self._work, self.dropped)
-        return self._oldest_cut_first(since, _REQUEST_SINCE_GOAL, _MOST_OF_A_REQUEST_SINCE_GOAL)
+        return self._oldest_cut_first(
+            since, handoff_order.REQUEST_SINCE_GOAL, _MOST_OF_A_REQUEST_SINCE_GOAL
+        )
 
     def earlier_requests(self) -> list[Item]:
         before, _ = requests_around_goal(self._work, self.dropped)
-        return self._oldest_cut_first(before, _EARLIER_REQUEST, _MOST_OF_AN_EARLIER_REQUEST)
+        return self._oldest_cut_first(
+            before, handoff_order.EARLIER_REQUEST, _MOST_OF_AN_EARLIER_REQUEST
+        )
 
     def summary(self) -> list[Item]:
         work = self._work
@@ -220,16 +218,16 @@ class Sections:
             head += " and later requests and decisions override it:"
             return [self._overtaken(head, summary, _MOST_OF_A_STALE_SUMMARY)]
         head = "Where it differs from the sections above, they are newer:"
-        return [self._document(head, summary, _DOCUMENT)]
+        return [self._document(head, summary, handoff_order.DOCUMENT)]
 
     def files_read(self) -> list[Item]:
         work = self._work
         only_read = [path for path in work.read if path not in work.ever_edited]
-        return self.make.listed(only_read[:_MOST_FILES_READ], _FILE_READ)
+        return self.make.listed(only_read[:_MOST_FILES_READ], handoff_order.FILE_READ)
 
     def commands(self) -> list[Item]:
         kept = [one for one in reversed(self._work.commands) if one.id not in self.dropped]
-        return self.make.listed(map(self._outcome, kept[:_MOST_COMMANDS]), _COMMAND)
+        return self.make.listed(map(self._outcome, kept[:_MOST_COMMANDS]), handoff_order.COMMAND)
 
     def _outcome(self, outcome: Outcome) -> str:
         return outcome_in_words(outcome, self.make.mask)
@@ -253,7 +251,7 @@ class Sections:
     def _overtaken(self, head: str, text: str, most: int) -> Item:
         return self.make.one(
             text,
-            _STALE_DOCUMENT,
+            handoff_order.STALE_DOCUMENT,
             head=f"{head}\n",
             shorten=shorten_markdown,
             frame=fenced,

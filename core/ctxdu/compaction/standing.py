@@ -102,9 +102,7 @@ def calls_since_reply(work: Work) -> str:
 
 def file_history(path: str, work: Work) -> str:
     """Empty unless the file's last edit is behind the present work."""
-    if path in work.edited_before_goal:
-        return "before this goal"
-    return "before the last commit" if path in work.edited_before_commit else ""
+    return "before this goal" if path in work.edited_before_goal else ""
 
 
 def outcome_in_words(one: Outcome, mask: Callable[[str], str]) -> str:

@@ -141,5 +141,3 @@ class Work(NamedTuple):
     """The last commit, push and pull request since the goal, as their own output reports them."""
     edited_before_goal: tuple[str, ...] = ()
     """Paths that have not been edited since the goal was set."""
-    edited_before_commit: tuple[str, ...] = ()
-    """Paths whose last edit a commit followed. That commit may have left them out."""

@@ -258,7 +258,7 @@ def test_what_was_committed_and_pushed_is_said():
     text = handoff_of(log)
     assert "commit 1234abc; push to fix; pull request #7" in text
     assert "&& git push && gh pr create → ran" in text
-    assert "a.py (edited before the last commit)" in text
+    assert "- a.py\n" in text  # Nothing shows that the commit held it.
     assert work_of(log).phase == "working"
 
 
@@ -275,3 +275,10 @@ def test_a_search_is_quoted_by_its_complaint_and_a_running_command_is_not_called
         "rg: b: No such file",
         "this call did not wait for its end",
     ]
+
+
+def test_a_check_that_fails_and_then_passes_in_one_command_is_no_open_error():
+    log = asked()
+    output = "FAIL\tapp/config\t0.3s\n=== again ===\nok  \tapp/config\t0.4s"
+    log.use("Bash", {"command": "go test ./config | tail; go test ./config | tail"}, output)
+    assert work_of(log).errors == ()

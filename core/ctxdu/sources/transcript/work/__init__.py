@@ -87,7 +87,6 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         delegated=under_way.delegated(present),
         shipped=shipping.shipped_in(present),
         edited_before_goal=tuple(path for path in paths_in(edits) if path not in edited_for_goal),
-        edited_before_commit=shipping.edited_before_commit(turns),
     )
 
 

@@ -7,6 +7,7 @@ from ctxdu.clients.events import Entry
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Outcome
 from ctxdu.shorten.output import standout_lines
+from ctxdu.shorten.signals import is_passing
 from ctxdu.sources.transcript.components import base_id
 from ctxdu.sources.transcript.work.turns import Turn, paths_in
 
@@ -89,6 +90,8 @@ def _is_check(command: str) -> bool:
 
 def _hides_failure(command: str, output: str) -> bool:
     """A wrapper, a pipe or a command that follows hides an exit status, but not the report."""
+    if _passed_when_repeated(command, output):
+        return False
     ending = "\n".join(output.splitlines()[-_LAST_LINES:])
     is_content = _LOOKUP.match(command) or _SHOWS_OTHER_TEXT.search(command.partition("\n")[0])
     if not is_content and _VERDICT_OF_FAILURE.search(ending):
@@ -100,6 +103,13 @@ def _hides_failure(command: str, output: str) -> bool:
     return _is_check(command) and bool(
         re.search(r"[|;]", command) and _FAILURE_REPORT.search(output)
     )
+
+
+def _passed_when_repeated(command: str, output: str) -> bool:
+    """One command may run a check twice, and then only the second run counts."""
+    parts = re.split(r"&&|[;\n]", command[:2000])
+    checks = [program for part in parts if _is_check(part) for program in _programs(part)]
+    return len(checks) > len(set(checks)) and is_passing(output.rpartition("\n")[2])
 
 
 def _cause(command: str, output: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ctxdu.model.work import Statement
-from ctxdu.sources.transcript.work.turns import Turn, TurnStep, paths_in
+from ctxdu.sources.transcript.work.turns import Turn, TurnStep
 
 _COMMITS = re.compile(r"\bgit (?:-[Cc] \S+ )*commit\b")
 _COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) )?([0-9a-f]{7,})\] ", re.M)
@@ -28,18 +28,6 @@ def shipped_in(turns: Sequence[Turn]) -> tuple[Statement, ...]:
                 last.pop(wording, None)
                 last[wording] = step.stating(wording.format(names[-1]))
     return tuple(last.values())
-
-
-def edited_before_commit(turns: Sequence[Turn]) -> tuple[str, ...]:
-    before: set[str] = set()
-    since: set[str] = set()
-    for step in (step for turn in turns for step in turn.uses("run", "edit", "write")):
-        if step.entry.tool and step.entry.tool.action != "run":
-            since.update(paths_in([step]))
-        elif runs_commit(step) and _COMMITTED.search(step.entry.text):
-            before |= since
-            since = set()
-    return tuple(sorted(before - since))
 
 
 def runs_commit(step: TurnStep) -> bool:
