@@ -97,8 +97,8 @@ class Client(ABC):
     def reader(self, path: Path, session: str | None) -> LogReader:
         """`path` lets it find related files. `session` picks one conversation of several."""
 
-    def read_store(self, path: Path, session: str | None, *, glancing: bool = False) -> Thread:
-        """A conversation from its database. A glance needs only the last call."""
+    def read_store(self, path: Path, session: str | None) -> Thread:
+        """A conversation from its database."""
         raise UnsupportedError(f"{self.title} has no database that ctxdu can read")
 
     def skip_history(

@@ -11,7 +11,7 @@ from ctxdu.clients.found import found_file
 from ctxdu.clients.protocol import Client
 from ctxdu.model.errors import CtxduError
 from ctxdu.sources import Source
-from ctxdu.sources.transcript.discovery import glance, transcripts_of
+from ctxdu.sources.transcript.discovery import transcripts_of
 from support import assert_adds_up, items_of, write
 
 REQUEST = "Rename the billing module everywhere"
@@ -71,7 +71,9 @@ def log(home):
 def test_it_is_discovered(log, home, ctxdu):
     elsewhere = write(home / ".wren/elsewhere/chat.jsonl", turn("Other work", 100))
     [found] = transcripts_of(Path())
-    assert (glance(found).title, glance(found).fullness) == (REQUEST, 0.1)
+    assert found.link.path == str(log)
+    row = ctxdu("sessions", "--json", "--filter", REQUEST).json["sessions"][0]
+    assert (row["title"], row["reported"] / row["window"]) == (REQUEST, 0.1)
     assert {one.link.path for one in transcripts_of(None)} == {str(log), str(elsewhere)}
     assert ctxdu("report", "--json").json["transcript"]["client"] == "wren"
 

@@ -10,7 +10,7 @@ from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, entries_in
 from ctxdu.clients.opencode import store
 from ctxdu.model.errors import InputError
-from ctxdu.sources.transcript.discovery import glance, transcripts_of
+from ctxdu.sources.transcript.discovery import transcripts_of
 from support import assert_adds_up, items_of, prose, write
 
 SCHEMA = """
@@ -133,7 +133,7 @@ def test_a_damaged_row_is_skipped_and_credentials_cannot_be_read():
         database.execute("SELECT secret FROM credential")
 
 
-def test_discovery_finds_every_channel_and_prefers_the_new_tables(home):
+def test_discovery_finds_every_channel_and_prefers_the_new_tables(ctxdu, home):
     folder = home / ".local/share/opencode"
     path = save([*WORK, *[assistant(10_100, DONE)] * 6], folder / "opencode-beta.db")
     write(folder / "opencode.db", "not a database")
@@ -145,5 +145,7 @@ def test_discovery_finds_every_channel_and_prefers_the_new_tables(home):
             "INSERT INTO session VALUES ('ses_1', '/app', 'Frozen', 9), ('ses_0', '/app', 'Old', 5)"
         )
     found = transcripts_of(Path("/app"))
-    assert [glance(one).title for one in found] == ["Read it", "Old"]
+    rows = ctxdu("sessions", "--json", "--since", "all").json["sessions"]
+    titles = {row["session"]: row["title"] for row in rows}
+    assert [titles[one.link.session] for one in found] == ["Read it", "Old"]
     assert found[0].modified == 2.009

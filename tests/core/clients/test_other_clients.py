@@ -10,7 +10,7 @@ import pytest
 import zstandard
 
 from ctxdu.clients import client_named
-from ctxdu.sources.transcript.discovery import glance, transcripts_of
+from ctxdu.sources.transcript.discovery import transcripts_of
 from support import items_of, prose, write
 from support.logs import ClaudeLog, CodexLog, gemini_records, opencode_export
 
@@ -214,13 +214,16 @@ def test_discovery_finds_each_clients_transcripts_for_this_folder(ctxdu, home, m
     os.utime(chat, (7, 7))
     make_store(home / "XDG_DATA_HOME/opencode/opencode.db", here)
 
-    glances = [glance(found) for found in transcripts_of(Path())]
-    assert [one.title for one in glances] == [
+    rows = {
+        row["path"]: row for row in ctxdu("sessions", "--json", "--since", "all").json["sessions"]
+    }
+    mine = [rows[found.link.path] for found in transcripts_of(Path())]
+    assert [row["title"] for row in mine] == [
         "A Claude request",
         "A Codex request",
         "Read a.py please",
         "Tidy up",
     ]
-    assert glances[0].fullness == 0.25
+    assert mine[0]["reported"] / mine[0]["window"] == 0.25
     assert "mine.jsonl" in ctxdu("report").err
     assert ctxdu("report", "--json", "--client", "opencode").json["used"] == 10_051

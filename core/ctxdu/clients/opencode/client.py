@@ -42,10 +42,10 @@ class OpenCode(Client):
     def reader(self, path: Path, session: str | None) -> LogReader:
         return reader.OpenCodeReader()
 
-    def read_store(self, path: Path, session: str | None, *, glancing: bool = False) -> Thread:
-        from ctxdu.clients.opencode.conversations import end_of_thread, whole_thread
+    def read_store(self, path: Path, session: str | None) -> Thread:
+        from ctxdu.clients.opencode.conversations import whole_thread
 
-        return end_of_thread(path, session) if glancing else whole_thread(path, session)
+        return whole_thread(path, session)
 
     def transcripts(self, folder: Path | None) -> "Iterable[Found]":
         paths = store_paths()

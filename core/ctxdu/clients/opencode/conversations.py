@@ -13,8 +13,6 @@ from ctxdu.io.values import text
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
 
-_MESSAGES_IN_A_GLANCE = 6  # Chosen: enough to reach back to a finished call.
-
 
 def transcripts(paths: list[Path], folder: Path | None, client: str) -> Iterator[Found]:
     """A store that cannot be read hides no other's. Its error is raised last."""
@@ -43,18 +41,11 @@ def whole_thread(path: Path, session: str | None) -> Thread:
     rows = store.sessions(path)
     chosen = store.chosen_session(path, rows, session)
     children = [row for row in rows if row.get("parent_id") == chosen["id"]]
-    thread = _thread_in(*store.export(path, chosen))
-    return replace(thread, subagents={row["id"]: _link(path, row) for row in children})
-
-
-def end_of_thread(path: Path, session: str | None) -> Thread:
-    return _thread_in(*store.export(path, {"id": session}, last=_MESSAGES_IN_A_GLANCE))
-
-
-def _thread_in(export: Record, damaged: int) -> Thread:
+    export, damaged = store.export(path, chosen)
     reader = OpenCodeReader()
     reader.feed(export)
-    return replace(reader.thread(), damaged=damaged)
+    subagents = {row["id"]: _link(path, row) for row in children}
+    return replace(reader.thread(), damaged=damaged, subagents=subagents)
 
 
 def _link(path: Path, row: Record) -> Link:

@@ -86,10 +86,10 @@ def chosen_session(path: Path, rows: list[Record], id: str | None) -> Record:
     return row
 
 
-def export(path: Path, header: Record, last: int = -1) -> tuple[Record, int]:
-    """A session, or its `last` messages, as `opencode export` gives it; and the rows damaged."""
+def export(path: Path, header: Record) -> tuple[Record, int]:
+    """A session as `opencode export` gives it; and the rows damaged."""
     with _connected(path) as store:
-        loader = _MessageLoader(store, header["id"], last)
+        loader = _MessageLoader(store, header["id"])
         messages = loader.messages()
     revert = None
     with contextlib.suppress(ValueError, TypeError):
@@ -99,11 +99,10 @@ def export(path: Path, header: Record, last: int = -1) -> tuple[Record, int]:
 
 
 class _MessageLoader:
-    def __init__(self, store: sqlite3.Connection, session: str, last: int) -> None:
+    def __init__(self, store: sqlite3.Connection, session: str) -> None:
         self.damaged = 0
         self._store = store
         self._session = session
-        self._last = last
 
     def messages(self) -> list[Record]:
         names = _tables_in(self._store)
@@ -113,30 +112,22 @@ class _MessageLoader:
         return self._version_1()
 
     def _version_1(self) -> list[Record]:
-        newest_first = (
-            "SELECT id, data FROM message WHERE session_id = ? "
-            "ORDER BY time_created DESC, id DESC LIMIT ?"
-        )
-        rows = self._rows(newest_first, self._last)[::-1]
+        query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+        rows = self._rows(query)
         parts: dict[str, list[Record]] = {row["id"]: [] for row in rows}
-        if self._last < 0:
-            query = "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id"
-            for row in self._rows(query):
-                if part := self._data(row):
-                    parts.get(row["message_id"], []).append(part)
+        query = "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id"
+        for row in self._rows(query):
+            if part := self._data(row):
+                parts.get(row["message_id"], []).append(part)
         return [{"info": self._data(row), "parts": parts[row["id"]]} for row in rows]
 
     def _version_2(self) -> list[Record]:
-        select = "SELECT id, type, seq, data FROM session_message WHERE session_id = ?"
-        rows = self._rows(f"{select} ORDER BY seq DESC LIMIT ?", self._last)[::-1]
-        if len(rows) == self._last:
-            # A session may have no title, and then its first request names it.
-            first = f"{select} AND type = 'user' AND seq < ? ORDER BY seq LIMIT 1"
-            rows = self._rows(first, rows[0]["seq"]) + rows
+        query = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
+        rows = self._rows(query)
         return [data | {"type": row["type"]} for row in rows if (data := self._data(row))]
 
-    def _rows(self, query: str, *more: object) -> list[sqlite3.Row]:
-        return self._store.execute(query, (self._session, *more)).fetchall()
+    def _rows(self, query: str) -> list[sqlite3.Row]:
+        return self._store.execute(query, (self._session,)).fetchall()
 
     def _data(self, row: sqlite3.Row) -> Record:
         """Empty for a damaged row."""

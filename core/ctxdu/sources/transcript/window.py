@@ -61,10 +61,6 @@ def limits_for_window(tokens: int, thread: Thread, model: str) -> Limits:
     return Limits(window=window, compacts_at=max(1, point))
 
 
-def window_of(thread: Thread, recent: Sequence[Event], model: str) -> WindowSize:
-    return limits_of(thread, recent, model).window
-
-
 def _run_of(thread: Thread, model: str) -> Run:
     return Run(model=model, version=thread.version, folder=thread.folder)
 
