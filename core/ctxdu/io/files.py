@@ -180,19 +180,10 @@ def joined(base: Path, name: str) -> Path:
 
 
 def expand(pattern: str, base: Path) -> list[Path]:
-    """The paths that a name or glob stands for. A name that exists is never read as a glob."""
-    import glob
+    """A glob in an agent's settings. Agents load what it matches, ignored by git or not."""
+    from ctxdu.io import globs
 
-    path = joined(base, pattern)
-    if is_file(path) or is_folder(path) or not glob.has_magic(pattern):
-        return [path]
-    root = next(parent for parent in path.parents if is_folder(parent))
-    rest = str(path.relative_to(root))
-    found = glob.glob(rest, root_dir=root, recursive=True, include_hidden=True)  # noqa: PTH207
-    matches = [root / name for name in sorted(found, key=natural_order)]
-    for folder in {root, *(match.parent for match in matches)}:
-        touch(folder)
-    return matches
+    return globs.expand(pattern, base, with_ignored=True).paths
 
 
 def shown(path: Path, base: Path) -> str:

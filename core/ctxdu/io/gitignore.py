@@ -1,4 +1,4 @@
-"""Which folders a project's `.gitignore` files hide."""
+"""Which files and folders a project's `.gitignore` files hide."""
 
 import os
 from pathlib import Path
@@ -18,8 +18,12 @@ class GitIgnore:
         files.touch(root / ".gitignore")
 
     def hides_folder(self, folder: Path) -> bool:
+        return self.hides(folder, is_folder=True)
+
+    def hides(self, path: Path, *, is_folder: bool) -> bool:
         """As in git, the nearest file with a matching pattern decides."""
-        for parent in folder.parents:
+        ending = "/" if is_folder else ""
+        for parent in path.parents:
             if not parent.is_relative_to(self._root):
                 break
             if parent not in self._specs:
@@ -27,7 +31,7 @@ class GitIgnore:
             spec = self._specs[parent]
             if spec is None:
                 continue
-            is_hidden = spec.check_file(f"{folder.relative_to(parent).as_posix()}/").include
+            is_hidden = spec.check_file(path.relative_to(parent).as_posix() + ending).include
             if is_hidden is not None:
                 return is_hidden
         return False

@@ -1,16 +1,20 @@
 """A file's ladder: whole, then without bodies, then its outline."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from ctxdu.model import Count, Ladder, Level, Rank, Step, SummaryVerbosity
-from ctxdu.shorten.code import Code, Detail
+from ctxdu.shorten.code import Code
+from ctxdu.shorten.code_edits import Detail
 from ctxdu.shorten.data import json_in, shorten_json
 from ctxdu.shorten.languages import language_of
 from ctxdu.shorten.markdown import shorten_markdown
+from ctxdu.shorten.mentions import NO_MENTIONS, Mention, Mentions
 from ctxdu.shorten.text import shorten_text
 
 # Tokens kept of a file that has no grammar: enough to show what kind of file it is.
 _OUTLINE_OF_OTHER_TEXT = 120
+_WITH_BODIES = (None, SummaryVerbosity.DETAILED)
 
 
 def parsed_code(text: str, path: str) -> Code | None:
@@ -26,14 +30,16 @@ def file_ladder(
     code: Code | None,
     frame: Callable[[str], str],
     rank: Rank,
-    named: Collection[str],
     level: Level,
     count: Count,
+    mentions: Mentions = NO_MENTIONS,
 ) -> Ladder:
-    """`frame` puts a heading and a fence around a rendition. `named` functions are cut last."""
+    """`frame` puts a heading and a fence around a rendition.
 
-    def framed(shorten: Callable[[int], str]) -> Callable[[int], str]:
-        return lambda room: frame(shorten(room - count(frame(""))))
+    The functions in `mentions` keep their bodies; `named_steps` goes on to those.
+    """
+
+    framed = partial(_framed, frame, count)
 
     def step(order: int, reason: str, shorten: Callable[[int], str]) -> Step:
         """Among files at the same step, the longest goes first."""
@@ -46,17 +52,49 @@ def file_ladder(
         is_capped = level in (SummaryVerbosity.MINIMAL, SummaryVerbosity.STANDARD)
         top = framed(by_structure)(level.token_target) if level and is_capped else frame(text)
         return Ladder(top=top, steps=(step(0, "outline only", by_structure),))
-    if level in (None, SummaryVerbosity.DETAILED):
+    if level in _WITH_BODIES:
         steps = (
-            step(0, "bodies left out", lambda room: code.within(room, count, named, Detail.BODIES)),
-            step(1, "signatures only", lambda room: code.within(room, count, named)),
-            step(2, "signatures only", lambda room: code.sparing_less(room, count, named)),
+            step(
+                0,
+                "bodies left out",
+                lambda room: code.within(room, count, mentions, down_to=Detail.BODIES),
+            ),
+            step(1, "signatures only", lambda room: code.within(room, count, mentions)),
         )
         return Ladder(top=frame(text), steps=steps)
     detail = Detail.DOCS if level is SummaryVerbosity.MINIMAL else Detail.BODIES
     # Verbosity has taken every body, so no step may bring a named one back.
     rest = step(1, "signatures only", lambda room: code.within(room, count))
     return Ladder(top=frame(code.outline(detail)), steps=(rest,))
+
+
+def named_steps(
+    code: Code,
+    frame: Callable[[str], str],
+    mentions: Mentions,
+    ranks: Mapping[Mention, Rank],
+    level: Level,
+    count: Count,
+) -> list[Step]:
+    """The steps that cut what `file_ladder` spared."""
+    if level not in _WITH_BODIES:
+        return []
+    return [
+        Step(
+            rank=(*ranks[mention], -len(code.text)),
+            reason="no room for a body that the task names",
+            shorten=_framed(
+                frame, count, partial(code.within, count=count, mentions=mentions, up_to=mention)
+            ),
+        )
+        for mention in sorted(code.mentioned(mentions))
+    ]
+
+
+def _framed(
+    frame: Callable[[str], str], count: Count, shorten: Callable[[int], str]
+) -> Callable[[int], str]:
+    return lambda room: frame(shorten(room - count(frame(""))))
 
 
 def _by_structure(text: str, path: str, room: int, count: Count) -> str:

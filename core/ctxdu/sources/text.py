@@ -89,7 +89,7 @@ def _json_ladder(text: str, data: object, level: Level, count: Count) -> Ladder:
 
 
 def _code_ladder(code: Code, name: str, level: Level, count: Count) -> Ladder:
-    ladder = file_ladder(code.text, name, code, str, (Stage.DETAIL,), (), level, count)
+    ladder = file_ladder(code.text, name, code, str, (Stage.DETAIL,), level, count)
     start = Step(
         (Stage.STUB,),
         "start of the outline",

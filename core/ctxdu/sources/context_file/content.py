@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ctxdu.io import files
+from ctxdu.io import files, globs
 from ctxdu.io.parsing import kind_of, parse_json, parse_json_lines
 from ctxdu.io.yaml_data import parse_yaml, split_front_matter
 from ctxdu.items.document import LABEL_WIDTH, section_label
@@ -126,7 +126,9 @@ class ContentReader:
     def _paths(self, key: str, pattern: str) -> list[Path]:
         if "\n" in pattern.strip() or "\0" in pattern or not pattern.strip():
             raise self.fields.error(key, "bare text is read as a path; put inline text in a list")
-        paths = files.expand(pattern.strip(), self.base)
+        matches = globs.expand(pattern.strip(), self.base)
+        paths = matches.paths
+        self.warnings.extend(f"{key}: {pattern} {note}" for note in matches.notes)
         if not paths:
             self.warnings.append(f"{key}: nothing matches {pattern}")
         elif not (files.is_file(paths[0]) or files.is_folder(paths[0])):

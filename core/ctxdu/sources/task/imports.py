@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.model.errors import CtxduError
+from ctxdu.sources.task.aliases import aliases_for
 
 _SCRIPT_ENDINGS = (
     ".ts",
@@ -20,6 +21,10 @@ _SCRIPT_ENDINGS = (
     "/index.ts",
     "/index.tsx",
     "/index.js",
+    "/index.jsx",
+    ".mts",
+    ".cts",
+    ".cjs",
     "",
 )
 
@@ -109,16 +114,17 @@ def _script(text: str, path: Path, root: Path) -> Iterator[Import]:
     statements += re.findall(
         r"(?:const|let|var)\s+([\w\s$,{}:]+?)\s*=\s*require\(['\"]([^'\"]+)", text
     )
+    folders = _folders_up(path, root)
+    configs = aliases_for(folders)
     for clause, specifier in statements:
-        stem = re.sub(r"\.[cm]?jsx?$", "", specifier)
-        if stem.startswith(("@/", "~/")):
-            bases = [
-                base / stem[2:]
-                for folder in _folders_up(path, root)
-                for base in (folder / "src", folder)
-            ]
+        if specifier.startswith("."):
+            places = [path.parent / specifier]
         else:
-            bases = [path.parent / stem] if stem.startswith(".") else []
+            places = [place for aliases in configs for place in aliases.places(specifier)]
+        if specifier.startswith(("@/", "~/")):
+            places += [top / specifier[2:] for one in folders for top in (one / "src", one)]
+        # TypeScript is imported by the name that it has once compiled.
+        bases = [re.sub(r"\.[cm]?jsx?$", "", str(place)) for place in places]
         if found := _first(Path(f"{base}{ending}") for base in bases for ending in _SCRIPT_ENDINGS):
             outside, _, braced = clause.partition("{")
             names = set(_names(braced))

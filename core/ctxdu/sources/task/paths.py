@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 _WORD = re.compile(r"`([^`\n]+)`|([^\s`]+)")
-_PATH = re.compile(r"[\w.~/\[(@$+-][\w.~/\[\]()@$+-]*")
+_PATH = re.compile(r"[\w.~/\[(@$+*-][\w.~/\[\]()@$+*-]*")
 _SUFFIX = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")
 _PLACE = re.compile(r"(?:::\w.*|:\d[\d:,-]*|#L\d.*)$")
 _HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|io|dev|ai)/")
@@ -60,6 +60,7 @@ _WITHOUT_SUFFIX = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|\.env[\w.]*|\.\w+i
 _NOT_A_FILE = re.compile(r"(?:Node|Next|Vue|Nuxt|React|Express)\.js|(?:res|response|req)\.json")
 _BRACES = re.compile(r"([^\s`{]*)\{([\w.,-]+,[\w.-]+)\}([^\s`]*)")
 _MARKDOWN_LINK = re.compile(r"\[([^\]\n]*)\]\(([^)\s]*)\)(?![\w/.])")
+_EMPHASIS = re.compile(r"[^/]\*\*|\*\*[^/]")
 _PRODUCT_NAME = re.compile(r"[A-Z]\w*\.js")
 
 
@@ -93,7 +94,9 @@ def _candidates(text: str) -> Iterator[str]:
     without_links = _MARKDOWN_LINK.sub(r"\1 \2", text)
     for quoted, bare in _WORD.findall(without_links):
         for word in quoted.split() or re.split(r"[、。（）「」]", bare):
-            word = _PLACE.sub("", _trimmed(word))
+            # In backticks, the stars that open a word are a glob's and not Markdown's.
+            stars = "**" if quoted and word.startswith("**/") else ""
+            word = stars + _PLACE.sub("", _trimmed(word))
             if _is_path(word, is_quoted=bool(quoted)):
                 yield word.removeprefix("./")
 
@@ -114,6 +117,8 @@ def _trimmed(word: str) -> str:
 
 def _is_path(word: str, *, is_quoted: bool) -> bool:
     if not _PATH.fullmatch(word) or _HOST.match(word) or word.startswith("@") or len(word) > 300:
+        return False
+    if "*" in word and ("/" not in word or _EMPHASIS.search(word)):
         return False
     if _WITHOUT_SUFFIX.fullmatch(word):
         return True

@@ -120,7 +120,7 @@ def _for_implementer(
         ("Current Progress", progress),
         ("Memory Context", memory_of(folder)),
         ("Blocking Dependencies Status", blockers),
-        ("Code Context", code_of(folder, task, with_imports=True)),
+        ("Code Context", code_of(folder, task, criteria, with_imports=True)),
     ]
 
 
@@ -132,7 +132,7 @@ def _for_verifier(folder: TaskFolder, task: Task, role: AgentRole) -> TitledComp
         ("Task Being Verified", details.component()),
         ("Spec Section to Verify Against", spec),
         ("Acceptance Criteria Checklist", criteria),
-        ("Code to Review", code_of(folder, task, with_imports=False)),
+        ("Code to Review", code_of(folder, task, criteria, with_imports=False)),
     ]
 
 

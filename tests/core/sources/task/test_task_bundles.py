@@ -66,11 +66,11 @@ def test_pruning_goes_in_order_and_no_further_than_needed(ctxdu):
         "Added the bucket",
         "the header is still missing",
         "RateLimit-Remaining",
-        "str(int(wait))",
         "nine times the memory",
         "def limit_for",
         "nightly import",
         "rounds 0.4 seconds",
+        "str(int(wait))",
         "must take one token",
     ]
     whole = ctxdu("report", *TASK, "--json").json["used"]

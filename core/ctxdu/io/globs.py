@@ -1,0 +1,136 @@
+"""Expands globs. Python's own would enter `node_modules`, and go round a loop of links."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from pathlib import Path
+
+from ctxdu.io import files
+from ctxdu.model.amounts import counted
+
+_WILDCARD = re.compile(r"[*?[]")
+_ANY_FOLDERS = "**"
+_MOST_FOLDERS = 20_000  # Chosen so that a glob over a whole disk gives up within seconds.
+_INSTALLED = files.SKIPPED_FOLDERS | {
+    "bower_components", "site-packages", "venv", ".tox", ".mypy_cache", ".pytest_cache",
+    ".ruff_cache", ".next", ".hg", ".svn",
+}  # fmt: skip
+
+# Whether to pass over a path, given whether it is a folder.
+IsIgnored = Callable[[Path, bool], bool]
+
+
+@dataclass
+class Matches:
+    paths: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """Why there may be more than these."""
+
+
+def expand(pattern: str, base: Path, *, with_ignored: bool = False) -> Matches:
+    """The paths that a name or glob stands for. A name that exists is never read as a glob."""
+    path = files.joined(base, pattern)
+    if files.is_file(path) or files.is_folder(path) or not _WILDCARD.search(pattern):
+        return Matches([path])
+    start = next(parent for parent in path.parents if files.is_folder(parent))
+    parts = path.relative_to(start).parts
+    if parts[-1] == _ANY_FOLDERS:
+        parts = (*parts, "*")
+    search = _Search(parts, None if with_ignored else _ignored_below(start, base))
+    return search.run(start)
+
+
+def _ignored_below(start: Path, base: Path) -> IsIgnored:
+    """A glob that starts in an ignored folder names it, so nothing there is ignored."""
+    from ctxdu.io.gitignore import GitIgnore
+
+    start = _absolute(start)
+    root = files.up_to_repository(start)[-1]
+    if root.is_relative_to(_absolute(base)) and not files.stamp(root / ".git"):
+        root = files.up_to_repository(_absolute(base))[-1]
+    ignore = GitIgnore(root)
+    if any(map(ignore.hides_folder, files.down_from(root, start))):
+        return lambda path, is_folder: False
+    return lambda path, is_folder: ignore.hides(_absolute(path), is_folder=is_folder)
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - git goes by a link's name, not its target
+
+
+class _Search:
+    def __init__(self, parts: tuple[str, ...], is_ignored: IsIgnored | None) -> None:
+        self._parts = parts
+        self._is_ignored = is_ignored
+        self._found = Matches()
+        self._ignored_files = 0
+        # Each folder to look in, with the position of the part that it must match next.
+        self._pending: deque[tuple[Path, int]] = deque()
+
+    def run(self, start: Path) -> Matches:
+        found = self._found
+        visited: set[tuple[str, int]] = set()
+        folders: set[str] = set()
+        self._pending.append((start, 0))
+        while self._pending:
+            folder, position = self._pending.pop()
+            real = os.path.realpath(folder)
+            folders.add(real)
+            if len(folders) > _MOST_FOLDERS:
+                found.notes.append(f"stopped after {_MOST_FOLDERS:,} folders")
+                break
+            if (real, position) not in visited:
+                visited.add((real, position))
+                self._look_in(folder, position)
+        if self._ignored_files:
+            found.notes.append(f"left out {counted(self._ignored_files, 'file')} in .gitignore")
+        found.paths.sort(key=files.natural_order)
+        return found
+
+    def _look_in(self, folder: Path, position: int) -> None:
+        part = self._parts[position]
+        is_last = position == len(self._parts) - 1
+        if part == _ANY_FOLDERS:
+            self._pending.append((folder, position + 1))
+        for name, is_folder in self._entries(folder):
+            is_named = name == part
+            if not (is_named or fnmatch(name, part)) or not (is_folder or is_last):
+                continue
+            path = folder / name
+            if not is_named and self._passes_over(path, is_folder):
+                self._ignored_files += not is_folder
+            elif not is_last:
+                self._enter(path, position if part == _ANY_FOLDERS else position + 1)
+            elif not (is_folder and self._parts[-2:] == (_ANY_FOLDERS, "*")):
+                self._found.paths.append(path)
+
+    def _enter(self, folder: Path, position: int) -> None:
+        # Links wait until last, so that a folder is found under its own name.
+        if folder.is_symlink():
+            self._pending.appendleft((folder, position))
+        else:
+            self._pending.append((folder, position))
+
+    def _passes_over(self, path: Path, is_folder: bool) -> bool:
+        if self._is_ignored is None:
+            return False
+        return (is_folder and path.name in _INSTALLED) or self._is_ignored(path, is_folder)
+
+    def _entries(self, folder: Path) -> list[tuple[str, bool]]:
+        """Each name, and whether it is a folder. A link that leads nowhere is left out."""
+        files.touch(folder)
+        try:
+            with os.scandir(folder) as listed:
+                return sorted(
+                    (entry.name, entry.is_dir())
+                    for entry in listed
+                    if not entry.is_symlink() or files.stamp(Path(entry.path))
+                )
+        except OSError as error:
+            note = f"could not look in {folder}: {files.describe(error)}"
+            if note not in self._found.notes:
+                self._found.notes.append(note)
+            return []

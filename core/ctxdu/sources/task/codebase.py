@@ -1,0 +1,78 @@
+"""The project's files: which may be read, their parsed code, and what they import."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ctxdu.io import files
+from ctxdu.items.code import parsed_code
+from ctxdu.model.errors import InputError
+from ctxdu.shorten.code import Code
+from ctxdu.sources.task.imports import Import, imports_of
+
+_ENVIRONMENT_FILE = re.compile(r"\.env(?:\..*|rc)?|.*\.env", re.I)
+_MOST_LISTED = 30  # Names shown for a folder. Chosen: enough to see what it is for.
+_RE_EXPORT_HOPS = 2  # Chosen: a package's index, then a subpackage's.
+
+
+@dataclass
+class Codebase:
+    root: Path
+    _codes: dict[Path, Code | None] = field(default_factory=dict)
+
+    def refusal(self, path: Path) -> str:
+        """Why a path is listed but not read, if it is."""
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(self.root):
+            return "outside the project, not read"
+        if any(_ENVIRONMENT_FILE.fullmatch(one.name) for one in (path, real)):
+            return "environment file, not read"
+        if files.is_folder(path):
+            names = [p.name for p in files.children(path) if p.name not in files.SKIPPED_FOLDERS]
+            more = ", …" if len(names) > _MOST_LISTED else ""
+            return f"folder, holding {', '.join(names[:_MOST_LISTED]) or 'nothing'}{more}"
+        return "" if files.is_file(path) else "does not exist yet"
+
+    def code(self, path: Path, text: str | None = None) -> Code | None:
+        """The parsed file. None if it is not code or may not be read."""
+        if path not in self._codes:
+            self._codes[path] = self._parse(path, text)
+        return self._codes[path]
+
+    def _parse(self, path: Path, text: str | None) -> Code | None:
+        try:
+            if text is None:
+                if self.refusal(path):
+                    return None
+                text = files.read_text(path)
+            return parsed_code(text, path.name)
+        except InputError:
+            return None
+
+    def imported_by(
+        self, path: Path, wanted: frozenset[str] | None = None, hops: int = 0
+    ) -> Iterator[Import]:
+        """What a file imports, following names through the modules that only pass them on."""
+        code = self.code(path)
+        if code is None:
+            return
+        for found in imports_of(code.text, code.language.name, path, self.root):
+            target = Path(os.path.normpath(found.path))
+            names = _names_in_both(wanted, found.names)
+            if names == frozenset() or not (inner := self.code(target)):
+                continue
+            yield Import(target, names)
+            passed_on = frozenset(name for name in names or () if not inner.defines(name))
+            if passed_on and hops < _RE_EXPORT_HOPS:
+                yield from self.imported_by(target, passed_on, hops + 1)
+
+
+def _names_in_both(
+    one: frozenset[str] | None, other: frozenset[str] | None
+) -> frozenset[str] | None:
+    """None stands for every name."""
+    if one is None:
+        return other
+    return one if other is None else one & other
