@@ -13,6 +13,9 @@ def test_tick_copy_switch_client_and_edit_at_the_line(tmux):
     tmux.press("/", "already loaded", "Enter", "Space", "a")
     tmux.wait_for("Copied the remedies")
     assert "docs/conventions.md:5: 1 paragraph already loaded" in tmux.buffer()
+    tmux.press("A")
+    tmux.wait_for("Copied the patch (1 remedy")
+    assert tmux.buffer().startswith("diff --git a/docs/conventions.md b/docs/conventions.md\n")
     tmux.press("E")
     tmux.wait_for("nothing matches")
     assert Path("line").read_text() == "+5\n"

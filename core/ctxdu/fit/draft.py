@@ -24,6 +24,8 @@ class Draft:
         self._scale = start.scale
         self._pins = choices.pins
         self._remedied: set[str] = set()
+        self.grown: set[str] = set()
+        """Items that a client's cap had cut, and that have more room after the choices."""
         self._restore_pins()
         self.drop_spoiled()
         self.requested: Renditions = dict(self.renditions)
@@ -71,12 +73,35 @@ class Draft:
                 self._apply(self._dropping(item), DROPPED_BY_USER)
 
     def _apply_remedies(self, context: Context, choices: Choices) -> None:
+        reasons = {}
+        ticked = []
         for finding in context.facts.findings:
-            if finding.id not in choices.remedies:
+            is_pinned = any(id in self._pins for id, _ in finding.cuts)
+            if finding.id in choices.remedies and not is_pinned:
+                ticked.append(finding)
+                reason = f"remedy for {finding.code.replace('-', ' ')}"
+                reasons.update({id: reason for id, _ in finding.cuts})
+        covered: frozenset[str] = frozenset()
+        review = context.facts.review
+        if review and review.revise and (ticked or choices.drops):
+            revision = review.revise(frozenset(one.id for one in ticked), choices.drops)
+            self._revise(revision.texts, reasons, choices)
+            covered = revision.covered
+        for finding in ticked:
+            if finding.id not in covered:
+                for id, passage in finding.cuts:
+                    self._remove_passage(id, passage, reasons[id])
+
+    def _revise(self, texts: Renditions, reasons: dict[str, str], choices: Choices) -> None:
+        """Takes the texts that the client would load, once its caps are applied again."""
+        for id, text in texts.items():
+            if text == self._scale.items[id].text or id in choices.drops:
                 continue
-            reason = f"remedy for {finding.code.replace('-', ' ')}"
-            for id, passage in finding.cuts:
-                self._remove_passage(id, passage, reason)
+            self._set(id, text, reasons.get(id, "changes with your other choices"))
+            self._remedied.add(id)
+            if self.sizes[id] > self._start.whole_sizes[id]:
+                self.grown.add(id)
+                self.reasons[id] = "more text now fits the client's cap"
 
     def _remove_passage(self, id: str, passage: str, reason: str) -> None:
         is_whole_item = passage == self._scale.items[id].text

@@ -35,7 +35,7 @@ def build_fit(
     components = []
     for component in context.components:
         totals = _Figures(*(split[component.name] for split in splits))
-        columns = _item_columns(component, states, totals)
+        columns = _item_columns(component, states, totals, draft.grown)
         rows = _rows(component, columns, context, choices, draft)
         # What belongs to no item: headers, markers and joins.
         left_over = (total - sum(column) for total, column in zip(totals, columns, strict=True))
@@ -63,7 +63,7 @@ def build_fit(
 
 
 def _item_columns(
-    component: Component, states: Sequence[Mapping[str, int]], totals: _Figures
+    component: Component, states: Sequence[Mapping[str, int]], totals: _Figures, grown: set[str]
 ) -> list[list[int]]:
     """Counted apart, the items can exceed their component. They then shrink in proportion."""
     ids = [item.id for item in component.items]
@@ -72,8 +72,8 @@ def _item_columns(
         sizes = [state[id] for id in ids]
         if columns:
             # An item is never shown as larger after a cut than before it.
-            pairs = zip(sizes, columns[-1], strict=True)
-            sizes = [size if size < before else before for size, before in pairs]
+            rows = zip(ids, sizes, columns[-1], strict=True)
+            sizes = [size if id in grown or size < before else before for id, size, before in rows]
         columns.append(within(total, sizes))
     return columns
 
@@ -96,7 +96,7 @@ def _rows(
             requested=requested,
             fitted=fitted,
             basis=item.basis or default_basis,
-            action=_action(item, text),
+            action="keep" if text and item.id in draft.grown else _action(item, text),
             reason=draft.reasons.get(item.id, ""),
             pinned=item.id in choices.pins,
         )

@@ -100,7 +100,7 @@ class Inspection:
     def preload(self) -> tuple["Inspection", Context]:
         """Checks the source and the flags as quickly as can be, for the screen's first frame."""
         context = self.with_options(rough=True, history=False).load()
-        has_names = self.choices.pins or self.choices.drops
+        has_names = self.choices.pins or self.choices.drops or self.choices.remedies
         resolved = self.resolved(self.with_options(history=True).load() if has_names else context)
         return resolved.with_options(history=True), context
 

@@ -1,11 +1,12 @@
 """Checks the names that were given as flags, and turns them into item ids."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ctxdu.model import Choices, Context, Item
 from ctxdu.model.errors import CtxduError, suggestion
 
+ALL_REMEDIES = "all"
 _MOST_CANDIDATES_SHOWN = 8
 
 
@@ -15,15 +16,24 @@ def resolve_names(choices: Choices, context: Context) -> Choices:
         if name not in components:
             raise CtxduError(f"--share: no component {name!r}; {suggestion(name, components)}")
 
-    findings = [finding.id for finding in context.facts.findings]
-    if unknown := sorted(choices.remedies - set(findings)):
-        raise CtxduError(f"--apply: no finding {unknown[0]!r}; {suggestion(unknown[0], findings)}")
-
+    remedies = frozenset(id for name in sorted(choices.remedies) for id in _findings(context, name))
     pins = _item_ids(context, choices.pins, "--pin")
     drops = _item_ids(context, choices.drops, "--drop")
     if both := sorted(pins & drops):
         raise CtxduError(f"{both[0]} is both pinned and dropped")
-    return replace(choices, pins=pins, drops=drops)
+    return replace(choices, pins=pins, drops=drops, remedies=remedies)
+
+
+def _findings(context: Context, name: str) -> Sequence[str]:
+    """A name is a finding's id, the code of a kind of finding, or "all"."""
+    review = context.facts.review
+    if name == ALL_REMEDIES and review and review.patch:
+        return review.patch(review.all_but_caps).applied
+    findings = context.facts.findings
+    if named := [finding.id for finding in findings if name in (finding.id, finding.code)]:
+        return named
+    known = [finding.id if "/" in name else finding.code for finding in findings]
+    raise CtxduError(f"--apply: no finding {name!r}; {suggestion(name, dict.fromkeys(known))}")
 
 
 def _item_ids(context: Context, names: frozenset[str], flag: str) -> frozenset[str]:

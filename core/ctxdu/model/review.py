@@ -1,5 +1,6 @@
 """What a pre-run review finds, besides sizes."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -8,6 +9,16 @@ from typing import Any, Literal
 class Location:
     path: str
     line: int = 1
+    lines: tuple[int, ...] = field(default=(), repr=False, compare=False)
+    """For a section, the file's line for each line of its text. Comments leave gaps."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passage:
+    """Some text of a file, and the lines that hold it."""
+
+    text: str
+    lines: tuple[int, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +39,39 @@ class Finding:
     """The text that the remedy takes out of each item, by the item's id."""
     settings: dict[str, Any] = field(default_factory=dict)
     """The remedy as settings, where it is one."""
+    action: Literal["move", "delete", "hide"] | None = None
+    """What the remedy does at `location`: moves a section, deletes passages, or hides a skill."""
+    passages: tuple[Passage, ...] = ()
+    obstacle: str = ""
+    """Why the remedy must not be a patch, where the finder knows a reason."""
+    saving: int = 0
+    """How far this remedy alone lowers the total. It can be negative, if more text then fits."""
     id: str = ""
+
+    @property
+    def raises_cap(self) -> bool:
+        return self.breaks_cap and bool(self.settings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Patch:
+    text: str
+    """A diff from the root of the repository. Empty if no remedy can be one."""
+    applied: tuple[str, ...]
+    refused: Mapping[str, str]
+    """Why a remedy is left out, by its finding's id."""
+    narrowed: tuple[str, ...]
+    """The files that are shown with less context, to keep a secret out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revision:
+    """What the client would load after some remedies and drops."""
+
+    texts: Mapping[str, str]
+    """By item id. An item can grow, where a cap had cut it."""
+    covered: frozenset[str]
+    """The findings whose remedies these texts allow for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +91,12 @@ class Review:
     has_caps: bool
     settings_file: str
     findings: tuple[Finding, ...] = ()
+    patch: Callable[[frozenset[str]], Patch] | None = field(default=None, repr=False)
+    """Takes the ids of findings."""
+    revise: Callable[[frozenset[str], frozenset[str]], Revision] | None = field(
+        default=None, repr=False
+    )
+    """Takes the ids of findings, and those of dropped items."""
     listing: tuple[ListedSkill, ...] = ()
     """Empty where no transcript shows a listing."""
     transcripts_examined: int = 0
@@ -55,3 +104,8 @@ class Review:
     """Those that have files here too."""
     reviewable_clients: tuple[str, ...] = ()
     """Every client that has a review, in alphabetical order."""
+
+    @property
+    def all_but_caps(self) -> frozenset[str]:
+        """The findings that "all" stands for. Raising a cap saves nothing, so it is not one."""
+        return frozenset(finding.id for finding in self.findings if not finding.raises_cap)

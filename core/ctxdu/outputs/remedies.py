@@ -13,6 +13,11 @@ def ticked(result: Fit) -> list[Finding]:
     return [one for one in result.context.facts.findings if one.id in result.choices.remedies]
 
 
+def by_saving(findings: Sequence[Finding]) -> list[Finding]:
+    """The largest real saving first. Raising a cap saves nothing, and comes last."""
+    return sorted(findings, key=lambda one: (one.raises_cap, -one.saving))
+
+
 def remedies_text(result: Fit, findings: Sequence[Finding]) -> str:
     review = result.context.facts.review
     settings: dict[str, Any] = {}
@@ -30,7 +35,9 @@ def remedies_text(result: Fit, findings: Sequence[Finding]) -> str:
             f"Add to {review.settings_file}:\n{fenced(snippet, 'toml' if is_toml else 'json')}\n"
         )
     if edits := [
-        f"- {one.place}: {one.message}. {one.remedy}\n" for one in findings if not one.settings
+        f"- {one.place}: {one.message}. {one.remedy}\n"
+        for one in by_saving(findings)
+        if not one.settings
     ]:
         parts.append("Edits:\n" + "".join(edits))
     return "\n".join(parts)

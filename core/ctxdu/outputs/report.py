@@ -66,7 +66,18 @@ def _review(result: Fit, review: Review) -> dict[str, Any]:
         {"id": i.id, "label": i.label, "tokens": i.size, "basis": basis, "note": i.note}
         for i in result.context.on_demand
     ]
-    keys = ("id", "kind", "code", "place", "message", "tokens", "remedy", "breaks_cap", "settings")
+    keys = (
+        "id",
+        "kind",
+        "code",
+        "place",
+        "message",
+        "tokens",
+        "remedy",
+        "breaks_cap",
+        "settings",
+        "saving",
+    )
     return {
         "project": {
             "client": review.client,

@@ -52,7 +52,11 @@ _SOURCE_OPTIONS = (
     ),
     click.option("--drop", "drops", multiple=True, metavar="ID", help="Leave this item out."),
     click.option(
-        "--apply", "applied", multiple=True, metavar="ID", help="Preview this finding's remedy."
+        "--apply",
+        "applied",
+        multiple=True,
+        metavar="ID",
+        help="Preview a remedy: a finding, a code, or all.",
     ),
     *_TOKENIZER_OPTIONS,
     click.option("--task", metavar="ID", help="One task of a work folder."),

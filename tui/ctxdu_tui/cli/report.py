@@ -43,6 +43,7 @@ def takes_format(command: Handler) -> Handler:
     help="Order a table's items by size, or by size times the calls that sent them.",
 )
 @click.option("--remedies", is_flag=True, help="Print the remedies that --apply names, or all.")
+@click.option("--patch", is_flag=True, help="Print those remedies as a diff for git apply.")
 @click.option("--receipt", is_flag=True, help="Print what the last compaction's summary lost.")
 def command(
     inspection: Inspection,
@@ -51,10 +52,16 @@ def command(
     every_item: bool,
     receipt: bool,
     remedies: bool,
+    patch: bool,
     spend: bool,
     sort: str,
 ) -> None:
     """Print the allocation table."""
+    if patch:
+        if as_json or markdown or remedies or receipt:
+            raise click.UsageError("--patch prints only a diff; give it no other format")
+        _print_patch(inspection)
+        return
     if receipt:
         _print_receipt(inspection.with_options(history=True), as_json, markdown)
         return
@@ -86,6 +93,16 @@ def print_tables(
 ) -> None:
     shown = [*tables(result, top, by_carried=by_carried), *spend_tables(result, top)]
     print_report(result, shown, markdown=markdown, verdict=inspection.verdict(result))
+
+
+def _print_patch(inspection: Inspection) -> None:
+    from ctxdu.inspection.patching import patch_of
+    from ctxdu.outputs.patch import patch_notes, patch_summary
+
+    patch, after = patch_of(fitted(inspection), inspection.choices.remedies)
+    terminal.emit(patch.text)
+    for line in (*patch_notes(patch), patch_summary(patch, after)):
+        terminal.note(safe_line(line))
 
 
 def _print_receipt(inspection: Inspection, as_json: bool, markdown: bool) -> None:

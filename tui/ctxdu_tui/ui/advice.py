@@ -75,7 +75,7 @@ def _on_a_trace(result: Fit) -> Advice:
 def _on_findings(result: Fit) -> Advice:
     findings = result.context.facts.findings
     if ticked := sum(finding.id in result.choices.remedies for finding in findings):
-        reason = f"They leave {_tokens(result, result.fitted)}. `a` copies the remedies."
+        reason = f"They leave {_tokens(result, result.fitted)}. `A` copies them as a patch."
         return Advice(headline=f"{ticked} of {len(findings)} ticked", tone="good", reason=reason)
     lost = sum(finding.tokens for finding in findings if finding.kind == "lost")
     wasted = sum(finding.tokens for finding in findings if finding.kind == "wasted")

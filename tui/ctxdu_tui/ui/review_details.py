@@ -6,7 +6,7 @@ from rich.text import Text
 
 from ctxdu.model.fitted import Fit
 from ctxdu.model.review import Finding
-from ctxdu.outputs.remedies import remedies_text, ticked
+from ctxdu.outputs.remedies import by_saving, remedies_text, ticked
 from ctxdu.outputs.table import listing_rows
 from ctxdu.outputs.wording import figure
 from ctxdu_tui.cells import clipped
@@ -23,6 +23,8 @@ def finding_lines(
         f"{figure(finding.tokens, result.is_estimate)} tokens {finding.kind}", palette.muted
     )
     yield PaneLine(finding.remedy, palette.accent)
+    if finding.saving < 0:
+        yield PaneLine("By itself it saves nothing: cut text takes its place.", palette.warning)
     if finding.settings:
         yield from plain_lines(remedies_text(result, [finding]), palette.muted)
     for _, text in finding.cuts:
@@ -34,18 +36,14 @@ def remedy_lines(result: Fit, palette: Palette, width: int) -> Iterator[PaneLine
         before = figure(result.used, result.is_estimate)
         after = figure(result.fitted, result.is_estimate)
         yield PaneLine(
-            f"{before} → {after} tokens after the ticked remedies; a copies them.", palette.good
+            f"{before} → {after} tokens after the ticked remedies; A copies a patch.", palette.good
         )
-        if restored := sum(one.tokens for one in findings if one.kind == "lost" and one.settings):
-            total = figure(result.fitted + restored, result.is_estimate)
-            yield PaneLine(
-                f"Raising the client's caps sends what is lost now, making it {total}.",
-                palette.warning,
-            )
+        if any(finding.raises_cap for finding in findings):
+            yield PaneLine("Raising a cap saves nothing: it sends what is lost.", palette.warning)
         yield from plain_lines(remedies_text(result, findings))
         return
     yield PaneLine("Space ticks a remedy, and the total shows what it would save.", palette.muted)
-    for finding in result.context.facts.findings:
+    for finding in by_saving(result.context.facts.findings):
         yield PaneLine(
             f"{finding.place}: {finding.message}.",
             palette.bad if finding.kind == "lost" else palette.warning,

@@ -17,7 +17,8 @@ from ctxdu.clients.startup.listing import (
     without_shadowed,
 )
 from ctxdu.clients.startup.loaded import Listed, Startup
-from ctxdu.clients.startup.site import Loss, Site
+from ctxdu.clients.startup.overflow import Overflow
+from ctxdu.clients.startup.site import Site
 from ctxdu.io.values import number, table, text, texts
 from ctxdu.items.skill_files import skill_description
 from ctxdu.model.amounts import counted
@@ -134,14 +135,17 @@ def _apply_budget(site: Site, skills: list[Listed], settings: dict[str, Any]) ->
     size = listing_size(skills)
     if size <= budget:
         return
+    whole = [replace(listed) for listed in skills]
     lost = _drop_descriptions(skills, budget)
     needed_fraction = math.ceil(size / window_characters * 1000) / 1000
     last = skills[-1]
     # A skill has a folder of its own inside the folder of skills; a command is just a file.
     place = last.path.parent.parent if last.kind == "skill" else last.path.parent
     site.losses.append(
-        Loss(
+        Overflow(
             code="listing-overflow",
+            whole=whole,
+            shrink=lambda listing: _drop_descriptions(listing, budget),
             path=place,
             line=None,
             message=(

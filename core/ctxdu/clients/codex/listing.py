@@ -8,7 +8,8 @@ from typing import Any
 from ctxdu.clients.codex.home import codex_home, managed_folder
 from ctxdu.clients.startup.listing import add_body, cap_description, listing_size, read_listed
 from ctxdu.clients.startup.loaded import Listed, Startup
-from ctxdu.clients.startup.site import Loss, Site
+from ctxdu.clients.startup.overflow import Overflow
+from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.io.yaml_data import parse_yaml
@@ -77,19 +78,20 @@ def _apply_budget(site: Site, listing: list[Listed], budget: int) -> None:
     if size <= budget:
         return
     skills_folder = listing[-1].path.parent.parent
-    length, lost = _shorten_descriptions(listing, budget)
+    whole = [replace(listed) for listed in listing]
+    length, lost, left_out = _shrink(listing, budget)
     message = (
         f"the skill listing is {size - budget:,} characters over its budget of {budget:,}; "
         f"descriptions are cut to about {length} characters"
     )
-    kept = largest(len(listing), lambda n: listing_size(listing[:n]) <= budget, guess=len(listing))
-    if left_out := listing[kept:]:
+    if left_out:
         message += f", and {len(left_out):,} skills left out"
         lost += [listed.entry for listed in left_out]
-        del listing[kept:]
     site.losses.append(
-        Loss(
+        Overflow(
             code="listing-overflow",
+            whole=whole,
+            shrink=lambda entries: _shrink(entries, budget),
             path=skills_folder,
             line=None,
             message=message,
@@ -98,6 +100,15 @@ def _apply_budget(site: Site, listing: list[Listed], budget: int) -> None:
             breaks_cap=True,
         )
     )
+
+
+def _shrink(listing: list[Listed], budget: int) -> tuple[int, list[str], list[Listed]]:
+    """Returns the length of a description, the ends cut off, and the skills left out."""
+    length, lost = _shorten_descriptions(listing, budget)
+    kept = largest(len(listing), lambda n: listing_size(listing[:n]) <= budget, guess=len(listing))
+    left_out = listing[kept:]
+    del listing[kept:]
+    return length, lost, left_out
 
 
 def _shorten_descriptions(listing: list[Listed], budget: int) -> tuple[int, list[str]]:

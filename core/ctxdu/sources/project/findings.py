@@ -5,9 +5,9 @@ To add a finding, write a function that takes the `Evidence` and yields `Finding
 start-up rules instead.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from ctxdu.clients.startup.loaded import Listed
@@ -15,15 +15,15 @@ from ctxdu.clients.startup.site import Site
 from ctxdu.items.ids import Ids
 from ctxdu.model import Item, Tokenizer
 from ctxdu.model.amounts import counted
-from ctxdu.model.review import Finding, Location
+from ctxdu.model.review import Finding, Location, Passage
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import quick_count
+from ctxdu.sources.project.line_numbers import real_numbering
+from ctxdu.sources.project.paragraphs import paragraphs
 
 OVERSIZED_SECTION = 1000  # Tokens. Chosen: a section this long is worth a file of its own.
 _SHORTEST_REPEAT = 60  # Characters. Chosen: shorter paragraphs, such as labels, repeat by chance.
 _LONGEST_TEXT_TO_COUNT = 100_000  # Characters. Chosen: counting more would delay the review.
-_HEADING = re.compile(r"\A\s*#{1,6} .*")
-_BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,17 +40,18 @@ class Evidence:
 
 
 def findings_of(evidence: Evidence) -> tuple[Finding, ...]:
-    """What is lost comes first, and within each kind the largest."""
+    """In the finders' order. They are ranked once their real savings are known."""
     found = [finding for finder in _FINDERS for finding in finder(evidence)]
     ids = {finding.code: Ids(finding.code) for finding in found}
-    found = [replace(finding, id=ids[finding.code].next(finding.place)) for finding in found]
-    return tuple(sorted(found, key=lambda finding: (finding.kind != "lost", -finding.tokens)))
+    return tuple(replace(finding, id=ids[finding.code].next(finding.place)) for finding in found)
 
 
 def _lost(evidence: Evidence) -> Iterator[Finding]:
     """The losses that the client's rules reported, each once."""
     distinct = {(loss.path, loss.line, loss.message): loss for loss in evidence.site.losses}
+    numbering = cache(real_numbering)
     for loss in distinct.values():
+        line = numbering(loss.path)(loss.line) if loss.line and loss.line > 1 else loss.line
         shown = evidence.site.shown(loss.path)
         if len(loss.text) > _LONGEST_TEXT_TO_COUNT:
             tokens = quick_count(loss.text, evidence.tokenizer)
@@ -60,8 +61,8 @@ def _lost(evidence: Evidence) -> Iterator[Finding]:
             code=loss.code,
             kind="lost",
             message=loss.message,
-            place=f"{shown}:{loss.line}" if loss.line else shown,
-            location=Location(path=str(loss.path), line=loss.line or 1),
+            place=f"{shown}:{line}" if line else shown,
+            location=Location(path=str(loss.path), line=line or 1),
             tokens=tokens,
             remedy=loss.remedy,
             breaks_cap=loss.breaks_cap,
@@ -71,40 +72,53 @@ def _lost(evidence: Evidence) -> Iterator[Finding]:
 
 def _repeated(evidence: Evidence) -> Iterator[Finding]:
     """Paragraphs that an earlier file has loaded already."""
-    first_seen: dict[str, Item] = {}
+    first_seen: dict[str, tuple[Item, Passage]] = {}
     for section in evidence.sections:
-        repeats: list[tuple[str, Item]] = []
-        for paragraph in _paragraphs(section):
-            words = " ".join(paragraph.lower().split())
+        repeats = []
+        originals = []
+        for paragraph in paragraphs(section):
+            words = " ".join(paragraph.text.lower().split())
             if len(words) < _SHORTEST_REPEAT:
                 continue
-            original = first_seen.setdefault(words, section)
-            if original.facets["file"] != section.facets["file"]:
-                repeats.append((paragraph, original))
-        if repeats:
-            place, _ = _place_of(evidence, *repeats[0])
-            yield _waste(
-                evidence,
-                code="repeated",
-                item=section,
-                texts=[paragraph for paragraph, _ in repeats],
-                message=f"{counted(len(repeats), 'paragraph')} already loaded from {place}",
-                remedy="Delete this copy.",
-            )
+            holder, original = first_seen.setdefault(words, (section, paragraph))
+            if holder.facets["file"] != section.facets["file"]:
+                repeats.append(paragraph)
+                originals.append((holder, original))
+        if not repeats:
+            continue
+        holder, original = originals[0]
+        place, _ = _place_of(evidence, holder, original.lines[0])
+        finding = _waste(
+            evidence,
+            code="repeated",
+            item=section,
+            line=repeats[0].lines[0],
+            texts=[paragraph.text for paragraph in repeats],
+            message=f"{counted(len(repeats), 'paragraph')} already loaded from {place}",
+            remedy="Delete this copy.",
+        )
+        has_private_original = any(holder.facets["scope"] != "project" for holder, _ in originals)
+        if has_private_original and section.facets["scope"] == "project":
+            finding = replace(finding, obstacle="the other copy is not in every clone")
+        yield replace(finding, action="delete", passages=tuple(repeats))
 
 
 def _oversized(evidence: Evidence) -> Iterator[Finding]:
     for section in evidence.sections:
-        if evidence.tokenizer.count(section.text) > OVERSIZED_SECTION:
-            title = section.label.rpartition(" › ")[2]  # Only for the message.
-            yield _waste(
-                evidence,
-                code="oversized",
-                item=section,
-                texts=[section.text],
-                message=f"the section {title!r} is paid for on every call",
-                remedy="Move it into a skill or a file that loads on demand.",
-            )
+        if evidence.tokenizer.count(section.text) <= OVERSIZED_SECTION:
+            continue
+        title = section.label.rpartition(" › ")[2]  # Only for the message.
+        finding = _waste(
+            evidence,
+            code="oversized",
+            item=section,
+            texts=[section.text],
+            message=f"the section {title!r} is paid for on every call",
+            remedy="Move it into a skill or a file that loads on demand.",
+        )
+        if section.facets["scope"] == "local":
+            finding = replace(finding, obstacle="private text would move into a shared file")
+        yield replace(finding, action="move")
 
 
 def _never_invoked(evidence: Evidence) -> Iterator[Finding]:
@@ -125,14 +139,21 @@ def _never_invoked(evidence: Evidence) -> Iterator[Finding]:
             message=f"{listed.name} was never invoked in {examined}",
             remedy="Hide it from the listing." if listed.hiding else "Disable its plugin here.",
         )
-        yield replace(finding, settings=listed.hiding)
+        yield replace(finding, settings=listed.hiding, action="hide")
 
 
 def _waste(
-    evidence: Evidence, *, code: str, item: Item, texts: Sequence[str], message: str, remedy: str
+    evidence: Evidence,
+    *,
+    code: str,
+    item: Item,
+    texts: Sequence[str],
+    message: str,
+    remedy: str,
+    line: int | None = None,
 ) -> Finding:
     """A finding whose remedy takes `texts` out of `item`."""
-    place, location = _place_of(evidence, texts[0], item)
+    place, location = _place_of(evidence, item, line)
     return Finding(
         code=code,
         kind="wasted",
@@ -145,18 +166,11 @@ def _waste(
     )
 
 
-def _place_of(evidence: Evidence, text: str, item: Item) -> tuple[str, Location]:
-    """Where a text of this item starts: for a person to read, and for an editor to open."""
+def _place_of(evidence: Evidence, item: Item, line: int | None) -> tuple[str, Location]:
+    """A line of an item's file, by default its first: to read, and for an editor to open."""
     assert item.location is not None
-    start = max(0, item.text.find(text))
-    line = item.location.line + item.text.count("\n", 0, start)
-    shown = evidence.site.shown(Path(item.location.path))
-    return f"{shown}:{line}", replace(item.location, line=line)
-
-
-def _paragraphs(section: Item) -> list[str]:
-    body = _HEADING.sub("", section.text)
-    return [paragraph.strip() for paragraph in _BLANK_LINE.split(body)]
+    location = Location(path=item.location.path, line=line or item.location.line)
+    return f"{evidence.site.shown(Path(location.path))}:{location.line}", location
 
 
 # Findings of the same kind and size are shown in this order.

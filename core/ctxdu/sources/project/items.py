@@ -1,21 +1,20 @@
 """What a client loads, as items that know their file, line and scope."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ctxdu.clients.startup.loaded import Listed, Loaded
 from ctxdu.clients.startup.site import Site
+from ctxdu.io.secrets import MASK
 from ctxdu.items.document import section_item
 from ctxdu.items.ids import Ids
 from ctxdu.items.skills import Skill, skill_items
 from ctxdu.model import Item, Tokenizer
 from ctxdu.model.review import Location
-from ctxdu.shorten.markdown import blocks, sections, split_lines
+from ctxdu.shorten.markdown import Section, sections, split_lines
+from ctxdu.sources.project.line_numbers import real_numbering, without_comments
 from ctxdu.tokens import claude
-
-_COMMENT = re.compile(r"<!--.*?-->[ \t]*\n?", re.S)
 
 
 def placed(item: Item, site: Site, path: Path, line: int = 1, notes: Sequence[str] = ()) -> Item:
@@ -33,29 +32,34 @@ def placed(item: Item, site: Site, path: Path, line: int = 1, notes: Sequence[st
 def section_items(site: Site, component: str, loaded: Sequence[Loaded]) -> Iterator[Item]:
     """One item for each section of each file."""
     ids = Ids(component)
-    all_sections = [(file, section) for file in loaded for section in sections(file.text)]
-    for position, (file, section) in enumerate(all_sections):
-        text = _without_comments(section.text) if file.strips_comments else section.text
-        if not text.strip():
+    all_sections = [(file, *numbered) for file in loaded for numbered in _numbered_sections(file)]
+    for position, (file, section, lines) in enumerate(all_sections):
+        if not section.text.strip():
             continue
         shown = site.shown(file.path)
         title = f"{shown} › {section.title}" if section.title else shown
-        item = section_item(replace(section, title=title, text=text), ids, "", position)
-        line = file.first_line + section.line - 1
-        item = placed(item, site, file.path, line, notes=[file.note])
-        yield replace(item, facets={**item.facets, "file": shown})
+        item = section_item(replace(section, title=title), ids, "", position)
+        texts = split_lines(section.text)
+        line = next(number for number, text in zip(lines, texts, strict=True) if text.strip())
+        yield replace(
+            placed(item, site, file.path, line, notes=[file.note]),
+            location=Location(path=str(file.path), line=line, lines=lines),
+            facets={"scope": site.scope(file.path), "file": shown},
+        )
 
 
-def _without_comments(text: str) -> str:
-    """Only comments that are blocks of their own: those in code and within a line stay."""
-    if "<!--" not in text:
-        return text
-    lines = split_lines(text)
-    html_blocks = [block for block in blocks(text) if block.kind == "html_block"]
-    for block in reversed(html_blocks):  # From the end, so that line numbers stay true.
-        html = "".join(lines[block.start : block.end])
-        lines[block.start : block.end] = [_COMMENT.sub("", html)]
-    return "".join(lines)
+def _numbered_sections(file: Loaded) -> Iterator[tuple[Section, tuple[int, ...]]]:
+    """Each section as the client sends it, and the file's line for each of its lines."""
+    real_line = real_numbering(file.path) if MASK in file.text else int
+    start = file.first_line
+    for section in sections(file.text):
+        length = len(split_lines(section.text))
+        text = section.text
+        offsets = list(range(length))
+        if file.strips_comments:
+            text, offsets = without_comments(text)
+        yield replace(section, text=text), tuple(real_line(start + offset) for offset in offsets)
+        start += length
 
 
 def listing_items(site: Site, listing: Sequence[Listed]) -> Iterator[Item]:

@@ -31,6 +31,8 @@ from ctxdu.sources.project import items
 from ctxdu.sources.project.client_choice import clients_used_in, rules_by_client
 from ctxdu.sources.project.findings import Evidence, findings_of
 from ctxdu.sources.project.history import History, history_of
+from ctxdu.sources.project.patching.preview import with_remedies
+from ctxdu.sources.project.patching.project import Project
 from ctxdu.sources.project.servers import server_items
 from ctxdu.sources.settings import read_settings
 from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
@@ -97,7 +99,7 @@ def read(named: Path, options: Options) -> Context:
     # No client says what it left out, so neither does this text.
     parts = [Part("", component, no_marker) for component in components]
     verbosity = settings.choice("verbosity", VERBOSITY_NAMES)
-    return Context(
+    context = Context(
         kind="project",
         name=str(named),
         components=components,
@@ -111,6 +113,8 @@ def read(named: Path, options: Options) -> Context:
         warnings=_hints(folder, client, rules, is_empty=not any(contents.values())),
         on_demand=tuple(items.on_demand_items(site, startup.on_demand, tokenizer)),
     )
+    reviewed = Project(site=site, startup=startup, load=rules.load, redact=options.redact)
+    return with_remedies(context, reviewed)
 
 
 def _root(folder: Path, project: Fields) -> Path:

@@ -11,7 +11,7 @@ def hints_for(context: Context) -> list[str]:
 
 def _main_hints(context: Context) -> list[str]:
     if context.facts.review:
-        reviewing = ["space tick", "a copy remedies", "E edit", "C client"]
+        reviewing = ["space tick", "a copy remedies", "E edit", "C client", "A patch"]
         return [*reviewing, "p preview", "o open", "e budget"]
     copying = ["c compact", f"b {context.bundle_name}"]
     if context.facts.transcript:

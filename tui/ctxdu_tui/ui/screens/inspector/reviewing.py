@@ -1,5 +1,9 @@
 """The keys for the review of what a project loads."""
 
+import asyncio
+
+from ctxdu.inspection.patching import patch_of
+from ctxdu.outputs.patch import patch_notes, patch_summary
 from ctxdu.outputs.remedies import remedies_text
 from ctxdu_tui.ui.cycling import following
 from ctxdu_tui.ui.editor import open_in_editor
@@ -18,6 +22,7 @@ class Reviewer:
             Shortcut("C", "Review for the next client", self._next_client),
             Shortcut("E", "Open the file at that line in $EDITOR", self._edit_file),
             Shortcut("a", "Copy the ticked remedies", self._copy_remedies),
+            Shortcut("A", "Copy the ticked remedies, or all, as a patch", self._copy_patch),
         ]
 
     def _next_client(self) -> None:
@@ -43,3 +48,20 @@ class Reviewer:
             await self._bench.copy(remedies_text(self._table.fit, findings), "the remedies")
         else:
             self._bench.notices.say("Tick a finding first, with space.")
+
+    async def _copy_patch(self) -> None:
+        snapshot = await self._bench.settled()
+        if snapshot is None or snapshot.fit.context.facts.review is None:
+            self._bench.notices.say("Only a project folder has remedies to patch.")
+            return
+        result = snapshot.fit
+        patch, after = await asyncio.to_thread(patch_of, result, result.choices.remedies)
+        summary = patch_summary(patch, after)
+        if not patch.text:
+            self._bench.notices.say(" ".join([summary, *list(patch_notes(patch))[:1]]))
+            return
+        if patch.refused:
+            summary += f"; {len(patch.refused):,} left out"
+        if patch.narrowed:
+            summary += "; less context around a secret"
+        await self._bench.copy(patch.text, f"the patch ({summary})")

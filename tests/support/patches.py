@@ -1,0 +1,38 @@
+"""Applies the product's patch with git, and compares the new review with the preview."""
+
+import re
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from support import assert_adds_up
+from support.logs import ClaudeLog, CodexLog
+
+
+class Applied(NamedTuple):
+    patch: str
+    notes: str
+    previewed: int
+    real: int
+
+
+def apply_patch(ctxdu, *flags, folder=".", chosen="all"):
+    subprocess.run(["git", "init", "-q", folder], check=True)
+    preview = ctxdu("report", folder, *flags, "--apply", chosen, "--json").json
+    assert_adds_up(preview)
+    printed = ctxdu("report", folder, *flags, "--apply", chosen, "--patch")
+    assert printed.status == 0
+    if printed.out:
+        subprocess.run(["git", "apply"], input=printed.out.encode(), cwd=folder, check=True)
+    after = ctxdu("report", folder, *flags, "--json").json
+    before = preview["used"]
+    return Applied(printed.out, printed.err, before - preview["fitted"], before - after["used"])
+
+
+def log_a_session_without_skills(home, folder="."):
+    cwd = str(Path(folder).resolve())
+    name = re.sub(r"\W|_", "-", cwd)
+    log = ClaudeLog(cwd=cwd)
+    log.ask("Hello")
+    log.save(home / ".claude/projects" / name / "a.jsonl")
+    CodexLog(cwd).save(home / f".codex/sessions/rollout-{name[-60:]}.jsonl")
