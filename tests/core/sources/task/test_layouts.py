@@ -93,6 +93,14 @@ def test_an_id_with_a_dash_is_no_range():
     assert folder.by_id["1-2"].parent == "1"
 
 
+@pytest.mark.parametrize("id", ["1.1", "T001"])
+def test_a_list_is_parsed_again_only_when_it_changed(id):
+    write("work/tasks.md", f"- [ ] {id} A\n")
+    assert work_folders(Path("work"))[0].tasks is work_folders(Path("work"))[0].tasks
+    write("work/tasks.md", f"- [x] {id} A\n")
+    assert work_folders(Path("work"))[0].is_complete
+
+
 def test_only_a_ticket_that_changed_is_parsed_again():
     for name in "ab":
         write(f"work/.tickets/{name}.md", "---\nstatus: open\n---\n# Old\n")

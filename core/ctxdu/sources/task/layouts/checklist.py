@@ -10,6 +10,8 @@ from ctxdu.model.work import Status
 from ctxdu.shorten.markdown import lines_outside_fences
 from ctxdu.sources.task.layouts.numbering import as_bullets
 
+# Lists are remembered by their text, since every load reads all of a project's features.
+LISTS_REMEMBERED = 256  # Chosen: more features than a project has open.
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _BOX = r"\s*(?:[-*+]|#{2,6})\s*\[(?P<mark>[ xX~>/-])\](?P<optional>\\?\*)?\s+[*~\[]*(?:Task )?"
 _ANY_BOX = re.compile(r"(\s*)(?:[-*+]|\d+[.)]) \[.\]")

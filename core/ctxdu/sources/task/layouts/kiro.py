@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.sources.task.documents import NAMED_ID, THROUGH, document_in, named_ids
-from ctxdu.sources.task.layouts.checklist import ChecklistEntry, checklist_entries
+from ctxdu.sources.task.layouts.checklist import LISTS_REMEMBERED, ChecklistEntry, checklist_entries
 from ctxdu.sources.task.layouts.numbering import NUMBERED_ID, parent_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
@@ -29,23 +30,27 @@ _LONGEST_RANGE = 200  # Chosen: a longer one is a slip, and must not fill the me
 
 def read(folder: Path, root: Path) -> TaskFolder:
     listing = document_in(folder, "tasks.md")
-    listed = list(checklist_entries(files.read_text(listing), NUMBERED_ID)) if listing else []
-    parents = {parent_of(one.id) for one in listed}
-    boxes = {one.id for one in listed if not one.is_heading}
-    listed = [one for one in listed if not one.is_heading or one.id in parents - boxes]
-    origin = files.shown(listing or folder, root)
-    tasks = list(_in_order(listed, [_task(one, origin, boxes) for one in listed], parents))
-    tasks = [_with_children(task, tasks) if task.id in parents else task for task in tasks]
+    text = files.read_text(listing) if listing else ""
     names = ("requirements.md", "bugfix.md", "design.md")
     specs = tuple(filter(None, (document_in(folder, name) for name in names)))
     return TaskFolder(
         layout="kiro",
         path=folder,
         root=root,
-        tasks=tuple(tasks),
+        tasks=_tasks(text, files.shown(listing or folder, root)),
         specs=specs,
         progress=document_in(folder, "progress.md"),
     )
+
+
+@lru_cache(LISTS_REMEMBERED)
+def _tasks(text: str, origin: str) -> tuple[Task, ...]:
+    listed = list(checklist_entries(text, NUMBERED_ID))
+    parents = {parent_of(one.id) for one in listed}
+    boxes = {one.id for one in listed if not one.is_heading}
+    listed = [one for one in listed if not one.is_heading or one.id in parents - boxes]
+    tasks = list(_in_order(listed, [_task(one, origin, boxes) for one in listed], parents))
+    return tuple(_with_children(task, tasks) if task.id in parents else task for task in tasks)
 
 
 def _task(listed: ChecklistEntry, origin: str, known_ids: set[str]) -> Task:

@@ -1,12 +1,13 @@
 """spec-kit features: spec.md, plan.md and tasks.md."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.sources.task.documents import CRITERION_ID, document_in, named_ids
-from ctxdu.sources.task.layouts.checklist import ChecklistEntry, checklist_entries
+from ctxdu.sources.task.layouts.checklist import LISTS_REMEMBERED, ChecklistEntry, checklist_entries
 from ctxdu.sources.task.layouts.numbering import NUMBERED_ID
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
@@ -34,21 +35,22 @@ def is_feature(folder: Path) -> bool:
 def read(folder: Path, root: Path) -> TaskFolder:
     listing = document_in(folder, "tasks.md")
     text = files.read_text(listing) if listing else ""
-    entries = list(checklist_entries(text, TASK_ID if lists_tasks(text) else NUMBERED_ID))
-    # Headings are the tasks only in a list that has no checkboxes.
-    entries = [entry for entry in entries if not entry.is_heading] or entries
     return TaskFolder(
         layout="spec-kit",
         path=folder,
         root=root,
-        tasks=tuple(_tasks(entries, origin=files.shown(listing or folder, root))),
+        tasks=_tasks(text, files.shown(listing or folder, root)),
         specs=tuple(path for name in _DOCUMENTS if (path := document_in(folder, name))),
         progress=document_in(folder, "progress.md"),
     )
 
 
-def _tasks(entries: list[ChecklistEntry], origin: str) -> list[Task]:
+@lru_cache(LISTS_REMEMBERED)
+def _tasks(text: str, origin: str) -> tuple[Task, ...]:
     """Stories wait for the groundwork but not for one another; other phases wait for all before."""
+    entries = list(checklist_entries(text, TASK_ID if lists_tasks(text) else NUMBERED_ID))
+    # Headings are the tasks only in a list that has no checkboxes.
+    entries = [entry for entry in entries if not entry.is_heading] or entries
     ids = [entry.id for entry in entries]
     tasks: list[Task] = []
     groundwork: tuple[str, ...] = ()
@@ -67,7 +69,7 @@ def _tasks(entries: list[ChecklistEntry], origin: str) -> list[Task]:
                 parallel = []
         if not is_story:
             groundwork = tuple(task.id for task in tasks)
-    return tasks
+    return tuple(tasks)
 
 
 def _task(

@@ -36,10 +36,7 @@ def stores_in(folder: Path) -> list[Path]:
 
 def read(folder: Path, root: Path, stores: Sequence[Path]) -> TaskFolder:
     warnings: list[str] = []
-    paths = (
-        path for store in stores for path in files.children(store) if path.suffix.lower() == ".md"
-    )
-    tasks = [task for path in paths if (task := _ticket(path, root, warnings))]
+    tasks = [task for store in stores for task in _tickets_in(store, root, warnings)]
     if not tasks and (listing := document_in(folder, "tasks.md")):
         tasks = list(legacy_tasks(files.read_text(listing), files.shown(listing, root)))
 
@@ -61,13 +58,17 @@ def read(folder: Path, root: Path, stores: Sequence[Path]) -> TaskFolder:
     )
 
 
-def _ticket(path: Path, root: Path, warnings: list[str]) -> Task | None:
-    origin = files.shown(path, root)
-    try:
-        return _parsed_ticket(files.read_text(path), origin, path.stem)
-    except InputError as problem:
-        warnings.append(str(problem))
-        return None
+def _tickets_in(store: Path, root: Path, warnings: list[str]) -> Iterator[Task]:
+    place = files.shown(store, root)
+    for path in files.children(store):
+        if path.suffix.lower() != ".md":
+            continue
+        origin = f"{place}/{path.name}".removeprefix("./")
+        try:
+            if task := _parsed_ticket(files.read_text(path), origin, path.stem):
+                yield task
+        except InputError as problem:
+            warnings.append(str(problem))
 
 
 @lru_cache(_TICKETS_REMEMBERED)
