@@ -17,6 +17,7 @@ _SUBCOMMANDS = (
     "compact",
     "count",
     "sessions",
+    "probe",
     "statusline",
     "hook",
     "setup",

@@ -1,50 +1,156 @@
-"""The MCP servers that Claude Code starts."""
+"""The MCP servers that Claude Code starts, and how much of each it sends."""
 
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ctxdu.clients.claude_code.home import claude_home
+from ctxdu.clients.claude_code.settings import settings_for
+from ctxdu.clients.models import LONG_WINDOW, window_for_model
+from ctxdu.clients.settings import Settings, is_on
 from ctxdu.clients.startup.loaded import Startup
+from ctxdu.clients.startup.servers import (
+    Deferral,
+    Launch,
+    Server,
+    command_words,
+    name_for_model,
+    variables_in,
+)
 from ctxdu.clients.startup.site import Site
-from ctxdu.io.values import table, texts
+from ctxdu.io.values import table, text, texts
+from ctxdu.model.errors import CtxduError
+
+LONGEST_TEXT = 2048  # Characters: where it cuts each description, and a server's instructions.
+AUTO_PERCENT = 10  # Of the window: with ENABLE_TOOL_SEARCH=auto, smaller schemas are loaded.
+_AUTO = re.compile(r"auto(?::(\d{1,3}))?")
+_OWN_ADDRESS = re.compile(r"https?://api\.anthropic\.com(?:[:/]|$)")
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
+_DEFERRED = Deferral(is_on=True, exempting_key="anthropic/alwaysLoad")
 
 
-def add_servers(
-    site: Site, startup: Startup, settings: dict[str, Any], plugins: dict[str, Path]
-) -> None:
-    startup.servers = _configured_servers(site, settings) | _plugin_servers(site, plugins)
+class _Configured(NamedTuple):
+    path: Path
+    config: dict[str, Any]
+    is_from_plugin: bool = False
 
 
-def _configured_servers(site: Site, settings: dict[str, Any]) -> dict[str, Path]:
-    """The servers in the user's .claude.json and the project's .mcp.json, less the disabled."""
+def tool_prefix(server: str) -> str:
+    return f"mcp__{name_for_model(server)}__"
+
+
+def add_servers(site: Site, startup: Startup, settings: Settings, plugins: dict[str, Path]) -> None:
+    denied = _denied_tools(site)
+    window = site.window or window_for_model(startup.model) or LONG_WINDOW
+    usual = _deferral(settings["env"], denied, window)
+    exempt = Deferral(is_on=False, reason="alwaysLoad")
+    for name, found in _enabled_servers(site, settings, plugins).items():
+        variables = {**settings["env"], "CLAUDE_PROJECT_DIR": str(site.root)}
+        if found.is_from_plugin:
+            variables["CLAUDE_PLUGIN_ROOT"] = str(found.path.parent)
+        startup.servers[name] = Server(
+            name=name,
+            path=found.path,
+            launch=_launch(found.config, variables),
+            is_remote="url" in found.config and found.config.get("type") != "stdio",
+            tool_prefix=tool_prefix(name),
+            deferral=exempt if found.config.get("alwaysLoad") is True else usual,
+            is_hidden=partial(_is_denied, denied, name),
+            longest_text=LONGEST_TEXT,
+        )
+
+
+def _enabled_servers(
+    site: Site, settings: Settings, plugins: dict[str, Path]
+) -> dict[str, _Configured]:
     is_moved = site.environment.get("CLAUDE_CONFIG_DIR")
     user_file = (claude_home() if is_moved else Path.home()) / ".claude.json"
     user = site.settings(user_file)
     projects = table(user.get("projects"))
     user_per_project = [table(projects.get(str(folder))) for folder in site.chain]
 
+    # Of two servers with one name, the later wins.
+    sources = [(user_file, user)]
+    for folder in site.chain:
+        sources.append((folder / ".mcp.json", site.settings(folder / ".mcp.json")))
+    sources += [(user_file, data) for data in user_per_project]
+    servers = {
+        name: _Configured(path=path, config=table(config))
+        for path, data in sources
+        for name, config in table(data.get("mcpServers")).items()
+    }
+    servers |= _plugin_servers(site, plugins)
+
     disabled: set[str] = set()
     for data in (settings, *user_per_project):
         disabled.update(texts(data.get("disabledMcpjsonServers")))
         disabled.update(texts(data.get("disabledMcpServers")))
-
-    sources = [(user_file, data) for data in (user, *user_per_project)]
-    for folder in site.chain:
-        sources.append((folder / ".mcp.json", site.settings(folder / ".mcp.json")))
-    return {
-        name: path
-        for path, data in sources
-        for name in table(data.get("mcpServers"))
-        if name not in disabled
-    }
+    return {name: found for name, found in servers.items() if name not in disabled}
 
 
-def _plugin_servers(site: Site, plugins: dict[str, Path]) -> dict[str, Path]:
+def _plugin_servers(site: Site, plugins: dict[str, Path]) -> dict[str, _Configured]:
     servers = {}
     for plugin, folder in plugins.items():
         path = folder / ".mcp.json"
         data = site.settings(path)
         # A plugin may list its servers at the top level.
-        for name in table(data.get("mcpServers", data)):
-            servers[f"plugin:{plugin}:{name}"] = path
+        for name, config in table(data.get("mcpServers", data)).items():
+            found = _Configured(path=path, config=table(config), is_from_plugin=True)
+            servers[f"plugin:{plugin}:{name}"] = found
     return servers
+
+
+def _denied_tools(site: Site) -> list[str]:
+    """From each settings file by itself, since no file can lift another's denial."""
+    denied: list[str] = []
+
+    def collect(path: Path) -> Settings:
+        denied.extend(texts(table(site.settings(path).get("permissions")).get("deny")))
+        return {}
+
+    settings_for((site.root, site.folder), {}, collect)
+    return denied
+
+
+def _is_denied(denied: list[str], server: str, tool: str) -> bool:
+    prefix = tool_prefix(server)
+    if prefix.removesuffix("__") in denied:
+        return True
+    return any(fnmatchcase(prefix + name_for_model(tool), rule) for rule in denied)
+
+
+def _deferral(environment: Mapping[str, Any], denied: list[str], window: int) -> Deferral:
+    choice = str(environment.get("ENABLE_TOOL_SEARCH", "")).strip().lower()
+    if "ToolSearch" in denied:
+        return Deferral(is_on=False, reason="ToolSearch is denied")
+    if choice in ("false", "0", "no", "off"):
+        return Deferral(is_on=False, reason="ENABLE_TOOL_SEARCH is off")
+    if auto := _AUTO.fullmatch(choice):
+        percent = int(auto[1] or AUTO_PERCENT)
+        threshold = window * percent // 100
+        reason = f"tool search starts at {threshold:,} tokens"
+        return replace(_DEFERRED, from_tokens=threshold, reason=reason)
+    address = text(environment.get("ANTHROPIC_BASE_URL"))
+    if address and not _OWN_ADDRESS.match(address) and not is_on(choice):
+        return Deferral(is_on=False, reason="ANTHROPIC_BASE_URL names a third party")
+    return _DEFERRED
+
+
+def _launch(config: dict[str, Any], variables: Mapping[str, Any]) -> Launch | None:
+    words = command_words(config)
+    if not words:
+        return None
+
+    def value_of(match: re.Match[str]) -> str:
+        name, default = match.groups()
+        value = variables.get(name, default)
+        if value is None:
+            raise CtxduError(f"it needs the variable {name}, which is not set")
+        return str(value)
+
+    environment = variables_in(config.get("env"))
+    return Launch(words=words, environment=environment, expand=partial(_VARIABLE.sub, value_of))

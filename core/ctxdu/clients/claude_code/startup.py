@@ -10,7 +10,7 @@ from ctxdu.clients.claude_code.listing import add_listing
 from ctxdu.clients.claude_code.plugins import plugin_folders
 from ctxdu.clients.claude_code.servers import add_servers
 from ctxdu.clients.claude_code.settings import settings_for
-from ctxdu.clients.claude_code.startup_history import skills_invoked_by, text_sent_for_server
+from ctxdu.clients.claude_code.startup_history import skills_invoked_by, tools_sent_for_server
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
@@ -81,5 +81,5 @@ STARTUP_RULES = StartupRules(
     usual_model="claude",
     managed_folder=managed_folder,
     skills_invoked_by=skills_invoked_by,
-    text_sent_for_server=text_sent_for_server,
+    tools_sent_for_server=tools_sent_for_server,
 )

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from ctxdu.clients.startup.servers import Server
+
 ListedKind = Literal["skill", "command", "agent"]
 
 
@@ -55,6 +57,6 @@ class Startup:
     instructions: list[Loaded] = field(default_factory=list)
     memory: list[Loaded] = field(default_factory=list)
     listing: list[Listed] = field(default_factory=list)
-    servers: dict[str, Path] = field(default_factory=dict)
-    """Each MCP server's name and the file that configures it. Nothing else of it is kept."""
+    servers: dict[str, Server] = field(default_factory=dict)
+    """The enabled MCP servers, by name."""
     on_demand: list[Loaded] = field(default_factory=list)

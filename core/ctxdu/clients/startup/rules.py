@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ctxdu.clients.events import Entry
+from ctxdu.clients.events import Entry, Record
 from ctxdu.clients.startup.invocations import skills_typed_or_read
 from ctxdu.clients.startup.loaded import Startup
+from ctxdu.clients.startup.servers import ToolList
 from ctxdu.clients.startup.site import Site
 
 
@@ -22,5 +23,5 @@ class StartupRules:
     """Where an administrator puts files that apply to every user."""
     skills_invoked_by: Callable[[Entry], list[str]] = skills_typed_or_read
     """The names of the skills that one entry of a transcript invokes."""
-    text_sent_for_server: Callable[[str, Sequence[str]], str] | None = None
-    """Picks an MCP server's part out of a transcript's tool lists, if the client logs those."""
+    tools_sent_for_server: Callable[[str, Sequence[str], Record], ToolList | None] | None = None
+    """Picks an MCP server's part out of a transcript's tool lists and prompt, if logged."""

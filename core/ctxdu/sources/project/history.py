@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from ctxdu.clients.events import entries_in
+from ctxdu.clients.events import Record, entries_in
 from ctxdu.clients.startup.rules import StartupRules
+from ctxdu.clients.startup.servers import ToolList
 from ctxdu.io import files
 from ctxdu.io.limits import MEGABYTE
 from ctxdu.model.errors import CtxduError
@@ -26,8 +27,8 @@ class History:
     """The skills that any of them invoked."""
     listing: dict[str, str] = field(default_factory=dict)
     """Each skill's entry in the latest transcript."""
-    server_texts: dict[str, str] = field(default_factory=dict)
-    """What the latest transcript holds for each MCP server."""
+    servers: dict[str, ToolList] = field(default_factory=dict)
+    """Each MCP server's tools, from the latest transcript that shows any."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,20 +36,33 @@ class _TranscriptSummary:
     invoked: frozenset[str]
     listing: dict[str, str]
     tool_lists: tuple[str, ...]
+    snapshot: Record
 
 
 def history_of(folder: Path, client: str, rules: StartupRules, servers: Iterable[str]) -> History:
     summaries = _recent_summaries(folder, client, rules)
     invoked = frozenset(name for summary in summaries for name in summary.invoked)
     latest = next((one for one in summaries if one.listing or one.tool_lists), None)
-    if latest is None:
-        return History(examined=len(summaries), invoked=invoked)
-    server_texts = {}
-    if text_sent_for := rules.text_sent_for_server:
-        server_texts = {name: text_sent_for(name, latest.tool_lists) for name in servers}
     return History(
-        examined=len(summaries), invoked=invoked, listing=latest.listing, server_texts=server_texts
+        examined=len(summaries),
+        invoked=invoked,
+        listing=latest.listing if latest else {},
+        servers=_servers_shown(summaries, rules, servers),
     )
+
+
+def _servers_shown(
+    summaries: list[_TranscriptSummary], rules: StartupRules, servers: Iterable[str]
+) -> dict[str, ToolList]:
+    if rules.tools_sent_for_server is None:
+        return {}
+    shown = {}
+    for name in servers:
+        for summary in summaries:
+            if sent := rules.tools_sent_for_server(name, summary.tool_lists, summary.snapshot):
+                shown[name] = sent
+                break
+    return shown
 
 
 def _recent_summaries(folder: Path, client: str, rules: StartupRules) -> list[_TranscriptSummary]:
@@ -71,10 +85,11 @@ def _recent_summaries(folder: Path, client: str, rules: StartupRules) -> list[_T
 
 @lru_cache(2 * _MOST_TRANSCRIPTS)
 def _summary(found: Found, rules: StartupRules) -> _TranscriptSummary:
-    follower = follower_of(found)
-    entries = entries_in(follower.thread(history=True).events)
+    thread = follower_of(found).thread(history=True)
+    entries = entries_in(thread.events)
     return _TranscriptSummary(
         invoked=frozenset(name for entry in entries for name in rules.skills_invoked_by(entry)),
         listing={entry.label: entry.text.strip() for entry in entries if entry.kind == "skill"},
         tool_lists=tuple(entry.text for entry in entries if entry.kind == "tools"),
+        snapshot=thread.snapshot,
     )

@@ -33,7 +33,7 @@ from ctxdu.sources.project.findings import Evidence, findings_of
 from ctxdu.sources.project.history import History, history_of
 from ctxdu.sources.project.patching.preview import with_remedies
 from ctxdu.sources.project.patching.project import Project
-from ctxdu.sources.project.servers import server_items
+from ctxdu.sources.project.servers import SizedServers, size_servers
 from ctxdu.sources.settings import read_settings
 from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
 
@@ -50,7 +50,7 @@ def read(named: Path, options: Options) -> Context:
     folder = named.resolve()
     settings = read_settings(named)
     project = settings.section("project", ("plan", "client", "root"))
-    root = _root(folder, project)
+    root = root_of(folder, project)
 
     reviewable = rules_by_client()
     names = tuple(sorted(reviewable))
@@ -73,7 +73,8 @@ def read(named: Path, options: Options) -> Context:
     tokenizer = options.tokenizer or _tokenizer(settings, startup.model, rules.usual_model)
     history = history_of(folder, client, rules, startup.servers) if options.user else History()
     plan = _plan(site, project)
-    contents = _items_by_component(site, startup, plan, history)
+    servers = size_servers(site, startup.servers.values(), history, tokenizer)
+    contents = _items_by_component(site, startup, plan, servers)
     shares = settings.amounts("budgets", _COMPONENTS)
     components = tuple(
         Component(name, contents[name], Share(shares.get(name))) for name in _COMPONENTS
@@ -110,14 +111,19 @@ def read(named: Path, options: Options) -> Context:
         first_grouping="file",
         verbosity=level_named(verbosity) if verbosity else None,
         facts=Facts(work=Work(todos=plan.todos), review=review),
-        warnings=_hints(folder, client, rules, is_empty=not any(contents.values())),
-        on_demand=tuple(items.on_demand_items(site, startup.on_demand, tokenizer)),
+        warnings=(
+            *_hints(folder, client, rules, is_empty=not any(contents.values())),
+            *servers.warnings,
+        ),
+        unsized=tuple(servers.unsized),
+        spoiled=servers.spoiled,
+        on_demand=(*items.on_demand_items(site, startup.on_demand, tokenizer), *servers.on_demand),
     )
     reviewed = Project(site=site, startup=startup, load=rules.load, redact=options.redact)
     return with_remedies(context, reviewed)
 
 
-def _root(folder: Path, project: Fields) -> Path:
+def root_of(folder: Path, project: Fields) -> Path:
     named = project.text("root")
     if not named:
         return files.up_to_repository(folder)[-1]
@@ -128,14 +134,14 @@ def _root(folder: Path, project: Fields) -> Path:
 
 
 def _items_by_component(
-    site: Site, startup: Startup, plan: Plan, history: History
+    site: Site, startup: Startup, plan: Plan, servers: SizedServers
 ) -> dict[str, tuple[Item, ...]]:
     return {
         "instructions": tuple(items.section_items(site, "instructions", startup.instructions)),
         "skill_index": tuple(items.listing_items(site, startup.listing)),
         "working_memory": tuple(items.section_items(site, "working_memory", startup.memory)),
         "plan": plan.items,
-        "tools": tuple(server_items(site, startup.servers, history)),
+        "tools": tuple(servers.items),
     }
 
 

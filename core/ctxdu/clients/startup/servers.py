@@ -1,0 +1,106 @@
+"""An MCP server, and how a client treats it, in terms that no client owns."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ctxdu.io.secrets import masked
+from ctxdu.io.values import spelled, table, text
+
+# Chosen: enough to notice a change, and too few to recover a password among the arguments.
+_FINGERPRINT_DIGITS = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerTool:
+    name: str
+    description: str = ""
+    schema: dict[str, Any] | None = None
+    """None where only the name is known."""
+    meta: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolList:
+    """What a server offers."""
+
+    tools: tuple[ServerTool, ...]
+    instructions: str = ""
+    fingerprint: str = ""
+    """Of the command that gave this list, if that is known."""
+    is_whole: bool = True
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)  # It may hold secrets.
+class Launch:
+    """How the client starts a server, as the settings spell it."""
+
+    words: tuple[str, ...]
+    environment: Mapping[str, str]
+    folder: str = ""
+    expand: Callable[[str], str] = str
+    """Fills in the variables in any of the above."""
+    inherited: tuple[str, ...] | None = None
+    """The user's variables that it gets besides basic ones such as PATH. None for all."""
+
+    @property
+    def fingerprint(self) -> str:
+        # A review reads settings with their secrets masked, and must get the same answer.
+        command = json.dumps([masked(word) for word in self.words])
+        return hashlib.sha256(command.encode()).hexdigest()[:_FINGERPRINT_DIGITS]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deferral:
+    """Whether a client keeps a server's schemas back until the model searches for them."""
+
+    is_on: bool
+    reason: str = ""
+    from_tokens: int = 0
+    """It applies only once the schemas of all such servers reach this size."""
+    lists_names: bool = True
+    """The names of deferred tools are sent all the same."""
+    exempting_key: str = ""
+    """A tool with this key in its `_meta` is never deferred."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Server:
+    name: str
+    path: Path
+    """The file that configures it."""
+    launch: Launch | None
+    """None if it has no command."""
+    is_remote: bool
+    tool_prefix: str
+    """What the client puts before the name of each tool."""
+    deferral: Deferral = Deferral(is_on=False)
+    is_hidden: Callable[[str], bool] = lambda tool: False
+    """Whether the settings deny or disable the tool of this name."""
+    longest_text: int | None = None
+    """The characters at which a description, or the instructions, are cut."""
+    sends_instructions: bool = True
+
+
+def name_for_model(name: str) -> str:
+    """Providers allow only these characters in the name of a tool."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
+
+
+def command_words(config: Mapping[str, Any]) -> tuple[str, ...]:
+    """From `command` and `args`. Empty if there is no command."""
+    if not text(config.get("command")):
+        return ()
+    return (config["command"], *words_in(config.get("args")))
+
+
+def words_in(value: object) -> tuple[str, ...]:
+    return tuple(map(spelled, value)) if isinstance(value, list) else ()
+
+
+def variables_in(value: object) -> dict[str, str]:
+    return {name: spelled(content) for name, content in table(value).items()}

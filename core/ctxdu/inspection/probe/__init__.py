@@ -1,0 +1,77 @@
+"""Asks an MCP server for its tools, and saves them. The only code that starts a server."""
+
+import json
+import subprocess
+import sys
+from importlib.util import find_spec
+from typing import Any
+
+from ctxdu.inspection.probe.echoes import echoed_secrets, without_secrets
+from ctxdu.inspection.probe.target import ProbeTarget, find_target
+from ctxdu.io import files
+from ctxdu.model.errors import CtxduError
+from ctxdu.sources.project.saved_tools import FINGERPRINT_KEY
+
+__all__ = ["ProbeTarget", "find_target", "probe", "require_sdk"]
+
+_LONGEST_CAUSE = 400  # Characters. Chosen: room for the last words of a server that crashed.
+
+
+def require_sdk() -> None:
+    if not (find_spec("mcp") and find_spec("psutil")):
+        raise CtxduError("probe needs the MCP SDK; install it with: pip install 'ctxdu[mcp]'")
+
+
+def probe(target: ProbeTarget, timeout: float) -> tuple[int, list[str]]:
+    """Starts the server and saves its list. Gives the number of tools, and any warnings."""
+    secrets = echoed_secrets(target)
+    answer = _ask_worker(target, timeout)
+    if "error" in answer:
+        cause = without_secrets(answer["error"], secrets)[:_LONGEST_CAUSE]
+        if log := without_secrets(answer["log"], secrets).strip():
+            cause += f"; it last wrote: {log.splitlines()[-1][:_LONGEST_CAUSE]}"
+        raise CtxduError(f"{target.name}: {cause}")
+    saved = {
+        FINGERPRINT_KEY: target.fingerprint,
+        "instructions": without_secrets(answer["instructions"], secrets),
+        "tools": [
+            {key: without_secrets(value, secrets) for key, value in tool.items()}
+            for tool in answer["tools"]
+        ],
+    }
+    files.write_atomically(target.saved_as, json.dumps(saved, indent=2, ensure_ascii=False) + "\n")
+    return len(answer["tools"]), answer["warnings"]
+
+
+def _ask_worker(target: ProbeTarget, timeout: float) -> dict[str, Any]:
+    request = {
+        "words": target.words,
+        "environment": {**target.inherited, **target.environment},
+        "folder": str(target.folder),
+        "timeout": timeout,
+    }
+    # -P keeps the project's own modules from being imported in place of the SDK.
+    command = [sys.executable, "-P", "-m", f"{__name__}.worker"]
+    # Leaving this block closes the worker's input, which tells it to clean up, and waits for it.
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,  # Ctrl+C must not interrupt its cleaning up.
+    ) as worker:
+        assert worker.stdin and worker.stdout
+        try:
+            worker.stdin.write(json.dumps(request).encode() + b"\n")
+            worker.stdin.flush()
+            reply = worker.stdout.read()
+        except KeyboardInterrupt:
+            worker.stdin.close()
+            worker.stdout.read()  # After Ctrl+C, Popen itself would wait only briefly.
+            raise
+        except BrokenPipeError:
+            reply = b""
+    if not reply:
+        raise CtxduError("the MCP SDK did not run; update it with: pip install -U 'ctxdu[mcp]'")
+    answer: dict[str, Any] = json.loads(reply)
+    return answer

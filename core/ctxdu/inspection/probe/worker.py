@@ -1,0 +1,115 @@
+"""A process of its own that talks to one server, so that all its descendants are the server's.
+
+It reads one line of JSON and answers with another. If its input closes first, because ctxdu was
+interrupted or killed, it gives up. Either way it ends all that it started.
+"""
+
+import json
+import os
+import sys
+import tempfile
+from typing import Any, TextIO
+
+import anyio
+from mcp import ClientSession, StdioServerParameters, stdio_client, types
+
+from ctxdu.inspection.probe.descendants import Descendants
+from ctxdu.io.files import describe
+
+_KEPT_OF_A_TOOL = ("name", "description", "inputSchema", "_meta")
+_MOST_PAGES = 1000  # Chosen: a list with more never ends.
+_END_OF_LOG = 65_536  # Bytes. Chosen: far more than the one line that is shown.
+
+Answer = dict[str, Any]
+
+
+def main() -> None:
+    request = json.loads(sys.stdin.buffer.readline())
+    descendants = Descendants()
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        try:
+            answer = anyio.run(_ask_while_wanted, request, log, descendants)
+        except Exception as error:  # noqa: BLE001 - a server can make the SDK raise anything
+            answer = {"error": _cause(error, request["timeout"])}
+        finally:
+            descendants.end()
+        log.seek(max(0, os.fstat(log.fileno()).st_size - _END_OF_LOG))
+        answer["log"] = log.read(_END_OF_LOG)
+    try:
+        print(json.dumps(answer), flush=True)
+    finally:
+        os._exit(0)  # A thread is still waiting for the input to close.
+
+
+async def _ask_while_wanted(
+    request: dict[str, Any], log: TextIO, descendants: Descendants
+) -> Answer:
+    answer: Answer = {"error": "interrupted"}
+    async with anyio.create_task_group() as tasks:
+
+        async def stop_when_input_closes() -> None:
+            await anyio.to_thread.run_sync(os.read, 0, 1, abandon_on_cancel=True)
+            tasks.cancel_scope.cancel()
+
+        tasks.start_soon(stop_when_input_closes)
+        answer = await _ask(request, log, descendants)
+        tasks.cancel_scope.cancel()
+    return answer
+
+
+async def _ask(request: dict[str, Any], log: TextIO, descendants: Descendants) -> Answer:
+    command, *arguments = request["words"]
+    server = StdioServerParameters(
+        command=command, args=arguments, env=request["environment"], cwd=request["folder"]
+    )
+    async with stdio_client(server, errlog=log) as streams, ClientSession(*streams) as session:
+        descendants.note_server()
+        try:
+            with anyio.fail_after(request["timeout"]):
+                answer = await _offer_of(session)
+        except BaseException:
+            descendants.end()  # The SDK would first wait for a server that hangs.
+            raise
+        descendants.living()
+    return answer
+
+
+async def _offer_of(session: ClientSession) -> Answer:
+    greeting = await session.initialize()
+    answer: Answer = {"instructions": greeting.instructions or "", "tools": [], "warnings": []}
+    if greeting.capabilities.tools is None:
+        return answer
+    tools = {}
+    cursors: set[str] = set()
+    params = None
+    for _ in range(_MOST_PAGES):
+        page = await session.list_tools(params=params)
+        for tool in page.tools:
+            sent = tool.model_dump(mode="json", by_alias=True, exclude_unset=True)
+            tools[tool.name] = {key: sent[key] for key in _KEPT_OF_A_TOOL if sent.get(key)}
+        cursor = page.next_cursor
+        if cursor in cursors:
+            answer["warnings"].append("its pages go round in a loop; each tool is saved once")
+        if not cursor or cursor in cursors:
+            return answer | {"tools": list(tools.values())}
+        cursors.add(cursor)
+        params = types.PaginatedRequestParams(cursor=cursor)
+    return {"error": f"its list of tools had not ended after {_MOST_PAGES:,} pages"}
+
+
+def _cause(error: BaseException, timeout: float) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, TimeoutError):
+        return f"no answer within {timeout:g} s; --timeout allows longer"
+    if isinstance(error, OSError):
+        return f"cannot be started: {describe(error)}"
+    if getattr(error, "code", None) == types.CONNECTION_CLOSED:
+        return f"it stopped before it gave its tools ({error})"
+    # Later lines of a validation error quote the reply, cut so that a secret could escape masking.
+    first_line = str(error).partition("\n")[0]
+    return f"it gave no list of tools: {first_line or type(error).__name__}"
+
+
+if __name__ == "__main__":
+    main()
