@@ -8,7 +8,7 @@ from support import assert_adds_up, items_of, needs_corpus
 pytestmark = needs_corpus
 
 
-@pytest.mark.parametrize("client", ["claude-code", "codex", "opencode"])
+@pytest.mark.parametrize("client", ["claude-code", "codex", "opencode", "gemini"])
 def test_every_project_is_reviewed(ctxdu, projects, client):
     folders = list(projects.iterdir())
     assert len(folders) == 19
@@ -33,7 +33,7 @@ def test_181_skills_overflow_claudes_listing(ctxdu, projects):
     overflow = next(one for one in data["findings"] if one["code"] == "listing-overflow")
     assert (
         int(re.search(r"([\d,]+) characters over", overflow["message"])[1].replace(",", ""))
-        > 30_000
+        > 10_000
     )
-    assert overflow["tokens"] > 5000
+    assert "budget of 30,000" in overflow["message"] and overflow["tokens"] > 2500
     assert len(items_of(data, "skill_index")) == 181

@@ -84,12 +84,25 @@ class ListedSkill:
 
 
 @dataclass(frozen=True, kw_only=True)
+class AssumedModel:
+    """The model that a client's caps were worked out for."""
+
+    chosen: str
+    """As the settings spell it. Empty if they name none."""
+    model: str
+    """What that stands for."""
+    window: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Review:
     client: str
     rules: str
     """The client versions that the loading rules describe."""
     has_caps: bool
     settings_file: str
+    assumed: AssumedModel | None = None
+    """None if the client's caps do not depend on the model."""
     findings: tuple[Finding, ...] = ()
     patch: Callable[[frozenset[str]], Patch] | None = field(default=None, repr=False)
     """Takes the ids of findings."""

@@ -11,7 +11,8 @@ _MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|&~#@$])")
 
 
 def markdown_report(result: Fit, shown: Sequence[Table], conclusion: Sequence[str] = ()) -> str:
-    about = " · ".join(filter(None, [*wording.settings(result), wording.window_summary(result)]))
+    summary = wording.window_summary(result) or wording.assumption(result)
+    about = " · ".join(filter(None, [*wording.settings(result), summary]))
     lines = [f"### Context budget: {escaped(result.context.name)}", escaped(about)]
     lines += (f"**{escaped(line)}**" for line in conclusion)
     return "\n\n".join([*lines, *map(_markdown_table, shown)]) + "\n"

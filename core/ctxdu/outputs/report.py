@@ -82,6 +82,7 @@ def _review(result: Fit, review: Review) -> dict[str, Any]:
         "project": {
             "client": review.client,
             "rules": review.rules,
+            "assumed": asdict(review.assumed) if review.assumed else None,
             "transcripts_examined": review.transcripts_examined,
             "listing": [asdict(skill) for skill in review.listing],
         },

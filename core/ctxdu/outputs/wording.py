@@ -109,13 +109,10 @@ def largest_first(component: FittedComponent) -> list[FittedItem]:
     return sorted(component.items, key=lambda row: -row.tokens)
 
 
-def overruns(result: Fit) -> list[str]:
-    """Every limit that the context exceeds before pruning; `check` fails if there is one."""
+def excesses(result: Fit) -> list[str]:
+    """Each share that is exceeded, and then the total."""
     subjects: list[tuple[str, Fit | FittedComponent]] = [(c.name, c) for c in result.components]
-    caps = [
-        f"{one.place}: {one.message}" for one in result.context.facts.findings if one.breaks_cap
-    ]
-    return caps + [
+    return [
         f"{name}: {figure(subject.requested, result.is_estimate)} tokens is "
         f"{subject.excess:,} over {subject.budget:,}"
         for name, subject in [*subjects, ("total", result)]
@@ -153,6 +150,16 @@ def fullness(result: Fit) -> str:
     """Empty unless it is of a running agent."""
     usage = result.context.facts.usage
     return f"{usage.percent}% of the window" if usage and usage.total else ""
+
+
+def assumption(result: Fit) -> str:
+    """Which model a review's caps are for. Empty if that makes no difference."""
+    review = result.context.facts.review
+    if review is None or review.assumed is None:
+        return ""
+    chosen = review.assumed.chosen
+    model = f"{chosen}, from the settings" if chosen else "the default model"
+    return f"Assuming {model}: a window of {review.assumed.window:,} tokens"
 
 
 def window_summary(result: Fit) -> str:

@@ -29,10 +29,17 @@ TOKENIZER_NAMES = tuple(_COUNTERS)
 def tokenizer_named(name: str) -> Tokenizer:
     if name not in _COUNTERS:
         raise CtxduError(f"unknown tokenizer {name!r}; {suggestion(name, TOKENIZER_NAMES)}")
+
+    def count_anew(text: str, _with_ctok: bool) -> int:
+        """The second argument keeps Claude's two estimates apart in the caches."""
+        return _COUNTERS[name](text)
+
     # Whole bundles are counted too, and rarely twice, so few of the long texts are kept.
-    short, long = lru_cache(200_000)(_COUNTERS[name]), lru_cache(256)(_COUNTERS[name])
+    short, long = lru_cache(200_000)(count_anew), lru_cache(256)(count_anew)
+    is_claude = name.startswith("claude")
 
     def count(text: str) -> int:
-        return (short if len(text) <= _LONGEST_CACHED_TEXT else long)(text) if text else 0
+        cached = short if len(text) <= _LONGEST_CACHED_TEXT else long
+        return cached(text, is_claude and claude.has_ctok()) if text else 0
 
     return Tokenizer(name, count, exact=name.endswith("_base"))

@@ -1,26 +1,49 @@
 """`ctxdu check`: fails when a context is over a limit."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import click
 
 from ctxdu.inspection import Inspection
+from ctxdu.inspection.catalog import EVERY_CLIENT
+from ctxdu.inspection.checking import for_each_client, without_ctok, workspace_of
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
+from ctxdu.outputs.annotations import annotations
 from ctxdu.outputs.growth import Change, growth, growth_data, growth_table
-from ctxdu.outputs.report import report_data
-from ctxdu.outputs.table import tables
-from ctxdu.outputs.wording import has_own_limit, overruns
+from ctxdu.outputs.judgement import Judgement, judged
+from ctxdu.outputs.report import SCHEMA, report_data
+from ctxdu.outputs.table import Table, tables
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import takes_source
-from ctxdu_tui.cli.report import print_report, takes_format
+from ctxdu_tui.cli.report import print_json, print_report, takes_format
 from ctxdu_tui.cli.running import afterwards, fitted
-from ctxdu_tui.exit_status import FINE, OVER_BUDGET
+from ctxdu_tui.exit_status import BAD_INPUT, FINE, OVER_BUDGET
+from ctxdu_tui.safe_text import safe, safe_line
 
 _ITEMS_NAMED_ON_FAILURE = 5
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Check:
+    """The check of one source, for one client."""
+
+    judgement: Judgement
+    shown: list[Table]
+    data: dict[str, Any]
+
+    @property
+    def status(self) -> int:
+        if self.judgement.is_incomplete:
+            return BAD_INPUT
+        return OVER_BUDGET if self.judgement.problems else FINE
+
+
 @click.command("check")
-@takes_source(folder_by_default=True)
+@takes_source(folder_by_default=True, every_client=True)
 @takes_format
+@click.option("--github", is_flag=True, help="Print annotations for GitHub Actions.")
 @click.option("--against", metavar="GIT_REF", help="Also show the growth since this commit.")
 @click.option("--user", is_flag=True, help="Count your home and what is above the repository too.")
 @click.option("--strict", is_flag=True, help="Also fail if something that is sent cannot be sized.")
@@ -28,41 +51,81 @@ def command(
     inspection: Inspection,
     as_json: bool,
     markdown: bool,
+    github: bool,
     against: str | None,
     user: bool,
     strict: bool,
 ) -> int:
     """Exit 1 if anything must be cut to meet the budget, a share, or a client's own cap."""
-    result = fitted(inspection.with_options(user=user), stored_pins=False)
-    _require_a_limit(result)
+    if as_json and markdown:
+        raise click.UsageError("choose --json or --markdown, not both")
+    is_for_all = inspection.options.client == EVERY_CLIENT
+    with without_ctok():  # Not every Python has it, and the answer must be the same on all.
+        inspections = for_each_client(inspection.with_options(user=user))
+        checks = [_check(one, against, strict) for one in inspections]
+    if not is_for_all:
+        _require_a_limit(checks[0].judgement)
     if not inspection.options.client:
-        _mention_other_clients(result)
+        _mention_other_clients(checks[0].judgement.result)
 
-    failures = overruns(result)
-    conclusion = [f"over budget: {line}" for line in failures]
-    if strict:
-        unsized = [f"cannot be sized: {label}" for label in result.context.unsized]
-        failures = [*failures, *unsized]
-        conclusion += unsized
-    conclusion = conclusion or [_passed(result)]
-    shown = tables(result, top=_ITEMS_NAMED_ON_FAILURE if failures else 0)
-    data = report_data(result) | {"failures": failures}
+    if as_json:
+        print_json(_data_of_all(checks) if is_for_all else checks[0].data)
+    elif markdown or not github:
+        _print_tables(checks, markdown)
+    if github:
+        _print_annotations(checks, inspection, beside_a_report=as_json or markdown)
+    for check in checks:
+        prefix = f"{check.judgement.client}: " if is_for_all else ""
+        for line in check.judgement.conclusion:
+            terminal.note(safe_line(prefix + line))
+    return max(check.status for check in checks)
+
+
+def _check(inspection: Inspection, against: str | None, strict: bool) -> _Check:
+    result = fitted(inspection, stored_pins=False)
+    judgement = judged(result, strict=strict)
+    shown = tables(result, top=_ITEMS_NAMED_ON_FAILURE if judgement.problems else 0)
+    data = report_data(result) | {"failures": [problem.text for problem in judgement.problems]}
     if against:
         change = _growth(inspection, against)
         shown.insert(1, growth_table(change, against, result.is_estimate))
         data["against"] = {"ref": against} | growth_data(change)
-
-    print_report(result, shown, data if as_json else None, markdown, conclusion)
-    for line in conclusion:
-        terminal.note(line)
-    return OVER_BUDGET if failures else FINE
+    return _Check(judgement=judgement, shown=shown, data=data)
 
 
-def _require_a_limit(result: Fit) -> None:
-    review = result.context.facts.review
-    if not (has_own_limit(result) or (review and review.has_caps)):
+def _data_of_all(checks: list[_Check]) -> dict[str, Any]:
+    failures = [
+        f"{check.judgement.client}: {problem.text}"
+        for check in checks
+        for problem in check.judgement.problems
+    ]
+    clients = {check.judgement.client: check.data for check in checks}
+    return {"schema": SCHEMA, "failures": failures, "clients": clients}
+
+
+def _print_tables(checks: list[_Check], markdown: bool) -> None:
+    for check in checks:
+        if check is not checks[0]:
+            terminal.emit("\n")
+        judgement = check.judgement
+        print_report(judgement.result, check.shown, None, markdown, judgement.conclusion)
+
+
+def _print_annotations(checks: list[_Check], source: Inspection, *, beside_a_report: bool) -> None:
+    """GitHub reads them from either stream, so they keep out of a report's way."""
+    workspace = workspace_of(source)
+    for check in checks:
+        for line in annotations(check.judgement, workspace):
+            if beside_a_report:
+                terminal.note(line)
+            else:
+                terminal.emit(safe(line) + "\n")
+
+
+def _require_a_limit(judgement: Judgement) -> None:
+    if not (judgement.has_a_limit or judgement.is_incomplete):
         cause = "there is no limit to check against; give --budget N, or set budget in ctxdu.yaml"
-        raise InputError(result.context.name, cause)
+        raise InputError(judgement.result.context.name, cause)
 
 
 def _mention_other_clients(result: Fit) -> None:
@@ -70,12 +133,6 @@ def _mention_other_clients(result: Fit) -> None:
     if review and review.other_clients:
         others = " or ".join(review.other_clients)
         afterwards(f"Checked for {review.client}. There are files for {others} too: see --client.")
-
-
-def _passed(result: Fit) -> str:
-    if has_own_limit(result):
-        return "Within budget."
-    return "Within the client's own caps. No budget is set."
 
 
 def _growth(inspection: Inspection, ref: str) -> Change:

@@ -9,6 +9,7 @@ import click
 
 from ctxdu.inspection import Inspection, Source
 from ctxdu.inspection.catalog import (
+    EVERY_CLIENT,
     TOKENIZER_NAMES,
     client_names,
     tokenizer_for_model,
@@ -75,9 +76,6 @@ _SOURCE_OPTIONS = (
     ),
     click.option("--no-redact", is_flag=True, help="Do not mask keys and tokens."),
     click.option(
-        "--client", type=_choice(tuple(client_names())), help="Whose transcript or loading rules."
-    ),
-    click.option(
         "--window", type=parse_amount, metavar="N", help="The size of the model's window."
     ),
     click.option("--at", type=int, metavar="N", help="A transcript or trace as it was at call N."),
@@ -96,9 +94,13 @@ def takes_tokenizer(command: Handler) -> Handler:
 
 
 def takes_source(
-    *, history: bool = False, folder_by_default: bool = False
+    *, history: bool = False, folder_by_default: bool = False, every_client: bool = False
 ) -> Callable[[Handler], Handler]:
     """Gives the command an `Inspection` in place of the shared options."""
+    clients = (*client_names(), EVERY_CLIENT) if every_client else client_names()
+    client = click.option(
+        "--client", type=_choice(clients), help="Whose transcript or loading rules."
+    )
 
     def decorate(command: Handler) -> Handler:
         @wraps(command)
@@ -113,7 +115,7 @@ def takes_source(
                 return command(_default_inspection(options, choices), **given)
             return command(Inspection(source, options, choices), **given)
 
-        return _with_options(_SOURCE_OPTIONS, run)
+        return _with_options((*_SOURCE_OPTIONS, client), run)
 
     return decorate
 

@@ -21,7 +21,7 @@ def plain_table(result: Fit, shown: Sequence[Table], advice: Sequence[str] = ())
     heading = " · ".join(["ctxdu", result.context.name, *wording.settings(result)])
     lines = [
         safe_line(heading),
-        *filter(None, [wording.window_summary(result)]),
+        *filter(None, [wording.window_summary(result), safe_line(wording.assumption(result))]),
     ]
     if advice:
         lines += ["", *advice]

@@ -1,74 +1,56 @@
-"""Claude Code's `@path` imports."""
+"""Where Claude Code sees an `@path` import."""
 
-import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from functools import cache
+from typing import TYPE_CHECKING
 
+from ctxdu.clients.startup.imports import ImportRules, Mention
 from ctxdu.clients.startup.loaded import Loaded
-from ctxdu.clients.startup.site import Loss, Site
-from ctxdu.io import files
-from ctxdu.shorten.markdown import lines_outside_fences
 
-MOST_HOPS = 4  # Claude Code's own limit on imports within imports.
-_CODE_SPAN = re.compile(r"(`+).*?\1")
-# An @ that starts a word, then a path in which a backslash may escape a space.
-_IMPORT = re.compile(r"(?<![^\s(*_])@((?:\\ |[\w.~/-])(?:\\ |[^\s#])*)")
-_CLOSING_PUNCTUATION = ".,;:!?)*_\"'"
-# Anything else that names no file is taken for a mention or a package, such as @aws/nx-plugin.
-_MEANT_AS_A_FILE = re.compile(r"(?:\.{1,2}|~)?/.+|.+\.(?:mdx?|txt|json|ya?ml|toml|rst)", re.I)
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_AT_SIGN = re.compile(r"(?<![\w/@])@")
+# After white space, and up to white space or a #fragment. Any punctuation is part of the path.
+_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
+_COMMENT = re.compile(r"<!--.*?-->", re.S)
 
 
-def with_imports(site: Site, top: Loaded) -> list[Loaded]:
-    """The file and all that it imports, nearest first. A cycle or a second mention adds nothing."""
-    found = [top]
-    level = [top]
-    hops = 0
-    while level:
-        hops += 1
-        level = [inner for outer in level for inner in _imported_by(site, outer, hops)]
-        found += level
-    return found
+def _mentions(loaded: Loaded) -> Iterator[Mention]:
+    if "@" not in loaded.text:
+        return
+    for offset, run in _runs_of_prose(loaded.text):
+        for sign in _AT_SIGN.finditer(run):
+            seen = _IMPORT.match(run, sign.start())
+            name = seen[1].replace("\\ ", " ") if seen else ""
+            yield Mention(line=loaded.first_line + offset, name=name, rest=run[sign.end() :])
 
 
-def _imported_by(site: Site, importer: Loaded, hops: int) -> Iterator[Loaded]:
-    for line, name in _mentions(importer):
-        path = Path(os.path.normpath(files.joined(importer.path.parent, name)))
-        if not site.counts(path) or files.is_folder(path):
-            continue
-        if not site.has(path) and _MEANT_AS_A_FILE.fullmatch(name):
-            site.losses.append(
-                Loss(
-                    code="broken-import",
-                    path=importer.path,
-                    line=line,
-                    message=f"@{name} names no file",
-                    remedy="Correct the path, which starts from this file, or put it in backticks.",
-                )
-            )
-        text = site.read_once(path)
-        if not text:
-            continue
-        if hops > MOST_HOPS:
-            site.losses.append(
-                Loss(
-                    code="import-too-deep",
-                    path=importer.path,
-                    line=line,
-                    message=f"@{name} is over {MOST_HOPS} imports deep",
-                    remedy="Import it from nearer the top.",
-                    text=text,
-                )
-            )
-            continue
-        note = f"imported by {site.shown(importer.path)}"
-        yield Loaded(path=path, text=text, note=note, strips_comments=True)
+def _runs_of_prose(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its line, from 0. The client parses Markdown first, so `**@a.md**` does load."""
+    for block in _parser().parse(text):
+        line = block.map[0] if block.map else 0
+        if block.type == "html_block":
+            visible = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), block.content)
+            yield from enumerate(visible.split("\n"), line)
+        for token in block.children or ():
+            if token.type == "text":
+                yield line, token.content
+            elif token.type in ("softbreak", "hardbreak"):
+                line += 1
 
 
-def _mentions(loaded: Loaded) -> Iterator[tuple[int, str]]:
-    """The line number and the path of each `@path` that is not inside code."""
-    for number, (line, is_prose) in enumerate(lines_outside_fences(loaded.text), loaded.first_line):
-        if not is_prose or "@" not in line:
-            continue
-        for name in _IMPORT.findall(_CODE_SPAN.sub("", line)):
-            yield number, name.rstrip(_CLOSING_PUNCTUATION).replace("\\ ", " ")
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Without text_join, an escaped @ stays apart from the text around it.
+    return MarkdownIt("commonmark").enable("table").disable("text_join")
+
+
+IMPORT_RULES = ImportRules(
+    mentions=_mentions,
+    most_hops=4,  # Claude Code's own limit on imports within imports.
+    remedy_for_a_space="Rename the file, or put a backslash before each space and use no quotes.",
+)

@@ -5,48 +5,66 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from ctxdu.clients.claude_code.front_matter import PARSER
 from ctxdu.clients.claude_code.home import claude_home, managed_folder
-from ctxdu.clients.claude_code.imports import with_imports
+from ctxdu.clients.claude_code.imports import IMPORT_RULES
+from ctxdu.clients.claude_code.worktree import main_checkout
+from ctxdu.clients.startup.imports import with_imports
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io.limits import MEGABYTE
-from ctxdu.io.values import texts
-from ctxdu.io.yaml_data import split_front_matter
+from ctxdu.io.values import table, text, texts
 
 LARGEST_FILE = 4 * MEGABYTE  # Claude Code skips a larger instruction file whole.
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
 def add_instructions(site: Site, startup: Startup, settings: dict[str, Any]) -> None:
-    managed = managed_folder()
-    _add_file(site, startup, managed / "CLAUDE.md")  # No setting can exclude this one.
+    _add_file(site, startup, managed_folder() / "CLAUDE.md")  # No setting can exclude this one.
+    plugin = table(table(settings.get("pluginConfigs")).get("agents-md@builtin"))
+    mode = text(table(plugin.get("options")).get("instructionFiles"))
+    if mode == "managed-only":
+        return
+    folders = _folders(site)
+    shared_names = ["AGENTS.md"] if _reads_agents_file(site, folders, mode) else []
     excluded = texts(settings.get("claudeMdExcludes"))
-    for path in _instruction_files(site, settings.get("instructionFiles")):
+    for path in _instruction_files(site, folders, shared_names):
         spellings = (str(path), site.shown(path))
         if not any(fnmatch(spelling, glob) for glob in excluded for spelling in spellings):
             _add_file(site, startup, path)
-    for path in site.below("CLAUDE.md", "CLAUDE.local.md"):
+    for path in site.below("CLAUDE.md", "CLAUDE.local.md", *shared_names):
         if content := site.read_once(path):
             note = "when a file there is read"
             startup.on_demand.append(Loaded(path=path, text=content, note=note))
-    _report_unread_agents_file(site, startup)
+    if not shared_names:
+        _report_unread_agents_file(site, startup)
 
 
-def _instruction_files(site: Site, mode: object) -> Iterator[Path]:
+def _folders(site: Site) -> list[Path]:
+    """From the top down. A worktree inside its repository skips the main checkout's folders."""
+    folders = [*reversed(site.folder.parents), site.folder]
+    main = main_checkout(site.root)
+    if main is None:
+        return folders
+    return [one for one in folders if one.is_relative_to(site.root) or not one.is_relative_to(main)]
+
+
+def _reads_agents_file(site: Site, folders: list[Path], mode: str) -> bool:
+    if mode in ("claude-md", "claude-md-and-agents-md"):
+        return mode == "claude-md-and-agents-md"
+    own_files = (folder / name for folder in folders for name in _OWN_FILES)
+    return not any(site.has(path) and path.parent != claude_home() for path in own_files)
+
+
+def _instruction_files(site: Site, folders: list[Path], shared_names: list[str]) -> Iterator[Path]:
     """Every place to look, in loading order: the user's, then from the top folder down."""
-    if mode == "managed-only":
-        return
     yield claude_home() / "CLAUDE.md"
     yield from _rule_files(site, claude_home())
-    has_own = any(site.has(folder / name) for folder in site.chain for name in _OWN_FILES)
-    falls_back = mode == "claude-md-or-agents-md" and not has_own
-    reads_agents_file = falls_back or mode == "claude-md-and-agents-md"
-    for folder in (*reversed(site.folder.parents), site.folder):
+    for folder in folders:
         yield folder / "CLAUDE.md"
         yield folder / ".claude" / "CLAUDE.md"
         yield from _rule_files(site, folder / ".claude")
-        if reads_agents_file:
-            yield folder / "AGENTS.md"
+        yield from (folder / name for name in shared_names)
         yield folder / "CLAUDE.local.md"
 
 
@@ -70,8 +88,8 @@ def _add_file(site: Site, startup: Startup, path: Path) -> None:
             )
         )
         return
-    is_rule = "rules" in path.parts  # Only rules have front matter.
-    front = split_front_matter(content if is_rule else "", path)
+    is_rule = path.name not in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+    front = PARSER.read(content if is_rule else "", path)
     if front.problem:
         site.losses.append(
             Loss(
@@ -88,7 +106,7 @@ def _add_file(site: Site, startup: Startup, path: Path) -> None:
     body = front.body if front.fields else content
     first_line = content.count("\n", 0, len(content) - len(body)) + 1
     loaded = Loaded(path=path, text=body, first_line=first_line, strips_comments=True)
-    startup.instructions += with_imports(site, loaded)
+    startup.instructions += with_imports(site, loaded, IMPORT_RULES)
 
 
 def _report_unread_agents_file(site: Site, startup: Startup) -> None:
@@ -100,7 +118,7 @@ def _report_unread_agents_file(site: Site, startup: Startup) -> None:
             Loss(
                 code="not-read",
                 path=path,
-                message=f"{startup.rules} does not read AGENTS.md; from 2.1.277 it is reported to",
+                message="not read: instructionFiles, or a CLAUDE.md elsewhere, rules it out",
                 remedy="Add a CLAUDE.md that holds @AGENTS.md.",
                 text=content,
             )

@@ -6,7 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ctxdu.clients.claude_code.front_matter import PARSER
 from ctxdu.clients.claude_code.home import claude_home, managed_folder
+from ctxdu.clients.claude_code.startup_model import assumed_model
+from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.clients.startup.listing import (
     ListedFile,
     add_body,
@@ -16,17 +19,17 @@ from ctxdu.clients.startup.listing import (
     read_listed,
     without_shadowed,
 )
-from ctxdu.clients.startup.loaded import Listed, Startup
+from ctxdu.clients.startup.loaded import Listed, Loaded, Startup
 from ctxdu.clients.startup.overflow import Overflow
 from ctxdu.clients.startup.site import Site
+from ctxdu.clients.startup.skill_folders import report_misplaced_skills, skill_files_in
 from ctxdu.io.values import number, table, text, texts
-from ctxdu.items.skill_files import skill_description
 from ctxdu.model.amounts import counted
 
 LONGEST_DESCRIPTION = 1536  # Characters: Claude Code's default for skillListingMaxDescChars.
 BUDGET_FRACTION = 0.01  # Of the window: its default for skillListingBudgetFraction.
-CHARACTERS_PER_TOKEN = 4  # How Claude Code turns that budget into characters.
-ASSUMED_WINDOW = 200_000  # The standard window of Claude models, unless --window gives another.
+CHARACTERS_PER_TOKEN = 3  # How Claude Code turns that budget into characters,
+LEGACY_CHARACTERS_PER_TOKEN = 4  # and how it does for models with the older vocabulary.
 
 
 def add_listing(
@@ -51,6 +54,8 @@ def add_listing(
                 agents.append(file)
             else:
                 skills.append(file)
+    for home in skill_homes:
+        report_misplaced_skills(site, home / "skills")
 
     for file in without_shadowed(site, skills):
         _add_skill(site, startup, file, settings)
@@ -63,11 +68,11 @@ def add_listing(
 
 
 def _skills(site: Site, places: Sequence[Path]) -> Iterator[ListedFile]:
+    """A skill is known by its folder's name, whatever its front matter says."""
     for place in places:
-        for folder in (place, *site.children(place)):
-            if site.has(folder) and folder.is_symlink():
-                site.read(folder)  # This reports a link that leads to no folder.
-            elif file := read_listed(site, folder / "SKILL.md"):
+        for path in skill_files_in(site, place):
+            if file := read_listed(site, path, PARSER):
+                file.listed.name = path.parent.name
                 yield file
 
 
@@ -75,7 +80,7 @@ def _commands(site: Site, places: Sequence[Path]) -> Iterator[ListedFile]:
     """A command is named by its path: git/push.md is git:push."""
     for place in places:
         for path in _markdown_files(site, place):
-            if file := read_listed(site, path, "command"):
+            if file := read_listed(site, path, PARSER, "command"):
                 subfolders = path.relative_to(place).parent.parts
                 file.listed.name = ":".join((*subfolders, path.stem))
                 yield file
@@ -84,7 +89,7 @@ def _commands(site: Site, places: Sequence[Path]) -> Iterator[ListedFile]:
 def _agents(site: Site, places: Sequence[Path]) -> Iterator[ListedFile]:
     for place in places:
         for path in _markdown_files(site, place):
-            file = read_listed(site, path, "agent")
+            file = read_listed(site, path, PARSER, "agent")
             if file and file.front.text("description"):
                 yield file
 
@@ -103,6 +108,9 @@ def _plugin_entries(site: Site, folder: Path) -> Iterator[ListedFile]:
         named = texts(manifest.get(key)) or [text(manifest.get(key)) or key]
         return [folder / name for name in (key, *named)]
 
+    for place in places("skills"):  # A manifest may name one skill's own folder.
+        if file := read_listed(site, place / "SKILL.md", PARSER):
+            yield file
     yield from _skills(site, places("skills"))
     yield from _commands(site, places("commands"))
     yield from _agents(site, places("agents"))
@@ -115,13 +123,15 @@ def _add_skill(site: Site, startup: Startup, file: ListedFile, settings: dict[st
     if override == "off":
         return
     is_hidden = override == "user-invocable-only" or is_on(front, "disable_model_invocation")
+    if (globs := front.text("paths")) and not is_hidden:
+        note = f"{listed.kind} {listed.name}, listed when {globs} is read"
+        startup.on_demand.append(Loaded(path=listed.path, text=listed.body, note=note))
+        return
     add_body(startup, listed, is_hidden=is_hidden)
     if is_hidden:
         return
     if override == "name-only":
         listed.description = ""
-    elif front.problem:
-        listed.description = skill_description(replace(front, fields={}))
     elif when_to_use := front.text("when_to_use"):
         listed.description += f" - {when_to_use}"
     longest = number(settings.get("skillListingMaxDescChars")) or LONGEST_DESCRIPTION
@@ -130,7 +140,7 @@ def _add_skill(site: Site, startup: Startup, file: ListedFile, settings: dict[st
 
 
 def _apply_budget(site: Site, skills: list[Listed], settings: dict[str, Any]) -> None:
-    window_characters = (site.window or ASSUMED_WINDOW) * CHARACTERS_PER_TOKEN
+    window_characters = _window_characters(site, settings)
     budget = _budget(settings, window_characters)
     size = listing_size(skills)
     if size <= budget:
@@ -161,6 +171,13 @@ def _apply_budget(site: Site, skills: list[Listed], settings: dict[str, Any]) ->
             settings={"skillListingBudgetFraction": needed_fraction},
         )
     )
+
+
+def _window_characters(site: Site, settings: dict[str, Any]) -> int:
+    assumed = assumed_model(site, settings)
+    if tokenizer_for_model(assumed.model).name == "claude-legacy":
+        return assumed.window * LEGACY_CHARACTERS_PER_TOKEN
+    return assumed.window * CHARACTERS_PER_TOKEN
 
 
 def _budget(settings: dict[str, Any], window_characters: int) -> int:

@@ -32,6 +32,6 @@ def _recorded_folders(installations: object) -> list[Path]:
 
 def _cached_versions(site: Site, cache: Path) -> list[Path]:
     """Newest first. A plugin with no versions stands in the cache folder itself."""
-    if (cache / "skills").exists():
+    if files.is_folder(cache / "skills"):
         return [cache]
     return site.children(cache)[::-1]

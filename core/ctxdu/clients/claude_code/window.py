@@ -10,7 +10,7 @@ from ctxdu.clients.settings import Settings, is_on, project_folders
 from ctxdu.io.reusing import reusable
 from ctxdu.io.values import number, text
 
-_STANDARD_WINDOW = 200_000
+STANDARD_WINDOW = 200_000
 # How far below the window it compacts: the client's own figures, not fitted ones.
 # `make constants` prints what real automatic compactions show.
 RESERVE = 33_000
@@ -22,7 +22,7 @@ _PERCENTAGE = re.compile(r"\d{1,3}(\.\d+)?")
 def configured_window(run: Run) -> WindowSize | None:
     settings = _settings(run.folder)
     if is_on(settings["env"].get("CLAUDE_CODE_DISABLE_1M_CONTEXT")):
-        return WindowSize(tokens=_STANDARD_WINDOW, source="set by CLAUDE_CODE_DISABLE_1M_CONTEXT")
+        return WindowSize(tokens=STANDARD_WINDOW, source="set by CLAUDE_CODE_DISABLE_1M_CONTEXT")
     # The log names the model without this suffix.
     chosen = text(settings["env"].get("ANTHROPIC_MODEL")) or text(settings.get("model"))
     long_model = _LONG_MODEL.search(chosen)

@@ -1,30 +1,55 @@
 """Codex's listing of skills."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ctxdu.clients.codex.home import codex_home, managed_folder
-from ctxdu.clients.startup.listing import add_body, cap_description, listing_size, read_listed
+from ctxdu.clients.models import window_for_model
+from ctxdu.clients.startup.front_matter import Parser
+from ctxdu.clients.startup.listing import (
+    add_body,
+    cap_description,
+    has_fields,
+    listing_size,
+    read_listed,
+)
 from ctxdu.clients.startup.loaded import Listed, Startup
 from ctxdu.clients.startup.overflow import Overflow
-from ctxdu.clients.startup.site import Site
+from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io import files
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.io.yaml_data import parse_yaml
 from ctxdu.items.skill_files import is_skill_file
 from ctxdu.model.errors import InputError
+from ctxdu.model.review import AssumedModel
 from ctxdu.shorten.text import largest
 
 LONGEST_DESCRIPTION = 1024  # Characters: Codex's own cap.
 BUDGET_FRACTION = 0.02  # The part of the window that Codex gives to the listing.
 BYTES_PER_TOKEN = 4  # How Codex turns that budget into a length.
-ASSUMED_WINDOW = 272_000  # The window of the GPT-5 models, unless a setting or --window differs.
+DEFAULT_MODEL = "gpt-5"
+# It quotes a bare value, at any depth, that holds a colon or starts like a list or a map.
+_PARSER = Parser(
+    quotes=re.compile(
+        r"""^(?P<key> *[\w-]+):[ \t]+(?![ \t"'|>])(?=.*:\s|[\[{@`])(?P<value>.+)""", re.M
+    )
+)
+
+
+def assumed_model(site: Site, config: dict[str, Any]) -> AssumedModel:
+    chosen = text(config.get("model"))
+    model = chosen or DEFAULT_MODEL
+    given = site.window or number(config.get("model_context_window"))
+    window = given or window_for_model(model) or window_for_model(DEFAULT_MODEL) or 0
+    return AssumedModel(chosen=chosen, model=model, window=window)
 
 
 def add_listing(site: Site, startup: Startup, config: dict[str, Any]) -> None:
-    rules = tables(table(config.get("skills")).get("config"))
+    user_config = site.settings(codex_home() / "config.toml")  # A project's rules do not count.
+    rules = tables(table(user_config.get("skills")).get("config"))
     disabling = [rule for rule in rules if rule.get("enabled") is False]
     disabled_names = {text(rule.get("name")) for rule in disabling if "name" in rule}
     disabled_paths = {
@@ -36,18 +61,39 @@ def add_listing(site: Site, startup: Startup, config: dict[str, Any]) -> None:
         # A rule may name the skill's file or its folder.
         if {os.path.realpath(path), os.path.realpath(path.parent)} & disabled_paths:
             continue
-        file = read_listed(site, path)
-        if file and file.listed.name not in disabled_names:
+        file = read_listed(site, path, _PARSER)
+        if file is None or file.listed.name in disabled_names:
+            continue
+        if has_fields(site, file, "description"):
             _add_skill(site, startup, file.listed)
-    window = site.window or number(config.get("model_context_window")) or ASSUMED_WINDOW
+    window = assumed_model(site, config).window
     _apply_budget(site, startup.listing, round(window * BUDGET_FRACTION) * BYTES_PER_TOKEN)
 
 
 def _skill_files(site: Site) -> list[Path]:
     homes = [folder / name for folder in reversed(site.chain) for name in (".agents", ".codex")]
     homes += [Path.home() / ".agents", codex_home(), managed_folder()]
-    paths = [path for home in dict.fromkeys(homes) for path in site.walk(home / "skills")]
-    return [path for path in paths if is_skill_file(path)]
+    found = []
+    for place in dict.fromkeys(home / "skills" for home in homes):
+        for path in filter(is_skill_file, site.walk(place)):
+            hidden = [part for part in path.relative_to(place).parts if part.startswith(".")]
+            if not hidden:
+                found.append(path)
+            elif hidden != [".system"]:  # Codex's built-in skills, which a review leaves out.
+                _report_hidden(site, path, hidden[0])
+    return found
+
+
+def _report_hidden(site: Site, path: Path, folder_name: str) -> None:
+    if site.counts(path):
+        site.losses.append(
+            Loss(
+                code="misplaced-skill",
+                path=path,
+                message=f"not loaded: Codex skips hidden folders such as {folder_name}",
+                remedy="Move it to a folder whose name does not start with a dot.",
+            )
+        )
 
 
 def _add_skill(site: Site, startup: Startup, listed: Listed) -> None:

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.clients.codex.home import codex_home, managed_folder
-from ctxdu.clients.codex.listing import add_listing
+from ctxdu.clients.codex.listing import add_listing, assumed_model
 from ctxdu.clients.codex.servers import add_servers
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
+from ctxdu.io import files
 from ctxdu.io.values import number, text, texts
 
 RULES = "Codex 0.147"  # The version whose behaviour these modules follow.
@@ -26,6 +27,7 @@ def load(site: Site) -> Startup:
         settings = site.settings(path)
         config |= settings
     startup.model = text(config.get("model"))
+    startup.assumed = assumed_model(site, config)
     _add_instructions(site, startup, config)
     add_listing(site, startup, config)
     add_servers(site, startup)
@@ -52,7 +54,7 @@ def _project_folders(site: Site, root_markers: list[str]) -> list[Path]:
         return site.chain
     upwards = [folder for folder in (site.folder, *site.folder.parents) if site.counts(folder)]
     for index, folder in enumerate(upwards):
-        if any((folder / marker).exists() for marker in root_markers):
+        if any(files.stamp(folder / marker) for marker in root_markers):
             return list(reversed(upwards[: index + 1]))
     return upwards[:1]
 

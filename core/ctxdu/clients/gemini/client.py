@@ -15,6 +15,7 @@ from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
     from ctxdu.clients.found import Found
+    from ctxdu.clients.startup.rules import StartupRules
 
 _DOCUMENT_START = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*\{\s*\n(?=.*"sessionId")(?=.*"(?:projectHash|startTime)")', re.S
@@ -53,6 +54,11 @@ class Gemini(Client):
         if isinstance(share, int | float) and 0 < share <= 1:
             return int(window * share)
         return window // 2  # Its default threshold.
+
+    def startup_rules(self) -> "StartupRules":
+        from ctxdu.clients.gemini.startup import STARTUP_RULES
+
+        return STARTUP_RULES
 
 
 CLIENT = Gemini()

@@ -1,5 +1,6 @@
 """What OpenCode loads: its settings, instruction files, skills, agents and MCP servers."""
 
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any
 from ctxdu.clients.events import Entry
 from ctxdu.clients.opencode.home import opencode_config
 from ctxdu.clients.opencode.servers import add_servers
+from ctxdu.clients.startup.front_matter import Parser
 from ctxdu.clients.startup.invocations import skills_called, skills_typed_or_read
-from ctxdu.clients.startup.listing import add_body, read_listed, without_shadowed
+from ctxdu.clients.startup.listing import add_body, has_fields, read_listed, without_shadowed
 from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
@@ -20,6 +22,10 @@ from ctxdu.items.skill_files import is_skill_file
 RULES = "OpenCode 1.14"  # The version whose behaviour this module follows.
 _CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
 _INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
+# A bare value with a colon is taken as text, along with the indented lines below it.
+_PARSER = Parser(
+    quotes=re.compile(r"""^(?P<key>\w+) *: *(?![ "'])(?P<value>.*:.*(?:\n[ \t]+.*)*)""", re.M)
+)
 
 # Each settings file and what it holds. Later ones win.
 ConfigFiles = list[tuple[Path, dict[str, Any]]]
@@ -105,23 +111,8 @@ def _skill_files(site: Site, homes: list[Path], configs: ConfigFiles) -> list[Pa
 
 
 def _add_skills(site: Site, startup: Startup, homes: list[Path], configs: ConfigFiles) -> None:
-    skills = []
-    for path in _skill_files(site, homes, configs):
-        file = read_listed(site, path)
-        if file is None:
-            continue
-        if file.front.text("name") and file.front.text("description"):
-            skills.append(file)
-        else:
-            site.losses.append(
-                Loss(
-                    code="unlisted",
-                    path=path,
-                    message="OpenCode lists no skill without both a name and a description",
-                    remedy="Add them to its front matter.",
-                    text=file.listed.entry,
-                )
-            )
+    found = (read_listed(site, path, _PARSER) for path in _skill_files(site, homes, configs))
+    skills = [file for file in found if file and has_fields(site, file, "name", "description")]
     for listed, _ in without_shadowed(site, skills):
         if not _is_denied(listed.name, configs):
             listed.hiding = {"permission": {"skill": {listed.name: "deny"}}}
@@ -133,7 +124,7 @@ def _add_agents(site: Site, startup: Startup, homes: list[Path]) -> None:
     """Only subagents are listed for the model; a primary agent is for the user to choose."""
     places = [home / name for home in reversed(homes) for name in ("agent", "agents")]
     paths = [path for place in places for path in site.walk(place) if path.suffix == ".md"]
-    agents = [file for path in paths if (file := read_listed(site, path, "agent"))]
+    agents = [file for path in paths if (file := read_listed(site, path, _PARSER, "agent"))]
     subagents = [file for file in agents if file.front.text("mode") != "primary"]
     for listed, _ in without_shadowed(site, subagents):
         startup.listing.append(listed)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ctxdu.clients.startup.front_matter import Parser
 from ctxdu.clients.startup.loaded import Listed, ListedKind, Loaded, Startup
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io.yaml_data import FrontMatter, split_front_matter
@@ -16,12 +17,14 @@ class ListedFile(NamedTuple):
     front: FrontMatter
 
 
-def read_listed(site: Site, path: Path, kind: ListedKind = "skill") -> ListedFile | None:
+def read_listed(
+    site: Site, path: Path, parser: Parser, kind: ListedKind = "skill"
+) -> ListedFile | None:
     """None if the file is missing, cannot be read, or was read before."""
     text = site.read_once(path)
     if text is None:
         return None
-    front = split_front_matter(text, path)
+    front = parser.read(text, path)
     name = skill_name(path, front)
     if front.problem:
         site.losses.append(
@@ -29,15 +32,31 @@ def read_listed(site: Site, path: Path, kind: ListedKind = "skill") -> ListedFil
                 code="front-matter",
                 path=path,
                 line=front.problem.line or 1,
-                message=f"the front matter of {name} is not valid, and may be ignored",
+                message=f"the front matter of {name} is not valid, and is ignored",
                 remedy="Put the value in quotes, or after a > on lines of its own.",
-                text=front.text("description"),
+                text=split_front_matter(text, path).text("description"),
             )
         )
     listed = Listed(
         name=name, kind=kind, path=path, description=skill_description(front), body=front.body
     )
     return ListedFile(listed, front)
+
+
+def has_fields(site: Site, file: ListedFile, *keys: str) -> bool:
+    """For a client that lists nothing without these. Their lack is reported."""
+    missing = [key for key in keys if not file.front.text(key)]
+    if missing and not file.front.problem:  # A problem has been reported already.
+        site.losses.append(
+            Loss(
+                code="unlisted",
+                path=file.listed.path,
+                message=f"{file.listed.name} is not listed: it has no {' or '.join(missing)}",
+                remedy=f"Add a {' and a '.join(missing)} to its front matter.",
+                text=file.listed.entry,
+            )
+        )
+    return not missing
 
 
 def is_on(front: FrontMatter, key: str) -> bool:

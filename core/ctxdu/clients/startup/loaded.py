@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ctxdu.clients.startup.servers import Server
+from ctxdu.model.review import AssumedModel
 
 ListedKind = Literal["skill", "command", "agent"]
 
@@ -54,6 +55,7 @@ class Startup:
     has_caps: bool = True
     """Whether the client has limits of its own on what it loads."""
     model: str = ""
+    assumed: AssumedModel | None = None
     instructions: list[Loaded] = field(default_factory=list)
     memory: list[Loaded] = field(default_factory=list)
     listing: list[Listed] = field(default_factory=list)

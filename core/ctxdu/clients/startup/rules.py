@@ -17,6 +17,8 @@ class StartupRules:
     """Works out what the client would load in a folder."""
     markers: tuple[str, ...]
     """Names of the files and folders which show that the client is used in a folder."""
+    is_last_choice: bool = False
+    """Reviewed unasked only where no other client has files, so that existing checks stay put."""
     usual_model: str = ""
     """The family of models to count for when the settings name no version. Empty for any."""
     managed_folder: Callable[[], Path] | None = None

@@ -1,7 +1,7 @@
 """The folder under review, and forgiving ways to read from it: trouble becomes a finding."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,8 @@ class Loss:
     remedy: str
     text: str = ""
     """The text that is lost."""
+    missed_file: Path | None = None
+    """The file that an import failed to load. Nothing is lost if it loads in another way."""
     breaks_cap: bool = False
     """It exceeds one of the client's own limits."""
     settings: dict[str, Any] = field(default_factory=dict)
@@ -80,7 +82,22 @@ class Site:
         """Whether a file is there. A broken link is too, so that reading it says what is wrong."""
         if not self.counts(path):
             return False
-        return files.is_file(path) or (os.path.lexists(path) and not files.is_folder(path))
+        return files.is_file(path) or (self._exists(path) and not files.is_folder(path))
+
+    def _exists(self, path: Path) -> bool:
+        """A folder that bars the way is reported: the path may well be behind it."""
+        try:
+            os.lstat(path)
+        except PermissionError as error:
+            barrier = next((one for one in path.parents if os.path.lexists(one)), path)
+            self.unreadable(barrier, files.describe(error))
+            return False
+        except (OSError, ValueError):
+            return False
+        return True
+
+    def is_claimed(self, path: Path) -> bool:
+        return os.path.realpath(path) in self._claimed
 
     def claim(self, path: Path) -> bool:
         """True the first time that a file is seen, by any name."""
@@ -89,16 +106,18 @@ class Site:
         self._claimed.add(real)
         return is_new
 
-    def read(self, path: Path) -> str | None:
+    def read(self, path: Path, *, skips_binary: bool = False) -> str | None:
         """None if the file is missing or cannot be read."""
         if not self.has(path):
             return None
         try:
-            if path.exists() and not path.is_file():
+            if files.stamp(path) and not files.is_file(path):
                 raise InputError(path, "not a regular file")
             return files.read_text(path)
         except InputError as error:
-            self.unreadable(path, error.cause)
+            is_not_text = not isinstance(error.__cause__, OSError)
+            if not (skips_binary and is_not_text):
+                self.unreadable(path, error.cause)
             return None
 
     def read_once(self, path: Path) -> str | None:
@@ -112,10 +131,19 @@ class Site:
             Loss(
                 code="unreadable",
                 path=path,
+                line=None if files.is_folder(path) else 1,
                 message=f"cannot be read: {cause}",
                 remedy="Repair or remove it.",
             )
         )
+
+    def forget_misses_of(self, loaded: Iterable[Path]) -> None:
+        real = {os.path.realpath(path) for path in loaded}
+        self.losses = [
+            loss
+            for loss in self.losses
+            if loss.missed_file is None or os.path.realpath(loss.missed_file) not in real
+        ]
 
     def settings(self, path: Path) -> dict[str, Any]:
         """A JSON or TOML file. Malformed settings count as none."""
@@ -137,7 +165,8 @@ class Site:
         try:
             return files.children(folder) if self.counts(folder) else []
         except InputError as error:
-            self.unreadable(folder, error.cause)
+            if self._exists(folder):
+                self.unreadable(folder, error.cause)
             return []
 
     def walk(self, folder: Path) -> list[Path]:
@@ -148,7 +177,7 @@ class Site:
             self.unreadable(Path(problem.source), problem.cause)
         if self.has(folder):
             self.read(folder)  # This reports a link that loops or leads nowhere.
-        return found
+        return [path for path in found if self._exists(path)]
 
     def below(self, *names: str) -> Iterator[Path]:
         """Files of these names in the folders further down, which load only when visited."""

@@ -23,4 +23,5 @@ def clients_used_in(folders: Sequence[Path], reviewable: dict[str, StartupRules]
             with_own_settings.append(client)
         elif found:
             with_only_markdown.append(client)
-    return with_own_settings + with_only_markdown
+    used = with_own_settings + with_only_markdown
+    return sorted(used, key=lambda client: reviewable[client].is_last_choice)

@@ -70,6 +70,7 @@ def read(named: Path, options: Options) -> Context:
         managed_folder=rules.managed_folder() if rules.managed_folder else None,
     )
     startup = rules.load(site)
+    site.forget_misses_of(loaded.path for loaded in startup.instructions)
     tokenizer = options.tokenizer or _tokenizer(settings, startup.model, rules.usual_model)
     history = history_of(folder, client, rules, startup.servers) if options.user else History()
     plan = _plan(site, project)
@@ -90,6 +91,7 @@ def read(named: Path, options: Options) -> Context:
         client=client,
         rules=startup.rules,
         has_caps=startup.has_caps,
+        assumed=startup.assumed,
         settings_file=startup.settings_file,
         findings=findings_of(evidence),
         listing=_beside_what_was_sent(startup.listing, history, tokenizer.count),
@@ -156,7 +158,7 @@ def _hints(folder: Path, client: str, rules: StartupRules, *, is_empty: bool) ->
 def _tokenizer(settings: Fields, model: str, usual_model: str) -> Tokenizer:
     if name := settings.choice("tokenizer", TOKENIZER_NAMES):
         return tokenizer_named(name)
-    # An alias such as "opusplan" names no version; the client's own family is the better guide.
+    # An alias such as "auto" names no version; the client's own family is the better guide.
     is_versioned = any(map(str.isdigit, model))
     return tokenizer_for_model(model if is_versioned or not usual_model else usual_model)
 

@@ -5,39 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from support import assert_adds_up, items_of, prose, write
+from support import items_of, write
+from support.reviews import codes, listed, loaded, review_of, skill
 
 
 @pytest.fixture
 def review(ctxdu):
-    Path("repo/.git").mkdir(parents=True)
-
-    def of(client, folder="repo", *flags):
-        outcome = ctxdu("report", folder, "--client", client, "--json", *flags)
-        assert_adds_up(outcome.json)
-        return outcome.json
-
-    return of
-
-
-def loaded(data):
-    names = (item["origin"].rpartition(":")[0] for item in items_of(data, "instructions"))
-    return list(dict.fromkeys(name.replace(str(Path.cwd()), "..") for name in names))
-
-
-def listed(data):
-    return [item["label"] for item in items_of(data, "skill_index")]
-
-
-def codes(data):
-    return sorted(finding["code"] for finding in data["findings"])
-
-
-def skill(folder, name, description="Does a thing.", more=""):
-    return write(
-        f"{folder}/{name}/SKILL.md",
-        f"---\nname: {name}\ndescription: {description}\n{more}---\nBODY {prose(9)}",
-    )
+    return review_of(ctxdu)
 
 
 def test_claude_loads_the_hierarchy_in_order(review, home):
@@ -79,7 +53,7 @@ def test_claude_loads_the_hierarchy_in_order(review, home):
 def test_claude_imports_to_four_hops_and_counts_cycles_and_twins_once(review):
     write(
         "repo/CLAUDE.md",
-        "See @1.md, @twin.md and @gone.md.\n`@span.md` @aws/nx-plugin a@b.md\n```\n@fence.md\n```",
+        "See @1.md @twin.md and @gone.md.\n`@span.md` @aws/nx-plugin a@b.md\n```\n@fence.md\n```",
     )
     for hop in range(1, 6):
         write(f"repo/{hop}.md", f"Hop {hop}: @{hop + 1}.md and back to @CLAUDE.md")
@@ -113,11 +87,30 @@ def test_claude_rules_comments_and_excludes(review, ctxdu):
     assert [item["label"] for item in data["on_demand"]] == [".claude/rules/scoped.md"]
 
 
-def test_claude_reads_agents_md_only_when_told_to(review):
+def test_claude_falls_back_to_agents_md(review, home):
+    write(home / ".claude/CLAUDE.md", "The user's own file does not prevent it")
     write("repo/AGENTS.md", "Rules")
-    assert (loaded(data := review("claude-code")), codes(data)) == ([], ["not-read"])
-    write("repo/.claude/settings.json", {"instructionFiles": "claude-md-or-agents-md"})
-    assert loaded(review("claude-code")) == ["AGENTS.md"]
+    assert loaded(review("claude-code")) == ["~/.claude/CLAUDE.md", "AGENTS.md"]
+    write("repo/CLAUDE.local.md", "Mine")
+    data = review("claude-code")
+    assert (loaded(data)[1:], codes(data)) == (["CLAUDE.local.md"], ["not-read"])
+
+
+@pytest.mark.parametrize(
+    ("mode", "own_file", "expected"),
+    [
+        ("claude-md", "other.md", []),
+        ("claude-md-or-agents-md", "CLAUDE.md", ["CLAUDE.md"]),
+        ("claude-md-and-agents-md", "CLAUDE.md", ["CLAUDE.md", "AGENTS.md"]),
+        ("managed-only", "CLAUDE.md", []),
+    ],
+)
+def test_an_option_says_whether_claude_reads_agents_md(review, home, mode, own_file, expected):
+    write("repo/AGENTS.md", "Rules")
+    write(f"repo/{own_file}", "Own")
+    plugin = {"agents-md@builtin": {"options": {"instructionFiles": mode}}}
+    write(home / ".claude/settings.json", {"pluginConfigs": plugin})
+    assert loaded(review("claude-code")) == expected
 
 
 def test_claude_lists_skills_commands_agents_and_enabled_plugins(review, home):
@@ -131,7 +124,7 @@ def test_claude_lists_skills_commands_agents_and_enabled_plugins(review, home):
         skill("repo/.claude/skills", name, more=more)
     skill(home / ".claude/skills", "twice")
     skill("repo/.claude/skills", "long", "word " * 400)
-    skill("repo/.claude/skills", "broken", "Use when: asked")
+    skill("repo/.claude/skills", "broken", "Fine\nnot a key")
     write("repo/.claude/commands/git/ship.md", "Ship it.")
     write("repo/.claude/agents/helper.md", "---\nname: helper\ndescription: Helps.\n---\n")
     for plugin in ("on", "disabled"):
@@ -157,7 +150,8 @@ def test_claude_lists_skills_commands_agents_and_enabled_plugins(review, home):
     assert any("hidden" in item["note"] for item in data["on_demand"])
 
 
-def test_claudes_listing_budget(review, ctxdu):
+def test_claudes_listing_budget(review, ctxdu, home):
+    write(home / ".claude/settings.json", {"model": "haiku"})
     for number in range(100):
         skill("repo/.claude/skills", f"s{number:03}", "x" * 91)
     data = review("claude-code")
