@@ -143,6 +143,11 @@ def split_front_matter(text: str, name: object) -> FrontMatter:
 
 def _fields_by_line(text: str) -> dict[str, Any]:
     return {
-        normal_key(key): _scalar(value.lstrip("|>").strip().strip("\"'"))
+        normal_key(key): _scalar(_unquoted(value.lstrip("|>").strip()))
         for key, value in _FIELD.findall(text)
     }
+
+
+def _unquoted(value: str) -> str:
+    """A closing quote with no opening one belongs to the text."""
+    return value[1:].removesuffix(value[0]) if value.startswith(("'", '"')) else value

@@ -29,7 +29,8 @@ def _mentions(loaded: Loaded) -> Iterator[Mention]:
 
 def _runs_of_prose(text: str) -> Iterator[tuple[int, str]]:
     """Each with its line, from 0. The client parses Markdown first, so `**@a.md**` does load."""
-    for block in _parser().parse(text):
+    without_escaped_signs = text.replace("\\@", "")
+    for block in _parser().parse(without_escaped_signs):
         line = block.map[0] if block.map else 0
         if block.type == "html_block":
             visible = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), block.content)
@@ -45,8 +46,7 @@ def _runs_of_prose(text: str) -> Iterator[tuple[int, str]]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    # Without text_join, an escaped @ stays apart from the text around it.
-    return MarkdownIt("commonmark").enable("table").disable("text_join")
+    return MarkdownIt("commonmark").enable("table")
 
 
 IMPORT_RULES = ImportRules(
