@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.clients.claude_code import usage_scan
+from ctxdu.clients.claude_code import skimming
 from ctxdu.inspection.sessions import LiveSessions, read_sessions
 from ctxdu.model.options import Options
 from ctxdu.sources import load
@@ -201,8 +201,8 @@ def test_a_growing_log_is_read_from_where_it_was_left(ctxdu, project, home, monk
     path = write(project / "a.jsonl", whole[:-40])
     assert rows(ctxdu)[0]["error"] is None
     path.write_text(whole)
-    skimmed, skim = [], usage_scan._skim
-    monkeypatch.setattr(usage_scan, "_skim", lambda line: skimmed.append(line) or skim(line))
+    skimmed, skim = [], skimming._skim
+    monkeypatch.setattr(skimming, "_skim", lambda line: skimmed.append(line) or skim(line))
     resumed = rows(ctxdu)
     assert len(skimmed) == 1
     shutil.rmtree(home / ".cache/ctxdu")

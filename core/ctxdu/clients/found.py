@@ -21,6 +21,8 @@ class Found:
     client: str
     modified: float
     is_subagent: bool = False
+    folder: str = ""
+    """Its working folder, for a client that does not write that in the log."""
 
 
 def found_file(path: Path, client: str, *, is_subagent: bool = False) -> Iterator[Found]:

@@ -1,6 +1,6 @@
 """The little of a conversation that the table of sessions needs, and the quick way to read it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any, BinaryIO, NamedTuple, Protocol
@@ -22,13 +22,15 @@ class Outline(NamedTuple):
     """The calls and compactions that lead to the present."""
     subagent: str | None = None
     """Set for a subagent that is logged in its parent's file."""
+    last_time: float | None = None
+    """Of its last record, where the log dates them."""
 
 
 class Scanned(NamedTuple):
     outlines: list[Outline]
     """The file's own conversation comes first. There are none if it holds only bookkeeping."""
-    progress: Any
-    """Where the next scan can go on from: data that msgspec can encode, with no user's text."""
+    progress: Callable[[], object]
+    """Gives where the next scan can go on from: data for msgspec, with no user's text."""
 
 
 class UsageScan(Protocol):

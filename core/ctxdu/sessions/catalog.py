@@ -123,8 +123,8 @@ class Catalog:
         version = version_of(found)
         if earlier and earlier.reading.version == version:
             return False
-        if not found.link.session and (stamp := files.stamp(Path(found.link.path))):
-            found = replace(found, modified=stamp[2] / 1e9)  # It may have grown since it was found.
+        if earlier and not found.link.session and (stamp := files.stamp(Path(found.link.path))):
+            found = replace(found, modified=stamp[2] / 1e9)  # It has grown since it was found.
         reading = self._readings.read(found, version, earlier.reading if earlier else None)
         with reusing(self._settings):
             self._listed[_key(found)] = _ReadTranscript(found, reading, rows_of(found, reading))

@@ -1,9 +1,7 @@
 """Adds up spend over many logs, which may hold copies of one another's calls."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 import msgspec
 
@@ -41,8 +39,7 @@ def charges_for(calls: Iterable[Call]) -> Charges:
 
 def counted_once(conversations: Sequence[Charges]) -> Spend:
     """Of the copies of a call, the one with the most output counts: the others were cut short."""
-    copies = Counter(chain.from_iterable(charges.keys for charges in conversations))
-    shared = {key for key, count in copies.items() if key and count > 1}
+    shared = _shared_keys(conversations)
     spends = []
     fullest: dict[str, Spend] = {}
     for charges in conversations:
@@ -56,6 +53,15 @@ def counted_once(conversations: Sequence[Charges]) -> Spend:
             else:
                 spends.append(spend)
     return _sum_of([*spends, *fullest.values()])
+
+
+def _shared_keys(conversations: Sequence[Charges]) -> set[str]:
+    seen: set[str] = set()
+    shared: set[str] = set()
+    for charges in conversations:
+        shared |= seen.intersection(charges.keys)
+        seen.update(charges.keys)
+    return shared - {""}
 
 
 def _fuller(spend: Spend, copy: Spend | None) -> Spend:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from heapq import nlargest
 from itertools import groupby
 from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Compaction, Thread, entries_in
-from ctxdu.clients.outline import Mark, Outline, StoredCall, restored_call, stored_call
+from ctxdu.clients.outline import Mark, Outline
 from ctxdu.io.secrets import masked
 from ctxdu.model.text import one_line, well_formed
 from ctxdu.model.work import Phase
@@ -20,6 +21,15 @@ from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_cal
 _LONGEST_TITLE = 120
 _TEXT_TO_MASK = 20_000  # Chosen: far enough past a title's end to see a secret whole.
 _MOST_TIMES_TYPICAL = 3  # Chosen: a first prompt larger than this probably holds history too.
+
+
+class _CallSize(NamedTuple):
+    prompt: int
+    output: int | None
+    model: str
+
+    def as_call(self) -> Call:
+        return Call(prompt=self.prompt, output=self.output, model=self.model)
 
 
 class Digest(msgspec.Struct, frozen=True, kw_only=True):
@@ -33,7 +43,7 @@ class Digest(msgspec.Struct, frozen=True, kw_only=True):
     version: str
     logged_window: int | None
     compactions: list[Compaction]
-    recent: list[StoredCall | int]
+    recent: list[_CallSize | int]
     """The evidence of its window, which also depends on today's settings, and so is not stored.
 
     A number is a position in `compactions`.
@@ -44,13 +54,14 @@ class Digest(msgspec.Struct, frozen=True, kw_only=True):
     growth_per_call: int | None
     calls_since_compaction: int | None
     phase: Phase
+    last_time: float | None
     warm_until: float | None
     damaged: int
     charges: Charges
 
     def recent_marks(self) -> list[Mark]:
         return [
-            self.compactions[mark] if isinstance(mark, int) else restored_call(mark)
+            self.compactions[mark] if isinstance(mark, int) else mark.as_call()
             for mark in self.recent
         ]
 
@@ -80,6 +91,7 @@ def digest_of(outline: Outline) -> Digest:
         growth_per_call=growth_per_call(recent),
         calls_since_compaction=calls_since_compaction(recent),
         phase=phase_in(thread.events),
+        last_time=outline.last_time,
         warm_until=cache_state(last, lifetime_after(thread.calls)).expires_at if last else None,
         damaged=thread.damaged,
         charges=charges_for(thread.calls),
@@ -101,8 +113,10 @@ def _first_request(thread: Thread) -> str:
     return first
 
 
-def _stored(mark: Mark, compactions: list[Compaction]) -> StoredCall | int:
-    return stored_call(mark) if isinstance(mark, Call) else compactions.index(mark)
+def _stored(mark: Mark, compactions: list[Compaction]) -> _CallSize | int:
+    if isinstance(mark, Call):
+        return _CallSize(prompt=mark.prompt, output=mark.output, model=mark.model)
+    return compactions.index(mark)
 
 
 def _telling_marks(recent: Sequence[Mark]) -> list[Mark]:

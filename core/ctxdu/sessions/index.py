@@ -40,7 +40,8 @@ class Index(Generic[Kept]):
     def put(self, link: Link, kept: Kept) -> None:
         with suppress(OSError, InputError, UnicodeError):
             body = msgspec.json.encode(kept)
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not files.is_folder(self._folder):
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             content = _checksum(body) + b"\n" + body
             files.write_atomically(self._folder / _name_for(link), content.decode())
 

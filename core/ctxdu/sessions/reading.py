@@ -2,6 +2,7 @@
 
 import io
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
@@ -11,6 +12,7 @@ import msgspec
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Compaction, UnsupportedError
 from ctxdu.clients.found import Found
+from ctxdu.clients.last_time import last_time_in
 from ctxdu.clients.outline import Outline, UsageScan
 from ctxdu.io import files
 from ctxdu.io.log_lines import opened_log
@@ -45,13 +47,17 @@ class Digested(msgspec.Struct, frozen=True, kw_only=True):
 
 def version_of(found: Found) -> Version:
     path = Path(found.link.path)
-    if client_named(found.client).container_at(found.link) != "store":
+    if not _is_in_a_store(found):
         return list(files.stamp(path) or ())
     # A store changes with any of its conversations, so its stamp counts only for recent ones.
     if time.time() - found.modified > _SETTLED_SECONDS:
         return [found.modified]
     journal = path.with_name(f"{path.name}-wal")
     return [found.modified, *(files.stamp(path) or ()), *(files.stamp(journal) or ())]
+
+
+def _is_in_a_store(found: Found) -> bool:
+    return client_named(found.client).container_at(found.link) == "store"
 
 
 class TranscriptReadings:
@@ -91,7 +97,9 @@ class TranscriptReadings:
         if len(self._followers) > _MOST_FOLLOWERS:
             del self._followers[next(iter(self._followers))]
         marks = [event for event in thread.events if isinstance(event, Call | Compaction)]
-        return Outline(thread, marks)
+        # A store dates each conversation itself, so `found.modified` is already its own time.
+        last_time = None if _is_in_a_store(found) else last_time_in(Path(found.link.path))
+        return Outline(thread, marks, last_time=last_time)
 
 
 def _scanned(
@@ -112,11 +120,11 @@ def _scanned(
     )
 
 
-def _bookmark(size: int, fingerprint: int, progress: object) -> ScanBookmark | None:
+def _bookmark(size: int, fingerprint: int, progress: Callable[[], object]) -> ScanBookmark | None:
     if size < _SMALLEST_LOG_TO_RESUME:
         return None
     try:
-        return ScanBookmark(size, fingerprint, msgspec.Raw(msgspec.json.encode(progress)))
+        return ScanBookmark(size, fingerprint, msgspec.Raw(msgspec.json.encode(progress())))
     except UnicodeError:  # An id with a lone surrogate.
         return None
 

@@ -13,6 +13,7 @@ from ctxdu.compaction.verdict import judge
 from ctxdu.io.state import Store, has_stores
 from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import SessionRow, project_of
+from ctxdu.model.text import well_formed
 from ctxdu.model.verdict import Situation
 from ctxdu.sessions.digest import Digest, as_title
 from ctxdu.sessions.reading import Digested
@@ -60,15 +61,15 @@ def _row(found: Found, digest: Digest) -> SessionRow:
     situation = _situation(found, digest, recent, compacts_at)
     title = digest.title or as_title(found.link.title or Path(found.link.path).name)
     link = found.link._replace(session=digest.subagent or found.link.session, title=title)
-    last_active = found.modified
-    if digest.subagent and last and last.time:
-        last_active = min(last_active, last.time)  # The file goes on after the subagent ends.
+    # A copied log is newer than its last record. One whose clock was ahead is older.
+    last_active = min(found.modified, digest.last_time or found.modified)
+    folder = digest.folder or well_formed(found.folder)
     return SessionRow(
         link=link,
         client=found.client,
         last_active=last_active,
-        cwd=digest.folder or None,
-        project=project_of(digest.folder),
+        cwd=folder or None,
+        project=project_of(folder),
         title=title,
         model=model or None,
         reported=digest.reported,

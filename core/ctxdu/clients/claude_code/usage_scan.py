@@ -5,47 +5,20 @@ It notes where the few lines are that a row needs, and the ordinary reader then 
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, TypedDict
+from typing import BinaryIO
 
 import msgspec
 
 from ctxdu.clients.claude_code.content import message_entries
 from ctxdu.clients.claude_code.reader import TITLES, ClaudeCodeReader, compaction_in, recognises
+from ctxdu.clients.claude_code.skimming import SkimmedRecord, skimmed
 from ctxdu.clients.claude_code.usage import call_in, merge_usage
-from ctxdu.clients.events import Call, Compaction, Record, UnsupportedError
+from ctxdu.clients.events import Call, Compaction, Record, UnsupportedError, time_in
 from ctxdu.clients.outline import Outline, Scanned, StoredCall, restored_call, stored_call
 from ctxdu.io.log_lines import lines_of, record_in
-from ctxdu.io.values import table, text
 
 _LAST_MESSAGES = 10  # Chosen: five tools and their results show whether an edit is under way.
 _MAIN = ""
-
-
-class _SkimmedMessage(TypedDict, total=False):
-    id: Any
-    model: Any
-    stop_reason: Any
-    usage: Any
-
-
-class _SkimmedRecord(TypedDict, total=False):
-    """The decoder steps over every other key, which is where nearly all the bytes are."""
-
-    type: Any
-    subtype: Any
-    uuid: Any
-    parentUuid: Any
-    leafUuid: Any
-    sessionId: Any
-    isSidechain: Any
-    agentId: Any
-    isApiErrorMessage: Any
-    timestamp: Any
-    compactMetadata: Any
-    message: _SkimmedMessage
-
-
-_skim = msgspec.json.Decoder(_SkimmedRecord).decode
 
 
 class _Strand(msgspec.Struct):
@@ -54,6 +27,7 @@ class _Strand(msgspec.Struct):
     first_line: int
     request_line: int | None = None
     last_lines: list[int] = []
+    last_timestamp: str | None = None
     marks: list[StoredCall | Compaction] = []
 
 
@@ -93,7 +67,7 @@ class _Scan:
         progress = self._progress
         self._stream.seek(progress.offset)
         for line in lines_of(self._stream, self._path):
-            if (record := _skimmed(line)) is not None:
+            if (record := skimmed(line)) is not None:
                 self._note(record, line)
             elif not line.endswith(b"\n"):
                 break  # It is still being written.
@@ -102,41 +76,47 @@ class _Scan:
             progress.offset += len(line)
         if not progress.is_recognised:
             raise UnsupportedError("it holds no record of a Claude Code transcript")
-        for name, strand in progress.strands.items():
+        return Scanned(outlines=list(self._outlines()), progress=self._progress_to_keep)
+
+    def _progress_to_keep(self) -> _ScanProgress:
+        for name, strand in self._progress.strands.items():
+            del strand.last_lines[:-_LAST_MESSAGES]
             strand.marks = [
                 stored_call(mark) if isinstance(mark, Call) else mark for mark in self._marks[name]
             ]
-        return Scanned(outlines=list(self._outlines()), progress=progress)
+        return self._progress
 
-    def _note(self, record: Record, line: bytes) -> None:
+    def _note(self, record: SkimmedRecord, line: bytes) -> None:
         progress = self._progress
-        kind = text(record.get("type"))
+        kind = record.type
         if not progress.is_recognised:
-            progress.is_recognised = recognises(record) or "sessionId" in record
+            whole = record_in(line) or {}
+            progress.is_recognised = recognises(whole) or "sessionId" in whole
         if kind in TITLES:
             progress.title_lines[kind] = progress.offset
             return
-        if not text(record.get("uuid")):
+        if not record.uuid:
             return
-        name = self._strand_name(record) if record.get("isSidechain") else _MAIN
+        name = self._strand_name(record, record.uuid) if record.is_sidechain else _MAIN
+        strand = progress.strands.get(name)
         if kind in ("user", "assistant"):
-            strand = self._strand(name)
+            strand = strand or self._strand(name)
             strand.last_lines.append(progress.offset)
-            del strand.last_lines[:-_LAST_MESSAGES]
             if kind == "assistant":
                 self._note_response(record, name)
             elif strand.request_line is None and _is_request(line):
                 strand.request_line = progress.offset
-        elif kind == "system" and (compaction := compaction_in(record)):
-            self._strand(name)
+        elif kind == "system" and (compaction := compaction_in(record_in(line) or {})):
+            strand = self._strand(name)
             self._marks[name].append(compaction)
+        if strand and record.timestamp:
+            strand.last_timestamp = record.timestamp
 
-    def _strand_name(self, record: Record) -> str:
-        if name := text(record.get("agentId")):
-            return name
+    def _strand_name(self, record: SkimmedRecord, uuid: str) -> str:
+        if record.agent_id:
+            return record.agent_id
         known = self._progress.strand_of_record
-        uuid = text(record["uuid"])
-        known[uuid] = known.get(text(record.get("parentUuid")), uuid)
+        known[uuid] = known.get(record.parent_uuid or "", uuid)
         return known[uuid]
 
     def _strand(self, name: str) -> _Strand:
@@ -145,18 +125,18 @@ class _Scan:
             self._marks[name] = []
         return self._progress.strands[name]
 
-    def _note_response(self, record: Record, name: str) -> None:
+    def _note_response(self, record: SkimmedRecord, name: str) -> None:
         """Each block of a response has a line, and most of them repeat the usage."""
-        message = table(record.get("message"))
-        response = (name, message.get("id") or record["uuid"], message)
+        message = record.message or {}
+        response = (name, message.get("id") or record.uuid, message)
         if response == self._last_response:
             return
         self._last_response = response
-        if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
+        if message.get("model") == "<synthetic>" or record.is_api_error_message:
             return
-        if (call := call_in(record)) is None:
+        if (call := call_in({"message": message, "timestamp": record.timestamp})) is None:
             return
-        first = self._calls.setdefault((name, call.id or record["uuid"], call.prompt), call)
+        first = self._calls.setdefault((name, call.id or record.uuid or "", call.prompt), call)
         if first is call:
             self._marks[name].append(call)
         else:
@@ -168,8 +148,9 @@ class _Scan:
         for name in names:
             marks = self._marks[name]
             is_own = name == names[0]
+            strand = self._progress.strands[name]
             reader = ClaudeCodeReader(self._path)
-            for record in self._records_of(self._progress.strands[name], with_titles=is_own):
+            for record in self._records_of(strand, with_titles=is_own):
                 reader.feed(record | {"isSidechain": False, "parentUuid": "the record before"})
             thread = reader.thread()
             thread.damaged = self._progress.damaged if is_own else 0
@@ -177,10 +158,15 @@ class _Scan:
             thread.compactions = [mark for mark in marks if isinstance(mark, Compaction)]
             thread.calls = [mark for mark in marks if isinstance(mark, Call)]
             thread.last_call = thread.calls[-1] if thread.calls else None
-            yield Outline(thread, marks, subagent=None if is_own else name)
+            yield Outline(
+                thread,
+                marks,
+                subagent=None if is_own else name,
+                last_time=time_in(strand.last_timestamp),
+            )
 
     def _records_of(self, strand: _Strand, *, with_titles: bool) -> Iterator[Record]:
-        offsets = {strand.first_line, *strand.last_lines}
+        offsets = {strand.first_line, *strand.last_lines[-_LAST_MESSAGES:]}
         if strand.request_line is not None:
             offsets.add(strand.request_line)
         if with_titles:
@@ -189,13 +175,6 @@ class _Scan:
             self._stream.seek(offset)
             if record := record_in(self._stream.readline()):
                 yield record
-
-
-def _skimmed(line: bytes) -> Record | None:
-    try:
-        return _skim(line)  # type: ignore[return-value]
-    except (ValueError, msgspec.DecodeError, RecursionError):
-        return record_in(line)  # Slower, but it takes lone surrogates and unexpected types.
 
 
 def _is_request(line: bytes) -> bool:

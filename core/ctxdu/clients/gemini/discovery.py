@@ -2,8 +2,8 @@
 
 import contextlib
 import hashlib
-import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ctxdu.clients.found import Found, found_file
@@ -19,20 +19,42 @@ def gemini_home() -> Path:
 
 
 def transcripts(folder: Path | None, client: str) -> Iterator[Found]:
-    for project in _projects(folder):
+    for project, working_folder in _projects(folder).items():
         for path in files.children(project / "chats"):
             if path.suffix in (".json", ".jsonl"):
-                yield from found_file(path, client)
+                for found in found_file(path, client):
+                    yield replace(found, folder=working_folder)
 
 
-def _projects(folder: Path | None) -> list[Path]:
-    """Older versions name a project by a hash of its path, and newer ones keep an index."""
-    projects = gemini_home() / "tmp"
-    if folder is None:
-        return files.children(projects)
-    names = {hashlib.sha256(os.fsencode(folder)).hexdigest()}
+def _projects(folder: Path | None) -> dict[Path, str]:
+    """Each with its working folder, which is empty where nothing tells it.
+
+    Older versions name a project by a hash of its path. Newer ones keep an index, and a marker.
+    """
+    projects = files.children(gemini_home() / "tmp")
+    markers = {project.name: _marked_folder(project) for project in projects}
+    named = {name: marked for name, marked in markers.items() if marked} | _indexed_folders()
+    known = [*named.values(), str(folder)] if folder else named.values()
+    folders = {_hashed(one): one for one in known} | named
+    every = {project: folders.get(project.name, "") for project in projects}
+    return {project: one for project, one in every.items() if folder is None or one == str(folder)}
+
+
+def _indexed_folders() -> dict[str, str]:
+    """By the name of their project."""
     with contextlib.suppress(CtxduError):
         index = table(parse_json(files.read_text(gemini_home() / "projects.json"), ""))
-        if name := text(table(index.get("projects", index)).get(str(folder))):
-            names.add(name)
-    return [projects / name for name in sorted(names)]
+        names = table(index.get("projects", index))
+        return {name: folder for folder, name in names.items() if text(name)}
+    return {}
+
+
+def _marked_folder(project: Path) -> str:
+    marker = project / ".project_root"
+    with contextlib.suppress(CtxduError):
+        return files.read_text(marker).strip() if files.is_file(marker) else ""
+    return ""
+
+
+def _hashed(folder: str) -> str:
+    return hashlib.sha256(folder.encode(errors="replace")).hexdigest()
