@@ -14,6 +14,7 @@ class Applied(NamedTuple):
     notes: str
     previewed: int
     real: int
+    waste_left: list[str]
 
 
 def apply_patch(ctxdu, *flags, folder=".", chosen="all"):
@@ -22,11 +23,18 @@ def apply_patch(ctxdu, *flags, folder=".", chosen="all"):
     assert_adds_up(preview)
     printed = ctxdu("report", folder, *flags, "--apply", chosen, "--patch")
     assert printed.status == 0
+    after = preview
     if printed.out:
         subprocess.run(["git", "apply"], input=printed.out.encode(), cwd=folder, check=True)
-    after = ctxdu("report", folder, *flags, "--json").json
+        after = ctxdu("report", folder, *flags, "--json").json
     before = preview["used"]
-    return Applied(printed.out, printed.err, before - preview["fitted"], before - after["used"])
+    return Applied(
+        patch=printed.out,
+        notes=printed.err,
+        previewed=before - preview["fitted"],
+        real=before - after["used"],
+        waste_left=[one["id"] for one in after["findings"] if one["kind"] == "wasted"],
+    )
 
 
 def log_a_session_without_skills(home, folder="."):
