@@ -23,9 +23,9 @@ class _EditedSite(Site):
     def has(self, path: Path) -> bool:
         return os.path.realpath(path) in self.texts or super().has(path)
 
-    def read(self, path: Path) -> str | None:
+    def read(self, path: Path, *, skips_binary: bool = False) -> str | None:
         edited = self.texts.get(os.path.realpath(path))
-        return super().read(path) if edited is None else edited
+        return super().read(path, skips_binary=skips_binary) if edited is None else edited
 
     def below(self, *names: str) -> Iterator[Path]:
         """Those files are outside the total, and finding them walks the whole tree."""
