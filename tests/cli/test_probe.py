@@ -119,7 +119,8 @@ def test_nothing_else_starts_a_server(ctxdu):
     configure(TRIPWIRE)
     write(".codex/config.toml", '[mcp_servers.db]\ncommand = "touch"\nargs = ["started"]')
     write("opencode.json", {"mcp": {"db": {"type": "local", "command": ["touch", "started"]}}})
-    for client in ("claude-code", "codex", "opencode"):
+    write(".gemini/settings.json", {"mcpServers": {"db": TRIPWIRE}})
+    for client in ("claude-code", "codex", "opencode", "gemini"):
         for command in ("inspect", "report", "check", "bundle", "compact"):
             assert ctxdu(command, ".", "--client", client, "--budget", "9k").status == 0
         refused = ctxdu("probe", "db", "--client", client)
@@ -167,3 +168,19 @@ def test_a_wrong_name_or_a_missing_extra_says_what_to_do(ctxdu, monkeypatch):
     assert "did you mean 'db'" in ctxdu("probe", "dbs").err
     monkeypatch.setitem(sys.modules, "mcp", None)
     assert "pip install 'ctxdu[mcp]'" in ctxdu("probe", "db", "--yes").err
+
+
+@pytest.mark.parametrize(
+    ("path", "settings", "expanded"),
+    [
+        (".mcp.json", {"mcpServers": {"db": {"command": "${A}/$A/${B:-b}"}}}, "'a/$A/b'"),
+        (".gemini/settings.json", {"mcpServers": {"db": {"command": "${A}/$A/${B:-b}"}}}, "a/a/b"),
+        ("opencode.json", {"mcp": {"db": {"command": ["{env:A}/{env:B}"]}}}, "a/"),
+        (".codex/config.toml", '[mcp_servers.db]\ncommand = "${A}"', "'${A}'"),
+    ],
+)
+def test_variables_are_filled_in_as_the_client_does(ctxdu, monkeypatch, path, settings, expanded):
+    monkeypatch.setenv("A", "a")
+    monkeypatch.delenv("B", raising=False)
+    write(path, settings)
+    assert f"Command:   {expanded}\n" in ctxdu("probe", "db").err

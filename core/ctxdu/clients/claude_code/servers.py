@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ctxdu.clients.claude_code.home import claude_home
 from ctxdu.clients.claude_code.settings import settings_for
-from ctxdu.clients.models import LONG_WINDOW, window_for_model
+from ctxdu.clients.claude_code.startup_model import assumed_model
 from ctxdu.clients.settings import Settings, is_on
 from ctxdu.clients.startup.loaded import Startup
 from ctxdu.clients.startup.servers import (
@@ -45,7 +45,7 @@ def tool_prefix(server: str) -> str:
 
 def add_servers(site: Site, startup: Startup, settings: Settings, plugins: dict[str, Path]) -> None:
     denied = _denied_tools(site)
-    window = site.window or window_for_model(startup.model) or LONG_WINDOW
+    window = assumed_model(site, settings).window
     usual = _deferral(settings["env"], denied, window)
     exempt = Deferral(is_on=False, reason="alwaysLoad")
     for name, found in _enabled_servers(site, settings, plugins).items():

@@ -1,8 +1,9 @@
-"""The MCP servers that Gemini CLI starts."""
+"""The MCP servers that Gemini CLI starts. It sends every schema with every request."""
 
+import os
+import re
 from collections.abc import Sequence
 from functools import partial
-from os.path import expandvars
 from pathlib import Path
 
 from ctxdu.clients.gemini.extensions import MANIFEST, Extension
@@ -17,6 +18,8 @@ from ctxdu.clients.startup.servers import (
 )
 from ctxdu.io.values import table, text, texts
 
+_VARIABLE = re.compile(r"\$(\w+)|\$\{([^}]+?)(?::-([^}]*))?\}")
+
 
 def add_servers(
     startup: Startup, layers: dict[Path, Settings], extensions: Sequence[Extension]
@@ -29,30 +32,38 @@ def add_servers(
     for path, settings in (manifests | layers).items():
         for name, config in table(settings.get("mcpServers")).items():
             if name not in excluded and (name in allowed or not allowed):
-                startup.servers[name] = _server(name, path, table(config))
+                startup.servers[name] = _server(name, table(config), path)
 
 
-def _server(name: str, path: Path, config: Settings) -> Server:
-    launch = Launch(
-        words=command_words(config),
-        environment=variables_in(config.get("env")),
-        folder=text(config.get("cwd")),
-        expand=partial(_expand, path.parent),
-    )
+def _server(name: str, config: Settings, path: Path) -> Server:
+    launch = None
+    if words := command_words(config):
+        launch = Launch(
+            words=words,
+            environment=variables_in(config.get("env")),
+            folder=text(config.get("cwd")),
+            expand=partial(_VARIABLE.sub, partial(_value_of, path)),
+        )
     return Server(
         name=name,
         path=path,
-        launch=launch if launch.words else None,
+        launch=launch,
         is_remote="url" in config or "httpUrl" in config,
         tool_prefix=f"mcp_{name_for_model(name)}_",
-        is_hidden=partial(_is_hidden, config),
+        is_hidden=partial(_is_excluded, config),
     )
 
 
-def _is_hidden(config: Settings, tool: str) -> bool:
-    is_included = "includeTools" not in config or tool in texts(config["includeTools"])
-    return not is_included or tool in texts(config.get("excludeTools"))
+def _is_excluded(config: Settings, tool: str) -> bool:
+    if "includeTools" in config and tool not in texts(config["includeTools"]):
+        return True
+    return tool in texts(config.get("excludeTools"))
 
 
-def _expand(folder: Path, word: str) -> str:
-    return expandvars(word.replace("${extensionPath}", str(folder)).replace("${/}", "/"))
+def _value_of(path: Path, match: re.Match[str]) -> str:
+    """A variable that is not set, and has no default, stays as it is written."""
+    bare, braced, default = match.groups()
+    variables = dict(os.environ)
+    if path.name == MANIFEST:
+        variables |= {"extensionPath": str(path.parent), "/": os.sep, "pathSeparator": os.sep}
+    return variables.get(bare or braced, match[0] if default is None else default)

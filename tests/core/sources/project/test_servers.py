@@ -63,6 +63,7 @@ def test_claude_codes_settings_decide_what_is_loaded(report, settings, expected)
     [
         ("codex", ".codex/config.toml", '[mcp_servers.db]\ndisabled_tools = ["erase"]', ([], ["query"])),
         ("codex", ".codex/config.toml", 'model = "gpt-5"\n[mcp_servers.db]\nenabled_tools = ["erase"]', (["erase"], [])),
+        ("gemini", ".gemini/settings.json", {"mcpServers": {"db": {"excludeTools": ["erase"]}}}, (["query"], [])),
         ("opencode", "opencode.json", {"mcp": {"db": {}}}, (BOTH, [])),
         ("opencode", "opencode.json", {"mcp": {"db": {}}, "tools": {"db_*": False, "db_query": True}}, (["query"], [])),
     ],
