@@ -26,7 +26,7 @@ _ITEMS_NAMED_ON_FAILURE = 5
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Check:
+class _CheckOutcome:
     """The check of one source, for one client."""
 
     judgement: Judgement
@@ -81,7 +81,7 @@ def command(
     return max(check.status for check in checks)
 
 
-def _check(inspection: Inspection, against: str | None, strict: bool) -> _Check:
+def _check(inspection: Inspection, against: str | None, strict: bool) -> _CheckOutcome:
     result = fitted(inspection, stored_pins=False)
     judgement = judged(result, strict=strict)
     shown = tables(result, top=_ITEMS_NAMED_ON_FAILURE if judgement.problems else 0)
@@ -90,10 +90,10 @@ def _check(inspection: Inspection, against: str | None, strict: bool) -> _Check:
         change = _growth(inspection, against)
         shown.insert(1, growth_table(change, against, result.is_estimate))
         data["against"] = {"ref": against} | growth_data(change)
-    return _Check(judgement=judgement, shown=shown, data=data)
+    return _CheckOutcome(judgement=judgement, shown=shown, data=data)
 
 
-def _data_of_all(checks: list[_Check]) -> dict[str, Any]:
+def _data_of_all(checks: list[_CheckOutcome]) -> dict[str, Any]:
     failures = [
         f"{check.judgement.client}: {problem.text}"
         for check in checks
@@ -103,7 +103,7 @@ def _data_of_all(checks: list[_Check]) -> dict[str, Any]:
     return {"schema": SCHEMA, "failures": failures, "clients": clients}
 
 
-def _print_tables(checks: list[_Check], markdown: bool) -> None:
+def _print_tables(checks: list[_CheckOutcome], markdown: bool) -> None:
     for check in checks:
         if check is not checks[0]:
             terminal.emit("\n")
@@ -111,7 +111,9 @@ def _print_tables(checks: list[_Check], markdown: bool) -> None:
         print_report(judgement.result, check.shown, None, markdown, judgement.conclusion)
 
 
-def _print_annotations(checks: list[_Check], source: Inspection, *, beside_a_report: bool) -> None:
+def _print_annotations(
+    checks: list[_CheckOutcome], source: Inspection, *, beside_a_report: bool
+) -> None:
     """GitHub reads them from either stream, so they keep out of a report's way."""
     workspace = workspace_of(source)
     for check in checks:

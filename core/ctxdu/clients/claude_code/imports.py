@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ctxdu.clients.startup.imports import ImportRules, Mention
+from ctxdu.clients.startup.imports import AtSign, ImportRules
 from ctxdu.clients.startup.loaded import Loaded
 
 if TYPE_CHECKING:
@@ -17,14 +17,14 @@ _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
 _COMMENT = re.compile(r"<!--.*?-->", re.S)
 
 
-def _mentions(loaded: Loaded) -> Iterator[Mention]:
+def _mentions(loaded: Loaded) -> Iterator[AtSign]:
     if "@" not in loaded.text:
         return
     for offset, run in _runs_of_prose(loaded.text):
         for sign in _AT_SIGN.finditer(run):
             seen = _IMPORT.match(run, sign.start())
             name = seen[1].replace("\\ ", " ") if seen else ""
-            yield Mention(line=loaded.first_line + offset, name=name, rest=run[sign.end() :])
+            yield AtSign(line=loaded.first_line + offset, name=name, rest=run[sign.end() :])
 
 
 def _runs_of_prose(text: str) -> Iterator[tuple[int, str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ctxdu.clients.startup.imports import ImportRules, Mention
+from ctxdu.clients.startup.imports import AtSign, ImportRules
 from ctxdu.clients.startup.loaded import Loaded
 from ctxdu.shorten.markdown import lines_outside_fences
 
@@ -13,7 +13,7 @@ _AT_SIGN = re.compile(r"(?<![^\W_])@")
 _IMPORT = re.compile(r"(?<!\S)@([A-Za-z./]\S*)")
 
 
-def _mentions(loaded: Loaded) -> Iterator[Mention]:
+def _mentions(loaded: Loaded) -> Iterator[AtSign]:
     for number, (line, is_prose) in enumerate(lines_outside_fences(loaded.text), loaded.first_line):
         if not is_prose or "@" not in line:
             continue
@@ -22,7 +22,7 @@ def _mentions(loaded: Loaded) -> Iterator[Mention]:
             seen = _IMPORT.match(prose, sign.start())
             rest = prose[sign.end() :]
             if not rest.startswith("~"):
-                yield Mention(line=number, name=seen[1] if seen else "", rest=rest)
+                yield AtSign(line=number, name=seen[1] if seen else "", rest=rest)
 
 
 IMPORT_RULES = ImportRules(

@@ -19,7 +19,7 @@ _LONGEST_PATH = 200  # Characters. Chosen to bound the search for the path that 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mention:
+class AtSign:
     """An @ in prose."""
 
     line: int
@@ -31,7 +31,7 @@ class Mention:
 
 @dataclass(frozen=True, kw_only=True)
 class ImportRules:
-    mentions: Callable[[Loaded], Iterator[Mention]]
+    mentions: Callable[[Loaded], Iterator[AtSign]]
     most_hops: int
     depth_is_a_cap: bool = False
     remedy_for_a_space: str
@@ -44,19 +44,19 @@ def with_imports(
 
     `within` is for a client that refuses to import from outside one folder.
     """
-    follower = _Follower(site=site, rules=rules, within=within)
+    walk = _ImportWalk(site=site, rules=rules, within=within)
     found = [top]
     level = [top]
     hops = 0
     while level:
         hops += 1
-        level = [inner for outer in level for inner in follower.imported_by(outer, hops)]
+        level = [inner for outer in level for inner in walk.imported_by(outer, hops)]
         found += level
     return found
 
 
 @dataclass(kw_only=True)
-class _Follower:
+class _ImportWalk:
     site: Site
     rules: ImportRules
     within: Path | None
@@ -71,7 +71,7 @@ class _Follower:
                 strips = importer.strips_comments
                 yield Loaded(path=path, text=text, note=note, strips_comments=strips)
 
-    def _text_to_load(self, importer: Loaded, mention: Mention, hops: int) -> str:
+    def _text_to_load(self, importer: Loaded, mention: AtSign, hops: int) -> str:
         path = _path_of(importer, mention.name)
         if self.site.is_claimed(path):
             return ""
@@ -92,7 +92,7 @@ class _Follower:
         self.site.losses.append(replace(loss, text=text, missed_file=path, breaks_cap=breaks_cap))
         return ""
 
-    def _explain(self, importer: Loaded, mention: Mention) -> None:
+    def _explain(self, importer: Loaded, mention: AtSign) -> None:
         """Reports an @ that loaded nothing, if a file was meant."""
         names = _possible_names(mention)
         meant = next((name for name in names if self.site.has(_path_of(importer, name))), None)
@@ -112,7 +112,7 @@ class _Follower:
         loss = _loss(importer, mention, code=code, message=message, remedy=remedy)
         self.site.losses.append(replace(loss, text=text, missed_file=path))
 
-    def _report_if_broken(self, importer: Loaded, mention: Mention) -> None:
+    def _report_if_broken(self, importer: Loaded, mention: AtSign) -> None:
         name = _CLOSING_PUNCTUATION.sub("", mention.name)
         path = _path_of(importer, name)
         is_absent = self.site.counts(path) and not files.is_folder(path)
@@ -123,7 +123,7 @@ class _Follower:
             self.site.losses.append(loss)
 
 
-def _loss(importer: Loaded, mention: Mention, *, code: str, message: str, remedy: str) -> Loss:
+def _loss(importer: Loaded, mention: AtSign, *, code: str, message: str, remedy: str) -> Loss:
     return Loss(code=code, path=importer.path, line=mention.line, message=message, remedy=remedy)
 
 
@@ -131,7 +131,7 @@ def _path_of(importer: Loaded, name: str) -> Path:
     return Path(os.path.normpath(files.joined(importer.path.parent, name)))
 
 
-def _possible_names(mention: Mention) -> list[str]:
+def _possible_names(mention: AtSign) -> list[str]:
     """The paths that the writer may have meant, the shortest first."""
     rest = mention.rest[:_LONGEST_PATH].lstrip("\"'").replace("\\ ", " ")
     return [rest[: end.start()] for end in _POSSIBLE_END.finditer(rest)]
