@@ -89,7 +89,7 @@ class SpecPart:
         return self
 
     def text_citing(self, cited: Collection[str]) -> str:
-        """Its own text, with the criteria that are not cited turned into a count."""
+        """Its own text, less the cited criteria, which are printed apart. Others are counted."""
         criteria = self.criteria
         uncited = [criterion for criterion in criteria if criterion.id not in cited]
         # Statements are part of the prose, and stay unless the task picks among this section's.
@@ -99,12 +99,23 @@ class SpecPart:
         for piece in self.content:
             if isinstance(piece, str):
                 texts.append(piece)
-            elif piece not in hidden:
+            elif piece in uncited and piece not in hidden:
                 texts.append(piece.text)
-            if hidden and piece is criteria[-1]:
-                number = counted(len(hidden), "other criterion", "other criteria")
-                texts.append(f"\n({number}, not cited by this task)\n")
+            if (hidden or cites_some) and piece is criteria[-1]:
+                texts.append(f"\n({_in_place_of_criteria(len(hidden), cites_some)})\n")
         return re.sub(r"\n{3,}(?=\()", "\n\n", "".join(texts))
+
+
+def _in_place_of_criteria(hidden: int, cites_some: bool) -> str:
+    if not hidden:
+        return "Listed with this task's criteria"
+    others = f"{counted(hidden, 'other criterion', 'other criteria')}, not cited by this task"
+    return f"{others}; the rest are listed with its criteria" if cites_some else others
+
+
+def has_substance(body: str) -> bool:
+    """More than labels and a count of criteria."""
+    return any(not re.fullmatch(r"\W*|\*\*[^*]*\*\*:?|\(.*\)", line) for line in body.split("\n"))
 
 
 def parts_of(text: str, name: str) -> list[SpecPart]:

@@ -16,6 +16,7 @@ from ctxdu.shorten.markdown import Document, lines_outside_fences
 class CutOrder(IntEnum):
     """What is cut first has the lowest number. The task's own criteria are never cut."""
 
+    BACKGROUND = 0
     OLDER_PROGRESS = 1
     CODE_BODIES = 3
     SPEC_EXPLANATIONS = 4
@@ -64,11 +65,11 @@ class ComponentBuilder:
         self.add(label, text, ladder=None, origin=origin, protected=True)
 
     def droppable(
-        self, label: str, text: str, *, rank: Rank, reason: str, origin: str = ""
+        self, label: str, text: str, *, rank: Rank, reason: str, origin: str = "", note: str = ""
     ) -> None:
         """Kept whole or dropped whole."""
         ladder = Ladder(text, (Step(rank, reason),))
-        self.add(label, text, ladder=lambda level, count: ladder, origin=origin)
+        self.add(label, text, ladder=lambda level, count: ladder, origin=origin, note=note)
 
     def document(
         self,

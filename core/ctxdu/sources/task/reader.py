@@ -1,6 +1,5 @@
 """A folder of tasks as a `Context`: exactly what one task, or its orchestrator, needs."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,8 +7,7 @@ from typing import Any
 from ctxdu.io import files
 from ctxdu.items.ids import slug
 from ctxdu.items.layout import Part
-from ctxdu.model import Component, Context, Item
-from ctxdu.model.amounts import counted
+from ctxdu.model import Component, Context
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Assignment, Facts
 from ctxdu.model.options import Options
@@ -18,11 +16,13 @@ from ctxdu.sources.fields import Fields
 from ctxdu.sources.task import orchestrator, task_parts
 from ctxdu.sources.task.code import code_of
 from ctxdu.sources.task.header import assemble_bundle, header_text
+from ctxdu.sources.task.left_out import left_out_for_budget
 from ctxdu.sources.task.locate import active_folder, find_task, require_task_folders
 from ctxdu.sources.task.memory import memory_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.pieces import ComponentBuilder
 from ctxdu.sources.task.progress import progress_of
+from ctxdu.sources.task.relatives import add_relatives
 from ctxdu.sources.task.settings import (
     AgentRole,
     BundleConfig,
@@ -76,7 +76,7 @@ def read(named: Path, options: Options, request: Fields | None = None) -> Contex
 
     tokenizer = options.tokenizer or tokenizer_named(DEFAULT_TOKENIZER)
     parts = [
-        Part(f"## {title}", component, partial(_omitted, component.name))
+        Part(f"## {title}", component, partial(left_out_for_budget, component.name))
         for title, component in sections
     ]
     return Context(
@@ -110,6 +110,8 @@ def _for_implementer(
 ) -> TitledComponents:
     details = _with_header(f"Context Bundle: {task.id}", role)
     task_parts.add_details(details, task)
+    add_relatives(details, folder, task)
+    task_parts.add_description(details, task)
     criteria, spec = task_parts.criteria_and_spec(folder, task, as_checklist=False)
     progress = progress_of(folder.progress, folder.root, task.id, config.progress_history)
     blockers = task_parts.blockers_of(folder, task, prune_completed=config.prune_completed_tasks)
@@ -127,6 +129,8 @@ def _for_implementer(
 def _for_verifier(folder: TaskFolder, task: Task, role: AgentRole) -> TitledComponents:
     details = _with_header(f"Verification Context: @{role.name}", role)
     task_parts.add_details(details, task)
+    add_relatives(details, folder, task)
+    task_parts.add_description(details, task)
     criteria, spec = task_parts.criteria_and_spec(folder, task, as_checklist=True)
     return [
         ("Task Being Verified", details.component()),
@@ -155,13 +159,8 @@ def _with_header(title: str, role: AgentRole) -> ComponentBuilder:
     return built
 
 
-def _omitted(component: str, dropped: Sequence[Item]) -> str:
-    nouns = {"spec": ("section",), "code": ("imported file",)}.get(component, ("entry", "entries"))
-    return f"({counted(len(dropped), *nouns)} left out for the budget)"
-
-
 def _facts(named: Path, folder: TaskFolder, task: Task | None, role: AgentRole) -> Facts:
-    save_to = _path_to_save(named, folder, task)
+    save_to = _path_to_save(named, folder, task, role)
     assignment = Assignment(task.id if task else None, role.kind, str(folder.path), str(save_to))
     if task is None:
         title = folder.path.name
@@ -172,10 +171,13 @@ def _facts(named: Path, folder: TaskFolder, task: Task | None, role: AgentRole) 
     return Facts(title=title, assignment=assignment, work=Work(todos=todos))
 
 
-def _path_to_save(named: Path, folder: TaskFolder, task: Task | None) -> Path:
+def _path_to_save(named: Path, folder: TaskFolder, task: Task | None, role: AgentRole) -> Path:
     """In a context/ folder beside the documents, which may be in spec/."""
     spec_folder = folder.path / "spec"
     uses_spec_folder = (spec_folder / "spec.md").exists() or named.resolve() == spec_folder
     documents = spec_folder if uses_spec_folder else folder.path
     name = slug(task.id).lower().replace("/", "-") if task else "orchestrator"
+    if task and role.kind != "implementer":
+        # Each checking agent has its own name in its header, and so its own file.
+        name += "-" + slug(role.name).lower().replace("/", "-")
     return documents / "context" / f"{name}-context.md"

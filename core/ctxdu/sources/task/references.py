@@ -1,4 +1,4 @@
-"""Which criteria and sections a task refers to; or, failing that, which are most like it."""
+"""Which criteria and sections a task refers to."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 
 from ctxdu.sources.task.documents import THROUGH, Criterion, SpecPart
 from ctxdu.sources.task.model import Task
-from ctxdu.sources.task.relevance import most_relevant
 
 # Why a section is in the bundle.
 REFERRED = "referred to by the task"
 CROSS_REFERRED = "cross-referred to"
-RELEVANT = "chosen by relevance"
 
 _NESTING = re.compile(r"\s*(?:→|->|>|›)\s*")
 _LINK = re.compile(r"(?:\]\([\w./-]*|\.md)#([\w-]+)")
@@ -101,8 +99,6 @@ def chosen_sections(
     for text in [part.text_citing(cited).partition("\n")[2] for part in why]:
         for part in _pointed_to(text, parts):
             why = dict.fromkeys(part.with_descendants(), CROSS_REFERRED) | why
-    if not why:
-        why = dict.fromkeys(most_relevant(task, parts, cited), RELEVANT)
     positions = {part: index for index, part in enumerate(parts)}
 
     def document_order(part: SpecPart) -> tuple[int, int]:

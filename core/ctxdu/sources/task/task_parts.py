@@ -1,20 +1,17 @@
 """The parts of a bundle that come from the task itself and from the spec."""
 
+import re
 from collections.abc import Sequence
 
 from ctxdu.io import files
-from ctxdu.model import Component, Step
+from ctxdu.model import Component
 from ctxdu.model.amounts import counted
-from ctxdu.sources.task.documents import Criterion, SpecPart, parts_of
+from ctxdu.shorten.markdown import lines_outside_fences
+from ctxdu.sources.task.documents import CRITERION_ID, Criterion, SpecPart, parts_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
-from ctxdu.sources.task.references import (
-    REFERRED,
-    RELEVANT,
-    ChosenSection,
-    chosen_sections,
-    cited_criteria,
-)
+from ctxdu.sources.task.references import cited_criteria
+from ctxdu.sources.task.spec import spec_of
 
 _MOST_IMPLIED_BLOCKERS = 3
 
@@ -35,6 +32,9 @@ def add_details(built: ComponentBuilder, task: Task) -> None:
     )
     lines = [f"- **{name}**: {value}" for name, value in facts if value]
     built.fixed(f"{task.id} {task.title}", "\n".join(lines), task.origin)
+
+
+def add_description(built: ComponentBuilder, task: Task) -> None:
     if task.description:
         text = f"\n{nested(task.description)}"
         rank = (CutOrder.DESCRIPTION,)
@@ -44,9 +44,8 @@ def add_details(built: ComponentBuilder, task: Task) -> None:
 def criteria_and_spec(
     folder: TaskFolder, task: Task, *, as_checklist: bool
 ) -> tuple[Component, Component]:
-    spec = [
-        part for path in folder.specs for part in parts_of(files.read_text(path), path.name.lower())
-    ]
+    documents = {path: parts_of(files.read_text(path), path.name.lower()) for path in folder.specs}
+    spec = [part for parts in documents.values() for part in parts]
     tracked = (
         parts_of(files.read_text(folder.acceptance), "acceptance.md") if folder.acceptance else []
     )
@@ -62,12 +61,16 @@ def criteria_and_spec(
             if part.group != previous_group:
                 text = f"### {part.top_of_group().section.title}\n{text}"
         else:
-            label = criterion.text.lstrip("-*[ ]xX")
-        built.fixed(label, text, part.document)
+            label = criterion.text
+        built.fixed(_plain(label), text, part.document)
         previous_group = part.group
+    printed = {_wording(line) for _, criterion in own for line in criterion.text.split("\n")}
     for sentence in task.criteria:
-        if not any(_starts_with_id(sentence, id) for id in cited):
-            built.fixed(sentence, _as_list(sentence, as_checklist), task.origin)
+        if any(_starts_with_id(_plain(sentence), id) for id in cited):
+            continue
+        if fresh := _without_lines(sentence, printed):
+            built.fixed(sentence, _as_list(fresh, as_checklist), task.origin)
+            printed.update(map(_wording, fresh.split("\n")))
     if missing := [id for id in unknown if not any(id in sentence for sentence in task.criteria)]:
         built.fixed("not found", f"(Cited, but not found in the documents: {', '.join(missing)})")
     if not built.items:
@@ -75,8 +78,32 @@ def criteria_and_spec(
     if met := _met_by_other_tasks(tracked or spec, cited):
         number = counted(met, "criterion", "criteria")
         built.fixed("met by other tasks", f"\n({number} of other tasks already met)")
-    chosen, unmatched = chosen_sections(task, spec, cited)
-    return built.component(), _spec(chosen, unmatched, cited, has_spec=bool(spec))
+    return built.component(), spec_of(folder, task, documents, [one for _, one in own])
+
+
+def _plain(text: str) -> str:
+    """Without its bullet, checkbox and bold type."""
+    return re.sub(r"^\s*(?:[-*+]\s+)?(?:\[[ xX]\]\s+)?", "", text).replace("**", "")
+
+
+def _wording(line: str) -> str:
+    """What a criterion says, however it is numbered and marked up."""
+    without_id = re.sub(rf"^(?:{CRITERION_ID.pattern}|\d+\.)", "", _plain(line))
+    return " ".join(re.findall(r"\w+", without_id.lower()))
+
+
+def _without_lines(text: str, printed: set[str]) -> str:
+    """Drops the criteria that are printed already. Details and scenarios may repeat, and stay."""
+    kept = []
+    is_under_heading = False
+    for line, is_prose in lines_outside_fences(text):
+        is_under_heading = is_under_heading or line.startswith("#")
+        is_criterion = (
+            is_prose and not is_under_heading and not line.startswith(" ") and _wording(line)
+        )
+        if not (is_criterion and _wording(line) in printed):
+            kept.append(line)
+    return "\n".join(kept).strip("\n")
 
 
 def _starts_with_id(sentence: str, id: str) -> bool:
@@ -107,51 +134,6 @@ def _as_list(text: str, as_checklist: bool) -> str:
         if line and not line.startswith((" ", "#", "- [", "`")):
             lines[index] = bullet + line.removeprefix("- ")
     return "\n".join(lines)
-
-
-def _spec(
-    chosen: Sequence[ChosenSection], unmatched: Sequence[str], cited: set[str], *, has_spec: bool
-) -> Component:
-    built = ComponentBuilder("spec")
-    included = {choice.part for choice in chosen}
-    for position, choice in enumerate(chosen):
-        part = choice.part
-        if part.parent in included and part not in part.parent.children:
-            continue  # A labelled passage of a section that is here whole.
-        text = nested(part.text_citing(cited))
-        if choice.why != REFERRED and (choice.why == RELEVANT or part.parent not in included):
-            # Say why it is here in its heading, which is the last line to be cut.
-            heading, _, rest = text.partition("\n")
-            text = f"{heading} ({part.document}, {choice.why})\n{rest}"
-        # What the task refers to is cut last; among equals, later sections are cut first.
-        order = (choice.why == REFERRED, -position)
-        built.document(
-            _label(part),
-            f"{text}\n\n",
-            ranks=[
-                (CutOrder.SPEC_EXPLANATIONS, 0, *order),
-                (CutOrder.SPEC_EXPLANATIONS, 1, *order),
-                (CutOrder.SPEC, *order),
-            ],
-            drop=Step((CutOrder.SPEC, *order), "no room for the spec"),
-            origin=f"{part.document}:{part.section.line}",
-            note=choice.why,
-        )
-    note = ""
-    if not has_spec:
-        note = "This work folder has no spec."
-    elif unmatched:
-        note = f"(No section matches: {'; '.join(unmatched)})"
-    elif not chosen:
-        note = "No section of the spec bears on this task."
-    if note:
-        built.droppable("note", note, rank=(CutOrder.SPEC,), reason="no room for the spec")
-    return built.component()
-
-
-def _label(part: SpecPart) -> str:
-    top = part.top_of_group()
-    return part.section.title if top is part else f"{top.section.title} › {part.section.title}"
 
 
 def blockers_of(folder: TaskFolder, task: Task, *, prune_completed: bool) -> Component:

@@ -49,7 +49,7 @@ def test_a_bundle_holds_this_tasks_context_and_nothing_else(ctxdu):
     criteria = section(text, "Acceptance Criteria (This Task)")
     assert re.findall(r"\[.\] \*\*AC-\d", criteria) == ["[x] **AC-3", "[ ] **AC-4"]
     assert "(2 criteria of other tasks already met)" in criteria
-    assert "Plans (spec.md, cross-referred to)" in text and "never by key" not in text
+    assert "Plans (spec.md:25, cross-referred to)" in text and "never by key" not in text
     assert "- 2026-03-12 09:10 - TASK-001 - Iteration 1: Added the bucket" in text
     assert "No deferred items." in text and "Completed Tasks" not in text
     assert (
@@ -248,7 +248,7 @@ def test_kiro_references(ctxdu):
     ]
     assert len(cited("1.2")) == 13
     spec = section(ctxdu("bundle", "k", "--task", "1.1").out, "Relevant Specification")
-    assert "Story 1" in spec and "13. Criterion 1-13.\n\n(12 other criteria" in spec
+    assert "Story 1" in spec and "(12 other criteria" in spec and "Criterion" not in spec
 
 
 def test_spec_kit_stories_dependencies_and_relevance(ctxdu):
@@ -267,7 +267,9 @@ def test_spec_kit_stories_dependencies_and_relevance(ctxdu):
     text = ctxdu("bundle", "s", "--task", "t002").out
     assert "story 2" in text and "story 1" not in text and "- T001: completed" in text
     assert "## Current Progress" not in text
-    assert "Edge Cases (spec.md, chosen by relevance)" in ctxdu("bundle", "s", "--task", "T001").out
+    assert (
+        "Edge Cases (spec.md:9, chosen by relevance" in ctxdu("bundle", "s", "--task", "T001").out
+    )
 
 
 def test_the_older_tasks_file_and_owned_criteria(ctxdu):

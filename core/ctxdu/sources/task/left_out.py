@@ -1,0 +1,49 @@
+"""Compact lists of what a bundle does not hold, and where to find it."""
+
+from collections.abc import Iterable, Sequence
+
+from ctxdu.model import Item
+from ctxdu.model.amounts import counted
+from ctxdu.model.text import one_line
+
+# Chosen so that a list never takes much of a small budget.
+_MOST_PATHS = 8
+_MOST_LINES_A_PATH = 12
+_MOST_TITLED = 5
+_TITLE_WIDTH = 32
+_NOUNS = {"spec": ("section",), "code": ("imported file",), "task": ("related task",)}
+
+
+def left_out_for_budget(component: str, dropped: Sequence[Item]) -> str:
+    number = counted(len(dropped), *_NOUNS.get(component, ("entry", "entries")))
+    if component == "task":
+        return f"({number} left out)"
+    if component == "progress":  # Its entries are all in one file, beside the spec.
+        places = dropped[0].origin.rpartition("/")[2]
+    else:
+        is_titled = component == "spec" and len(dropped) <= _MOST_TITLED
+        places = listed((item.origin, item.label if is_titled else "") for item in dropped)
+    return f"({number} left out for the budget{': ' if places else ''}{places})"
+
+
+def listed(entries: Iterable[tuple[str, str]]) -> str:
+    """Places and their titles, with each path once: "design.md:12 Storage, 40 Errors; plan.md"."""
+    by_path: dict[str, list[str]] = {}
+    for place, title in entries:
+        path, _, line = place.rpartition(":")
+        if line.isdigit():
+            lines = by_path.setdefault(path, [])
+            is_titled = title and len(lines) < _MOST_TITLED
+            lines.append(f"{line} {one_line(title, _TITLE_WIDTH)}" if is_titled else line)
+        elif place:
+            by_path.setdefault(place, [])
+    paths = [
+        f"{path}:{_first(lines, _MOST_LINES_A_PATH, ', ')}" if lines else path
+        for path, lines in by_path.items()
+    ]
+    return _first(paths, _MOST_PATHS, "; ")
+
+
+def _first(texts: Sequence[str], most: int, separator: str) -> str:
+    more = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return separator.join(texts[:most]) + more

@@ -1,0 +1,173 @@
+"""The spec in a bundle: the sections that the task refers to, then those that bear on it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ctxdu.io import files
+from ctxdu.model import Component, Rank, Step
+from ctxdu.sources.task.background.choice import Choice, choose
+from ctxdu.sources.task.background.passages import Passage
+from ctxdu.sources.task.background.shelf import Shelf, path_in, shelf_of
+from ctxdu.sources.task.documents import Criterion, SpecPart, has_substance
+from ctxdu.sources.task.left_out import listed
+from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
+from ctxdu.sources.task.references import REFERRED, ChosenSection, chosen_sections
+
+_NO_ROOM = "no room for the spec"
+_STAND_INS = 3  # If a task refers to no section, so many of the closest are cut as late as one.
+_WORTH_OF_THE_INDEX = 0.5  # On the scale of a passage's worth.
+
+
+def spec_of(
+    folder: TaskFolder,
+    task: Task,
+    documents: Mapping[Path, Sequence[SpecPart]],
+    criteria: Sequence[Criterion],
+) -> Component:
+    cited = {criterion.id for criterion in criteria}
+    paths = {part: path_in(folder, path) for path, parts in documents.items() for part in parts}
+    referred, unmatched = chosen_sections(task, list(paths), cited)
+    built = ComponentBuilder("spec")
+    _add_referred(built, referred, paths, cited)
+
+    shelf = shelf_of(folder, task, documents, cited)
+    shown = {choice.part for choice in referred}
+    shelf.passages = [_less_what_is_shown(one, referred, cited) for one in shelf.passages]
+    shelf.passages = [one for one in shelf.passages if not _is_quoted(one, task)]
+    # A task that cites its requirements has no use for the stories of the others.
+    passages = [one for one in shelf.passages if not (cited and one.part and one.part.group)]
+    surroundings = _surroundings(folder, task, criteria)
+    choices = choose(
+        task, replace(shelf, passages=passages), cited=cited, surroundings=surroundings
+    )
+    choices = _without_repeats([one for one in choices if one.passage.part not in shown])
+    _add_background(built, choices, shelf, stand_ins=0 if referred else _STAND_INS)
+
+    note = ""
+    if not documents and not built.items:
+        note = "This work folder has no spec."
+    elif unmatched:
+        note = f"(No section matches: {'; '.join(unmatched)})"
+    elif not built.items:
+        note = "No section of the spec bears on this task."
+    if note:
+        built.droppable("note", note, rank=(CutOrder.SPEC,), reason=_NO_ROOM)
+    chosen = {choice.passage for choice in choices}
+    rest = [one for one in shelf.passages if one not in chosen and one.part not in shown]
+    _add_index(built, folder, shelf, rest)
+    return built.component()
+
+
+def _surroundings(folder: TaskFolder, task: Task, criteria: Sequence[Criterion]) -> str:
+    parent = folder.by_id.get(task.parent.lower())
+    texts = [task.phase, parent.title if parent else "", *(one.text for one in criteria)]
+    return "\n".join(texts)
+
+
+def _is_quoted(passage: Passage, task: Task) -> bool:
+    """Whether it is a requirement that stands, under its own heading, among the task's criteria."""
+    heading = re.compile(rf"#+ {re.escape(passage.title)}(?: \(|\n)")
+    return any(map(heading.match, task.criteria))
+
+
+def _less_what_is_shown(
+    passage: Passage, referred: Sequence[ChosenSection], cited: set[str]
+) -> Passage:
+    """A task may refer to one labelled piece of a section, which is then not printed again."""
+    body = passage.body
+    for choice in referred:
+        if choice.part.parent is passage.part:
+            body = body.replace(choice.part.text_citing(cited).strip(), "")
+    return replace(passage, body=body)
+
+
+def _without_repeats(choices: Sequence[Choice]) -> list[Choice]:
+    first: dict[str, Choice] = {}
+    for choice in choices:
+        first.setdefault(choice.passage.body, choice)
+    return list(first.values())
+
+
+def _add_referred(
+    built: ComponentBuilder,
+    chosen: Sequence[ChosenSection],
+    paths: Mapping[SpecPart, str],
+    cited: set[str],
+) -> None:
+    included = {choice.part for choice in chosen}
+    for position, choice in enumerate(chosen):
+        part = choice.part
+        if part.parent in included and part not in part.parent.children:
+            continue  # A labelled passage of a section that is here whole.
+        heading, _, body = nested(part.text_citing(cited)).partition("\n")
+        are_all_above = part.criteria and all(one.id in cited for one in part.criteria)
+        if are_all_above and not has_substance(body):
+            continue
+        path = paths.get(part) or paths[part.parent or part]
+        place = f"{path}:{part.section.line}"
+        if part.parent not in included:
+            # Said in the heading, which is the last line to be cut.
+            heading += f" ({place}, {choice.why})"
+        # What the task refers to is cut last; among equals, later sections are cut first.
+        order = (choice.why == REFERRED, -position)
+        built.document(
+            _label(part),
+            f"{heading}\n{body}\n\n",
+            ranks=[
+                (CutOrder.SPEC_EXPLANATIONS, 0, *order),
+                (CutOrder.SPEC_EXPLANATIONS, 1, *order),
+                (CutOrder.SPEC, *order),
+            ],
+            drop=Step((CutOrder.SPEC, *order), _NO_ROOM),
+            origin=place,
+            note=choice.why,
+        )
+
+
+def _label(part: SpecPart) -> str:
+    top = part.top_of_group()
+    return part.section.title if top is part else f"{top.section.title} › {part.section.title}"
+
+
+def _add_background(
+    built: ComponentBuilder, choices: Sequence[Choice], shelf: Shelf, *, stand_ins: int
+) -> None:
+    """In the documents' order. Each is kept or dropped whole, since half a schema misleads."""
+    positions = {passage: index for index, passage in enumerate(shelf.passages)}
+    for choice in sorted(choices, key=lambda choice: positions[choice.passage]):
+        passage = choice.passage
+        is_stand_in = choice in choices[:stand_ins]
+        stage = CutOrder.SPEC_EXPLANATIONS if is_stand_in else CutOrder.BACKGROUND
+        rank: Rank = (stage, choice.worth, -positions[passage])
+        why = f"chosen by relevance: {choice.why}" if is_stand_in else choice.why
+        body = nested(choice.excerpt or passage.body)
+        title = " › ".join(dict.fromkeys([*passage.above[-1:], passage.title]))
+        built.droppable(
+            passage.title,
+            f"### {title} ({passage.place}, {why})\n{body}\n\n",
+            rank=rank,
+            reason="less relevant than the rest",
+            origin=passage.place,
+            note=choice.why,
+        )
+
+
+def _add_index(
+    built: ComponentBuilder, folder: TaskFolder, shelf: Shelf, rest: Sequence[Passage]
+) -> None:
+    """Where the documents are, and which of their sections were passed over."""
+    if not shelf.passages and not shelf.unread:
+        return
+    left_out = set(rest)
+    used_paths = {one.path for one in shelf.passages if one not in left_out}
+    entries = [(one.place if one.path in used_paths else one.path, one.title) for one in rest]
+    lines = [f"Work folder: {files.shown(folder.path, folder.root)}"]
+    if entries:
+        lines.append(f"Left out as unrelated: {listed(entries)}")
+    if shelf.unread:
+        lines.append(f"Not read: {'; '.join(shelf.unread)}")
+    rank = (CutOrder.BACKGROUND, _WORTH_OF_THE_INDEX)
+    built.droppable("left out", "\n".join(lines), rank=rank, reason=_NO_ROOM)
