@@ -28,7 +28,7 @@ PICTURES = [
     picture("transcript", TRANSCRIPT, shows="Compact now"),
     picture("wide", TRANSCRIPT, "{ g", "▲ call", size=(150, 30)),
     picture("trace", "agent-loop/trace.jsonl", "[ {", "cache broke", size=(100, 30)),
-    picture("project", "project", "space", "1 of 4 ticked"),
+    picture("project", "project", "space", "1 of 3 ticked"),
     picture("task", "work-folder"),
     picture("gate", TRANSCRIPT, "c", "Skip"),
     picture("prompt", PLANNER, "c a", "name a thing"),
