@@ -14,7 +14,7 @@ class Location:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Passage:
+class FilePassage:
     """Some text of a file, and the lines that hold it."""
 
     text: str
@@ -41,7 +41,7 @@ class Finding:
     """The remedy as settings, where it is one."""
     action: Literal["move", "delete", "hide"] | None = None
     """What the remedy does at `location`: moves a section, deletes passages, or hides a skill."""
-    passages: tuple[Passage, ...] = ()
+    passages: tuple[FilePassage, ...] = ()
     obstacle: str = ""
     """Why the remedy must not be a patch, where the finder knows a reason."""
     saving: int = 0

@@ -15,7 +15,7 @@ from ctxdu.clients.startup.site import Site
 from ctxdu.items.ids import Ids
 from ctxdu.model import Item, Tokenizer
 from ctxdu.model.amounts import counted
-from ctxdu.model.review import Finding, Location, Passage
+from ctxdu.model.review import FilePassage, Finding, Location
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import quick_count
 from ctxdu.sources.project.line_numbers import real_numbering
@@ -72,7 +72,7 @@ def _lost(evidence: Evidence) -> Iterator[Finding]:
 
 def _repeated(evidence: Evidence) -> Iterator[Finding]:
     """Paragraphs that an earlier file has loaded already."""
-    first_seen: dict[str, tuple[Item, Passage]] = {}
+    first_seen: dict[str, tuple[Item, FilePassage]] = {}
     for section in evidence.sections:
         repeats = []
         originals = []

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.clients.startup import hiding
-from ctxdu.model.review import Passage
+from ctxdu.model.review import FilePassage
 from ctxdu.shorten.markdown import blocks
 from ctxdu.sources.project.patching.refusal import RefusedError
 from ctxdu.sources.project.patching.settings_text import with_settings
@@ -61,7 +61,7 @@ def _end_of_section(lines: list[str], line: int) -> int:
     return next((start for start in starts if start >= line), len(lines))
 
 
-def delete_passages(workspace: Workspace, path: Path, passages: Sequence[Passage]) -> None:
+def delete_passages(workspace: Workspace, path: Path, passages: Sequence[FilePassage]) -> None:
     file = workspace.open(path)
     lines = file.lines
     for passage in passages:

@@ -14,7 +14,7 @@ Edit = Callable[[Project, Workspace, Finding], object]
 
 
 @dataclass
-class Plan:
+class EditPlan:
     workspace: Workspace
     refused: dict[str, str] = field(default_factory=dict)
     """Why a remedy is left out, by its finding's id."""
@@ -31,8 +31,8 @@ class Plan:
         )
 
 
-def plan_of(project: Project, findings: Sequence[Finding]) -> Plan:
-    plan = Plan(project.workspace())
+def plan_of(project: Project, findings: Sequence[Finding]) -> EditPlan:
+    plan = EditPlan(project.workspace())
     # Moves go first, so that a repeat inside a moved section moves with it.
     for finding in sorted(findings, key=lambda one: (one.action != "move", one.location.line)):
         if finding.action != "hide" and (cause := _attempt(project, plan.workspace, finding, edit)):
@@ -67,7 +67,7 @@ def _attempt(project: Project, workspace: Workspace, finding: Finding, change: E
     return ""
 
 
-def _hide(project: Project, plan: Plan, findings: list[Finding]) -> None:
+def _hide(project: Project, plan: EditPlan, findings: list[Finding]) -> None:
     """Clients differ, so each way is tried, and kept for the skills that it really hides."""
     causes: dict[str, str] = {}
     for way in (_by_settings, _by_front_matter, _by_policy):
