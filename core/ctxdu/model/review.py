@@ -101,6 +101,8 @@ class Review:
     """The client versions that the loading rules describe."""
     has_caps: bool
     settings_file: str
+    hiding_file: str
+    """Where the settings that hide a skill go. A client may ignore them in `settings_file`."""
     assumed: AssumedModel | None = None
     """None if the client's caps do not depend on the model."""
     findings: tuple[Finding, ...] = ()

@@ -20,20 +20,12 @@ def by_saving(findings: Sequence[Finding]) -> list[Finding]:
 
 def remedies_text(result: Fit, findings: Sequence[Finding]) -> str:
     review = result.context.facts.review
-    settings: dict[str, Any] = {}
+    by_file: dict[str, dict[str, Any]] = {}
     for finding in findings:
-        settings = _merged(settings, finding.settings)
-    parts = []
-    if review and settings:
-        is_toml = review.settings_file.endswith(".toml")
-        snippet = (
-            "\n".join(_toml(settings))
-            if is_toml
-            else json.dumps(settings, indent=2, ensure_ascii=False)
-        )
-        parts.append(
-            f"Add to {review.settings_file}:\n{fenced(snippet, 'toml' if is_toml else 'json')}\n"
-        )
+        if review and finding.settings:
+            file = review.hiding_file if finding.action == "hide" else review.settings_file
+            by_file[file] = _merged(by_file.get(file), finding.settings)
+    parts = [f"Add to {file}:\n{_snippet(file, settings)}\n" for file, settings in by_file.items()]
     if edits := [
         f"- {one.place}: {one.message}. {one.remedy}\n"
         for one in by_saving(findings)
@@ -41,6 +33,12 @@ def remedies_text(result: Fit, findings: Sequence[Finding]) -> str:
     ]:
         parts.append("Edits:\n" + "".join(edits))
     return "\n".join(parts)
+
+
+def _snippet(file: str, settings: dict[str, Any]) -> str:
+    if file.endswith(".toml"):
+        return fenced("\n".join(_toml(settings)), "toml")
+    return fenced(json.dumps(settings, indent=2, ensure_ascii=False), "json")
 
 
 def _merged(old: Any, new: Any) -> Any:

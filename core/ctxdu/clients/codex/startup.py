@@ -19,7 +19,8 @@ _INSTRUCTION_NAMES = ("AGENTS.override.md", "AGENTS.md")  # In each folder, the 
 
 
 def load(site: Site) -> Startup:
-    startup = Startup(rules=RULES, settings_file=".codex/config.toml")
+    user_config = site.shown(codex_home() / "config.toml")
+    startup = Startup(rules=RULES, settings_file=".codex/config.toml", hiding_file=user_config)
     config: dict[str, Any] = {}
     homes = [codex_home(), *(folder / ".codex" for folder in site.chain)]
     for home in dict.fromkeys(homes):

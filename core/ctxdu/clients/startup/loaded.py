@@ -51,6 +51,8 @@ class Startup:
     rules: str
     """The client and version that the loading rules describe."""
     settings_file: str
+    hiding_file: str = ""
+    """Where a listed skill's `hiding` goes, if the client ignores it in `settings_file`."""
     """Where a remedy that is a setting belongs."""
     has_caps: bool = True
     """Whether the client has limits of its own on what it loads."""

@@ -93,6 +93,7 @@ def read(named: Path, options: Options) -> Context:
         has_caps=startup.has_caps,
         assumed=startup.assumed,
         settings_file=startup.settings_file,
+        hiding_file=startup.hiding_file or startup.settings_file,
         findings=findings_of(evidence),
         listing=_beside_what_was_sent(startup.listing, history, tokenizer.count),
         transcripts_examined=history.examined,

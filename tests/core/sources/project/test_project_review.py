@@ -56,17 +56,17 @@ def test_transcripts_show_unused_skills_the_real_listing_and_server_sizes(ctxdu,
     assert '"idle": "user-invocable-only"' in ctxdu("report", ".", "--remedies").out
 
 
-def test_codex_remedies_are_valid_toml(ctxdu, home):
+def test_codex_remedies_are_valid_toml_for_the_file_that_codex_reads_them_from(ctxdu, home):
     write("AGENTS.md", "# Short\n\nline\n\n" * 3000)
     write(".agents/skills/idle/SKILL.md", "---\nname: idle\ndescription: Idle.\n---\n")
     CodexLog(str(Path.cwd())).save(home / ".codex/sessions/rollout-1.jsonl")
-    settings = tomllib.loads(
-        ctxdu("report", ".", "--remedies").out.split("```")[1].removeprefix("toml")
-    )
-    assert (settings["project_doc_max_bytes"], settings["skills"]["config"][0]["enabled"]) == (
-        45_000,
-        False,
-    )
+    text = ctxdu("report", ".", "--remedies").out
+    snippets = re.findall(r"Add to (.*):\n```toml\n([^`]*)```", text)
+    skill = Path(".agents/skills/idle/SKILL.md").resolve()
+    assert {file: tomllib.loads(snippet) for file, snippet in snippets} == {
+        ".codex/config.toml": {"project_doc_max_bytes": 45_000},
+        "~/.codex/config.toml": {"skills": {"config": [{"path": str(skill), "enabled": False}]}},
+    }
     assert ctxdu("check").status == 1
 
 
