@@ -19,7 +19,7 @@ from ctxdu.compaction.standing import (
 )
 from ctxdu.model import Context, Item
 from ctxdu.model.work import Outcome, Work
-from ctxdu.shorten.markdown import shorten_markdown
+from ctxdu.shorten.document import shorten_markdown
 from ctxdu.shorten.text import fenced
 
 _STEPS = {

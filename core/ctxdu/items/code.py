@@ -7,8 +7,8 @@ from ctxdu.model import Count, Ladder, Level, Rank, Step, SummaryVerbosity
 from ctxdu.shorten.code import Code
 from ctxdu.shorten.code_edits import Detail
 from ctxdu.shorten.data import json_in, shorten_json
+from ctxdu.shorten.document import shorten_markdown
 from ctxdu.shorten.languages import language_of
-from ctxdu.shorten.markdown import shorten_markdown
 from ctxdu.shorten.mentions import NO_MENTIONS, Mention, Mentions
 from ctxdu.shorten.text import shorten_text
 

@@ -7,9 +7,11 @@ from ctxdu.items.ids import Ids
 from ctxdu.items.output import output_ladder
 from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.model.text import one_line
-from ctxdu.shorten.markdown import Document, Section, Tier, has_requirement, sections
+from ctxdu.shorten.document import Document
+from ctxdu.shorten.markdown import Section, sections
 from ctxdu.shorten.output import is_output
 from ctxdu.shorten.text import first_sentence, shorten_text
+from ctxdu.shorten.tiers import Tier, has_requirement
 
 LABEL_WIDTH = 80  # One line of a narrow terminal.
 _FLOORS: dict[Level, Tier] = {

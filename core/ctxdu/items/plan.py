@@ -12,7 +12,7 @@ from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVe
 from ctxdu.model.amounts import counted
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Todo
-from ctxdu.shorten.markdown import Document
+from ctxdu.shorten.document import Document
 from ctxdu.shorten.text import GAP, has_negation, shorten_text
 
 _SHORT_STEP = 24  # Tokens for about one line.

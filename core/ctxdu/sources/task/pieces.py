@@ -10,7 +10,8 @@ from ctxdu.items.document import LABEL_WIDTH, document_ladder
 from ctxdu.items.ids import Ids
 from ctxdu.model import Component, Count, Item, Ladder, LadderMaker, Level, Rank, Step
 from ctxdu.model.text import one_line
-from ctxdu.shorten.markdown import Document, lines_outside_fences
+from ctxdu.shorten.document import Document
+from ctxdu.shorten.markdown import lines_outside_fences
 
 
 class CutOrder(IntEnum):

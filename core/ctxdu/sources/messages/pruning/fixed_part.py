@@ -5,7 +5,7 @@ from typing import Any
 
 from ctxdu.items.document import document_ladder
 from ctxdu.model import Count, Ladder, Level, Step
-from ctxdu.shorten.markdown import Document, shorten_markdown
+from ctxdu.shorten.document import Document, shorten_markdown
 from ctxdu.shorten.text import first_sentence
 from ctxdu.sources.messages.piece import Piece
 from ctxdu.sources.messages.places import compact

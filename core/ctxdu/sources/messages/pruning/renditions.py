@@ -10,7 +10,7 @@ from ctxdu.io.values import table
 from ctxdu.model import Count
 from ctxdu.model.text import ELLIPSIS
 from ctxdu.shorten.data import json_in, shorten_json
-from ctxdu.shorten.markdown import shorten_markdown
+from ctxdu.shorten.document import shorten_markdown
 from ctxdu.shorten.output import shorten_output
 from ctxdu.shorten.stub import is_stub, stub
 from ctxdu.shorten.text import shorten_middle
