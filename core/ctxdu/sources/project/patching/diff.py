@@ -26,7 +26,7 @@ class FileDiff(NamedTuple):
     avoids_a_secret: bool
 
 
-class _Change(NamedTuple):
+class _LineChange(NamedTuple):
     start: int
     end: int
     added: list[str]
@@ -51,10 +51,10 @@ def file_diff(name: str, old: str | None, new: str, *, is_settings: bool) -> Fil
     return FileDiff(_header(name, is_new=old is None) + hunks if hunks else "", is_narrowed)
 
 
-def _changes(old: list[str], new: list[str]) -> list[_Change]:
+def _changes(old: list[str], new: list[str]) -> list[_LineChange]:
     runs = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     return [
-        _Change(start, end, new[new_start:new_end])
+        _LineChange(start, end, new[new_start:new_end])
         for kind, start, end, new_start, new_end in runs
         if kind != "equal"
     ]
@@ -70,9 +70,9 @@ def _lines_with_known_secrets(lines: list[str]) -> set[int]:
 
 
 def _hunks(
-    lines: list[str], changes: list[_Change], hidden: set[int], context: int
+    lines: list[str], changes: list[_LineChange], hidden: set[int], context: int
 ) -> Iterator[str]:
-    groups: list[list[_Change]] = []
+    groups: list[list[_LineChange]] = []
     for change in changes:
         gap = range(groups[-1][-1].end, change.start) if groups else None
         if gap is not None and len(gap) <= 2 * context and hidden.isdisjoint(gap):
