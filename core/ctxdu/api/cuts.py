@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ctxdu.model.fitted import Fit
+from ctxdu.model.fitted import Fit, FittedItem
 
 
 @dataclass(frozen=True)
@@ -16,15 +16,10 @@ class Cut:
     saving: int
 
 
+def cut_of(row: FittedItem, id: str) -> Cut:
+    return Cut(id=id, label=row.item.label, action=row.action, reason=row.reason, saving=row.saving)
+
+
 def cuts_of(fit: Fit) -> list[Cut]:
     """The largest saving comes first."""
-    return [
-        Cut(
-            id=row.item.id,
-            label=row.item.label,
-            action=row.action,
-            reason=row.reason,
-            saving=row.saving,
-        )
-        for row in fit.cuts
-    ]
+    return [cut_of(row, row.item.id) for row in fit.cuts]

@@ -166,9 +166,8 @@ class SkillContextManager:
         return self._context_file(budget) | {"task": task} | content
 
     def _context_file(self, budget: int) -> dict[str, Any]:
-        version = context_file.FORMAT_VERSION
         return {
-            "version": version,
+            "version": context_file.FORMAT_VERSION,
             "budget": budget,
             "tokenizer": self.tokenizer,
             "verbosity": FULL,

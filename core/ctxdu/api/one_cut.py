@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ctxdu.api.cuts import Cut
+from ctxdu.api.cuts import Cut, cut_of
 from ctxdu.fit import fit
 from ctxdu.items.ids import slug
 from ctxdu.model import Choices
@@ -48,16 +48,7 @@ def _stays_whole(piece: Piece, is_pinned: Callable[[int], bool]) -> bool:
 
 def _cuts(result: Fit, request: ModelRequest) -> list[Cut]:
     pieces = {piece.id: piece for piece in request.pieces}
-    return [
-        Cut(
-            id=_lasting_id(pieces[row.item.id]),
-            label=row.item.label,
-            action=row.action,
-            reason=row.reason,
-            saving=row.saving,
-        )
-        for row in result.cuts
-    ]
+    return [cut_of(row, _lasting_id(pieces[row.item.id])) for row in result.cuts]
 
 
 def _lasting_id(piece: Piece) -> str:

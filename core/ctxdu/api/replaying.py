@@ -63,13 +63,14 @@ class HistoryReplay:
 
         messages = self._messages_at(state, len(self.history))
         final = request if state is start else self._request(messages)
+        tokens = final.fixed_size + sum(final.message_sizes())
         return Pruned(
             messages=messages,
-            tokens=final.fixed_size + sum(final.message_sizes()),
+            tokens=tokens,
             given_tokens=request.fixed_size + given,
             cuts=list(state.cuts.values()),
             newest_cuts=list(state.last_cuts) if state.position == len(self.history) else [],
-            warnings=[*final.warnings, *self._shortfall_warnings(final)],
+            warnings=[*final.warnings, *self._shortfall_warnings(final, tokens)],
         )
 
     @cached_property
@@ -115,8 +116,8 @@ class HistoryReplay:
     def _request(self, messages: list[Any]) -> ModelRequest:
         return ModelRequest(self.settings | {"messages": messages}, "fit_messages", self.tokenizer)
 
-    def _shortfall_warnings(self, request: ModelRequest) -> list[str]:
-        excess = request.fixed_size + sum(request.message_sizes()) - self.budget
+    def _shortfall_warnings(self, request: ModelRequest, tokens: int) -> list[str]:
+        excess = tokens - self.budget
         if excess <= 0:
             return []
         largest = sorted(request.pieces, key=request.size_of, reverse=True)[:_LARGEST_TO_NAME]

@@ -136,5 +136,4 @@ def has_nothing_to_show(context: Context) -> bool:
         return True
     if context.facts.findings:
         return False
-    items = (item for component in context.components for item in component.items)
-    return not any(item.facets.get("scope") in ("project", "local") for item in items)
+    return not any(item.facets.get("scope") in ("project", "local") for item in context.items())

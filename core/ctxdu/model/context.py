@@ -123,8 +123,6 @@ class Item:
     note: str = ""
     role: Role = "other"
     """What it is. Code decides by this; the label is for people only."""
-    tool_action: ToolAction | None = None
-    """For a tool call or its result, what the call does."""
     waste: Waste | None = None
     """Set if it is dead weight. It is then dropped whatever the budget, unless it is pinned."""
     remedy: str = ""

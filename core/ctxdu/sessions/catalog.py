@@ -123,8 +123,8 @@ class Catalog:
         version = version_of(found)
         if earlier and earlier.reading.version == version:
             return False
-        if earlier and not found.link.session and (stamp := files.stamp(Path(found.link.path))):
-            found = replace(found, modified=stamp[2] / 1e9)  # It has grown since it was found.
+        if earlier and not found.link.session and (modified := _modified(found.link.path)):
+            found = replace(found, modified=modified)  # It has grown since it was found.
         reading = self._readings.read(found, version, earlier.reading if earlier else None)
         with reusing(self._settings):
             self._listed[_key(found)] = _ReadTranscript(found, reading, rows_of(found, reading))
@@ -175,6 +175,11 @@ def _key(found: Found) -> RowKey:
 
 def _row_for(problem: InputError, client: str) -> SessionRow:
     """For a folder or a store that cannot be listed."""
-    stamp = files.stamp(Path(problem.source))
-    modified = stamp[2] / 1e9 if stamp else 0
-    return failed_row(Found(Link(problem.source), client, modified), problem.cause)
+    found = Found(Link(problem.source), client, _modified(problem.source))
+    return failed_row(found, problem.cause)
+
+
+def _modified(path: str) -> float:
+    """In seconds since the epoch. 0 if it is not there."""
+    _, _, nanoseconds = files.stamp(Path(path)) or (0, 0, 0)
+    return nanoseconds / 1e9

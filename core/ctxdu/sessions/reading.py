@@ -4,8 +4,6 @@ import io
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
-from zlib import crc32
 
 import msgspec
 
@@ -20,9 +18,8 @@ from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.sessions.digest import Digest, digest_of
 from ctxdu.sessions.index import Index
 from ctxdu.sources.transcript.discovery import follower_of
-from ctxdu.sources.transcript.follower import Follower
+from ctxdu.sources.transcript.follower import Follower, fingerprint_of
 
-_SAMPLE_BYTES = 512
 _SMALLEST_LOG_TO_RESUME = 1_000_000  # Chosen: a smaller one is scanned again in 10 ms.
 _SETTLED_SECONDS = 3600  # Chosen: longer than a turn goes on without its conversation being dated.
 _MOST_FOLLOWERS = 30  # Chosen: more agents than one person runs, and little memory.
@@ -106,9 +103,9 @@ def _scanned(
     found: Found, version: Version, scan: UsageScan, bookmark: ScanBookmark | None
 ) -> Digested:
     with opened_log(Path(found.link.path)) as stream:
-        has_only_grown = bookmark and bookmark.fingerprint == _fingerprint(stream, bookmark.size)
+        has_only_grown = bookmark and bookmark.fingerprint == fingerprint_of(stream, bookmark.size)
         size = stream.seek(0, io.SEEK_END)
-        fingerprint = _fingerprint(stream, size)
+        fingerprint = fingerprint_of(stream, size)
         progress = None
         if bookmark and has_only_grown and size > bookmark.size:
             progress = bytes(bookmark.progress)
@@ -127,12 +124,3 @@ def _bookmark(size: int, fingerprint: int, progress: Callable[[], object]) -> Sc
         return ScanBookmark(size, fingerprint, msgspec.Raw(msgspec.json.encode(progress())))
     except UnicodeError:  # An id with a lone surrogate.
         return None
-
-
-def _fingerprint(stream: BinaryIO, size: int) -> int:
-    """Of the start, middle and end of the first `size` bytes."""
-    fingerprint = 0
-    for start in (0, size // 2, max(0, size - _SAMPLE_BYTES)):
-        stream.seek(start)
-        fingerprint = crc32(stream.read(min(_SAMPLE_BYTES, size - start)), fingerprint)
-    return fingerprint

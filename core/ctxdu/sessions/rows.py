@@ -37,9 +37,13 @@ def failed_row(found: Found, error: str) -> SessionRow:
         link=found.link,
         client=found.client,
         last_active=found.modified,
-        title=as_title(found.link.title or Path(found.link.path).name),
+        title=_title_of_file(found),
         error=error,
     )
+
+
+def _title_of_file(found: Found) -> str:
+    return as_title(found.link.title or Path(found.link.path).name)
 
 
 def as_of(row: SessionRow, now: float) -> SessionRow:
@@ -59,7 +63,7 @@ def _row(found: Found, digest: Digest) -> SessionRow:
     model = last.model if last else ""
     window, compacts_at = _limits(found, digest, recent, model)
     situation = _situation(found, digest, recent, compacts_at)
-    title = digest.title or as_title(found.link.title or Path(found.link.path).name)
+    title = digest.title or _title_of_file(found)
     link = found.link._replace(session=digest.subagent or found.link.session, title=title)
     # A copied log is newer than its last record. One whose clock was ahead is older.
     last_active = min(found.modified, digest.last_time or found.modified)

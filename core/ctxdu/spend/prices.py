@@ -21,47 +21,26 @@ def rates_for(model: str, time: float | None, prompt: int) -> Rates | None:
     return rates
 
 
-def spend_of_usage(
-    *,
-    model: str,
-    time: float | None,
-    input: int,
-    cache_read: int,
-    cache_write: int,
-    cache_write_hour: int,
-    output: int,
-) -> Spend:
-    """One call. `input` is the uncached part, and `cache_write_hour` is part of `cache_write`."""
-    rates = rates_for(model, time, input + cache_read + cache_write)
+def spend_of_call(call: PaidCall) -> Spend:
+    call = call.as_billed
+    output = call.output or 0
+    rates = rates_for(call.model, call.time, call.uncached + call.cache_read + call.cache_write)
     cost = None
     if rates is not None:
         cost = (
-            input * rates.input
-            + cache_read * rates.cache_read
-            + _writing_cost(cache_write, cache_write_hour, rates)
+            call.uncached * rates.input
+            + call.cache_read * rates.cache_read
+            + _writing_cost(call, rates)
             + output * rates.output
         )
     return Spend(
         calls=1,
-        input=input,
-        cache_read=cache_read,
-        cache_write=cache_write,
-        output=output,
-        cost=cost,
-        unpriced_calls=1 if cost is None else 0,
-    )
-
-
-def spend_of_call(call: PaidCall) -> Spend:
-    call = call.as_billed
-    return spend_of_usage(
-        model=call.model,
-        time=call.time,
         input=call.uncached,
         cache_read=call.cache_read,
         cache_write=call.cache_write,
-        cache_write_hour=call.cache_write_hour or 0,
-        output=call.output or 0,
+        output=output,
+        cost=cost,
+        unpriced_calls=1 if cost is None else 0,
     )
 
 
@@ -83,10 +62,10 @@ def miss_rate(call: PaidCall, rates: Rates) -> float:
     missed = call.uncached + call.cache_write
     if not missed:
         return rates.input
-    writing = _writing_cost(call.cache_write, call.cache_write_hour or 0, rates)
-    return (call.uncached * rates.input + writing) / missed
+    return (call.uncached * rates.input + _writing_cost(call, rates)) / missed
 
 
-def _writing_cost(written: int, for_an_hour: int, rates: Rates) -> float:
-    for_an_hour = min(for_an_hour, written)
-    return (written - for_an_hour) * rates.cache_write + for_an_hour * rates.cache_write_hour
+def _writing_cost(call: PaidCall, rates: Rates) -> float:
+    for_an_hour = min(call.cache_write_hour or 0, call.cache_write)
+    for_minutes = call.cache_write - for_an_hour
+    return for_minutes * rates.cache_write + for_an_hour * rates.cache_write_hour

@@ -11,11 +11,12 @@ _MOST_PATHS = 8
 _MOST_LINES_A_PATH = 12
 _MOST_TITLED = 5
 _TITLE_WIDTH = 32
-_NOUNS = {"spec": ("section",), "code": ("imported file",), "task": ("related task",)}
+_NOUNS = {"spec": "section", "code": "imported file", "task": "related task"}
 
 
 def left_out_for_budget(component: str, dropped: Sequence[Item]) -> str:
-    number = counted(len(dropped), *_NOUNS.get(component, ("entry", "entries")))
+    noun = _NOUNS.get(component)
+    number = counted(len(dropped), noun) if noun else counted(len(dropped), "entry", "entries")
     if component == "task":
         return f"({number} left out)"
     if component == "progress":  # Its entries are all in one file, beside the spec.

@@ -8,53 +8,9 @@ _PATH = re.compile(r"[\w.~/\[(@$+*-][\w.~/\[\]()@$+*-]*")
 _SUFFIX = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")
 _PLACE = re.compile(r"(?:::\w.*|:\d[\d:,-]*|#L\d.*)$")
 _HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|io|dev|ai)/")
-_KNOWN_SUFFIXES = frozenset(
-    [
-        "py",
-        "pyi",
-        "js",
-        "jsx",
-        "mjs",
-        "cjs",
-        "ts",
-        "tsx",
-        "go",
-        "rs",
-        "java",
-        "kt",
-        "rb",
-        "php",
-        "c",
-        "h",
-        "cc",
-        "cpp",
-        "cs",
-        "swift",
-        "ex",
-        "exs",
-        "lisp",
-        "sh",
-        "sql",
-        "md",
-        "mdx",
-        "json",
-        "yaml",
-        "yml",
-        "toml",
-        "ini",
-        "cfg",
-        "xml",
-        "html",
-        "css",
-        "scss",
-        "vue",
-        "svelte",
-        "proto",
-        "prisma",
-        "tf",
-        "txt",
-        "mod",
-    ]
+_KNOWN_SUFFIX = re.compile(
+    r"py|pyi|js|jsx|mjs|cjs|ts|tsx|go|rs|java|kt|rb|php|c|h|cc|cpp|cs|swift|ex|exs|lisp|sh|sql"
+    r"|md|mdx|json|yaml|yml|toml|ini|cfg|xml|html|css|scss|vue|svelte|proto|prisma|tf|txt|mod"
 )
 _WITHOUT_SUFFIX = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|\.env[\w.]*|\.\w+ignore)")
 _NOT_A_FILE = re.compile(r"(?:Node|Next|Vue|Nuxt|React|Express)\.js|(?:res|response|req)\.json")
@@ -130,4 +86,4 @@ def _is_path(word: str, *, is_quoted: bool) -> bool:
     looks_like_prose = not is_quoted and (word == name or word[0].isupper())
     if _NOT_A_FILE.fullmatch(word) or (_PRODUCT_NAME.fullmatch(name) and looks_like_prose):
         return False
-    return "/" in word or suffix[1] in _KNOWN_SUFFIXES
+    return "/" in word or _KNOWN_SUFFIX.fullmatch(suffix[1]) is not None

@@ -24,10 +24,10 @@ from ctxdu.sources.task.pieces import ComponentBuilder
 from ctxdu.sources.task.progress import progress_of
 from ctxdu.sources.task.relatives import add_relatives
 from ctxdu.sources.task.settings import (
+    REQUEST_KEYS,
     AgentRole,
     BundleConfig,
     config_for,
-    request_fields,
     role_named,
 )
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
@@ -40,7 +40,7 @@ _MOST_SUGGESTED_TASKS = 6
 
 def read_request(data: dict[str, Any], name: str, base: Path, options: Options) -> Context:
     """A YAML request. Its folder is looked for beside the file, from here, then above the file."""
-    request = request_fields(data, name)
+    request = Fields.of(data, name, REQUEST_KEYS)
     named = request.text("work_folder") or "."
     candidates = [start / named for start in (base, Path(), *base.resolve().parents)]
     folder = next(filter(files.is_folder, candidates), base / named)

@@ -7,10 +7,6 @@ from dataclasses import dataclass, replace
 from ctxdu.sources.task.documents import THROUGH, Criterion, SpecPart
 from ctxdu.sources.task.model import Task
 
-# Why a section is in the bundle.
-REFERRED = "referred to by the task"
-CROSS_REFERRED = "cross-referred to"
-
 _NESTING = re.compile(r"\s*(?:→|->|>|›)\s*")
 _LINK = re.compile(r"(?:\]\([\w./-]*|\.md)#([\w-]+)")
 _NUMBERED = re.compile(r"(?:\b[Ss]ections?\s+|§\s*)(\d+(?:\.\d+)*)")
@@ -25,7 +21,12 @@ _POINTER = re.compile(
 @dataclass(frozen=True)
 class ChosenSection:
     part: SpecPart
-    why: str
+    is_direct: bool
+    """The task itself refers to it. Otherwise one of the task's sections does."""
+
+    @property
+    def why(self) -> str:
+        return "referred to by the task" if self.is_direct else "cross-referred to"
 
 
 def cited_criteria(
@@ -95,10 +96,11 @@ def chosen_sections(
         *(part.top_of_group() for part in parts if part.group in groups),
         *_pointed_to(f"{task.title}\n{task.description}", parts, with_requirements=not task.cites),
     ]
-    why = {inner: REFERRED for part in direct for inner in part.with_descendants()}
-    for text in [part.text_citing(cited).partition("\n")[2] for part in why]:
+    referred = [inner for part in direct for inner in part.with_descendants()]
+    is_direct = dict.fromkeys(referred, True)
+    for text in [part.text_citing(cited).partition("\n")[2] for part in is_direct]:
         for part in _pointed_to(text, parts):
-            why = dict.fromkeys(part.with_descendants(), CROSS_REFERRED) | why
+            is_direct = dict.fromkeys(part.with_descendants(), False) | is_direct
     positions = {part: index for index, part in enumerate(parts)}
 
     def document_order(part: SpecPart) -> tuple[int, int]:
@@ -106,7 +108,9 @@ def chosen_sections(
         position = positions.get(part) or positions.get(part.parent or part, 0)
         return position, part.section.line
 
-    chosen = [ChosenSection(part, why[part]) for part in sorted(why, key=document_order)]
+    chosen = [
+        ChosenSection(part, is_direct[part]) for part in sorted(is_direct, key=document_order)
+    ]
     unmatched = [name for name, found in named.items() if not found]
     return chosen, unmatched
 

@@ -18,7 +18,7 @@ _ROLES = (
     ("implementer", r"implement|develop|coder|build|fix", 8000),
 )
 _CONFIG_KEYS = ("max_tokens_per_task", "progress_history", "prune_completed_tasks")
-_REQUEST_KEYS = ("task_id", "work_folder", "target_agent", "config")
+REQUEST_KEYS = ("task_id", "work_folder", "target_agent", "config")
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,3 @@ def config_for(root: Path, request: Fields | None, options: Options) -> BundleCo
         "prune_completed_tasks": options.prune_completed,
     }
     return config.overlaid(Fields("", flags, {}))
-
-
-def request_fields(data: dict[str, Any], name: str) -> Fields:
-    return Fields.of(data, name, _REQUEST_KEYS)

@@ -14,7 +14,7 @@ from ctxdu.sources.task.documents import Criterion, SpecPart, has_substance
 from ctxdu.sources.task.left_out import listed
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
-from ctxdu.sources.task.references import REFERRED, ChosenSection, chosen_sections
+from ctxdu.sources.task.references import ChosenSection, chosen_sections
 
 _NO_ROOM = "no room for the spec"
 _STAND_INS = 3  # If a task refers to no section, so many of the closest are cut as late as one.
@@ -112,7 +112,7 @@ def _add_referred(
             # Said in the heading, which is the last line to be cut.
             heading += f" ({place}, {choice.why})"
         # What the task refers to is cut last; among equals, later sections are cut first.
-        order = (choice.why == REFERRED, -position)
+        order = (choice.is_direct, -position)
         built.document(
             _label(part),
             f"{heading}\n{body}\n\n",

@@ -32,7 +32,8 @@ _PREFIXES = {
     "instructions": "Instructions: ",
 }
 _MARKUP = re.compile(r'</?[a-z][\w-]*(?: [\w-]+="[^"]*")*>|\x1b\[[0-9;?]*[A-Za-z]')
-_LABEL_WIDTH, _ID_LENGTH = 80, 10
+_LABEL_WIDTH = 80
+_ID_LENGTH = 10
 _UNLOGGED = "(The log does not hold this text.)"
 
 
@@ -45,7 +46,9 @@ def label_of(entry: Entry) -> str:
     if entry.kind == "result":
         return f"Result: {words}"
     prefix = _PREFIXES.get(entry.kind, "")
-    return prefix + words if words else prefix.rstrip(": ") or entry.kind
+    if not words:
+        return prefix.rstrip(": ") or entry.kind
+    return prefix + words
 
 
 def components_of(
@@ -181,7 +184,6 @@ def _item(
         basis="measured" if line.measured else "estimated",
         note=" · ".join(filter(None, notes)),
         role="invoked_skill" if entry.invoked_skill else entry.kind,
-        tool_action=tool.action if tool else None,
         waste=waste,
         remedy=_remedy(entry, waste, thread.client),
         facets={name: value for name, value in facets.items() if value},

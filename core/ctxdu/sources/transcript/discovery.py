@@ -10,8 +10,6 @@ from ctxdu.model.errors import CtxduError
 from ctxdu.sources.transcript.follower import Follower
 from ctxdu.sources.transcript.formats import Format
 
-__all__ = ["Found", "follower_of", "transcripts_of"]
-
 
 def transcripts_of(folder: Path | None, client: str | None = None) -> list[Found]:
     """Those of a working folder, or with None of every one; the newest first.

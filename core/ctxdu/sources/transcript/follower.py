@@ -6,6 +6,7 @@ from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
 from typing import BinaryIO
+from zlib import crc32
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Thread, UnsupportedError
@@ -16,7 +17,7 @@ from ctxdu.io.parsing import parse_json
 from ctxdu.model.errors import InputError
 from ctxdu.sources.transcript.formats import Format
 
-_FINGERPRINT_BYTES = 512
+_SAMPLE_BYTES = 512
 _SMALLEST_LOG_TO_SKIP_IN = 4_000_000  # Chosen: a smaller one is quick to read whole.
 
 
@@ -127,11 +128,7 @@ class Follower:
         """What was read must still be there: otherwise the file was truncated or replaced."""
         stamp = files.stamp(self.path)
         inode = stamp[0] if stamp else None
-        samples = []
-        for start in (0, self._offset // 2, max(0, self._offset - _FINGERPRINT_BYTES)):
-            stream.seek(start)
-            samples.append(stream.read(min(_FINGERPRINT_BYTES, self._offset - start)))
-        return inode, samples
+        return inode, fingerprint_of(stream, self._offset)
 
     def _skip_all_but(self, extent: _Extent, stream: BinaryIO) -> None:
         is_small = stream.seek(0, io.SEEK_END) < _SMALLEST_LOG_TO_SKIP_IN
@@ -146,6 +143,15 @@ class Follower:
             self._skipped_part = skip.before
             self._reader = skip.reader
             self._offset = skip.offset
+
+
+def fingerprint_of(stream: BinaryIO, size: int) -> int:
+    """Of the start, middle and end of the first `size` bytes."""
+    fingerprint = 0
+    for start in (0, size // 2, max(0, size - _SAMPLE_BYTES)):
+        stream.seek(start)
+        fingerprint = crc32(stream.read(min(_SAMPLE_BYTES, size - start)), fingerprint)
+    return fingerprint
 
 
 def _add_skipped_part(thread: Thread, skipped: Thread) -> None:

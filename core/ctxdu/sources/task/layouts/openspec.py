@@ -8,7 +8,7 @@ from pathlib import Path
 from ctxdu.io import files
 from ctxdu.model.amounts import counted
 from ctxdu.shorten.markdown import Section, sections
-from ctxdu.sources.task.documents import SpecPart, document_in
+from ctxdu.sources.task.documents import document_in
 from ctxdu.sources.task.layouts import kiro
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.relevance import most_relevant
@@ -97,22 +97,11 @@ def _is_named(name: str, text: str) -> bool:
     return re.search(rf"{start}{re.escape(name)}(?!\w)", text) is not None
 
 
-def _ranked(task: Task, candidates: list[Section]) -> list[int]:
-    """The positions of the few sections that are most like the task, the best first."""
-    parts = [
-        SpecPart(document="spec.md", section=section, parent=None, content=[section.text])
-        for section in candidates
-    ]
-    # A task is often a few words, which make sense only under its heading.
-    in_context = replace(task, description=f"{task.phase}\n{task.description}")
-    return [parts.index(part) for part in most_relevant(in_context, parts, set())]
-
-
 def _most_like(task: Task, requirements: list[_Requirement]) -> list[_Requirement]:
     if len(requirements) == 1:
         return requirements
     whole = [replace(one.statement, text=one.text) for one in requirements]
-    return [requirements[position] for position in _ranked(task, whole)]
+    return [requirements[position] for position in most_relevant(task, whole)]
 
 
 def _within(requirement: _Requirement, room: int, task: Task) -> _Requirement:
@@ -120,7 +109,7 @@ def _within(requirement: _Requirement, room: int, task: Task) -> _Requirement:
     scenarios = requirement.scenarios
     if len(requirement.text) <= room:
         return requirement
-    kept = [scenarios[position] for position in sorted(_ranked(task, scenarios))]
+    kept = [scenarios[position] for position in sorted(most_relevant(task, scenarios))]
     if len(kept) == len(scenarios):
         return requirement
     note = f"({counted(len(scenarios) - len(kept), 'other scenario')} in {requirement.path})"

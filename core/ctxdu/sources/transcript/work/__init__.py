@@ -11,7 +11,7 @@ from ctxdu.sources.transcript.work.constraints import constraints_in
 from ctxdu.sources.transcript.work.decisions import decisions_in
 from ctxdu.sources.transcript.work.goal import approved_in, goal_of, turns_of_goal
 from ctxdu.sources.transcript.work.outcomes import commands_in, unresolved
-from ctxdu.sources.transcript.work.plans import is_plan_spent, plan_in, todos_in
+from ctxdu.sources.transcript.work.plans import approved_plan, is_plan_spent, todos_in
 from ctxdu.sources.transcript.work.replies import awaiting, conclusion, resolved
 from ctxdu.sources.transcript.work.turns import Turn, TurnStep, paths_in, steps_in, turns_in
 
@@ -63,7 +63,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         branch=branch.text,
         branch_origin=branch if branch.item else None,
         todos=todos,
-        plan=plan_in(present),
+        plan=approved_plan(present) or "",
         plan_is_spent=is_plan_spent(present) and not is_anything_open,
         requests=tuple(
             Request(id=turn.request.item or "", text=resolved(turn))

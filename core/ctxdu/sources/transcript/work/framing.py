@@ -7,7 +7,7 @@ from ctxdu.model.text import one_line
 from ctxdu.model.work import Statement
 from ctxdu.sources.transcript.work.goal import points_back, turns_of_goal
 from ctxdu.sources.transcript.work.intent import takes_up_findings
-from ctxdu.sources.transcript.work.plans import UNFINISHED, approvals_in, is_plan_spent, plan_title
+from ctxdu.sources.transcript.work.plans import UNFINISHED, approved_plan, is_plan_spent, plan_title
 from ctxdu.sources.transcript.work.prose import length_in_words, own_sentences
 from ctxdu.sources.transcript.work.replies import resolved
 from ctxdu.sources.transcript.work.turns import Turn, TurnStep
@@ -37,10 +37,9 @@ def _sequel(turns: Sequence[Turn]) -> str:
     first = turns[0]
     if not _ASKS_FOR_ADVICE.search("\n".join(own_sentences(first.words))):
         return ""
-    rulings = [ruling for turn in turns for ruling in approvals_in(turn)]
-    if rulings and not rulings[-1][0].entry.failed:
+    if (plan := approved_plan(turns)) is not None:
         state = "already worked through" if is_plan_spent(turns) else "which the user approved"
-        return f"Carry out the plan: {plan_title(rulings[-1][1])}, {state}"
+        return f"Carry out the plan: {plan_title(plan)}, {state}"
     acted_on = next((turn for turn in turns if turn.edited), first)
     if acted_on is first:
         return ""

@@ -9,11 +9,7 @@ from ctxdu.clients.events import Thread
 from ctxdu.model.work import Statement
 from ctxdu.sources.transcript.work.intent import changes_subject, intent_of, opens_with_task
 from ctxdu.sources.transcript.work.plans import approvals_in, plan_title
-from ctxdu.sources.transcript.work.prose import (
-    key_words,
-    length_in_words,
-    sentences,
-)
+from ctxdu.sources.transcript.work.prose import key_words, length_in_words, sentences
 from ctxdu.sources.transcript.work.replies import (
     chosen_option,
     closing_question,
@@ -115,7 +111,7 @@ def _work_replaces(turn: Turn, following: Turn | None, goal: _Goal) -> bool:
         changed = changed | following.edited
     if changed and goal.edited and not changed & goal.edited:
         return not points_back(turn)
-    shared = key_words(turn.words[:600]) & key_words(goal.words[:600])
+    shared = _subject_of(turn) & _subject_of(goal.turn)
     if len(turn.calls) < _INVESTIGATION or len(shared) >= 2 or points_back(turn):
         return False
     if turn.intent == "question":
@@ -138,14 +134,19 @@ def _is_slight(goal: Turn) -> bool:
     return goal.intent != "task" and (is_brief or is_done)
 
 
+def _subject_of(turn: Turn) -> set[str]:
+    """From the opening of its request: what follows is detail, or pasted."""
+    return key_words(turn.words[:600])
+
+
 def points_back(turn: Turn) -> bool:
     return _POINTS_BACK.search(" ".join(turn.words.split()[:4])) is not None
 
 
 def _keeps_to_title(turn: Turn, goal: _Goal, title: str) -> bool:
     """A title may be stale, so it counts only where both requests are about its subject."""
-    subject = {word for word in key_words(title) & key_words(goal.words[:600]) if len(word) > 3}
-    return bool(subject & key_words(turn.words[:600]))
+    subject = {word for word in key_words(title) & _subject_of(goal.turn) if len(word) > 3}
+    return bool(subject & _subject_of(turn))
 
 
 def goal_of(turns: Sequence[Turn], thread: Thread) -> Statement | None:
@@ -164,11 +165,11 @@ def goal_of(turns: Sequence[Turn], thread: Thread) -> Statement | None:
 def _recap(turns: Sequence[Turn], recaps: Mapping[str, str]) -> Statement | None:
     """Once the user has steered the goal, the client's later recap says it better."""
     found = None
-    subject = key_words(turns[0].words[:600])
+    subject = _subject_of(turns[0])
     is_steered = False
     for turn in turns if recaps else ():
         if turn.intent == "correction":
-            subject |= key_words(turn.words[:600])
+            subject |= _subject_of(turn)
             is_steered = True
             found = None
         if is_steered and turn.ending:
@@ -181,7 +182,8 @@ def _recap(turns: Sequence[Turn], recaps: Mapping[str, str]) -> Statement | None
 def approved_in(turns: Sequence[Turn]) -> Statement | None:
     """The last go-ahead, unless the user has since asked for something else."""
     for turn in reversed(turns):
-        for result, plan in reversed(approvals_in(turn)):
+        if rulings := approvals_in(turn):
+            result, plan = rulings[-1]
             return None if result.entry.failed else result.stating(f"the plan: {plan_title(plan)}")
         if turn.request and (turn.intent in ("go_ahead", "choice") or chosen_option(turn)):
             return turn.request.stating(resolved(turn))

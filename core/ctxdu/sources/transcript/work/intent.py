@@ -45,7 +45,7 @@ _GO_AHEAD = re.compile(
     r"|let'?s \w+ th[eo]se\b)",
     re.I,
 )
-CHOICE = re.compile(r"(?:option )?#?(?:[a-e]|\d)(?:(?:\W+|\s+and\s+)(?:[a-e]|\d))*\W*", re.I)
+_CHOICE = re.compile(r"(?:option )?#?(?:[a-e]|\d)(?:(?:\W+|\s+and\s+)(?:[a-e]|\d))*\W*", re.I)
 _CHORE = re.compile(
     rf"{_LEAD}(?:(?:go ahead and|can (?:you|we)|did you|let'?s) )?(?:git )?"
     r"(?:comm?it?|push|ship|merge|amend|rebase|pull|continue|keep going|carry on|try ag|retry"
@@ -79,7 +79,7 @@ def intent_of(request: str) -> Intent:
     words = " ".join(said)
     length = length_in_words(words)
     is_task = any(_TASK.search(sentence) for sentence in said)
-    if CHOICE.fullmatch(words):
+    if _CHOICE.fullmatch(words):
         return "choice"
     if _NEW_SUBJECT.match(words) and is_task:
         return "task"

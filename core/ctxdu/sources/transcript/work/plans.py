@@ -30,12 +30,13 @@ def approvals_in(turn: Turn) -> list[tuple[TurnStep, str]]:
     return found
 
 
-def plan_in(turns: Sequence[Turn]) -> str:
+def approved_plan(turns: Sequence[Turn]) -> str | None:
+    """The last plan that the user ruled on, unless it was refused."""
     rulings = [ruling for turn in turns for ruling in approvals_in(turn)]
     if not rulings:
-        return ""
+        return None
     result, plan = rulings[-1]
-    return "" if result.entry.failed else plan
+    return None if result.entry.failed else plan
 
 
 def plan_title(plan: str) -> str:
@@ -55,8 +56,9 @@ def todos_in(turns: Sequence[Turn], goal: Turn) -> tuple[Todo, ...]:
         for step in updates:
             if _update(todos, step):
                 is_current = True
-                neglected = -1
-        neglected += bool(turn.ending and (turn.edited or updates))
+                neglected = -1  # The end of this same turn brings it to 0.
+        if turn.ending and (turn.edited or updates):
+            neglected += 1
         if turn.ending and _is_forgotten(todos, turn):
             is_current = False
     return tuple(todos.values()) if is_current and neglected < _TURNS_A_LIST_LASTS else ()
