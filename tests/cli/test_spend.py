@@ -145,7 +145,7 @@ def test_only_a_transcript_has_spend(ctxdu):
     assert (outcome.status, "only a transcript" in outcome.err) == (2, True)
 
 
-def test_the_verdict_knows_the_next_calls_cost_and_when_compacting_repays(ctxdu):
+def test_the_verdict_knows_the_next_calls_cost_and_when_compacting_repays(ctxdu, monkeypatch):
     log = CachedLog()
     log.size = 120_000
     log.say("Large by now")
@@ -158,6 +158,8 @@ def test_the_verdict_knows_the_next_calls_cost_and_when_compacting_repays(ctxdu)
     calls = data["verdict"]["payback_calls"]
     assert (calls - 1) * saving < outlay <= calls * saving
     expected = f"~$1.20 after 1 h idle · compacting repays in ~{calls} calls"
+    assert "cache cold: next call ~$1.20, then" in ctxdu("report", "log.jsonl").out
+    monkeypatch.setattr("time.time", lambda: log.time + 60)
     assert expected in ctxdu("report", "log.jsonl").out
 
 

@@ -11,6 +11,7 @@ from ctxdu.inspection.made_up_home import made_up_home
 from ctxdu.inspection.places import has_nothing_to_show
 from ctxdu.model.facts import Link
 from ctxdu.model.sessions import SessionRow, Sessions
+from ctxdu_tui.cells import clipped_path
 from ctxdu_tui.ui.widgets.session_table import SessionTable
 from support import DEMO, write
 from support.logs import ClaudeLog
@@ -249,3 +250,78 @@ async def test_flags_set_where_the_screen_starts(demo_home):
         assert "pytest" not in user.screen()
         await user.press("tab")
         assert titles(user) == ["Upgrade the TLS library", "Split the network module by region"]
+
+
+@in_event_loop
+async def test_keys_typed_while_a_session_opens_reach_it_in_order(monkeypatch):
+    session("Slow one")
+    may_open = threading.Event()
+    preload = Inspection.preload
+    monkeypatch.setattr(Inspection, "preload", lambda self: may_open.wait(10) and preload(self))
+    async with sessions_opened() as user:
+        await user.pilot.press("enter", "space", "c", "a")
+        may_open.set()
+        await user.sees("name a thing")
+        assert user.app.screen_stack[1].live.inspection.choices.pins
+
+
+@in_event_loop
+async def test_the_inspector_says_how_to_return():
+    session("Only one")
+    async with sessions_opened((80, 24)) as user:
+        await user.press("enter")
+        await user.sees("esc back")
+
+
+@in_event_loop
+async def test_a_row_that_should_be_handed_off_offers_its_handoff():
+    log = ClaudeLog()
+    log.ask("Worn out")
+    for _ in range(2):
+        log.say("More")
+        log.compact("Summary")
+    log.ask("Go on")
+    log.size = 160_000
+    log.say("Done")
+    log.save(Path.home() / ".claude/projects/-app/worn.jsonl")
+    async with sessions_opened() as user:
+        await user.sees("b copies this one's handoff")
+        await user.sees("b handoff")
+        await user.press("b")
+        await user.sees("# Handoff")
+
+
+@in_event_loop
+async def test_a_finished_subagent_is_not_told_to_compact(demo_home):
+    async with sessions_opened() as user:
+        await user.press("space", "j")
+        while user.app.screen.query_one(SessionTable).selected.row.is_working:
+            await user.press("j")
+        await user.sees("nothing to compact")
+        assert "finished" in row_of(user, selected(user)[:15])
+        assert "c compact " not in user.screen()
+        await user.press("enter")
+        await user.sees("Only its report reaches the parent")
+
+
+@in_event_loop
+async def test_the_pipe_and_the_screen_give_the_same_figures_and_words(demo_home, ctxdu):
+    piped = ctxdu("sessions").out.splitlines()
+    figures = re.compile(r"\d+%|\$[\d.]+|carry on|compact now|hand off")
+    async with sessions_opened((200, 40)) as user:
+        for title in titles(user):
+            in_pipe = next(line for line in piped if title in line)
+            assert figures.findall(in_pipe) == figures.findall(row_of(user, title)) != []
+
+
+@pytest.mark.parametrize(
+    ("width", "shown"),
+    [
+        (24, "shop/a/bb/ccc/payment.py"),
+        (21, "shop/…/ccc/payment.py"),
+        (12, "…/payment.py"),
+        (10, "payment.py"),
+    ],
+)
+def test_a_long_path_keeps_its_file_name(width, shown):
+    assert clipped_path("shop/a/bb/ccc/payment.py", width) == shown

@@ -7,6 +7,7 @@ import pytest
 from ctxdu.inspection.made_up_home import made_up_home
 from ctxdu.model.options import Options
 from ctxdu.tokens import tokenizer_named
+from ctxdu_tui.cli.demo import EXAMPLES
 from ctxdu_tui.session_query import SessionQuery
 from ctxdu_tui.ui.app import SessionsApp
 from support import DEMO
@@ -50,6 +51,7 @@ def test_looks(snap_compare, source, keys, shows, size):
         tokenizer=tokenizer_named("o200k_base"),
         task="TASK-003" if source == "work-folder" else None,
         user=False,
+        now=EXAMPLES["transcript"].inspection.options.now,
     )
 
     async def act(pilot):

@@ -31,7 +31,7 @@ class Wishes:
 @dataclass(frozen=True)
 class Gate:
     opening: tuple[str, ...]
-    """The usage line, the question and the run's summary."""
+    """The usage line, the room that is left, the question and the run's summary."""
     preserve: tuple[Phrase, ...]
     discard: tuple[Phrase, ...]
     forecast: tuple[str, ...]
@@ -81,6 +81,17 @@ def usage_line(result: Fit) -> str:
     return f"[Context: {percent}% used -- {usage.remaining // 1000}k remaining]"
 
 
+def _room_line(result: Fit) -> str:
+    """The usage line is of the whole window, but the client compacts before that is full."""
+    transcript = result.context.facts.transcript
+    compacts_at = result.context.budget
+    if transcript is None or not compacts_at:
+        return ""
+    room = max(0, compacts_at - result.used)
+    mark = "~" if result.is_estimate else ""
+    return f"That is of the {transcript.window:,} window; {mark}{room:,} until auto-compaction."
+
+
 def _values(result: Fit, preset: Preset, wishes: Wishes) -> dict[str, str]:
     """What fills the placeholders. The user's own values outrank those that were found."""
     facts = result.context.facts
@@ -107,7 +118,7 @@ def _bare_command_and_caveat(result: Fit) -> tuple[str, str]:
 
 
 def _opening(result: Fit, preset: Preset | None, values: Mapping[str, str]) -> tuple[str, ...]:
-    lines = [usage_line(result), _question(preset, values)]
+    lines = [usage_line(result), _room_line(result), _question(preset, values)]
     if "summary" in values:
         lines.append(f"Run: {' '.join(values['summary'].split())}")
     return tuple(line for line in lines if line)

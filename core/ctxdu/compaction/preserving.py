@@ -28,6 +28,7 @@ _FAIR_ENTRY = 110
 _LONGEST_NAME = 80
 _SHORT_RULE = 30
 _FILES_THAT_MATTER_MOST = 3
+_PINS_THAT_MATTER_MOST = 5
 _LATEST_STEPS_DONE = 3
 
 Abridge = Callable[[str], tuple[str, ...]]
@@ -74,8 +75,7 @@ class AtStake:
         for decision in reversed(work.decisions):
             name = "the user's decision|all user decisions and their questions ({count})"
             yield self._quoted(decision, kind, name, abridging.abridgements_of_decision)
-        for pin in self.result.pinned:
-            yield Phrase(self.mask(pin.label), "pinned", item=pin.id)
+        yield from self._pins()
         for step in self._steps("open"):
             yield self._quoted(step, "open steps", "the open step|all open steps ({count})")
         if title := self.mask(work.plan).strip("# \n").partition("\n")[0].removeprefix("Plan: "):
@@ -115,7 +115,8 @@ class AtStake:
             kind = f"latest request ({state})"
             phrase = self._request(work.latest_request, kind, f"the {kind}", _FAIR_REQUEST)
             is_spent = work.latest_is_answered and is_bare_order(work.latest_request.text)
-            yield replace(phrase, is_spare=is_spent)
+            # It ranks above pins, so it does not wait for the room that they leave.
+            yield replace(phrase, is_spare=is_spent and not self.result.pinned)
         if work.accepted:
             name = "in full, the agent's findings or proposal that this request refers to"
             yield Phrase(name, item=work.accepted.item, call=work.accepted.call)
@@ -123,6 +124,20 @@ class AtStake:
             name = "what the user approved"
             phrase = self._request(work.approved, "go-ahead given", name, _FAIR_ENTRY)
             yield replace(phrase, is_said_once=True)
+
+    def _pins(self) -> Iterator[Phrase]:
+        """Of many, the largest that are not dead weight are named first."""
+        pins = list(self.result.pinned)
+        if len(pins) > _PINS_THAT_MATTER_MOST:
+            pins.sort(key=lambda pin: (pin.waste is not None, -(pin.size or len(pin.text))))
+        for number, pin in enumerate(pins):
+            yield Phrase(
+                text=self.mask(pin.label),
+                kind="pinned",
+                class_name="the item that the user pinned|all items that the user pinned ({count})",
+                is_spare=number >= _PINS_THAT_MATTER_MOST,
+                item=pin.id,
+            )
 
     def _steps(self, status: Status) -> list[Statement]:
         dropped = self.result.choices.drops

@@ -3,6 +3,7 @@
 The status line comes through here after every turn, so whatever it does not need is imported late.
 """
 
+import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -83,6 +84,9 @@ class Inspection:
         from ctxdu.compaction.situation import verdict_on
 
         return verdict_on(result.context)
+
+    def now(self) -> float:
+        return time.time() if self.options.now is None else self.options.now
 
     def bundle(self, result: "Fit") -> "Fit":
         """What is copied or printed: the fit itself, or the handoff derived from it."""

@@ -43,6 +43,8 @@ class Options:
     """Also read what lies before the live window: for the timeline and the state of the work."""
     rough: bool = False
     """Divide the provider's figures by length, and load no tokenizer: for a first frame."""
+    now: float | None = None
+    """Stops the clock at these seconds since the epoch, so that an example always looks alike."""
 
     @property
     def asks_for_task(self) -> bool:

@@ -13,8 +13,8 @@ DEFAULT_SINCE = "7d"
 _SECONDS_IN = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _PERIOD = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([mhdw])")
 
-SessionOrder = Literal["urgency", "recent", "cost", "size", "project"]
-SESSION_ORDERS: tuple[SessionOrder, ...] = ("urgency", "recent", "cost", "size", "project")
+SessionOrder = Literal["urgency", "recent", "spend", "size", "project"]
+SESSION_ORDERS: tuple[SessionOrder, ...] = ("urgency", "recent", "spend", "size", "project")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +58,11 @@ class SessionRow:
         if not self.compacts_at or self.until_compaction is None:
             return None
         return 1 - self.until_compaction / self.compacts_at
+
+    @property
+    def is_finished_subagent(self) -> bool:
+        """Its context will never be sent again, so no verdict applies to it."""
+        return self.parent is not None and not self.is_working
 
     def family(self) -> Iterator["SessionRow"]:
         """This row, and its subagents at any depth."""
@@ -117,7 +122,7 @@ def in_order(rows: Iterable[SessionRow], order: SessionOrder) -> list[SessionRow
     newest_first = sorted(rows, key=lambda row: (-row.last_active, row.key))
     if order == "urgency":
         return sorted(newest_first, key=lambda row: -row.urgency)
-    if order == "cost":
+    if order == "spend":
         return sorted(newest_first, key=lambda row: -_cost_of_family(row))
     if order == "size":
         return sorted(newest_first, key=lambda row: -(row.reported or 0))

@@ -117,6 +117,6 @@ def _item(row: FittedItem) -> dict[str, Any]:
         "protected": row.item.protected,
         "pinned": row.pinned,
         "note": row.item.note or None,
-        "remedy": row.item.remedy or None,
+        "remedy": row.item.remedy if row.item.remedy and not row.pinned else None,
         "facets": dict(row.item.facets),
     }

@@ -1,7 +1,7 @@
 """The table of sessions as JSON and as plain rows."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,22 +11,30 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import Ranking, SessionRow, Sessions
 from ctxdu.model.spend import Spend, rounded_cost
 from ctxdu.model.text import well_formed
+from ctxdu.outputs.verdict import action_words
 
 SESSION_COLUMNS = (
     "Project",
     "Title",
     "Client",
-    "Full",
+    "To compaction",
     "Left",
     "Verdict",
-    "State",
+    "Agent",
     "Cache",
-    "Cost",
+    "Spend",
 )
-RANKING_COLUMNS = ("Kind", "Name", "Carried", "Cost", "Transcripts", "Lever")
-FIGURE_COLUMNS = frozenset({"Full", "Left", "Cost", "Carried", "Transcripts"})
+RANKING_COLUMNS = ("Kind", "Name", "Carried", "Cost", "Logs", "Lever")
+FIGURE_COLUMNS = frozenset({"To compaction", "Left", "Spend", "Cost", "Carried", "Logs"})
+KIND_NAMES = {
+    "file": "files",
+    "command": "commands",
+    "tool": "tools",
+    "server": "MCP servers",
+    "skill": "skills",
+}
 _UNITS = (("d", 86_400), ("h", 3600), ("m", 60))
-_UNKNOWN = "-"
+UNKNOWN = "–"
 
 
 def sessions_json(sessions: Sessions, ranking: Ranking | None = None) -> str:
@@ -50,7 +58,7 @@ def _sessions_data(sessions: Sessions, ranking: Ranking | None = None) -> dict[s
 
 
 def _row_data(row: SessionRow) -> dict[str, Any]:
-    verdict = row.verdict
+    verdict = None if row.is_finished_subagent else row.verdict
     return {
         "path": row.link.path,
         "session": row.link.session,
@@ -87,15 +95,15 @@ def session_cells(
     """Under `SESSION_COLUMNS`, and then a note. Each subagent follows its parent."""
     for row in rows:
         yield (
-            "" if depth else row.project or _UNKNOWN,
+            "" if depth else row.project or UNKNOWN,
             f"{'  ' * (depth - 1)}└ {row.title}" if depth else row.title,
             row.client,
-            _UNKNOWN if row.fullness is None else f"{row.fullness:.0%}",
-            _UNKNOWN if row.until_compaction is None else f"~{row.until_compaction:,}",
-            row.verdict.action if row.verdict else _UNKNOWN,
+            fullness_words(row),
+            UNKNOWN if row.until_compaction is None else f"~{row.until_compaction:,}",
+            verdict_words(row),
             "working" if row.is_working else f"idle {duration(now - row.last_active)}",
             _cache_words(row.warm_until, now),
-            cost_words(row.spend),
+            price_of(spend_of([row])),
             f"! {row.error}" if row.error else "",
         )
         yield from session_cells(row.subagents, now, depth + 1)
@@ -104,10 +112,10 @@ def session_cells(
 def ranking_cells(ranking: Ranking) -> Iterator[tuple[str, ...]]:
     for expense in ranking.expenses:
         yield (
-            expense.kind,
+            KIND_NAMES[expense.kind],
             expense.name,
             f"~{expense.carried:,}",
-            _UNKNOWN if expense.cost is None else f"~${expense.cost:,.2f}",
+            estimated_price(expense.cost),
             str(expense.transcripts),
             expense.lever,
         )
@@ -115,19 +123,53 @@ def ranking_cells(ranking: Ranking) -> Iterator[tuple[str, ...]]:
 
 def total_words(sessions: Sessions) -> str:
     spend = sessions.spend
-    amounts = f"{counted(len(sessions.rows), 'transcript')}, {counted(spend.calls, 'call')}"
+    amounts = f"{counted(len(sessions.rows), 'session')}, {counted(spend.calls, 'call')}"
     if spend.cost is None:
         return f"{amounts}; no price is known."
-    words = f"{amounts}: {cost_words(spend)} at list price, which is not a subscription's bill."
+    words = f"{amounts}: {price_of(spend)} at list price, which is not a subscription's bill."
+    if any(row.subagents for row in sessions.rows):
+        words += " A session's spend includes its subagents'."
     if spend.unpriced_calls:
         words += f" That leaves out {counted(spend.unpriced_calls, 'call')} with no known price."
     return words
 
 
-def cost_words(spend: Spend | None) -> str:
-    if spend is None or spend.cost is None:
-        return _UNKNOWN
-    return f"${spend.cost:,.2f}{'+' if spend.unpriced_calls else ''}"
+def fullness_words(row: SessionRow) -> str:
+    """Rounded down, as every percentage of a context is."""
+    if not row.compacts_at or row.until_compaction is None:
+        return UNKNOWN
+    return f"{(row.compacts_at - row.until_compaction) * 100 // row.compacts_at}%"
+
+
+def verdict_words(row: SessionRow) -> str:
+    if row.verdict is None:
+        return UNKNOWN
+    return "finished" if row.is_finished_subagent else action_words(row.verdict).lower()
+
+
+def price(cost: float | None) -> str:
+    if cost is None:
+        return "?"
+    if 0 < cost < 0.005:
+        return "<$0.01"
+    return f"${cost:,.2f}" if cost < 100 else f"${cost:,.0f}"
+
+
+def price_of(spend: Spend) -> str:
+    """`+` says that some calls have no price and are left out."""
+    if not spend.calls:
+        return UNKNOWN
+    is_partial = spend.cost is not None and spend.unpriced_calls
+    return price(spend.cost) + ("+" if is_partial else "")
+
+
+def spend_of(rows: Iterable[SessionRow]) -> Spend:
+    """With their subagents."""
+    return sum((member.spend or Spend() for row in rows for member in row.family()), Spend())
+
+
+def estimated_price(cost: float | None) -> str:
+    return "?" if cost is None else f"~{price(cost)}"
 
 
 def duration(seconds: float) -> str:
@@ -139,5 +181,5 @@ def duration(seconds: float) -> str:
 
 def _cache_words(warm_until: float | None, now: float) -> str:
     if warm_until is None:
-        return _UNKNOWN
+        return UNKNOWN
     return f"warm {duration(warm_until - now)}" if now < warm_until else "cold"

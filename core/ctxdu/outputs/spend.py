@@ -58,17 +58,20 @@ def bill_summary(bill: Bill) -> list[str]:
     return phrases
 
 
-def next_message_words(cache: CacheState) -> str:
-    """It reads no clock, so it stays true however long it is on the screen."""
+def next_message_words(cache: CacheState, now: float) -> str:
+    """It leads with the price that applies at `now`."""
     if cache.warm_cost is None:
         return ""
+    warm = dollars(cache.warm_cost, "~")
+    expired = dollars(cache.expired_cost, "~")
+    if cache.is_warm(now) is False:
+        return f"cache cold: next call {expired}, then {warm}"
     if cache.lifetime is None:
         when = "uncached"
     elif cache.lifetime < _HOUR:
         when = f"after {cache.lifetime // 60} min idle"
     else:
         when = f"after {cache.lifetime // _HOUR} h idle"
-    warm, expired = dollars(cache.warm_cost, "~"), dollars(cache.expired_cost, "~")
     return f"next call {warm}, {expired} {when}"
 
 

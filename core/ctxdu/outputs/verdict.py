@@ -53,16 +53,16 @@ def payback(verdict: Verdict) -> str:
     return f"compacting repays in ~{counted(calls, 'call')}"
 
 
-def costs(verdict: Verdict) -> str:
+def costs(verdict: Verdict, now: float) -> str:
     """What carrying on costs, and when compacting would be cheaper. Empty without a price."""
-    next_message = next_message_words(verdict.cache) if verdict.cache else ""
+    next_message = next_message_words(verdict.cache, now) if verdict.cache else ""
     return " · ".join(filter(None, (next_message, payback(verdict))))
 
 
-def verdict_lines(verdict: Verdict | None) -> list[str]:
+def verdict_lines(verdict: Verdict | None, now: float) -> list[str]:
     if verdict is None:
         return []
-    return list(filter(None, (headline(verdict), outlook(verdict), costs(verdict))))
+    return list(filter(None, (headline(verdict), outlook(verdict), costs(verdict, now))))
 
 
 def verdict_data(verdict: Verdict) -> dict[str, Any]:

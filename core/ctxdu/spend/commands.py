@@ -3,8 +3,35 @@
 import re
 
 _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
-_PREPARING = ("cd", "export", "set", "source", ".", "echo", "sleep", "pushd", "mkdir")
+_PREPARING = (
+    "cd",
+    "export",
+    "set",
+    "source",
+    ".",
+    "echo",
+    "sleep",
+    "pushd",
+    "mkdir",
+    "read",
+    "true",
+)
 _WRAPPERS = ("sudo", "time", "timeout", "env", "nice", "npx", "bunx", "uvx", "command")
+# The shell's own words: a command follows the first kind, and none is in a step of the second.
+_BEFORE_A_COMMAND = ("do", "then", "else", "elif", "if", "while", "until", "!", "{", "(")
+_WITHOUT_A_COMMAND = (
+    "for",
+    "select",
+    "case",
+    "function",
+    "done",
+    "fi",
+    "esac",
+    "}",
+    ")",
+    "[",
+    "[[",
+)
 _NOT_A_PROGRAM = re.compile(r"\w+=|-|\d+[smh]?$")
 _WITH_SUBCOMMANDS = re.compile(
     r"git|gh|npm|pnpm|yarn|bun|deno|cargo|go|uv|pip|poetry|docker|kubectl|make|just|mise|dotnet|mix"
@@ -22,9 +49,9 @@ def command_name(command: str) -> str:
 
 
 def _name_of(words: list[str]) -> str:
-    while words and (words[0] in _WRAPPERS or _NOT_A_PROGRAM.match(words[0])):
+    while words and (words[0] in _WRAPPERS + _BEFORE_A_COMMAND or _NOT_A_PROGRAM.match(words[0])):
         words = words[1:]
-    if not words or words[0].startswith("#"):
+    if not words or words[0].startswith("#") or words[0].strip("(") in _WITHOUT_A_COMMAND:
         return ""
     program = words[0].strip("\"'()").rpartition("/")[2]
     if program.startswith("python") and words[1:2] == ["-m"]:

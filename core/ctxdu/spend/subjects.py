@@ -18,6 +18,7 @@ _LEVERS: dict[SubjectKind, str] = {
     "server": "ask it for less, or turn it off where it is not needed",
     "skill": "shorten its description and body, or remove it if it is not used",
 }
+_SUBAGENT_LEVER = "ask its subagents for shorter reports"
 
 
 def carried_by_subject(
@@ -66,7 +67,11 @@ def _is_own(call: Call, counted_elsewhere: Container[str]) -> bool:
 def _burdens_in(window: PastWindow, carrying: Carrying, folder: str) -> Iterator[Burden]:
     for stay in window.stays:
         for subject in _subjects_of(stay.entry, folder):
-            yield _burden(subject, stay.tokens, carrying, stay.first_call, stay.end_call)
+            burden = _burden(subject, stay.tokens, carrying, stay.first_call, stay.end_call)
+            tool = stay.entry.tool
+            if subject.kind == "tool" and tool and tool.action == "agent":
+                burden = burden._replace(lever=_SUBAGENT_LEVER)
+            yield burden
 
 
 def _burden(

@@ -52,8 +52,9 @@ def test_the_command_is_written_from_the_work_in_order(ctxdu, log):
         "Discard: all but the latest output of 'Read parser.py'.\"\n"
     )
     usage = f"[Context: {log.size // 2000}% used -- {(200_000 - log.size) // 1000}k remaining]"
+    room = f"That is of the 200,000 window; ~{167_000 - log.size:,} until auto-compaction."
     assert outcome.err.startswith(
-        f"{usage}\nCompact the context before continuing?\nForecast: about"
+        f"{usage}\n{room}\nCompact the context before continuing?\nForecast: about"
     )
 
 

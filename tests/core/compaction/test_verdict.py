@@ -66,7 +66,7 @@ def test_every_verdict_fits_a_narrow_screen_and_needs_the_work_only_when_it_says
     }
     for values in itertools.product(*choices.values()):
         situation = USUAL._replace(**dict(zip(choices, values, strict=True)))
-        assert max(map(len, verdict_lines(judge(situation)))) <= 78
+        assert max(map(len, verdict_lines(judge(situation), now=0))) <= 78
         if not depends_on_work(situation):
             assert judge(situation) == judge(situation._replace(phase="working", at_stake=0))
 

@@ -90,3 +90,24 @@ def test_an_unknown_model_leaves_a_burden_unpriced_and_marks_a_sum():
 )
 def test_runs_of_one_program_share_a_name(command, name):
     assert command_name(command) == name
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "for f in *.py; do ruff check $f; done",
+        "if [ -f a ]; then ruff a; fi",
+        "while read f; do\n  ruff $f\ndone",
+        "{ ruff a; }",
+    ],
+)
+def test_the_shells_own_words_are_not_commands(script):
+    assert command_name(script) == "ruff"
+
+
+def test_a_subagent_is_not_told_to_use_a_subagent():
+    log = ClaudeLog()
+    log.ask("Look")
+    log.use("Agent", {"description": "Survey", "prompt": "Survey it"}, TEXT)
+    log.say("Done")
+    assert "shorter reports" in burdens_in(log)[Subject("tool", "Agent")].lever

@@ -1,5 +1,6 @@
 """`ctxdu demo`: opens the examples that ship with ctxdu."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -14,6 +15,7 @@ from ctxdu_tui.cli.inspect import inspect, show_sessions
 from ctxdu_tui.session_query import SessionQuery
 
 _FOLDER = Path(__file__).parents[1] / "demo"
+_JUST_AFTER_THE_TRANSCRIPT = datetime(2026, 4, 14, 10, 30, tzinfo=UTC).timestamp()
 
 
 def _example(title: str, path: str, options: Options | None = None) -> Destination:
@@ -24,7 +26,11 @@ def _example(title: str, path: str, options: Options | None = None) -> Destinati
 
 EXAMPLES = {
     "orchestrator": _example("An orchestrator that is over budget", "release-planner/ctxdu.yaml"),
-    "transcript": _example("A Claude Code session in progress", "claude-code/session.jsonl"),
+    "transcript": _example(
+        "A Claude Code session in progress",
+        "claude-code/session.jsonl",
+        Options(now=_JUST_AFTER_THE_TRANSCRIPT),
+    ),
     "trace": _example("An agent loop, pruned call by call", "agent-loop/trace.jsonl"),
     "project": _example(
         "What a project loads before the first prompt", "project", Options(user=False)

@@ -8,7 +8,6 @@ import click
 from ctxdu.inspection import Inspection
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
-from ctxdu.model.verdict import Verdict
 from ctxdu.outputs.markdown import escaped, markdown_report
 from ctxdu.outputs.remedies import remedies_text, ticked
 from ctxdu.outputs.report import report_data
@@ -92,7 +91,8 @@ def print_tables(
     by_carried: bool = False,
 ) -> None:
     shown = [*tables(result, top, by_carried=by_carried), *spend_tables(result, top)]
-    print_report(result, shown, markdown=markdown, verdict=inspection.verdict(result))
+    advice = verdict_lines(inspection.verdict(result), inspection.now())
+    print_report(result, shown, markdown=markdown, advice=advice)
 
 
 def _print_patch(inspection: Inspection) -> None:
@@ -134,7 +134,7 @@ def print_report(
     data: object = None,
     markdown: bool = False,
     conclusion: Sequence[str] = (),
-    verdict: Verdict | None = None,
+    advice: Sequence[str] = (),
 ) -> None:
     """`data` is given for JSON."""
     if data and markdown:
@@ -142,8 +142,8 @@ def print_report(
     if data:
         print_json(data)
     elif markdown:
-        terminal.emit(safe(markdown_report(result, shown, [*verdict_lines(verdict), *conclusion])))
+        terminal.emit(safe(markdown_report(result, shown, [*advice, *conclusion])))
     else:
         from ctxdu_tui.cli.plain_table import plain_table
 
-        terminal.emit_styled(plain_table(result, shown, verdict_lines(verdict)))
+        terminal.emit_styled(plain_table(result, shown, advice))

@@ -26,7 +26,9 @@ class Advice:
     """The lines below it."""
 
 
-def advice_on(result: Fit, verdict: Verdict | None) -> Advice:
+def advice_on(
+    result: Fit, verdict: Verdict | None, now: float, *, is_subagent: bool = False
+) -> Advice:
     facts = result.context.facts
     if verdict and facts.timeline and facts.timeline.at:
         return Advice(
@@ -35,8 +37,11 @@ def advice_on(result: Fit, verdict: Verdict | None) -> Advice:
             reason=f"This is what call {facts.timeline.at} was sent.",
             outlook="`[` and `]` move by one call · `n` returns to now",
         )
+    if verdict and is_subagent:
+        reason = "Only its report reaches the parent, so there is nothing to compact."
+        return Advice(headline="Subagent", tone="neutral", reason=reason)
     if verdict:
-        return _on_a_transcript(verdict)
+        return _on_a_transcript(verdict, now)
     if facts.trace:
         return _on_a_trace(result)
     if facts.findings:
@@ -47,14 +52,14 @@ def advice_on(result: Fit, verdict: Verdict | None) -> Advice:
     return _on_the_budget(result)
 
 
-def _on_a_transcript(verdict: Verdict) -> Advice:
+def _on_a_transcript(verdict: Verdict, now: float) -> Advice:
     tone: Tone = "good" if verdict.action == "continue" else "warning"
     return Advice(
         headline=action_words(verdict),
         tone="bad" if verdict.is_urgent else tone,
         reason=verdict.reason,
         key=_KEYS[verdict.action],
-        outlook="\n".join(filter(None, (outlook(verdict), costs(verdict)))),
+        outlook="\n".join(filter(None, (outlook(verdict), costs(verdict, now)))),
     )
 
 
@@ -82,6 +87,8 @@ def _on_findings(result: Fit) -> Advice:
     harm = f"{_tokens(result, wasted)} wasted on each call"
     if lost > wasted or not wasted:
         harm = f"{_tokens(result, lost)} never reach the model"
+    if not (lost or wasted):
+        harm = "Their size in tokens is not known"
     return Advice(
         headline=counted(len(findings), "finding"),
         tone="bad" if lost > wasted else "warning",

@@ -65,7 +65,7 @@ def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Write
 def _content(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine]:
     facts = (f"{row.tokens:,} tokens, {_BASES[row.basis]}", wording.fate(row), row.item.origin)
     yield PaneLine(" · ".join(filter(None, facts)), palette.muted)
-    if row.item.remedy:
+    if row.item.remedy and not row.pinned:
         yield PaneLine(f"To shrink it: {row.item.remedy}", palette.accent)
     if row.is_frame:
         yield PaneLine("Headings, separators, and the markers that stand for what was cut.")
@@ -77,7 +77,7 @@ def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneL
     yield PaneLine(
         f"{row.tokens:,} → {row.fitted:,} tokens · {wording.fate(row) or 'kept'}", palette.muted
     )
-    if row.item.remedy:
+    if row.item.remedy and not row.pinned:
         yield PaneLine(f"To realise it: {row.item.remedy}", palette.accent)
     styles = {KEPT: "", REMOVED: palette.bad, ADDED: palette.good}
     lines = diff_lines(row.item.text, row.text)

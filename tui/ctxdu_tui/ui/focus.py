@@ -43,12 +43,12 @@ def lever(result: Fit, members: Sequence[FittedItem]) -> str:
         return f"Pruning takes {amount} tokens from these; p shows what." if saving > 0 else ""
     is_estimate = any(row.basis == "estimated" for row in members)
     if members and all(row.item.role in _CLEARED_BY_COMPACTING for row in members):
-        dead = sum(row.tokens for row in members if row.item.waste)
+        dead = sum(row.tokens for row in members if row.item.waste and not row.pinned)
         waste = f"; {figure(dead, is_estimate)} is dead weight" if dead else ""
         return f"These stay until a compaction or a handoff{waste}."
     remedies: Counter[str] = Counter()
     for row in members:
-        if row.item.remedy:
+        if row.item.remedy and not row.pinned:
             remedies[row.item.remedy] += row.tokens
     if not remedies:
         return ""

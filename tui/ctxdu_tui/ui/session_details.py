@@ -8,9 +8,10 @@ from rich.text import Text
 from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import Expense, SessionRow
 from ctxdu.model.spend import Spend
-from ctxdu.outputs.verdict import headline, outlook
+from ctxdu.outputs.sessions import fullness_words, price, price_of, spend_of
+from ctxdu.outputs.verdict import calls_left, headline
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.session_words import duration, price, price_of, spend_of
+from ctxdu_tui.ui.session_words import duration
 from ctxdu_tui.ui.widgets.bars import bar
 from ctxdu_tui.ui.widgets.pane import PaneLine
 from ctxdu_tui.ui.widgets.session_table import verdict_colour
@@ -24,11 +25,14 @@ def session_lines(
     """What matters most comes first, since a small terminal shows only a few lines."""
     if row.error:
         yield PaneLine(f"✗ {row.error}", palette.bad)
-    if row.verdict:
+    if row.is_finished_subagent:
+        yield PaneLine("This subagent has finished, so there is nothing to compact.", palette.muted)
+    elif row.verdict:
         yield PaneLine(headline(row.verdict), verdict_colour(row, now, palette))
-        yield PaneLine(outlook(row.verdict), palette.muted)
     if row.reported is not None:
-        yield PaneLine(f"{_size(row)} · {_cache(row, now)}")
+        yield PaneLine(f"{_size(row.reported, row.window)} · {_cache(row, now)}")
+    if row.until_compaction is not None and not row.is_finished_subagent:
+        yield PaneLine(_room(row))
     spend = spend_of([row])
     if spend.calls:
         yield PaneLine(_bill(row, spend))
@@ -45,11 +49,15 @@ def _from_home(path: Path) -> str:
     return str(path)
 
 
-def _size(row: SessionRow) -> str:
-    size = f"{row.reported:,} tokens"
-    if row.until_compaction is None:
-        return size
-    return f"{size}, {row.until_compaction:,} until auto-compaction"
+def _size(reported: int, window: int | None) -> str:
+    size = f"Last call: {reported:,} tokens"
+    return f"{size}, {reported * 100 // window}% of the window" if window else size
+
+
+def _room(row: SessionRow) -> str:
+    room = f"{fullness_words(row)} of the way to auto-compaction, {row.until_compaction:,} to go"
+    calls = calls_left(row.verdict) if row.verdict else ""
+    return f"{room} · {calls}" if calls else room
 
 
 def _cache(row: SessionRow, now: float) -> str:

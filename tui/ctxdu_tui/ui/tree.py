@@ -88,7 +88,8 @@ def _tally(findings: Sequence[Finding], result: Fit) -> str:
     for kind in ("lost", "wasted"):
         if sizes := [finding.tokens for finding in findings if finding.kind == kind]:
             total = wording.figure(sum(sizes), result.is_estimate)
-            parts.append(f"{len(sizes)} {kind} ({total} tokens)")
+            size = f" ({total} tokens)" if any(sizes) else ""
+            parts.append(f"{len(sizes)} {kind}{size}")
     return ", ".join(parts)
 
 

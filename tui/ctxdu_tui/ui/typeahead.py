@@ -2,6 +2,9 @@
 
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from textual import events
 from textual.app import App
@@ -21,14 +24,21 @@ class PacedApp(App[None]):
         self._waiting_keys: deque[events.Key] = deque()
         self._last_key = ""
         self._last_key_time = 0.0
+        self.key_holds = 0
 
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.Key) or event.is_forwarded or self.is_headless:
+        if not isinstance(event, events.Key) or event.is_forwarded or self._may_pass(event):
             await super().on_event(event)
             return
         self._waiting_keys.append(event)
         if len(self._waiting_keys) == 1:
             await self._release_keys()
+
+    def _may_pass(self, key: events.Key) -> bool:
+        """Quitting never waits for a screen to open."""
+        if self.key_holds:
+            return key.key == "ctrl+c" or (key.key == "q" and not self._waiting_keys)
+        return self.is_headless and not self._waiting_keys
 
     async def _release_keys(self) -> None:
         while self._waiting_keys and self._is_ready_for(self._waiting_keys[0]):
@@ -40,8 +50,23 @@ class PacedApp(App[None]):
             self.set_timer(_GAP_SECONDS / 2, self._release_keys)
 
     def _is_ready_for(self, key: events.Key) -> bool:
+        if self.key_holds:
+            self._last_key = ""
+            self._last_key_time = time.monotonic()  # The new screen needs its gap too.
+            return False
         waited = time.monotonic() - self._last_key_time
         is_held_down = key.key == self._last_key and key.key not in ("enter", "escape")
         is_settled = self.focused is not None and not self.screen.message_queue_size
         wait = _GAP_SECONDS if is_settled else _LONGEST_WAIT_SECONDS
         return is_held_down or waited > wait
+
+
+@contextmanager
+def holding_keys(app: App[Any]) -> Iterator[None]:
+    """Keys typed while a screen is being opened are meant for it, so they wait for it."""
+    assert isinstance(app, PacedApp)
+    app.key_holds += 1
+    try:
+        yield
+    finally:
+        app.key_holds -= 1

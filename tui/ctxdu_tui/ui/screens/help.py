@@ -22,6 +22,9 @@ _LEGEND = (
     ("Standard", "The size at the chosen verbosity; the column bears its name."),
     ("Budget", "The component's share, or the total. │ marks it in a bar."),
     ("After", "The size after pruning: what b copies."),
+    ("Carried", "Its tokens, times the calls that sent them."),
+    ("dead weight", "Output that is stale, repeated, or large and old."),
+    ("$", "On the timeline, a cache break and what it cost extra."),
     ("%", "In the table, of all that is used; in the pane, of the row."),
     ("~  ●  ×", "An estimate; pinned; dropped."),
 )

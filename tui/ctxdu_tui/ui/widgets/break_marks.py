@@ -8,6 +8,7 @@ from ctxdu.model.spend import PricedBreak
 from ctxdu.outputs.spend import dollars
 
 _MARK = "$"
+BREAK_LEGEND = f"{_MARK} cache break"
 
 
 def with_break_marks(row: Text, breaks: Mapping[int, PricedBreak], style: str) -> Text:
@@ -23,7 +24,9 @@ def with_break_marks(row: Text, breaks: Mapping[int, PricedBreak], style: str) -
 def _labels(found: PricedBreak) -> list[str]:
     """The longest first."""
     price = _MARK if found.cost is None else dollars(found.cost)
+    # Never the cause alone: "$0.29 compaction" would read as the price of compacting.
+    without_cause = [f"{price} cache break", price]
     if found.cause == "unknown":
-        return [f"{price} cache break", price]
+        return without_cause
     cause = found.cause.replace("_", " ")
-    return [f"{price} cache break: {cause}", f"{price} {cause}", price]
+    return [f"{price} cache break: {cause}", *without_cause]

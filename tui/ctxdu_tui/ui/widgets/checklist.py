@@ -41,7 +41,7 @@ class Checklist(CursorList):
         note = " (no room)" if is_left_out else ""
         origin = f" {_origin(entry)} "
         room = self.line_width - 1 - _SIDE_WIDTH - len(box) - len(note) - len(origin)
-        kind = f"{safe_line(entry.phrase.kind)}: " if entry.phrase.kind else ""
+        kind = f"{safe_line(entry.phrase.kind).rstrip(',')}: " if entry.phrase.kind else ""
         style = "" if entry.is_ticked and not is_left_out else palette.muted
         words = Text(clipped(kind + safe_line(entry.phrase.text), room), style)
         words.stylize(palette.muted, 0, len(kind))

@@ -5,6 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from rich.text import Text
 
+from ctxdu_tui.cells import clipped_path
 from ctxdu_tui.ui.widgets.lines import CursorList
 from ctxdu_tui.ui.widgets.table import TableHeader
 
@@ -18,6 +19,7 @@ class Column(NamedTuple):
     width: int
     """0 takes the room that the others leave."""
     is_figure: bool = False
+    has_paths: bool = False
 
 
 class ColumnList(CursorList, Generic[Entry]):
@@ -84,6 +86,8 @@ class ColumnList(CursorList, Generic[Entry]):
         for column in columns:
             cell = cells.get(column.heading, Text())
             width = column.width or spare
+            if column.has_paths:
+                cell.plain = clipped_path(cell.plain, width)
             cell.truncate(width, overflow="ellipsis")
             cell.align("right" if column.is_figure else "left", width)
             fitted.append(cell)

@@ -5,19 +5,13 @@ from collections.abc import Hashable, Sequence
 from rich.text import Text
 
 from ctxdu.model.sessions import Expense
+from ctxdu.outputs.sessions import KIND_NAMES, estimated_price
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.cycling import following
-from ctxdu_tui.ui.session_words import price, tokens_in_brief
+from ctxdu_tui.ui.session_words import tokens_in_brief
 from ctxdu_tui.ui.widgets.bars import gauge
 from ctxdu_tui.ui.widgets.columns import Column, ColumnList
 
-_KIND_NAMES = {
-    "file": "files",
-    "command": "commands",
-    "tool": "tools",
-    "server": "MCP servers",
-    "skill": "skills",
-}
 _HUES = {
     "file": "tool_results",
     "command": "conversation",
@@ -41,7 +35,7 @@ class ExpenseTable(ColumnList[Expense]):
         self._expenses = expenses
         first_few = max(1, self.screen.size.height // _SCREEN_ROWS_AN_ENTRY)
         shown = []
-        for kind in [self.kind] if self.kind else _KIND_NAMES:
+        for kind in [self.kind] if self.kind else KIND_NAMES:
             members = [expense for expense in expenses if expense.kind == kind]
             shown += members if self.kind else members[:first_few]
         self._leaders = {expense.kind: expense for expense in reversed(shown)}
@@ -53,7 +47,7 @@ class ExpenseTable(ColumnList[Expense]):
 
     def show_next_kind(self) -> None:
         present = {expense.kind for expense in self._expenses}
-        kinds = ["", *(kind for kind in _KIND_NAMES if kind in present)]
+        kinds = ["", *(kind for kind in KIND_NAMES if kind in present)]
         self.show_kind(following(self.kind, kinds), from_the_top=True)
 
     def key_of(self, entry: Expense) -> Hashable:
@@ -67,7 +61,7 @@ class ExpenseTable(ColumnList[Expense]):
         has_levers = self.size.width >= _WIDTH_FOR_LEVERS
         columns = [
             Column("Kind", 11),
-            Column("Name", self.size.width // 5 if has_levers else 0),
+            Column("Name", self.size.width // 5 if has_levers else 0, has_paths=True),
             Column("Carried", 7, is_figure=True),
             Column("", self._gauge_width),
             Column("Cost", 8, is_figure=True),
@@ -84,11 +78,11 @@ class ExpenseTable(ColumnList[Expense]):
         is_leader = entry is leader
         is_lever_new = is_leader or entry.lever != leader.lever
         return {
-            "Kind": Text(_KIND_NAMES[entry.kind] if is_leader else "", f"bold {colour}"),
+            "Kind": Text(KIND_NAMES[entry.kind] if is_leader else "", f"bold {colour}"),
             "Name": Text(safe_line(entry.name)),
             "Carried": Text(f"~{tokens_in_brief(entry.carried)}", "bold"),
             "": gauge(share, width=self._gauge_width, colour=colour, palette=palette, track=False),
-            "Cost": Text("?" if entry.cost is None else f"~{price(entry.cost)}"),
+            "Cost": Text(estimated_price(entry.cost)),
             "Logs": Text(str(entry.transcripts), palette.muted),
             " Lever": Text(f" {safe_line(entry.lever)}", "" if is_lever_new else palette.muted),
         }

@@ -23,7 +23,7 @@ class Notices(Widget):
         super().__init__()
         self.warnings: Sequence[str] = ()
         self._error = ""
-        self._message = ""
+        self.message = ""
         self._offer = ""
         self._losses = ""
         self._expiry: Timer | None = None
@@ -47,14 +47,14 @@ class Notices(Widget):
 
     def say(self, message: str, seconds: float = _MESSAGE_SECONDS) -> None:
         """An empty message clears the last one."""
-        self._message = message
+        self.message = message
         if self._expiry:
             self._expiry.stop()
         self._expiry = self.set_timer(seconds, lambda: self.say("")) if message else None
         self._redraw()
 
     def _redraw(self) -> None:
-        self.display = any((self._error, self._message, self._offer, self._losses, self.warnings))
+        self.display = any((self._error, self.message, self._offer, self._losses, self.warnings))
         self.refresh(layout=True)
 
     def render(self) -> Text:
@@ -63,8 +63,8 @@ class Notices(Widget):
         if self._error:
             error = f"✗ {safe_line(self._error)} (showing the last good view)"
             lines.append(Text(error, palette.bad))
-        if self._message:
-            lines.append(Text(safe_line(self._message), palette.good))
+        if self.message:
+            lines.append(Text(safe_line(self.message), palette.good))
         if self._offer:
             lines.append(Text(f"● {self._offer}", f"bold {palette.accent}"))
         if not lines:

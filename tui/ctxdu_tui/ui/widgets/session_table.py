@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.binding import Binding
 
 from ctxdu.model.sessions import SessionRow
-from ctxdu.outputs.verdict import action_words
+from ctxdu.outputs import sessions as output
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui import session_words as words
 from ctxdu_tui.ui.look import Palette
@@ -22,8 +22,8 @@ _CRAMPED = 76
 _ROOMY = 104
 _WIDE = 150
 _PERCENT_WIDTH = 5
+_GAUGE_HEADING = "To compaction"
 _RELEASE_DATE = re.compile(r"-\d{8}$")
-_BRIEF_VERDICTS = {"continue": "carry on", "compact": "compact", "handoff": "hand off"}
 
 
 class Branch(NamedTuple):
@@ -35,7 +35,7 @@ class Branch(NamedTuple):
 
 def verdict_colour(row: SessionRow, now: float, palette: Palette) -> str:
     """Advice on a session that was left long ago does not call for attention."""
-    if row.verdict is None or not words.is_current(row, now):
+    if row.verdict is None or row.is_finished_subagent or not words.is_current(row, now):
         return palette.muted
     if row.verdict.action == "continue":
         return palette.good
@@ -95,7 +95,7 @@ class SessionTable(ColumnList[Branch]):
 
     @property
     def _gauge_width(self) -> int:
-        return self.size.width // (10 if self._is_roomy else 16)
+        return max(self.size.width // 10, len(_GAUGE_HEADING) - _PERCENT_WIDTH)
 
     def columns(self) -> list[Column]:
         width = self.size.width
@@ -105,7 +105,7 @@ class SessionTable(ColumnList[Branch]):
             Column("Client", 11 if self._is_roomy else max(6, self._longest_client)),
             Column("Model", 12),
             Column("Size", 5, is_figure=True),
-            Column(self._gauge_heading, self._gauge_width + _PERCENT_WIDTH),
+            Column(_GAUGE_HEADING, self._gauge_width + _PERCENT_WIDTH),
             Column("Verdict", 11 if self._is_roomy else 8),
             Column(self._state_heading, 9 if self._is_roomy else 7),
             Column("Cache", 8 if self._is_roomy else 5),
@@ -117,10 +117,6 @@ class SessionTable(ColumnList[Branch]):
         return [column for column in columns if column.heading not in hidden]
 
     @property
-    def _gauge_heading(self) -> str:
-        return "To compaction" if self._is_roomy else "Full"
-
-    @property
     def _state_heading(self) -> str:
         return "Agent" if self._is_roomy else "Idle"
 
@@ -128,19 +124,19 @@ class SessionTable(ColumnList[Branch]):
         row = entry.row
         now = time.time()
         muted = self.palette.muted
-        project = "" if entry.depth else safe_line(row.project or words.UNKNOWN)
-        spend = words.spend_of([row])
+        project = "" if entry.depth else safe_line(row.project or output.UNKNOWN)
+        spend = output.spend_of([row])
         return {
             "Project": Text(project, "bold" if words.is_current(row, now) else muted),
             "  Title": self._title(entry),
             "Client": Text(row.client if self._is_roomy else _brief_client(row), muted),
             "Model": Text(safe_line(_brief_model(row)), muted),
             "Size": Text(words.tokens_in_brief(row.reported) if row.reported else ""),
-            self._gauge_heading: self._gauge(row, now),
+            _GAUGE_HEADING: self._gauge(row, now),
             "Verdict": self._verdict(row, now),
             self._state_heading: self._state(row, now),
             "Cache": self._cache(row, now),
-            "Spend": Text(words.price_of(spend), muted if spend.cost is None else ""),
+            "Spend": Text(output.price_of(spend), muted if spend.cost is None else ""),
         }
 
     def _title(self, branch: Branch) -> Text:
@@ -160,19 +156,19 @@ class SessionTable(ColumnList[Branch]):
 
     def _gauge(self, row: SessionRow, now: float) -> Text:
         if row.fullness is None:
-            return Text(words.UNKNOWN, self.palette.muted)
+            return Text(output.UNKNOWN, self.palette.muted)
         colour = verdict_colour(row, now, self.palette)
         drawn = gauge(row.fullness, width=self._gauge_width, colour=colour, palette=self.palette)
-        return drawn.append(f"{int(row.fullness * 100)}%".rjust(_PERCENT_WIDTH))
+        return drawn.append(output.fullness_words(row).rjust(_PERCENT_WIDTH))
 
     def _verdict(self, row: SessionRow, now: float) -> Text:
         if row.error and row.verdict is None:
             return Text("✗ damaged" if self._is_roomy else "✗ error", f"bold {self.palette.bad}")
         if row.verdict is None:
-            return Text(words.UNKNOWN, self.palette.muted)
-        advice = _BRIEF_VERDICTS[row.verdict.action]
-        if self._is_roomy:
-            advice = action_words(row.verdict).lower()
+            return Text(output.UNKNOWN, self.palette.muted)
+        advice = output.verdict_words(row)
+        if not self._is_roomy:
+            advice = advice.removesuffix(" now")
         if words.needs_room(row, now):
             return Text(advice, f"bold {verdict_colour(row, now, self.palette)}")
         return Text(advice, self.palette.muted)
@@ -185,7 +181,7 @@ class SessionTable(ColumnList[Branch]):
 
     def _cache(self, row: SessionRow, now: float) -> Text:
         if row.warm_until is None:
-            return Text(words.UNKNOWN, self.palette.muted)
+            return Text(output.UNKNOWN, self.palette.muted)
         if row.warm_until <= now:
             return Text("cold", self.palette.muted)
         left = words.duration(row.warm_until - now)

@@ -161,7 +161,7 @@ class TableText:
         palette = self.palette
         box = "  [x] " if finding.id in self.fit.choices.remedies else "  [ ] "
         colour = palette.bad if finding.kind == "lost" else palette.warning
-        size = wording.figure(finding.tokens, self.fit.is_estimate)
+        size = wording.figure(finding.tokens, self.fit.is_estimate) if finding.tokens else ""
         start = Text.assemble(box, (finding.kind.ljust(6), colour), size.rjust(8), _GAP)
         place = _GAP + safe_line(finding.place)
         rest = Text.assemble(safe_line(finding.message), (place, palette.muted))

@@ -17,11 +17,11 @@ from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import Palette, palette_for
 from ctxdu_tui.ui.shortcuts import Shortcut
-from ctxdu_tui.ui.widgets.break_marks import with_break_marks
+from ctxdu_tui.ui.widgets.break_marks import BREAK_LEGEND, with_break_marks
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _NAMED_JUMPS = 3
-_NARROWEST_JUMP = 34  # Room for its size and a file's name.
+_NARROWEST_JUMP = 29  # Room for its size and a file's name.
 _WIDEST_CALL = 4
 _GUTTER = 7
 _SMALLEST_ROUNDED = 10_000  # Below this, whole thousands would hide too much.
@@ -208,11 +208,12 @@ class TimelineChart(Widget):
                 return Text.assemble((place, "bold"), (f"  {break_words(found)}", palette.warning))
             return Text.assemble((place, "bold"), f"  {self._growth(here):+,} {cause}")
         caption = Text(("jumps" if self._jumps else "").ljust(_GUTTER), palette.muted)
-        room = self.size.width - _GUTTER
+        legend = BREAK_LEGEND if self._breaks else ""
+        room = self.size.width - _GUTTER - len(legend)
         named = self._jumps[: max(1, room // _NARROWEST_JUMP)]
         width = room // max(1, len(named)) - 3
         for rank, call in enumerate(named, start=1):
             jump = f"+{self._growth(call):,} {safe_line(self._moment(call).cause)}"
             caption.append(f"{rank} ", f"bold {self._colour(call, palette)}")
             caption.append(clipped(jump, width) + " ")
-        return caption
+        return caption.append(legend, palette.warning)

@@ -9,6 +9,8 @@ from ctxdu_tui.ui.screens.budget import BudgetEditor
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
 from ctxdu_tui.ui.shortcuts import Shortcut
 
+_MOST_PINNED_UNASKED = 5  # Chosen: about as many as the `/compact` line has room to name.
+
 
 class Chooser:
     def __init__(self, bench: Workbench) -> None:
@@ -33,8 +35,23 @@ class Chooser:
         if row and row.findings:
             ids = frozenset(finding.id for finding in row.findings)
             self._bench.change(self._live.inspection.toggling_remedies(ids))
+        elif (question := self._question_before_pinning()) not in ("", self._bench.notices.message):
+            self._bench.notices.say(question)
         else:
             self._toggle_selected(self._live.inspection.toggling_pins)
+
+    def _question_before_pinning(self) -> str:
+        """Empty for a few items. A press while the question still shows is the answer."""
+        row = self._table.selected
+        if row is None or not row.has_items_in_total:
+            return ""
+        pins = self._live.inspection.choices.pins
+        new = [one.item for one in row.items if one.item.id not in pins and not one.is_frame]
+        if len(new) <= _MOST_PINNED_UNASKED:
+            return ""
+        dead = sum(item.waste is not None for item in new)
+        waste = f", {dead} of them dead weight" if dead else ""
+        return f"Pin {len(new)} items of {row.name}{waste}? Press Space again."
 
     def _drop(self) -> None:
         self._toggle_selected(self._live.inspection.toggling_drops)

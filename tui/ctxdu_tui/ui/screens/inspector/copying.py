@@ -9,12 +9,14 @@ from ctxdu.outputs.bundle import size_of
 from ctxdu.outputs.command import COPIED, NOT_COPIED
 from ctxdu.outputs.receipt import headline
 from ctxdu.outputs.remedies import remedies_text
+from ctxdu_tui.clipboard import Delivery
 from ctxdu_tui.ui.gate_draft import GateDraft
 from ctxdu_tui.ui.screens.copy_by_hand import CopyByHand, deliver
 from ctxdu_tui.ui.screens.gate import CommandWanted, GateDialog, OriginWanted
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
 from ctxdu_tui.ui.screens.receipt import ReceiptDialog
 from ctxdu_tui.ui.shortcuts import Shortcut
+from ctxdu_tui.ui.typeahead import holding_keys
 
 
 class Copier:
@@ -55,7 +57,10 @@ class Copier:
     async def _open_gate(self) -> None:
         # Only the present can be compacted, wherever the timeline stands.
         self._bench.change_options(at=None)
-        snapshot = await self._bench.settled()
+        self._bench.notices.say("The gate opens once the counting is done…")
+        with holding_keys(self._bench.screen.app):
+            snapshot = await self._bench.settled()
+        self._bench.notices.say("")
         if snapshot is None:
             return
         try:
@@ -77,7 +82,7 @@ class Copier:
         pastes = wanted.delivery.pastes
         for step, paste in enumerate(pastes, start=1):
             sent = await deliver(app, paste.text)
-            title = f"Sent to {sent.route}" if sent.route else "Compact"
+            title = _where_it_went(sent)
             message = COPIED if sent.confirmed else NOT_COPIED
             if len(pastes) > 1:
                 title = f"Step {step} of {len(pastes)} · {title}"
@@ -128,3 +133,9 @@ class Copier:
             await self._bench.copy(text, "what was lost")
         else:
             self._bench.notices.say(headline(receipt))
+
+
+def _where_it_went(sent: Delivery) -> str:
+    if sent.confirmed:
+        return f"Clipboard in use: {sent.route}"
+    return f"Sent to {sent.route}, unconfirmed" if sent.route else "Compact"

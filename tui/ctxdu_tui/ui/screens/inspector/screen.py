@@ -38,6 +38,7 @@ from ctxdu_tui.ui.widgets.title_bar import TitleBar
 from ctxdu_tui.ui.widgets.waiting import WaitingNote
 
 _SECONDS_BETWEEN_LOOKS = 1.0  # For a new transcript. A look only reads some folders' time stamps.
+_SECONDS_BETWEEN_TICKS = 10  # The cache can expire while nothing else changes.
 
 
 class Inspector(KeyedScreen):
@@ -63,8 +64,14 @@ class Inspector(KeyedScreen):
         examples: Sequence[Destination] = (),
         *,
         was_named: bool = True,
+        is_subagent: bool = False,
     ) -> None:
         super().__init__()
+        self.has_figures = asyncio.Event()
+        self._subagent_place = (
+            (inspection.source, inspection.options.session) if is_subagent else None
+        )
+        self._shown: Snapshot | None = None
         self.live = LiveInspection(
             inspection,
             context,
@@ -122,6 +129,7 @@ class Inspector(KeyedScreen):
     def on_mount(self) -> None:
         self.live.start()
         self.run_worker(self._keep_looking())
+        self.set_interval(_SECONDS_BETWEEN_TICKS, self._show_advice)
 
     async def _keep_looking(self) -> None:
         while True:
@@ -146,7 +154,8 @@ class Inspector(KeyedScreen):
         snapshot = message.snapshot
         self._title_bar.show(snapshot)
         self._title_bar.set_busy(self.live.is_busy)
-        self.query_one(Banner).show(advice_on(snapshot.fit, snapshot.verdict))
+        self._shown = snapshot
+        self._show_advice()
         self.query_one(BudgetBar).show(snapshot.fit)
         self._timeline.show(snapshot.fit)
         self.set_class(self._timeline.display, "-timeline")
@@ -156,7 +165,21 @@ class Inspector(KeyedScreen):
             self._place_shown = snapshot.place
             self.browser.table.select_leader()
         self._notices.show(snapshot)
-        self.query_one(KeyHints).show(*hints_for(snapshot.fit.context))
+        can_go_back = self._traveller.has_parent or self is not self.app.screen_stack[0]
+        way_back = ["esc back"] if can_go_back else []
+        self.query_one(KeyHints).show(*way_back, *hints_for(snapshot.fit.context))
+        self.has_figures.set()
+
+    def _show_advice(self) -> None:
+        if (snapshot := self._shown) is None:
+            return
+        inspection = snapshot.inspection
+        place = (inspection.source, inspection.options.session)
+        is_subagent = self._traveller.has_parent or place == self._subagent_place
+        advice = advice_on(
+            snapshot.fit, snapshot.verdict, inspection.now(), is_subagent=is_subagent
+        )
+        self.query_one(Banner).show(advice)
 
     @on(Crashed)
     def _crash(self, message: Crashed) -> None:

@@ -50,6 +50,10 @@ class Traveller:
             Shortcut("N", "Open the transcript that has just begun", self._open_newcomer),
         ]
 
+    @property
+    def has_parent(self) -> bool:
+        return bool(self._parents)
+
     def follow(self, link: Link) -> None:
         here = self._live.inspection
         self._go(inspection_of(link, here), parents=[*self._parents, here])

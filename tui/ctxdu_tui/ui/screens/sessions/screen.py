@@ -25,6 +25,7 @@ from ctxdu_tui.ui.screens.sessions.views import SessionViews
 from ctxdu_tui.ui.shortcuts import Shortcut
 from ctxdu_tui.ui.widgets.banner import Banner
 from ctxdu_tui.ui.widgets.key_hints import KeyHints
+from ctxdu_tui.ui.widgets.lines import CursorList
 from ctxdu_tui.ui.widgets.notices import Notices
 from ctxdu_tui.ui.widgets.session_table import SessionTable
 from ctxdu_tui.ui.widgets.sessions_title import SessionsTitle
@@ -52,6 +53,7 @@ class SessionsScreen(KeyedScreen):
         if query.is_ranking:
             self.views.switch()
         self.is_untouched = True
+        self._rows: list[SessionRow] = []
         self._notices = Notices()
         self._opener = Opener(screen=self, notices=self._notices, here=here, others=others)
         hint = "Filter by folder, title, client or model"
@@ -59,11 +61,15 @@ class SessionsScreen(KeyedScreen):
         self.bind_shortcuts(self._shortcuts_by_group())
 
     def _shortcuts_by_group(self) -> dict[str, list[Shortcut]]:
-        compact = partial(self._with_selected_session, self._opener.compact)
+        def in_inspector(key: str) -> Callable[[], object]:
+            act = partial(self._opener.inspect, then_press=key)
+            return partial(self._with_selected_session, act)
+
         return {
             "Open": [
                 Shortcut("enter", "Inspect the session, or list all of a kind", self._enter),
-                Shortcut("c", "Compact: open the session's gate", compact),
+                Shortcut("c", "Compact: open the session's gate", in_inspector("c")),
+                Shortcut("b", "Hand off: copy the session's handoff", in_inspector("b")),
                 Shortcut("o", "Open this folder's review, or a task", self._opener.pick),
                 Shortcut("escape", "Go back, or clear the filter", self._back),
             ],
@@ -110,10 +116,17 @@ class SessionsScreen(KeyedScreen):
         is_ranking = self.views.is_ranking
         self.views.show(rows)
         self.query_one(SessionsTitle).show(wording.heading_for(self.feed, rows, is_ranking))
-        self.query_one(Banner).show(wording.advice_for(self.feed, rows, is_ranking))
         self._notices.warn(self.feed.sessions.warnings if self.feed.sessions else ())
-        hints = (*wording.SESSION_HINTS, *wording.SESSION_HINTS_IF_ROOM)
-        self.query_one(KeyHints).show(*wording.RANKING_HINTS if is_ranking else hints, *LAST_HINTS)
+        self._rows = rows
+        self._show_what_to_do()
+
+    @on(CursorList.Moved)
+    def _show_what_to_do(self) -> None:
+        is_ranking = self.views.is_ranking
+        branch = self.views.sessions.selected
+        selected = branch.row if branch else None
+        self.query_one(Banner).show(wording.advice_for(self.feed, self._rows, selected, is_ranking))
+        self.query_one(KeyHints).show(*wording.hints_for(selected, is_ranking), *LAST_HINTS)
 
     def _enter(self) -> Awaitable[None] | None:
         expenses = self.views.expenses
