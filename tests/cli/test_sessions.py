@@ -261,3 +261,26 @@ def test_real_rows_agree_with_the_ordinary_readers(ctxdu, project, home):
         assert (row.reported, row.window, row.compacts_at, row.model) == expected, row.link
         spend = spend_of(whole_thread(Path(row.link.path), row.link.session).calls)
         assert row.spend == pytest.approx(spend), row.link
+
+
+def test_a_filter_that_matches_nothing_is_named(ctxdu):
+    assert "match the filter 'zzzz'" in ctxdu("sessions", "--filter", "zzzz").out
+
+
+@pytest.mark.parametrize("order", ["spend", "cost"])
+def test_sort_by_spend_and_rank_a_long_path(ctxdu, project, order):
+    dear = ClaudeLog()
+    dear.ask("dear")
+    dear.read("/app/" + "folder/" * 15 + "ledger.py", "words " * 500)
+    dear.say("Done")
+    dear.save(project / "dear.jsonl")
+    cheap = ClaudeLog("claude-haiku-4-5")
+    cheap.ask("cheap")
+    cheap.say("Done")
+    cheap.save(project / "cheap.jsonl")
+    costs = [
+        row["spend"]["cost"]
+        for row in ctxdu("sessions", "--sort", order, "--json").json["sessions"]
+    ]
+    assert costs[0] > costs[1]
+    assert "folder/ledger.py" in ctxdu("sessions", "--ranking").out

@@ -26,6 +26,7 @@ SESSION_COLUMNS = (
 )
 RANKING_COLUMNS = ("Kind", "Name", "Carried", "Cost", "Logs", "Lever")
 FIGURE_COLUMNS = frozenset({"To compaction", "Left", "Spend", "Cost", "Carried", "Logs"})
+PATH_COLUMNS = frozenset({"Name"})
 KIND_NAMES = {
     "file": "files",
     "command": "commands",

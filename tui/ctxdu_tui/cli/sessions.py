@@ -44,7 +44,13 @@ def _period(text: str) -> str:
 )
 @click.option("--client", type=click.Choice(client_names()), help="Only this client's.")
 @click.option(
-    "--sort", "order", type=click.Choice(SESSION_ORDERS), default="urgency", show_default=True
+    "--sort",
+    "order",
+    type=click.Choice([*SESSION_ORDERS, "cost"]),
+    callback=lambda context, option, order: "spend" if order == "cost" else order,
+    default="urgency",
+    show_default=True,
+    help="cost is another name for spend.",
 )
 @click.option(
     "--filter",
@@ -91,7 +97,8 @@ def command(
         terminal.emit(output.sessions_json(sessions, ranking))
     elif not sessions.rows:
         hint = "" if seconds is None else " `--since all` looks further back."
-        terminal.emit(f"No transcripts were found.{hint}\n")
+        matching = f" that match the filter '{safe_line(words)}'" if words else ""
+        terminal.emit(f"No transcripts were found{matching}.{hint}\n")
     else:
         terminal.emit(_table(sessions, ranking))
 
@@ -113,7 +120,7 @@ def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str
     """The last column is left at its full length."""
     from rich.cells import cell_len
 
-    from ctxdu_tui.cells import clipped
+    from ctxdu_tui.cells import clipped, clipped_path
 
     *columns, last = ([*map(safe_line, column)] for column in zip(headings, *rows, strict=True))
     padded = []
@@ -121,6 +128,8 @@ def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str
         width = min(_WIDEST_CELL, max(map(cell_len, column)))
         if column[0] in output.FIGURE_COLUMNS:
             padded.append([cell.rjust(width) for cell in column])
+        elif column[0] in output.PATH_COLUMNS:
+            padded.append([clipped_path(cell, width) for cell in column])
         else:
             padded.append([clipped(cell, width) for cell in column])
     return ["  ".join(cells).rstrip() for cells in zip(*padded, last, strict=True)]
