@@ -3,8 +3,11 @@
 import re
 
 _OPENING = re.compile(r"(?:User has|The user|Your questions have been) answered")
-_PAIR = re.compile(r'"(.+?)"="(.*?)"(?=, "|\.(?: [A-Z]|\s*$)|\s*$)', re.S)
+_AFTER_AN_ANSWER = r'(?=, "|\.(?: [A-Z]|\s*$)|\s*$)'
+# What is never closed matches to the end, so that it is searched only once.
+_PAIR = re.compile(rf'"(.+?)(?:"="(.*?)(?:("){_AFTER_AN_ANSWER}|\Z)|\Z)', re.S)
 
 
 def quoted_answers(result: str) -> list[tuple[str, str]]:
-    return _PAIR.findall(result) if _OPENING.match(result) else []
+    pairs = _PAIR.findall(result) if _OPENING.match(result) else []
+    return [(question, answer) for question, answer, is_closed in pairs if is_closed]

@@ -11,7 +11,7 @@ _ENTRY_START = re.compile(
 )
 _HEADING = re.compile(r"^### (.*)", re.M)
 _NAME = re.compile(r"- (\S+?)(?: \([^)\n]*\))?(?:: (.*)|:?\s*)", re.S)
-_LOCATION = re.compile(r"\s*\((?:file|[\w ]+ resource): [^\n]*\)\s*$")
+_LOCATION = re.compile(r"\((?:file|[\w ]{1,40} resource): [^\n]{0,1000}\)\s*$")
 
 
 def skill_entries(id: str, listing: str) -> Iterator[Entry]:

@@ -18,7 +18,7 @@ def names_file(summary: str, path: str) -> bool:
     *folders, name = re.split(r"[/\\]", path)
     for match in re.finditer(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", summary, re.I):
         before = summary[max(0, match.start() - _LONGEST_FOLDER_NAME) : match.start()]
-        folder = re.search(r"([\w.-]*)[/\\]+\Z", before)
+        folder = re.search(r"(?<![\w.-])([\w.-]*+)[/\\]++\Z", before)
         if not folders or folder is None or folder[1].strip(".") in ("", folders[-1]):
             return True
     return False

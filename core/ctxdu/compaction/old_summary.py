@@ -9,7 +9,9 @@ _WRAPPER = re.compile(
     r" last task)|Recent messages are preserved).*\n?|^</?summary>$",
     re.I | re.M,
 )
-_ANALYSIS = re.compile(r"^(?:Analysis:|<analysis>).*?^(?:Summary:|</analysis>)", re.S | re.M)
+_ANALYSIS = re.compile(
+    r"^(?:Analysis:|<analysis>).*?(?:(?P<end>^Summary:|^</analysis>)|\Z)", re.S | re.M
+)
 _HEADING = re.compile(r"^(?=#{1,3} |\**\d+\. \**[A-Z][^\n]{0,50}:\**$)", re.M)
 _OVERTAKEN_SECTION = re.compile(
     r"[\W\d]*(?:optional )?(?:pending|current (?:work|state)|next steps?|in progress|remaining"
@@ -19,7 +21,7 @@ _OVERTAKEN_SECTION = re.compile(
 
 
 def useful_part(summary: str, *, is_stale: bool) -> str:
-    text = _ANALYSIS.sub("", _WRAPPER.sub("", summary))
+    text = _ANALYSIS.sub(lambda part: "" if part["end"] else part[0], _WRAPPER.sub("", summary))
     if is_stale:
         text = "".join(part for part in _HEADING.split(text) if not _OVERTAKEN_SECTION.match(part))
     return text.strip()

@@ -10,7 +10,9 @@ from ctxdu.model.work import Outcome, Statement, Work
 _LONGEST_COMMAND = 160
 _SHORTEST_PART = 50  # Chosen: room for a program, its subcommand and a few options.
 _MOST_PARTS = 6
-_HERE_DOCUMENT = re.compile(r"<<-? ?['\"]?(\w+)['\"]?([^\n]*)\n.*?^\s*\1\b", re.S | re.M)
+_HERE_DOCUMENT = re.compile(
+    r"<<-? ?['\"]?(\w++)['\"]?([^\n]*+).*?(?:(?P<end>^[ \t]*+\1\b)|\Z)", re.S | re.M
+)
 
 
 def is_same_request(one: Statement | None, other: Statement | None) -> bool:
@@ -118,9 +120,13 @@ def outcome_in_words(one: Outcome, mask: Callable[[str], str]) -> str:
     return f"{command} → {ending}: {one.line}" if one.line else f"{command} → {ending}"
 
 
+def _without_its_body(document: re.Match[str]) -> str:
+    return f"<<{ELLIPSIS}{document[2]}" if document["end"] else document[0]
+
+
 def _short_command(command: str) -> str:
     """Each part of a chain keeps its start, since the last may be the one that matters."""
-    parts = _HERE_DOCUMENT.sub(rf"<<{ELLIPSIS}\2", command).split(" && ")
+    parts = _HERE_DOCUMENT.sub(_without_its_body, command).split(" && ")
     whole = " ".join(" && ".join(parts).split())
     if len(whole) <= _LONGEST_COMMAND:
         return whole

@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
 # YAML refuses control characters, but logs pasted into it hold them. Private-use ones stand in.
 _FORBIDDEN, _STAND_INS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"), 0x10FF00
 _STAND_IN = re.compile("[\U0010ff00-\U0010ff9f]")
-_ODD_SPACE = re.compile(r"(?<=\w:)\u00a0|\u00a0(?=[ \u00a0]*$)", re.M)
+_ODD_SPACE = re.compile(r"(?<![ \u00a0])[ \u00a0]++$|(?<=\w:)\u00a0", re.M)
 _INDENT = re.compile(r"^[ \t]+", re.M)
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 _FIELD = re.compile(r"^([A-Za-z][\w-]*):[ \t]*(.*(?:\n[ \t]+.*)*)", re.M)
@@ -28,7 +28,7 @@ def parse_yaml(text: str, name: object) -> Any:
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     text = _FORBIDDEN.sub(lambda match: chr(_STAND_INS + ord(match[0])), unfenced(text))
-    text = _ODD_SPACE.sub(" ", text)
+    text = _ODD_SPACE.sub(lambda spaces: " " * len(spaces[0]), text)
     try:
         try:
             root = yaml.compose(text, loader)

@@ -13,7 +13,7 @@ from ctxdu.shorten.data import as_text
 from ctxdu.shorten.markdown import Block, Section, blocks, sections, split_lines
 
 CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX~>/-])\]\*?\s+")
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+_BULLET = re.compile(r"(?<!\s)\s*+(?:[-*+]|(?<!\d)\d++[.)])\s+")
 _TITLE_KEYS = ("title", "content", "description", "task", "text", "name", "action", "step")
 _SKILL_KEYS = ("skill_id", "skill")
 _STATE_KEYS = ("status", "state", "done", "completed")

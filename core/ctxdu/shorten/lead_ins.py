@@ -7,7 +7,7 @@ from ctxdu.shorten.text import fence_after
 
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]) ")
 _HEADING = re.compile(r"#{1,6} ")
-_TABLE_RULE = re.compile(r"\s*\|?[ :]*-{3,}[-|+: ]*$")
+_TABLE_RULE = re.compile(r"\s*+\|?[ :]*+---[-|+: ]*+$")
 _WRAPPED = re.compile(r"(?:\b[A-Za-z']+,? ){5}[A-Za-z']+,?$")
 _CONTINUATION = re.compile(r"\s*[a-z]+[ ,.]")
 _END_OF_A_LINE = 80  # Characters, enough to hold six words.

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 _NAME = r"[A-Za-z_$][\w$]*"
 _DOTTED = re.compile(rf"{_NAME}(?:(?:\.|::|#){_NAME})*")
-_PATH = re.compile(r"(?<![\w.-])[\w.-]*/[\w./-]*\.\w+")
+_PATH = re.compile(r"(?<![\w./-])[\w.-]*+/[\w./-]*\.\w+")
 # In backticks, called, or next to a word such as "function".
 _SET_OFF = re.compile(
     rf"`({_NAME})`|\b({_NAME})(?:\(| (?:function|method)\b)|\b(?:function|method|def) ({_NAME})"

@@ -3,9 +3,9 @@
 import re
 
 _PASSING = re.compile(
-    r"\s*(?:ok\s+\S|--- PASS|=== (?:RUN|PAUSE|CONT)|[✓✔√✅]|\[\s*(?:OK|RUN|PASS)\s*\]|PASS\b"
+    r"\s*+(?:ok\s+\S|--- PASS|=== (?:RUN|PAUSE|CONT)|[✓✔√✅]|\[\s*(?:OK|RUN|PASS)\s*\]|PASS\b"
     r"|(?:\S+ )?[.s]{3,}\s*(?:\[ *\d+%\])?$|\S+ [.s]+ +\[ *\d+%\]$|# Subtest:"
-    r"|.*(?:\bPASSED\b|\.\.\. ?(?:ok|OK)\b|\.\.\.+ +Passed\b|: (?:OK|PASS)$"
+    r"|.*(?:\bPASSED\b|\.\.\. ?(?:ok|OK)\b|\.\.\. ++Passed\b|: (?:OK|PASS)$"
     r"|Failures: 0, Errors: 0))"
 )
 _PROGRESS = re.compile(
@@ -67,7 +67,7 @@ _FINDING_STEMS = (
     "blame", "found", "triggered", "conclusion",
 )  # fmt: skip
 _CODE = re.compile(
-    r"\s*(?:(?:def|class|import|from|return|raise|except|elif|if|for|const|let|var|func|fn|pub"
+    r"\s*+(?:(?:def|class|import|from|return|raise|except|elif|if|for|const|let|var|func|fn|pub"
     r"|export|function|public|private|package|use|async|await|throw|self|this|assert)[ .(]"
     r"|//|/\*|#include|@\w|[)}\]]|[\w.\[\]]+(?:: \S+)? [:+]?= |[\w.]+\(.*\)$|.*[;{(,]$)"
 )

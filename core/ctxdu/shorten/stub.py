@@ -6,7 +6,8 @@ from ctxdu.model import Count
 from ctxdu.shorten.names import names_in, names_within
 
 _NAMED = ". It named: "
-_STUB = re.compile(rf"\[cut: ([^\n]*?)(?:{re.escape(_NAMED)}([^\n\]]*))?\]")
+_NAMES = rf"{re.escape(_NAMED)}((?:(?!{re.escape(_NAMED)})[^\n\]])*+)"
+_STUB = re.compile(rf"\[cut: ([^\n]*?)(?:{_NAMES})?\]")
 
 
 def stub(what: str, text: str, room: int, count: Count, known: str = "") -> str:

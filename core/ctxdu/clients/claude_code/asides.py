@@ -7,7 +7,7 @@ from ctxdu.clients.claude_code.tree import Node, Tree
 from ctxdu.clients.events import Entry, Record
 from ctxdu.io.values import text
 
-_RECAP_HINT = re.compile(r"\s*\(disable recaps[^)]*\)")
+_RECAP_HINT = re.compile(r"(?<!\s)\s*+\(disable recaps[^()]*\)")
 
 
 class Asides:

@@ -23,7 +23,7 @@ INJECTED = re.compile(
     r"|\[Request interrupted|Caveat: The messages below)"
 )
 _COMMAND = re.compile(
-    r"<command-name>(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.S
+    r"<command-name>([^<]*+)</command-name>(?:(?>.*?<command-args>)(.*)</command-args>)?", re.S
 )
 _CORRECTION = re.compile(r"(?:the user said|reason for the rejection):(.+?)(?:\n\nNote: |$)", re.S)
 _REFUSAL = re.compile(r"The user doesn't want to|\[Request interrupted")
@@ -34,7 +34,7 @@ _INTERFACE_COMMAND = re.compile(
     r"|resume|rewind|sandbox|skills|stats|status|tasks|terminal-setup|theme|todos|upgrade|usage"
     r"|vim|voice)(?:\s|$)"
 )
-SKILL_BODY = re.compile(r"Base directory for this skill: .*?([^/\\\n]+)[/\\]?\n")
+SKILL_BODY = re.compile(r"Base directory for this skill: (?:.*[/\\])?([^/\\\n]+)[/\\]?\n")
 
 
 def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:

@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 _AT_SIGN = re.compile(r"(?<![\w/@])@")
 # After white space, and up to white space or a #fragment. Any punctuation is part of the path.
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
-_COMMENT = re.compile(r"<!--.*?-->", re.S)
+_COMMENT = re.compile(r"<!--.*?(?:(?P<end>-->)|\Z)", re.S)
+
+
+def _blanked(comment: re.Match[str]) -> str:
+    return "\n" * comment[0].count("\n") if comment["end"] else comment[0]
 
 
 def _mentions(loaded: Loaded) -> Iterator[AtSign]:
@@ -33,7 +37,7 @@ def _runs_of_prose(text: str) -> Iterator[tuple[int, str]]:
     for block in _parser().parse(without_escaped_signs):
         line = block.map[0] if block.map else 0
         if block.type == "html_block":
-            visible = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), block.content)
+            visible = _COMMENT.sub(_blanked, block.content)
             yield from enumerate(visible.split("\n"), line)
         for token in block.children or ():
             if token.type == "text":

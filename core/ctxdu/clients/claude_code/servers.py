@@ -29,7 +29,7 @@ LONGEST_TEXT = 2048  # Characters: where it cuts each description, and a server'
 AUTO_PERCENT = 10  # Of the window: with ENABLE_TOOL_SEARCH=auto, smaller schemas are loaded.
 _AUTO = re.compile(r"auto(?::(\d{1,3}))?")
 _OWN_ADDRESS = re.compile(r"https?://api\.anthropic\.com(?:[:/]|$)")
-_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]{0,1000}+))?\}")
 _DEFERRED = Deferral(is_on=True, exempting_key="anthropic/alwaysLoad")
 
 

@@ -15,7 +15,7 @@ STANDARD_WINDOW = 200_000
 # `make constants` prints what real automatic compactions show.
 RESERVE = 33_000
 RESERVE_IN_2_0 = 45_000
-_LONG_MODEL = re.compile(r"(opus|sonnet).*\[1m\]")
+_LONG_MODEL = re.compile(r"(opus|sonnet).{0,80}\[1m\]")
 _PERCENTAGE = re.compile(r"\d{1,3}(\.\d+)?")
 
 

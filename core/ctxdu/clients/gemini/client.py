@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ctxdu.clients.startup.rules import StartupRules
 
 _DOCUMENT_START = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*\{\s*\n(?=.*"sessionId")(?=.*"(?:projectHash|startTime)")', re.S
+    rb'(?:\xef\xbb\xbf)?\s*\{[^\S\n]*+\n(?=.*"sessionId")(?=.*"(?:projectHash|startTime)")', re.S
 )
 
 

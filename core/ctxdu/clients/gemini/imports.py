@@ -7,7 +7,7 @@ from ctxdu.clients.startup.imports import AtSign, ImportRules
 from ctxdu.clients.startup.loaded import Loaded
 from ctxdu.shorten.markdown import lines_outside_fences
 
-_CODE_SPAN = re.compile(r"(`+).*?\1")
+_CODE_SPAN = re.compile(r"(`{1,10}).*?\1")
 _AT_SIGN = re.compile(r"(?<![^\W_])@")
 # From white space to white space, whatever the Markdown around it means. It does not expand ~.
 _IMPORT = re.compile(r"(?<!\S)@([A-Za-z./]\S*)")

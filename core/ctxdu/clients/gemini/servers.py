@@ -18,7 +18,7 @@ from ctxdu.clients.startup.servers import (
 )
 from ctxdu.io.values import table, text, texts
 
-_VARIABLE = re.compile(r"\$(\w+)|\$\{([^}]+?)(?::-([^}]*))?\}")
+_VARIABLE = re.compile(r"\$(\w+)|\$\{([^}$]+?)(?::-([^}]{0,1000}+))?\}")
 
 
 def add_servers(

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _SQLITE_START = b"SQLite format 3\0"
 # `opencode export` can print a line of its own before the JSON.
 _EXPORT_START = re.compile(
-    rb'(?:\xef\xbb\xbf)?(?:Exporting session[^{]*)?\s*\{\s*"info"\s*:\s*\{.*"ses', re.S
+    rb'(?:\xef\xbb\xbf)?(?:Exporting session[^{]*+)?\s*\{\s*"info"\s*:\s*\{.*"ses', re.S
 )
 
 

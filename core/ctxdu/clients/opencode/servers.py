@@ -13,7 +13,7 @@ from ctxdu.clients.startup.servers import Launch, Server, name_for_model, variab
 from ctxdu.io.values import table
 from ctxdu.model.errors import CtxduError
 
-_VARIABLE = re.compile(r"\{env:([^}]+)\}")
+_VARIABLE = re.compile(r"\{env:([^{}]+)\}")
 
 
 def add_servers(startup: Startup, configs: list[tuple[Path, dict[str, Any]]]) -> None:

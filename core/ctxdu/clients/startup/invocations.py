@@ -6,7 +6,7 @@ from collections.abc import Collection
 from ctxdu.clients.events import Entry
 from ctxdu.io.values import table, text
 
-_SKILL_PATH = re.compile(r"([\w.-]+)[/\\]+SKILL\.md")
+_SKILL_PATH = re.compile(r"(?<![\w.-])([\w.-]++)[/\\]++SKILL\.md")
 _TYPED_NAME = re.compile(r"(?:^/|\$)([\w:.-]+)")  # /name at the start, or $name anywhere
 _NAMING_ARGUMENTS = ("skill", "name", "command")
 

@@ -9,7 +9,7 @@ from ctxdu.inspection.probe.target import ProbeTarget
 # Variables that are known to decide which code runs. The values of others stay private.
 _CHOOSES_CODE = re.compile(
     r".*PATH|HOME|ENV|BASH_ENV|ZDOTDIR|(?:LD_|DYLD_|NODE_|PYTHON|RUBY|PERL5|JAVA_).*"
-    r"|NPM_CONFIG_REGISTRY|(?:PIP|UV)_.*INDEX.*",
+    r"|NPM_CONFIG_REGISTRY|(?:PIP|UV)_(?>.*?INDEX).*",
     re.I,
 )
 _LONG_GAP = re.compile(r" {4,}")

@@ -10,7 +10,7 @@ from ctxdu.io.secrets import MASK
 from ctxdu.model.errors import InputError
 from ctxdu.shorten.markdown import blocks, split_lines
 
-_COMMENT = re.compile(r"<!--.*?-->[ \t]*\n?", re.S)
+_COMMENT = re.compile(r"<!--.*?(?:(?P<end>-->)[ \t]*\n?|\Z)", re.S)
 
 
 def real_numbering(path: Path) -> Callable[[int], int]:
@@ -60,7 +60,8 @@ def _emptied(lines: list[str]) -> list[str]:
     html = "".join(lines)
     kept = list(html)
     for comment in _COMMENT.finditer(html):
-        kept[comment.start() : comment.end()] = [""] * len(comment[0])
+        if comment["end"]:
+            kept[comment.start() : comment.end()] = [""] * len(comment[0])
     left = []
     start = 0
     for line in lines:

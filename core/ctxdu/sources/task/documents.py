@@ -10,7 +10,9 @@ from ctxdu.model.amounts import counted
 from ctxdu.shorten.markdown import Section, lines_outside_fences, sections
 
 CRITERION_ID = re.compile(r"\b(?:AC|FR|NFR|SC|REQ)(?:-[A-Z]{1,4})?-?[A-Z]?\d+(?:\.\d+)*[a-z]?\b")
-NAMED_ID = re.compile(r"\b(?:[A-Z]{2,5}(?:-[A-Z]{1,5})*-|R|US|FR|NFR|AC)[A-Z]?\d+(?:\.\d+)*[a-z]?")
+NAMED_ID = re.compile(
+    r"\b(?:[A-Z]{2,5}(?:-[A-Z]{1,5}){0,5}-|R|US|FR|NFR|AC)[A-Z]?\d+(?:\.\d+)*[a-z]?"
+)
 THROUGH = ".."  # Joins the two ends of a range of ids.
 # A heading such as "Requirement 3" or "User Story 1", in English, Japanese or Chinese.
 _GROUP = re.compile(
@@ -103,7 +105,7 @@ class SpecPart:
                 texts.append(piece.text)
             if (hidden or cites_some) and piece is criteria[-1]:
                 texts.append(f"\n({_in_place_of_criteria(len(hidden), cites_some)})\n")
-        return re.sub(r"\n{3,}(?=\()", "\n\n", "".join(texts))
+        return re.sub(r"(?<!\n)\n{3,}+(?=\()", "\n\n", "".join(texts))
 
 
 def _in_place_of_criteria(hidden: int, cites_some: bool) -> str:

@@ -110,9 +110,15 @@ def _python(text: str, path: Path, root: Path) -> Iterator[Import]:
 
 
 def _script(text: str, path: Path, root: Path) -> Iterator[Import]:
-    statements = re.findall(r"(?:import|export)\s+([\w\s$,{}*]+?)\s*from\s*['\"]([^'\"]+)", text)
+    statements = re.findall(
+        r"\b(?:import|export)\s++((?:(?!\b(?:import|export)\s)[\w\s$,{}*])+?)(?<!\s)\s*+"
+        r"from\s*['\"]([^'\"]+)",
+        text,
+    )
     statements += re.findall(
-        r"(?:const|let|var)\s+([\w\s$,{}:]+?)\s*=\s*require\(['\"]([^'\"]+)", text
+        r"\b(?:const|let|var)\s++((?:(?!\b(?:const|let|var)\s)[\w\s$,{}:])+?)(?<!\s)\s*+"
+        r"=\s*require\(['\"]([^'\"]+)",
+        text,
     )
     folders = _folders_up(path, root)
     configs = aliases_for(folders)
@@ -141,7 +147,7 @@ def _go(text: str, path: Path, root: Path) -> Iterator[Import]:
         with contextlib.suppress(CtxduError):
             module = re.search(r"^module\s+(\S+)", files.read_text(manifest), re.M)
     if manifest and module:
-        pattern = rf"^(?:import)?[ \t]*(\w*)[ \t]*\"{re.escape(module[1])}(/[^\"]*)?\""
+        pattern = rf"^(?:import)?[ \t]*+(\w*+)[ \t]*+\"{re.escape(module[1])}(/[^\"]*)?\""
         for alias, package in re.findall(pattern, text, re.M):
             names = _used(text, alias or (module[1] + package).rpartition("/")[2])
             for source in files.children(manifest.parent / package.lstrip("/")):
@@ -160,7 +166,9 @@ def _rust(text: str, path: Path, root: Path) -> Iterator[Import]:
             (Path(f"{folder}.rs"), folder / "mod.rs", folder / "lib.rs", folder / "main.rs")
         )
 
-    for tree in re.findall(r"^\s*(?:pub(?:\(\w+\))?\s+)?use\s+([^;]+);", text, re.M):
+    for tree in re.findall(
+        r"^[ \t]*+(?:pub(?:\(\w+\))?\s+)?use\s++((?:(?!\buse\s)[^;])++);", text, re.M
+    ):
         for *steps, name in _use_paths(re.findall(r"[\w*]+(?: as \w+)?|[{},]", tree)):
             folder = here
             for step in steps:

@@ -15,9 +15,11 @@ _PAST = re.compile(
     re.I,
 )
 _SETTLED_LINE = re.compile(
-    r"\s*(?:[-*+]|\d+\.)\s+(?:\[[xX]\]|✅|~~)|.*\| *\W*(?:resolved|done) *\|", re.I
+    r"\s*(?:[-*+]|\d+\.)\s+(?:\[[xX]\]|✅|~~)|.*\|[^\w|]*+(?:resolved|done) *\|", re.I
 )
-_COVERAGE_STATUS = re.compile(r"\|\W*(DONE|DEFERRED|PARTIAL|MISSING|PENDING|IN.PROGRESS)\b", re.I)
+_COVERAGE_STATUS = re.compile(
+    r"\|[^\w|]*+(DONE|DEFERRED|PARTIAL|MISSING|PENDING|IN.PROGRESS)\b", re.I
+)
 
 
 def memory_of(folder: TaskFolder) -> Component:

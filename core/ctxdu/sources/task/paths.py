@@ -6,7 +6,7 @@ from collections.abc import Iterator
 _WORD = re.compile(r"`([^`\n]+)`|([^\s`]+)")
 _PATH = re.compile(r"[\w.~/\[(@$+*-][\w.~/\[\]()@$+*-]*")
 _SUFFIX = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")
-_PLACE = re.compile(r"(?:::\w.*|:\d[\d:,-]*|#L\d.*)$")
+_PLACE = re.compile(r"(?:::\w.*|:\d[\d:,-]{0,80}+|#L\d.*)$")
 _HOST = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|io|dev|ai)/")
 _KNOWN_SUFFIX = re.compile(
     r"py|pyi|js|jsx|mjs|cjs|ts|tsx|go|rs|java|kt|rb|php|c|h|cc|cpp|cs|swift|ex|exs|lisp|sh|sql"
@@ -14,8 +14,8 @@ _KNOWN_SUFFIX = re.compile(
 )
 _WITHOUT_SUFFIX = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|\.env[\w.]*|\.\w+ignore)")
 _NOT_A_FILE = re.compile(r"(?:Node|Next|Vue|Nuxt|React|Express)\.js|(?:res|response|req)\.json")
-_BRACES = re.compile(r"([^\s`{]*)\{([\w.,-]+,[\w.-]+)\}([^\s`]*)")
-_MARKDOWN_LINK = re.compile(r"\[([^\]\n]*)\]\(([^)\s]*)\)(?![\w/.])")
+_BRACES = re.compile(r"(?<![^\s`{])([^\s`{]*+)\{([\w.,-]+,[\w.-]+)\}([^\s`]*)")
+_MARKDOWN_LINK = re.compile(r"\[([^\]\n]{0,300}+)\]\(([^)\s]{0,1000}+)\)(?![\w/.])")
 _EMPHASIS = re.compile(r"[^/]\*\*|\*\*[^/]")
 _PRODUCT_NAME = re.compile(r"[A-Z]\w*\.js")
 

@@ -28,7 +28,7 @@ class LogEntry:
 
     @property
     def summary(self) -> str:
-        fields = dict(re.findall(r"^\W*(Action|Status)\**:\**[ \t]*(.+)", self.text, re.M))
+        fields = dict(re.findall(r"^[^\w\n]*+(Action|Status)\**:\**[ \t]*(.+)", self.text, re.M))
         action = fields.get("Action") or self.text.partition("\n")[2].strip().partition("\n")[0]
         status = f" ({fields['Status'].strip()})" if "Status" in fields else ""
         return f"- {self.title}: {one_line(action, _SUMMARY_WIDTH)}{status}"

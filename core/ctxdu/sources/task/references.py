@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ctxdu.sources.task.documents import THROUGH, Criterion, SpecPart
 from ctxdu.sources.task.model import Task
 
-_NESTING = re.compile(r"\s*(?:→|->|>|›)\s*")
+_NESTING = re.compile(r"(?:(?<!\s)\s++)?(?:→|->|>|›)\s*")
 _LINK = re.compile(r"(?:\]\([\w./-]*|\.md)#([\w-]+)")
 _NUMBERED = re.compile(r"(?:\b[Ss]ections?\s+|§\s*)(\d+(?:\.\d+)*)")
 _REQUIREMENT = re.compile(r"\bRequirement (\d+)\b|\bUser Story (\d+)\b")
@@ -56,7 +56,7 @@ def cited_criteria(
 
 def _spellings(reference: str) -> list[str]:
     """REQ-2.1 may be written 2.1 in the document, and US-1 may be US1."""
-    match = re.fullmatch(r"(REQ|AC|R|US)-?0*(\d[\d.]*)", reference)
+    match = re.fullmatch(r"(REQ|AC|R|US)-?0{0,9}(\d[\d.]*)", reference)
     if match is None:
         return [reference]
     prefix = "US" if match[1] == "US" else ""
@@ -172,7 +172,7 @@ def _pointed_to(
         yield from (part.top_of_group() for part in parts if part.group in groups)
     for pointer in _POINTER.findall(text):
         for part in parts:
-            title = re.sub(r"^\d[\d.]*\s+|\s*\(.*", "", part.section.title).strip("*` ")
+            title = re.sub(r"^\d[\d.]*\s+|\(.*", "", part.section.title).strip("*` ")
             # One word counts only as it is written, so that "see the overview" stays prose.
             flags = re.I if " " in title else re.NOFLAG
             if (

@@ -9,7 +9,9 @@ from ctxdu.io.settings_files import parse_settings
 from ctxdu.model.errors import InputError
 from ctxdu.sources.project.patching.refusal import RefusedError
 
-_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/|[{}\[\]:,]|[^\s{}\[\]:,"/]+', re.S)
+_TOKEN = re.compile(
+    r'"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?(?:\*/|\Z)|[{}\[\]:,]|[^\s{}\[\]:,"/]+', re.S
+)
 _BY_HAND = "the setting must be merged by hand"
 Tokens = list[re.Match[str]]
 

@@ -15,7 +15,7 @@ from ctxdu.sources.task.paths import paths_in
 
 _NUMBER = r"\d{1,4}(?:\.\d{1,4})*"
 _REFERENCES = re.compile(
-    r"(?:(?:^|[_*(])[\s*+_-]*(?:Requirements?|Req|要件|需求)[*_]*\s*[:：]|Validates[*:\s]*(?:Requirements?)?)(.*)",
+    r"(?:(?:^|[_*(])[\s*+_-]{0,40}+(?:Requirements?|Req|要件|需求)[*_]*\s*[:：]|Validates[*:\s]*(?:Requirements?)?)(.*)",
     re.M | re.I,
 )
 _REFERENCE = re.compile(
@@ -24,7 +24,7 @@ _REFERENCE = re.compile(
 _DEPENDS = re.compile(r"[_*]Depend(?:s|encies)(?: on)?[*_]*:(.*)", re.I)
 _SECTIONS = re.compile(r"[_*](?:Boundary|Design)[*_]*:([^\n]*)|\*\*(Property \d+)\b")
 _PARALLEL = "(P)"
-_WORDY_REMARK = re.compile(r"\([^()]*[A-Za-z]{3}[^()]*\)")
+_WORDY_REMARK = re.compile(r"\((?=[^()]*?[A-Za-z]{3})[^()]*+\)")
 _LONGEST_RANGE = 200  # Chosen: a longer one is a slip, and must not fill the memory.
 
 

@@ -23,7 +23,7 @@ _DOCUMENTS = ("spec.md", "plan.md", "data-model.md", "research.md")
 def lists_tasks(text: str) -> bool:
     """Whether a tasks.md has checkboxes or headings with ids such as T001."""
     start = r"(?:[-*+]|\d+[.)]) \[.\]|#+(?: \[.\])?"
-    return re.search(rf"^\s*(?:{start}) [*\[]*{TASK_ID}", text, re.M) is not None
+    return re.search(rf"^[ \t]*(?:{start}) [*\[]*{TASK_ID}", text, re.M) is not None
 
 
 def is_feature(folder: Path) -> bool:
@@ -93,7 +93,7 @@ def _task(
 
 def _stories(title: str, phase: str) -> list[str]:
     """Those that it is tagged with, or else the one whose phase it is in."""
-    tagged = [n for tag in re.findall(r"\[US[^\]]*\]", title) for n in re.findall(r"\d+", tag)]
+    tagged = [n for tag in re.findall(r"\[US[^\[\]]*\]", title) for n in re.findall(r"\d+", tag)]
     return [f"US{number}" for number in tagged or re.findall(r"User Story (\d+)", phase)[:1]]
 
 

@@ -27,7 +27,7 @@ _STORES = (
 _ESCAPED_NEWLINE = re.compile(r"(`[^`\n]*`|\"[^\"\n]{0,40}\"|'\\n')|(?<!\\)\\n")
 _FILES_LABEL = r"Files(?: to (?:modify|change|touch|create)| touched| changed| affected)?"
 _TICKETS_REMEMBERED = 4096  # Chosen: far more than a real store holds.
-_LEGACY_TASK = re.compile(r"([A-Z]+-\d+\w*)\s*[:–—-]\s*(.+)")
+_LEGACY_TASK = re.compile(r"([A-Z]+-\d\w*+)\s*[:–—-]\s*(.+)")
 
 
 def stores_in(folder: Path) -> list[Path]:
@@ -187,7 +187,9 @@ def legacy_tasks(text: str, origin: str) -> Iterator[Task]:
                 description=body,
                 status_word=word,
                 complexity=_labelled(body, "Complexity"),
-                depends_on=tuple(re.findall(r"[A-Z]+-\d+\w*", _labelled(body, "Dependencies"))),
+                depends_on=tuple(
+                    re.findall(r"(?<![A-Z])[A-Z]++-\d\w*", _labelled(body, "Dependencies"))
+                ),
                 files=_files_of(match[2], body),
                 cites=tuple(CRITERION_ID.findall(body)),
             )

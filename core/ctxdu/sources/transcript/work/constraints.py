@@ -93,7 +93,7 @@ def _is_rule(sentence: str) -> bool:
         return False
     if _HEDGED.search(sentence):
         return False
-    unquoted = re.sub(r'"[^"]*"|“[^”]*”|`[^`]*`', "it", sentence)
+    unquoted = re.sub(r'"[^"]*"|“[^“”]*”|`[^`]*`', "it", sentence)
     forms = (_FORBIDS, _REQUIRES, _SUBSTITUTES, _OTHER_LANGUAGES)
     return any(form.search(unquoted) for form in forms)
 

@@ -9,7 +9,7 @@ from ctxdu.sources.transcript.work.prose import length_in_words
 from ctxdu.sources.transcript.work.replies import chosen_option, closing_question
 from ctxdu.sources.transcript.work.turns import Turn, TurnStep
 
-_RECOMMENDED = re.compile(r"\s*\(recommended\)", re.I)
+_RECOMMENDED = re.compile(r"(?<!\s)\s*+\(recommended\)", re.I)
 _REJECTS = re.compile(r"(?:no|nope|neither|none)\b", re.I)
 _NARROWS = re.compile(r"only\b", re.I)
 _OFFERS_A_CHOICE = re.compile(r"\b(?:which|what|how|or|any|options?)\b", re.I)

@@ -11,7 +11,7 @@ from ctxdu.sources.transcript.work.prose import is_question, length_in_words, ow
 
 Intent = Literal["task", "go_ahead", "choice", "chore", "correction", "question", "remark"]
 
-_LEAD = r"(?:(?:ok(?:ay)?|so|now|then|and|great|good|cool|thanks|next|first|please|pls|just)\W+)*"
+_LEAD = r"(?:(?:ok(?:ay)?|so|now|then|and|great|good|cool|thanks|next|first|please|pls|just)\W++)*"
 _VERBS = (
     r"(?:add|address|align|analy[sz]e|audit|build|bump|change|check|clean|convert|create|debug"
     r"|carry out"

@@ -35,7 +35,7 @@ _NAMED_ERROR = re.compile(
 _SHIPS = re.compile(r"\bgit (?:commit|push|merge|rebase|pull)\b|\bgh pr (?:create|merge)\b")
 _TALLY = re.compile(r"^.*\b\d+ (?:pass(?:ed|ing)?|fail(?:ed|ing)?)\b.*$", re.M)
 _REPORT = re.compile(
-    r"(?:ok|clean|success|all checks passed)\b|.*\b\d+ files? changed|.*\.\.\w+ .* -> ", re.I
+    r"(?:ok|clean|success|all checks passed)\b|.*\b\d+ files? changed|(?>.*?\.\.\w+ ).* -> ", re.I
 )
 _COMPLAINT = re.compile(r"^(?:rg|grep|ls|find|cat|sed|diff|head|tail|\w*sh|\(eval\)):.+", re.M)
 _STILL_RUNNING = re.compile(

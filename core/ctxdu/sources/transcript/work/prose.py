@@ -2,8 +2,9 @@
 
 import re
 
-_FENCED = re.compile(r"^\s*(```|~~~).*?(?:^\s*\1|\Z)", re.S | re.M)
-_TAGGED = re.compile(r"^<([a-z][\w-]*)[^>\n]*>.*?</\1>", re.S | re.M)
+_FENCED = re.compile(r"^[^\S\n]*+(```|~~~).*?(?:^[^\S\n]*+\1|\Z)", re.S | re.M)
+_OPENING_TAG = re.compile(r"^<([a-z][\w-]*+)[^>\n]*+>", re.M)
+_CLOSING_TAG = re.compile(r"</([\w-]++)>")
 _WRAPPED_LINE = re.compile(r"(?<=[\w,])\n {0,3}(?=[a-z])")
 _NOT_PROSE = re.compile(r"\s*(?:[>|{}$]|\[[\w:-]+\]|\"[\w-]+\":|\d\d:\d\d|//|::|#+ )| {8}|\t")
 _INTRODUCES_PASTE = re.compile(
@@ -26,6 +27,19 @@ _COMMON = re.compile(
 )
 
 
+def _without_tagged_blocks(text: str) -> str:
+    # Looking ahead from each tag that is never closed would take quadratic time.
+    last_closed = {tag[1]: tag.start() for tag in _CLOSING_TAG.finditer(text)}
+    kept = []
+    position = 0
+    for tag in _OPENING_TAG.finditer(text):
+        if tag.start() >= position and last_closed.get(tag[1], -1) >= tag.end():
+            kept.append(text[position : tag.start()])
+            closing = f"</{tag[1]}>"
+            position = text.index(closing, tag.end()) + len(closing)
+    return "".join([*kept, text[position:]])
+
+
 def sentences(message: str) -> list[str]:
     """Code, quotations, tables and headings are left out."""
     unfenced = _FENCED.sub("", message).replace("**", "")
@@ -40,7 +54,7 @@ def own_sentences(request: str) -> list[str]:
     """Those that the user wrote: reading stops where a pasted text is announced."""
     if len(request) > _LONGEST_TYPED:
         request = request[:_LONGEST_TYPED].partition("\n\n")[0]
-    typed = _TAGGED.sub("", request)
+    typed = _without_tagged_blocks(request)
     if paste := _INTRODUCES_PASTE.search(typed[:_LATEST_PASTE]):
         typed = typed[: paste.end()]
     return sentences(typed)

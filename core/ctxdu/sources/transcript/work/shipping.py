@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from ctxdu.model.work import Statement
 from ctxdu.sources.transcript.work.turns import Turn, TurnStep
 
-_COMMITS = re.compile(r"\bgit (?:-[Cc] \S+ )*commit\b")
+_COMMITS = re.compile(r"\bgit (?:-[Cc] \S+ ){0,9}commit\b")
 _COMMITTED = re.compile(r"^\[\S+ (?:\(root-commit\) )?([0-9a-f]{7,})\] ", re.M)
-_PUSHES = re.compile(r"\bgit (?:-[Cc] \S+ )*push\b(?!.*(?:--dry-run| -n\b))")
+_PUSHES = re.compile(r"\bgit (?:-[Cc] \S+ ){0,9}push\b(?!.{0,500}(?:--dry-run| -n\b))")
 _PUSHED = re.compile(r"^To \S+\n[ +*]*(?:\w+\.{2,3}\w+|\[new branch\]) +\S+ -> (\S+)", re.M)
 _OPENS = re.compile(r"\bgh pr create\b")
 _OPENED = re.compile(r"^https://\S+/pull/(\d+)\s*$", re.M)
