@@ -7,7 +7,6 @@ from contextvars import ContextVar
 from functools import cache
 from importlib.util import find_spec
 
-from ctxdu.model.text import well_formed
 from ctxdu.tokens import openai
 
 # Claude tokens per o200k token, measured against provider usage.
@@ -37,21 +36,10 @@ def _is_installed() -> bool:
 def count(text: str, *, legacy: bool) -> int:
     if not has_ctok():
         return scaled(text, legacy=legacy)
-    version = "3.0" if legacy else "4.8"
-    return max(1, _count_message(text, version) - _frame(version))
+    from ctxdu.tokens import ctok_counts
+
+    return max(1, ctok_counts.count(text, "3.0" if legacy else "4.8"))
 
 
 def scaled(text: str, *, legacy: bool) -> int:
     return math.ceil(openai.count(text, "o200k_base") * (LEGACY_SCALE if legacy else SCALE))
-
-
-def _count_message(text: str, version: str) -> int:
-    import ctok
-
-    return int(ctok.token_count(well_formed(text), version))
-
-
-@cache
-def _frame(version: str) -> int:
-    """What ctok adds for the message around the text."""
-    return _count_message("a", version) - 1
