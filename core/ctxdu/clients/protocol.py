@@ -107,6 +107,10 @@ class Client(ABC):
         """A way to read only the last `windows` of a log. None has all of it read."""
         return None
 
+    def requests_before(self, stream: BinaryIO, path: Path, offset: int) -> list[Entry]:
+        """The user's own messages in the part that `skip_history` passed over."""
+        return []
+
     def usage_scan(self, path: Path) -> "UsageScan | None":
         """A quicker way than its reader to a log's calls, for the table of sessions."""
         return None

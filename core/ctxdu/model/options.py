@@ -41,6 +41,8 @@ class Options:
     """Mask secrets in whatever may be copied."""
     history: bool = False
     """Also read what lies before the live window: for the timeline and the state of the work."""
+    quick_work: bool = False
+    """Give the state of the work too, without reading all of a very long log for it."""
     rough: bool = False
     """Divide the provider's figures by length, and load no tokenizer: for a first frame."""
     now: float | None = None

@@ -64,8 +64,10 @@ def command(
     if receipt:
         _print_receipt(inspection.with_options(history=True), as_json, markdown)
         return
-    if as_json or spend:
-        inspection = inspection.with_options(history=True)  # A goal may predate a compaction.
+    if spend:
+        inspection = inspection.with_options(history=True)
+    elif as_json:
+        inspection = inspection.with_options(quick_work=True)
     result = fitted(inspection)
     by_carried = sort == "carried"
     if (spend or by_carried) and result.context.facts.transcript is None:

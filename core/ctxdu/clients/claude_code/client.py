@@ -52,6 +52,9 @@ class ClaudeCode(Client):
             stream, path, windows=windows, count_compactions=count_compactions
         )
 
+    def requests_before(self, stream: BinaryIO, path: Path, offset: int) -> list[Entry]:
+        return skipping.requests_before(stream, path, offset)
+
     def usage_scan(self, path: Path) -> "UsageScan":
         from ctxdu.clients.claude_code.usage_scan import scan
 

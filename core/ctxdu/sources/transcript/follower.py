@@ -9,7 +9,7 @@ from typing import BinaryIO
 from zlib import crc32
 
 from ctxdu.clients import client_named
-from ctxdu.clients.events import Thread, UnsupportedError
+from ctxdu.clients.events import Entry, Thread, UnsupportedError
 from ctxdu.io import files
 from ctxdu.io.encoding import decode
 from ctxdu.io.log_lines import lines_of, opened_log, record_in
@@ -19,6 +19,7 @@ from ctxdu.sources.transcript.formats import Format
 
 _SAMPLE_BYTES = 512
 _SMALLEST_LOG_TO_SKIP_IN = 4_000_000  # Chosen: a smaller one is quick to read whole.
+_LARGEST_QUICK_LOG = 16_000_000  # Chosen: reading all of it adds about a third of a second.
 
 
 class _Extent(IntEnum):
@@ -67,6 +68,7 @@ class Follower:
         self._damaged_lines = 0
         self._extent = _Extent.WHOLE
         self._skipped_part: Thread | None = None  # The little that is known of it.
+        self._skipped_bytes = 0
 
     def _read(self, extent: _Extent) -> Thread:
         if self.format.container == "store":
@@ -82,6 +84,17 @@ class Follower:
     @property
     def has_read_all(self) -> bool:
         return self._skipped_part is None
+
+    def is_quick_to_read(self) -> bool:
+        if self.format.container != "lines":
+            return True
+        with self._opened() as stream:
+            return stream.seek(0, io.SEEK_END) <= _LARGEST_QUICK_LOG
+
+    def skipped_requests(self) -> list[Entry]:
+        """What the user wrote in the part that was not read."""
+        with self._opened() as stream:
+            return self._client.requests_before(stream, self.path, self._skipped_bytes)
 
     def _opened(self) -> contextlib.AbstractContextManager[BinaryIO]:
         return opened_log(self.path) if self._data is None else io.BytesIO(self._data)
@@ -142,7 +155,7 @@ class Follower:
             self._extent = extent
             self._skipped_part = skip.before
             self._reader = skip.reader
-            self._offset = skip.offset
+            self._offset = self._skipped_bytes = skip.offset
 
 
 def fingerprint_of(stream: BinaryIO, size: int) -> int:

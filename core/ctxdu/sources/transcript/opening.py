@@ -13,7 +13,6 @@ from ctxdu.model import Context
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import well_formed
 from ctxdu.sources.offer import Offer
-from ctxdu.sources.transcript import LiveTranscript
 from ctxdu.sources.transcript.formats import client_of, format_of
 from ctxdu.sources.transcript.refusals import refuse_by_records
 
@@ -41,6 +40,9 @@ def _open_log(offer: Offer) -> Context | None:
         if offer.memory:
             raise InputError(offer.name, "it no longer holds a transcript")
         return None
+
+    # Every file passes through here, so the reader is imported only for a transcript.
+    from ctxdu.sources.transcript.live import LiveTranscript
 
     key = (format, offer.options.session)
     if key not in offer.memory:
