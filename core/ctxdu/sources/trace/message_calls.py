@@ -14,28 +14,19 @@ from ctxdu.sources.trace.records import RecordedCall
 from ctxdu.tokens import tokenizer_named
 
 _VERBS = {"shorten": "shortened", "drop": "dropped"}
+GROWING_COMPONENT = "messages"  # A call that extends the one before can only have added messages.
 
 
 def context_of(call: RecordedCall, name: str, options: Options) -> Context:
     tokenizer = options.tokenizer or tokenizer_named(call.tokenizer)
     context = messages.read(_body(call.given, call.sent), name, Options(tokenizer=tokenizer))
-    # It was sent like this, so nothing in it is cut again until the user asks.
-    components = tuple(
-        replace(component, items=tuple(replace(item, waste=None) for item in component.items))
-        for component in context.components
-    )
+    # As a window, it is not cut again until the user asks.
     return replace(
         context,
-        components=components,
         budget=call.budget,
         is_window=True,
         cut_earlier=tuple(map(_cut_item, call.cuts)),
     )
-
-
-def growing_component() -> str:
-    """A call that extends the one before can only have added messages."""
-    return "messages"
 
 
 def cause_of(call: RecordedCall, before: RecordedCall | None) -> str:

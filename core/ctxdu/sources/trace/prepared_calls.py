@@ -15,6 +15,7 @@ _DIFFERS = (
     "this is not exactly the text that was sent: "
     "secrets are masked, or another version of ctxdu made it"
 )
+GROWING_COMPONENT = ""  # Not known: a trace records no sizes for its components.
 
 
 def context_of(call: RecordedCall, name: str, options: Options) -> Context:
@@ -22,11 +23,6 @@ def context_of(call: RecordedCall, name: str, options: Options) -> Context:
     if fit(context, Choices(pins=call.pins)).text != "".join(_lines(call)):
         context = replace(context, warnings=(*context.warnings, _DIFFERS))
     return replace(context, tokenizer=options.tokenizer or context.tokenizer)
-
-
-def growing_component() -> str:
-    """Not known: a trace records no sizes for its components."""
-    return ""
 
 
 def cause_of(call: RecordedCall, before: RecordedCall | None) -> str:

@@ -18,8 +18,9 @@ from ctxdu.sources.trace.records import DamagedLineError, RecordedCall, recorded
 
 
 class _KindOfCall(Protocol):
+    GROWING_COMPONENT: str
+
     def context_of(self, call: RecordedCall, name: str, options: Options) -> Context: ...
-    def growing_component(self) -> str: ...
 
     def cause_of(self, call: RecordedCall, before: RecordedCall | None) -> str: ...
     def cache_break(self, call: RecordedCall, before: RecordedCall) -> CacheBreak | None: ...
@@ -116,7 +117,7 @@ class TraceReader:
             moment = Moment(prompt=call.tokens, cause=setback, is_fresh_start=True)
         else:
             cause = kind.cause_of(call, before)
-            grown = kind.growing_component()
+            grown = kind.GROWING_COMPONENT
             moment = Moment(prompt=call.tokens, cause=cause, is_fresh_start=False, component=grown)
         self._last_by_function[call.function] = call
         self._calls.append(call)
