@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol
 
 from ctxdu.clients.tools import ToolUse
 from ctxdu.model.facts import Link
+from ctxdu.tokens.images import pixel_size
 
 Record = dict[str, Any]
 EntryKind = Literal[
@@ -185,3 +186,8 @@ def entries_in(events: Sequence[Event]) -> list[Entry]:
         elif isinstance(event, Call):
             found += event.response
     return found
+
+
+def image_entry(id: str, data: object) -> Entry:
+    """`data` is base64 or a data URL."""
+    return Entry(id=id, kind="notice", text="", label="Image", images=[pixel_size(data)])

@@ -9,9 +9,9 @@ from ctxdu.model import Tokenizer
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
 # Plans and settings give Claude's models one of these two.
-_SHORT_WINDOW = 200_000
+STANDARD_WINDOW = 200_000
 LONG_WINDOW = 1_000_000
-_COMMON_WINDOWS = (_SHORT_WINDOW, 262_144, 400_000, LONG_WINDOW)
+_COMMON_WINDOWS = (STANDARD_WINDOW, 262_144, 400_000, LONG_WINDOW)
 
 
 class ModelFamily(NamedTuple):
@@ -79,8 +79,8 @@ def possible_windows(model: str) -> list[int]:
     """The sizes that it may have been given, the smallest first."""
     families = _families_of(model)
     if any((family.tokenizer or "").startswith("claude") for family in families):
-        return [_SHORT_WINDOW, LONG_WINDOW]
-    usual = window_for_model(model) or _SHORT_WINDOW
+        return [STANDARD_WINDOW, LONG_WINDOW]
+    usual = window_for_model(model) or STANDARD_WINDOW
     return [usual, *(size for size in _COMMON_WINDOWS if size > usual)]
 
 

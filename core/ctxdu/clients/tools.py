@@ -43,9 +43,15 @@ class ToolUse:
     @cached_property
     def action(self) -> ToolAction:
         action = _ACTION_OF.get(self.name.lower(), "other")
-        if action == "run" and self._patched:
+        if action != "run":
+            return action
+        if self._patched:
             return "edit"
-        return "read" if action == "run" and self._shell_read else action
+        return "read" if self._shell_read else "run"
+
+    @property
+    def works_on_files(self) -> bool:
+        return self.action in ("read", "write", "edit")
 
     @cached_property
     def command(self) -> str:
@@ -57,7 +63,7 @@ class ToolUse:
     @cached_property
     def paths(self) -> list[str]:
         """The files that it reads or changes, from the working folder."""
-        if self.action not in ("read", "write", "edit"):
+        if not self.works_on_files:
             return []
         named = (
             self._shell_read["path"].strip("'\"") if self._shell_read else path_in(self.arguments)

@@ -11,6 +11,7 @@ from ctxdu.clients.claude_code.imports import IMPORT_RULES
 from ctxdu.clients.claude_code.worktree import main_checkout
 from ctxdu.clients.startup.imports import with_imports
 from ctxdu.clients.startup.loaded import Loaded, Startup
+from ctxdu.clients.startup.nested import nested_instructions
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io.limits import MEGABYTE
 from ctxdu.io.values import table, text, texts
@@ -32,10 +33,7 @@ def add_instructions(site: Site, startup: Startup, settings: dict[str, Any]) -> 
         spellings = (str(path), site.shown(path))
         if not any(fnmatch(spelling, glob) for glob in excluded for spelling in spellings):
             _add_file(site, startup, path)
-    for path in site.below("CLAUDE.md", "CLAUDE.local.md", *shared_names):
-        if content := site.read_once(path):
-            note = "when a file there is read"
-            startup.on_demand.append(Loaded(path=path, text=content, note=note))
+    startup.on_demand += nested_instructions(site, "CLAUDE.md", "CLAUDE.local.md", *shared_names)
     if not shared_names:
         _report_unread_agents_file(site, startup)
 

@@ -10,11 +10,11 @@ from ctxdu.clients.claude_code.front_matter import PARSER
 from ctxdu.clients.claude_code.home import claude_home, managed_folder
 from ctxdu.clients.claude_code.startup_model import assumed_model
 from ctxdu.clients.models import tokenizer_for_model
+from ctxdu.clients.settings import is_on
 from ctxdu.clients.startup.listing import (
     ListedFile,
     add_body,
     cap_description,
-    is_on,
     listing_size,
     read_listed,
     without_shadowed,
@@ -122,7 +122,8 @@ def _add_skill(site: Site, startup: Startup, file: ListedFile, settings: dict[st
     override = table(settings.get("skillOverrides")).get(listed.name) if listed.hiding else None
     if override == "off":
         return
-    is_hidden = override == "user-invocable-only" or is_on(front, "disable_model_invocation")
+    hides_itself = is_on(front.text("disable_model_invocation"))
+    is_hidden = hides_itself or override == "user-invocable-only"
     if (globs := front.text("paths")) and not is_hidden:
         note = f"{listed.kind} {listed.name}, listed when {globs} is read"
         startup.on_demand.append(Loaded(path=listed.path, text=listed.body, note=note))

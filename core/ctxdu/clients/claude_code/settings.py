@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ctxdu.clients.claude_code.home import claude_home, managed_folder
 from ctxdu.clients.settings import ReadSettings, Settings, layered, settings_in
-from ctxdu.io.values import table
+from ctxdu.io.values import table, text
 
 
 def settings_for(
@@ -20,3 +20,8 @@ def settings_for(
     settings = layered(paths, read)
     settings["env"] = {**environment, **table(settings.get("env"))}
     return settings
+
+
+def chosen_model(settings: Settings) -> str:
+    """As the user spelled it. Empty if they chose none."""
+    return text(settings["env"].get("ANTHROPIC_MODEL")) or text(settings.get("model"))

@@ -1,7 +1,7 @@
 """The model that Claude Code would start with, on which the size of its listing depends."""
 
-from ctxdu.clients.claude_code.window import STANDARD_WINDOW
-from ctxdu.clients.models import LONG_WINDOW, window_for_model
+from ctxdu.clients.claude_code.settings import chosen_model
+from ctxdu.clients.models import LONG_WINDOW, STANDARD_WINDOW, window_for_model
 from ctxdu.clients.settings import Settings, is_on
 from ctxdu.clients.startup.site import Site
 from ctxdu.io.values import text
@@ -15,7 +15,7 @@ _MODEL_OF = {"opus": "claude-opus-5", "sonnet": "claude-sonnet-5", "haiku": "cla
 
 def assumed_model(site: Site, settings: Settings) -> AssumedModel:
     variables = settings["env"]
-    chosen = text(variables.get("ANTHROPIC_MODEL")) or text(settings.get("model"))
+    chosen = chosen_model(settings)
     model = _without_alias(chosen or "default", variables)
     # A gateway's own name for a model tells nothing, and must not fail a check.
     window = window_for_model(model) or LONG_WINDOW

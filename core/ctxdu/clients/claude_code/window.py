@@ -3,14 +3,13 @@
 import os
 import re
 
-from ctxdu.clients.claude_code.settings import settings_for
-from ctxdu.clients.models import LONG_WINDOW
+from ctxdu.clients.claude_code.settings import chosen_model, settings_for
+from ctxdu.clients.models import LONG_WINDOW, STANDARD_WINDOW
 from ctxdu.clients.protocol import Run, WindowSize
 from ctxdu.clients.settings import Settings, is_on, project_folders
 from ctxdu.io.reusing import reusable
-from ctxdu.io.values import number, text
+from ctxdu.io.values import number
 
-STANDARD_WINDOW = 200_000
 # How far below the window it compacts: the client's own figures, not fitted ones.
 # `make constants` prints what real automatic compactions show.
 RESERVE = 33_000
@@ -24,7 +23,7 @@ def configured_window(run: Run) -> WindowSize | None:
     if is_on(settings["env"].get("CLAUDE_CODE_DISABLE_1M_CONTEXT")):
         return WindowSize(tokens=STANDARD_WINDOW, source="set by CLAUDE_CODE_DISABLE_1M_CONTEXT")
     # The log names the model without this suffix.
-    chosen = text(settings["env"].get("ANTHROPIC_MODEL")) or text(settings.get("model"))
+    chosen = chosen_model(settings)
     long_model = _LONG_MODEL.search(chosen)
     if long_model and long_model[1] in run.model:
         return WindowSize(tokens=LONG_WINDOW, source="set by the model in your settings")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ctxdu.clients.codex import reader
 from ctxdu.clients.codex.fixed_part import fixed_part
-from ctxdu.clients.codex.home import codex_home
+from ctxdu.clients.codex.home import config_files
 from ctxdu.clients.events import Entry, LogReader, Record
 from ctxdu.clients.fixed_part import FixedPartEvidence
 from ctxdu.clients.protocol import Client, Run
@@ -60,8 +60,7 @@ class Codex(Client):
     def compaction_point(self, window: int, run: Run) -> int:
         # It logs 95% of the model's window, and compacts at 90%. Settings can only lower that.
         usual = window * 90 // 95
-        homes = [codex_home(), *(folder / ".codex" for folder in project_folders(run.folder))]
-        settings = layered(home / "config.toml" for home in homes)
+        settings = layered(config_files(project_folders(run.folder)))
         return min(usual, number(settings.get("model_auto_compact_token_limit")) or usual)
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ctxdu.clients.events import Entry, EntryKind, Record
+from ctxdu.clients.events import Entry, EntryKind, Record, image_entry
 from ctxdu.clients.skill_listing import skill_entries
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import table, tables, text, texts
 from ctxdu.shorten.data import json_in
-from ctxdu.tokens.images import pixel_size
 
 _TAG = re.compile(
     r"\s*</?(environment_context|user_instructions|turn_aborted|user_action|user_shell_command"
@@ -44,9 +43,7 @@ def message_entries(id: str, role: str, part: Record) -> Iterator[Entry]:
     tag = (_TAG if role == "user" else _ANY_TAG).match(words)
     name = tag[1].replace("_", " ").capitalize() if tag else ""
     if "image_url" in part:
-        yield Entry(
-            id=id, kind="notice", text="", label="Image", images=[pixel_size(part["image_url"])]
-        )
+        yield image_entry(id, part["image_url"])
     elif role == "assistant":
         yield Entry(id=id, kind="reply", text=words)
     elif words.startswith("<skills_instructions>"):

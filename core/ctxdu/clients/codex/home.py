@@ -1,5 +1,6 @@
 """Where Codex keeps its files."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from ctxdu.io.folders import named_by, system_root
@@ -12,3 +13,9 @@ def codex_home() -> Path:
 def managed_folder() -> Path:
     """Where an administrator puts its files."""
     return system_root() / "etc/codex"
+
+
+def config_files(folders: Iterable[Path]) -> list[Path]:
+    """The user's, and then those of a project's folders. Later ones win."""
+    homes = [codex_home(), *(folder / ".codex" for folder in folders)]
+    return [home / "config.toml" for home in dict.fromkeys(homes)]

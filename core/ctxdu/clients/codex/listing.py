@@ -9,6 +9,7 @@ from typing import Any
 from ctxdu.clients.codex.home import codex_home, managed_folder
 from ctxdu.clients.models import window_for_model
 from ctxdu.clients.startup.front_matter import Parser
+from ctxdu.clients.startup.hiding import POLICY_FILE
 from ctxdu.clients.startup.listing import (
     add_body,
     cap_description,
@@ -109,7 +110,7 @@ def _add_skill(site: Site, startup: Startup, listed: Listed) -> None:
 
 
 def _allows_implicit_use(site: Site, skill: Path) -> bool:
-    path = skill.parent / "agents" / "openai.yaml"
+    path = skill.parent / POLICY_FILE
     try:
         data = table(parse_yaml(site.read(path) or "", path))
     except InputError:

@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ctxdu.clients.codex.home import codex_home
+from ctxdu.clients.codex.home import config_files
 from ctxdu.clients.startup.loaded import Startup
 from ctxdu.clients.startup.servers import (
     Deferral,
     Launch,
     Server,
     command_words,
+    is_filtered_out,
     name_for_model,
     variables_in,
 )
@@ -25,9 +26,7 @@ _GPT_VERSION = re.compile(r"gpt-(\d{1,3})(?:\.(\d{1,3}))?")
 def add_servers(site: Site, startup: Startup) -> None:
     configs: dict[str, dict[str, Any]] = {}
     paths: dict[str, Path] = {}
-    homes = [codex_home(), *(folder / ".codex" for folder in site.chain)]
-    for home in dict.fromkeys(homes):
-        path = home / "config.toml"
+    for path in config_files(site.chain):
         for name, config in table(site.settings(path).get("mcp_servers")).items():
             configs[name] = configs.get(name, {}) | table(config)
             paths[name] = path
@@ -40,7 +39,7 @@ def add_servers(site: Site, startup: Startup) -> None:
                 is_remote="url" in config,
                 tool_prefix=f"mcp__{name_for_model(name)}__",
                 deferral=_deferral(startup.model),
-                is_hidden=partial(_is_disabled, config),
+                is_hidden=partial(is_filtered_out, config, "enabled_tools", "disabled_tools"),
             )
 
 
@@ -51,12 +50,6 @@ def _deferral(model: str) -> Deferral:
     if is_recent or not model:
         return Deferral(is_on=True, lists_names=False)
     return Deferral(is_on=False, reason=f"{model} is assumed to have no tool search")
-
-
-def _is_disabled(config: dict[str, Any], tool: str) -> bool:
-    if "enabled_tools" in config and tool not in texts(config["enabled_tools"]):
-        return True
-    return tool in texts(config.get("disabled_tools"))
 
 
 def _launch(config: dict[str, Any]) -> Launch | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ctxdu.clients.codex.home import codex_home, managed_folder
+from ctxdu.clients.codex.home import codex_home, config_files, managed_folder
 from ctxdu.clients.codex.listing import add_listing, assumed_model
 from ctxdu.clients.codex.servers import add_servers
 from ctxdu.clients.startup.loaded import Loaded, Startup
@@ -22,11 +22,8 @@ def load(site: Site) -> Startup:
     user_config = site.shown(codex_home() / "config.toml")
     startup = Startup(rules=RULES, settings_file=".codex/config.toml", hiding_file=user_config)
     config: dict[str, Any] = {}
-    homes = [codex_home(), *(folder / ".codex" for folder in site.chain)]
-    for home in dict.fromkeys(homes):
-        path = home / "config.toml"
-        settings = site.settings(path)
-        config |= settings
+    for path in config_files(site.chain):
+        config |= site.settings(path)
     startup.model = text(config.get("model"))
     startup.assumed = assumed_model(site, config)
     _add_instructions(site, startup, config)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from ctxdu.clients.events import (
     Entry,
     Record,
+    image_entry,
 )
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import spelled, table, tables, text
 from ctxdu.shorten.data import json_in
-from ctxdu.tokens.images import pixel_size
 
 _REFERENCED_FILES = "--- Content from referenced files ---"
 
@@ -77,13 +77,7 @@ def user_entries(
                     answers=_answers(tools.get(call_id), output),
                 )
         elif "inlineData" in part:
-            yield Entry(
-                id=id,
-                kind="notice",
-                text="",
-                label="Image",
-                images=[pixel_size(table(part["inlineData"]).get("data"))],
-            )
+            yield image_entry(id, table(part["inlineData"]).get("data"))
         elif words.lstrip().startswith("<session_context>"):
             yield Entry(id=id, kind="instructions", text=words, label="Session context")
         elif _is_snapshot(words):

@@ -13,6 +13,7 @@ from ctxdu.clients.startup.servers import (
     Launch,
     Server,
     command_words,
+    is_filtered_out,
     name_for_model,
     variables_in,
 )
@@ -50,14 +51,8 @@ def _server(name: str, config: Settings, path: Path) -> Server:
         launch=launch,
         is_remote="url" in config or "httpUrl" in config,
         tool_prefix=f"mcp_{name_for_model(name)}_",
-        is_hidden=partial(_is_excluded, config),
+        is_hidden=partial(is_filtered_out, config, "includeTools", "excludeTools"),
     )
-
-
-def _is_excluded(config: Settings, tool: str) -> bool:
-    if "includeTools" in config and tool not in texts(config["includeTools"]):
-        return True
-    return tool in texts(config.get("excludeTools"))
 
 
 def _value_of(path: Path, match: re.Match[str]) -> str:

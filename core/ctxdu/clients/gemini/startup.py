@@ -14,6 +14,7 @@ from ctxdu.clients.settings import layered
 from ctxdu.clients.startup.imports import with_imports
 from ctxdu.clients.startup.invocations import skills_called, skills_typed_or_read
 from ctxdu.clients.startup.loaded import Loaded, Startup
+from ctxdu.clients.startup.nested import nested_instructions
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Site
 from ctxdu.io.folders import system_root
@@ -44,10 +45,7 @@ def load(site: Site) -> Startup:
         if content := site.read_once(path):
             top = Loaded(path=path, text=content)
             startup.instructions += with_imports(site, top, IMPORT_RULES, within)
-    for path in site.below(*names):
-        if content := site.read_once(path):
-            note = "when a file there is read"
-            startup.on_demand.append(Loaded(path=path, text=content, note=note))
+    startup.on_demand += nested_instructions(site, *names)
     add_listing(site, startup, list(layers.values()), extensions)
     add_servers(startup, layers, extensions)
     return startup

@@ -6,6 +6,8 @@ from pathlib import Path
 from ctxdu.io import files
 from ctxdu.io.folders import named_by
 
+CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
+
 
 def opencode_config() -> Path:
     return named_by("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"

@@ -13,13 +13,13 @@ from ctxdu.clients.events import (
     Record,
     Thread,
     entries_in,
+    image_entry,
     through_first_call,
 )
 from ctxdu.clients.opencode import version_2
 from ctxdu.clients.opencode.calls import call_of, result_of, time_of
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import table, tables, text
-from ctxdu.tokens.images import pixel_size
 
 _NOT_SENT = (
     "step-start",
@@ -126,13 +126,7 @@ class OpenCodeReader:
             yield from self._tool_entries(part, text(part.get("callID")) or id)
         elif kind == "file":
             if text(part.get("mime")).startswith("image/"):
-                yield Entry(
-                    id=id,
-                    kind="notice",
-                    text="",
-                    label="Image",
-                    images=[pixel_size(part.get("url"))],
-                )
+                yield image_entry(id, part.get("url"))
         elif kind not in _NOT_SENT:
             self._thread.unknown[kind or "untyped"] += 1
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.clients.events import Entry
-from ctxdu.clients.opencode.home import opencode_config
+from ctxdu.clients.opencode.home import CONFIG_NAMES, opencode_config
 from ctxdu.clients.opencode.servers import add_servers
 from ctxdu.clients.startup.front_matter import Parser
 from ctxdu.clients.startup.invocations import skills_called, skills_typed_or_read
 from ctxdu.clients.startup.listing import add_body, has_fields, read_listed, without_shadowed
 from ctxdu.clients.startup.loaded import Loaded, Startup
+from ctxdu.clients.startup.nested import nested_instructions
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io import files
@@ -20,7 +21,6 @@ from ctxdu.io.values import table, text, texts
 from ctxdu.items.skill_files import is_skill_file
 
 RULES = "OpenCode 1.14"  # The version whose behaviour this module follows.
-_CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
 _INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 # A bare value with a colon is taken as text, along with the indented lines below it.
 _PARSER = Parser(
@@ -39,10 +39,7 @@ def load(site: Site) -> Startup:
     for path in _instruction_files(site, configs):
         if content := site.read_once(path):
             startup.instructions.append(Loaded(path=path, text=content))
-    for path in site.below("AGENTS.md", "CLAUDE.md"):
-        if content := site.read_once(path):
-            note = "when a file there is read"
-            startup.on_demand.append(Loaded(path=path, text=content, note=note))
+    startup.on_demand += nested_instructions(site, "AGENTS.md", "CLAUDE.md")
     for _, config in configs:
         startup.model = text(config.get("model")) or startup.model
     add_servers(startup, configs)
@@ -53,7 +50,7 @@ def load(site: Site) -> Startup:
 
 
 def _read_configs(site: Site, places: list[Path]) -> ConfigFiles:
-    paths = [place / name for place in places for name in _CONFIG_NAMES]
+    paths = [place / name for place in places for name in CONFIG_NAMES]
     return [(path, config) for path in paths if (config := site.settings(path))]
 
 
@@ -149,5 +146,5 @@ def _skills_invoked_by(entry: Entry) -> list[str]:
 
 
 STARTUP_RULES = StartupRules(
-    load=load, markers=(*_CONFIG_NAMES, ".opencode"), skills_invoked_by=_skills_invoked_by
+    load=load, markers=(*CONFIG_NAMES, ".opencode"), skills_invoked_by=_skills_invoked_by
 )

@@ -3,11 +3,18 @@
 import base64
 from collections.abc import Iterator
 
-from ctxdu.clients.events import Call, Compaction, Entry, Record, Thread, through_first_call
+from ctxdu.clients.events import (
+    Call,
+    Compaction,
+    Entry,
+    Record,
+    Thread,
+    image_entry,
+    through_first_call,
+)
 from ctxdu.clients.opencode.calls import call_of, result_of
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import table, tables, text
-from ctxdu.tokens.images import pixel_size
 
 _NOT_SENT = ("agent-switched", "model-switched", "location-switched", "idle")
 _SENT_AS_TEXT = ("text/plain", "application/x-directory")
@@ -69,7 +76,7 @@ def _attachment_entries(id: str, file: Record) -> Iterator[Entry]:
     mime = text(file.get("mime"))
     data = text(file.get("data"))
     if mime.startswith("image/"):
-        yield Entry(id=id, kind="notice", text="", label="Image", images=[pixel_size(data)])
+        yield image_entry(id, data)
     elif mime in _SENT_AS_TEXT:
         name = text(file.get("name")) or "file"
         yield Entry(id=id, kind="notice", text=_decoded(data), label=f"Attached {name}")

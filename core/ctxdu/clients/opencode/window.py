@@ -3,7 +3,7 @@
 import os
 
 from ctxdu.clients.models import longest_output_of, window_excludes_output
-from ctxdu.clients.opencode.home import opencode_config
+from ctxdu.clients.opencode.home import CONFIG_NAMES, opencode_config
 from ctxdu.clients.protocol import Run, WindowSize
 from ctxdu.clients.settings import Settings, is_on, layered, project_folders
 from ctxdu.io.values import number, table
@@ -35,7 +35,7 @@ def compaction_point(window: int, run: Run) -> int:
 def _settings(run: Run) -> Settings:
     folders = project_folders(run.folder)
     places = [opencode_config(), *folders, *(folder / ".opencode" for folder in folders)]
-    return layered(place / name for place in places for name in ("opencode.json", "opencode.jsonc"))
+    return layered(place / name for place in places for name in CONFIG_NAMES)
 
 
 def _limits_of(model: str, settings: Settings) -> Settings:

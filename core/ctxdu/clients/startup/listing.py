@@ -59,10 +59,6 @@ def has_fields(site: Site, file: ListedFile, *keys: str) -> bool:
     return not missing
 
 
-def is_on(front: FrontMatter, key: str) -> bool:
-    return front.text(key).lower() in ("true", "yes", "on", "1")
-
-
 def cap_description(site: Site, listed: Listed, most_characters: int) -> None:
     if len(listed.description) <= most_characters:
         return

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io.secrets import masked
-from ctxdu.io.values import spelled, table, text
+from ctxdu.io.values import spelled, table, text, texts
 
 # Chosen: enough to notice a change, and too few to recover a password among the arguments.
 _FINGERPRINT_DIGITS = 4
@@ -104,3 +104,10 @@ def words_in(value: object) -> tuple[str, ...]:
 
 def variables_in(value: object) -> dict[str, str]:
     return {name: spelled(content) for name, content in table(value).items()}
+
+
+def is_filtered_out(config: Mapping[str, Any], only_key: str, never_key: str, tool: str) -> bool:
+    """For a client with one setting that lists the only tools to use, and one for those not to."""
+    if only_key in config and tool not in texts(config[only_key]):
+        return True
+    return tool in texts(config.get(never_key))

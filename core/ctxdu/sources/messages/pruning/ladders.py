@@ -123,7 +123,7 @@ class LadderPlan:
     @property
     def _is_output(self) -> bool:
         tool = self.piece.tool_use
-        return tool is None or tool.action not in ("read", "write", "edit")
+        return tool is None or not tool.works_on_files
 
     def _reason(self) -> str:
         if self.piece.kind == "call":

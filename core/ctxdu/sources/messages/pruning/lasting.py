@@ -72,7 +72,7 @@ def _claim(piece: Piece, repeats: Counter[str], calls: Counter[str]) -> Claim:
     if piece.kind == "text" and piece.role == "user":
         return _claim_of_request(piece.text, is_repeated=repeats[piece.text] > 1)
     tool = piece.tool_use
-    is_file = tool is not None and tool.action in ("read", "write", "edit")
+    is_file = tool is not None and tool.works_on_files
     if piece.kind not in ("text", "result") or is_file:
         return Claim.NONE
     if _STATES_A_CONCLUSION.search(piece.text):
