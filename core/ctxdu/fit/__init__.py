@@ -10,6 +10,7 @@ from ctxdu.fit.shares import resolve_shares
 from ctxdu.fit.start import start_of
 from ctxdu.model import Choices, Context, Item
 from ctxdu.model.fitted import Fit
+from ctxdu.model.text import title_of
 
 
 def fit(context: Context, choices: Choices | None = None) -> Fit:
@@ -55,7 +56,7 @@ def _share_as_cause(name: str, share: int, budget: int | None) -> str:
         return ""
     is_plural = name.endswith("s") and not name.endswith("ss")
     is_over = "are over their" if is_plural else "is over its"
-    return f"; {name.replace('_', ' ')} {is_over} share of {share:,}"
+    return f"; {title_of(name)} {is_over} share of {share:,}"
 
 
 def _joins_break_a_share(weights: Weights, shares: Mapping[str, int]) -> bool:

@@ -32,3 +32,10 @@ def texts(value: Any) -> list[str]:
 
 def spelled(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def as_list(value: Any) -> list[Any]:
+    """For a key that may hold several values, one, or none."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ctxdu.io.limits import MAX_NESTING, MAX_YAML_EXPANSION
 from ctxdu.io.parsing import TOO_DEEP, LocatedMap, unfenced
+from ctxdu.io.values import as_list
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import normal_key
 
@@ -118,8 +119,7 @@ class FrontMatter:
 
     def text(self, key: str) -> str:
         """A field as one line; empty if it is not set."""
-        value = self.fields.get(key)
-        parts = value if isinstance(value, list) else [] if value is None else [value]
+        parts = as_list(self.fields.get(key))
         return " ".join(", ".join(map(str, parts)).split())
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from ctxdu.items.ids import Ids
 from ctxdu.items.results import Result
-from ctxdu.items.standing import Appraisal, Standing, lead_ins_among, verdicts_on
+from ctxdu.items.standing import Appraisal, Standing, appraisals_of, lead_ins_among
 from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
 from ctxdu.shorten.output import without_routine
@@ -52,14 +52,14 @@ def _sizes_and_drop(standing: Standing) -> tuple[_Sizes, Rank]:
 def result_items(results: Sequence[Result]) -> list[Item]:
     """Results, oldest first."""
     ids = Ids("working_memory")
-    appraisals = verdicts_on(results)
+    appraisals = appraisals_of(results)
     needs = lead_ins_among(results)
     for index, needed in enumerate(needs):
         for lead_in in needed:
             is_rule = appraisals[lead_in].standing is Standing.BINDING
             if is_rule and results[lead_in].text.rstrip("*_").endswith(":"):
                 appraisals[index] = appraisals[lead_in]
-    drops = [(*_sizes_and_drop(v.standing)[1], at) for at, v in enumerate(appraisals)]
+    drops = [(*_sizes_and_drop(one.standing)[1], at) for at, one in enumerate(appraisals)]
     newest = len(results) - 1
     if results:
         drops[newest] = (Stage.VITAL_DROP, 1)

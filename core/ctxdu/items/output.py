@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ctxdu.items.results import Result
+from ctxdu.items.results import text_at
 from ctxdu.model import Count, Ladder, Level, Rank, Stage, Step
 from ctxdu.shorten.output import shorten_output, standout_lines, without_routine
 
@@ -33,4 +33,4 @@ def output_ladder(text: str, drop: Rank, level: Level, count: Count) -> Ladder:
         Step(last, reason, partial(down_to, _FEW_WORDS)),
         Step(max(drop, (Stage.VITAL_DROP,)) if has_errors else drop, "no room left"),
     )
-    return Ladder(Result("", "", text).at(level, count), steps)
+    return Ladder(text_at(text, level, count), steps)

@@ -191,3 +191,8 @@ def evenly(result: Result, stage: float, level: Level, count: Count) -> tuple[St
         for cap in _FALLING_CAPS
         if cap < most_tokens
     )
+
+
+def text_at(text: str, level: Level, count: Count) -> str:
+    """A program's output or data, with no head, within the cap of a verbosity."""
+    return Result(name="", head="", body=text).at(level, count)

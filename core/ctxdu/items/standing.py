@@ -48,7 +48,7 @@ class Appraisal(NamedTuple):
 _ORDINARY = Appraisal(Standing.ORDINARY, "newer results need the room")
 
 
-def verdicts_on(results: Sequence[Result]) -> list[Appraisal]:
+def appraisals_of(results: Sequence[Result]) -> list[Appraisal]:
     texts = [as_text(result.body) for result in results]
     appraisals = list(map(_on_its_own, results, texts))
     _find_routine(texts, appraisals)

@@ -114,53 +114,36 @@ class EditFinder:
         name = text_of(next(filter(None, named), None))
         if not name and holder.type == "assignment_expression":
             name = text_of(holder.child_by_field_name("left")).rpartition(".")[2]
+
+        def rest_of_body(start: int, replacement: bytes, detail: Detail) -> Edit:
+            return Edit(
+                start=start,
+                end=body.end_byte,
+                replacement=replacement,
+                detail=detail,
+                function=name,
+                owners=owners,
+            )
+
         if not self.language.is_indented:
             is_block = self._source[body.start_byte] == ord("{")
             stub = b"{ ... }" if is_block else b"..."
             longest_kept = len(stub) if is_block else _SHORT_EXPRESSION
             if body.end_byte - body.start_byte > longest_kept:
-                yield Edit(
-                    start=body.start_byte,
-                    end=body.end_byte,
-                    replacement=stub,
-                    detail=Detail.BODIES,
-                    function=name,
-                    owners=owners,
-                )
+                yield rest_of_body(body.start_byte, stub, Detail.BODIES)
             return
         colon = next(
             (child.end_byte for child in function.children if child.type == ":"), body.start_byte
         )
         first = body.named_child(0) if body.named_child_count else None
         if first is None or not _is_docstring(first):
-            yield Edit(
-                start=colon,
-                end=body.end_byte,
-                replacement=b" ...",
-                detail=Detail.BODIES,
-                function=name,
-                owners=owners,
-            )
+            yield rest_of_body(colon, b" ...", Detail.BODIES)
             return
-        yield Edit(
-            start=colon,
-            end=body.end_byte,
-            replacement=b" ...",
-            detail=Detail.DOCS,
-            function=name,
-            owners=owners,
-        )
+        yield rest_of_body(colon, b" ...", Detail.DOCS)
         if body.named_child_count > 1:
             line_start = self._source.rfind(b"\n", 0, first.start_byte)
             indent = self._source[line_start : first.start_byte] if line_start >= colon else b"; "
-            yield Edit(
-                start=first.end_byte,
-                end=body.end_byte,
-                replacement=indent + b"...",
-                detail=Detail.BODIES,
-                function=name,
-                owners=owners,
-            )
+            yield rest_of_body(first.end_byte, indent + b"...", Detail.BODIES)
 
     def _comment_edit(self, comment: "Node") -> Edit:
         """A comment on a line of its own takes the line with it."""

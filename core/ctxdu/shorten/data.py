@@ -73,10 +73,10 @@ def shorten_json(value: Any, room: int, count: Count, detail: int | None = None)
     whole = as_json(value)
     if detail is None and count(whole) <= room:
         return whole
-    pruner = _DataCutter()
+    cutter = _DataCutter()
 
     def text_at(level: int, extra: int = 0) -> str:
-        return as_json(pruner.prune(value, level - _HEAD_START, iter(range(extra))))
+        return as_json(cutter.prune(value, level - _HEAD_START, iter(range(extra))))
 
     most = _HEAD_START + (detail or len(whole) * _CHARACTERS_PER_ENTRY)
     level = largest(most, lambda n: count(text_at(n)) <= room, guess=_HEAD_START)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ctxdu.io.parsing import kind_of
+from ctxdu.io.values import as_list
 from ctxdu.model.amounts import parse_amount
 from ctxdu.model.errors import InputError, suggestion
 from ctxdu.model.text import normal_key
@@ -50,8 +51,7 @@ class Fields:
 
     def texts(self, key: str) -> tuple[str, ...]:
         """A list of texts, or one."""
-        value = self.values.get(key)
-        entries = value if isinstance(value, list) else [] if value is None else [value]
+        entries = as_list(self.values.get(key))
         if any(isinstance(entry, dict | list) for entry in entries):
             raise self.error(
                 key, "expected a list of texts; quote any that holds a colon or a brace"

@@ -70,9 +70,9 @@ def presets_in(settings: Fields) -> dict[str, Preset]:
     for name in presets.values:
         one = presets.section(name, ("phase", "why", "preserve", "discard"))
         found[name] = Preset(
-            one.text("phase") or "",
-            one.text("why") or "",
-            one.texts("preserve"),
-            one.texts("discard"),
+            phase=one.text("phase") or "",
+            why=one.text("why") or "",
+            preserve=one.texts("preserve"),
+            discard=one.texts("discard"),
         )
     return found

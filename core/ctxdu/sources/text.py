@@ -10,7 +10,7 @@ from ctxdu.items.document import document_items
 from ctxdu.items.ids import Ids
 from ctxdu.items.layout import sections_cut
 from ctxdu.items.plan_steps import CHECKBOX, PlanStep, plan_from_markdown
-from ctxdu.items.results import Result, is_step_result
+from ctxdu.items.results import is_step_result, text_at
 from ctxdu.model import Component, Context, Count, Item, Ladder, Level, Renditions, Stage, Step
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Usage
@@ -38,11 +38,13 @@ def read(text: str, name: str, options: Options, parsed: object = None) -> Conte
     _refuse_would_be_transcript(parsed, name, options)
     data = json_in(text)
     if code := parsed_code(text, name):
-        items = [Item("text/code", name, text, partial(_code_ladder, code, name), name)]
+        ladder = partial(_code_ladder, code, name)
+        items = [Item(id="text/code", label=name, text=text, ladder=ladder, origin=name)]
     elif data is None:
         items = document_items(text, Ids("text"), name)
     else:
-        items = [Item("text/json", "JSON document", text, partial(_json_ladder, text, data), name)]
+        ladder = partial(_json_ladder, text, data)
+        items = [Item(id="text/json", label="JSON document", text=text, ladder=ladder, origin=name)]
     tokenizer = options.tokenizer or tokenizer_named(DEFAULT_TOKENIZER)
     assemble = partial(_assemble, items)
     components = (Component("text", tuple(items)),)
@@ -85,7 +87,7 @@ def _json_ladder(text: str, data: object, level: Level, count: Count) -> Ladder:
         ),
         Step((Stage.VITAL_DROP,), "no room left"),
     )
-    return Ladder(Result("", "", text).at(level, count), steps)
+    return Ladder(text_at(text, level, count), steps)
 
 
 def _code_ladder(code: Code, name: str, level: Level, count: Count) -> Ladder:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ctxdu.fit import fit
 from ctxdu.items.results import step_result
-from ctxdu.items.standing import verdicts_on
+from ctxdu.items.standing import appraisals_of
 from ctxdu.model import Choices, SummaryVerbosity
 from ctxdu.model.options import Options
 from ctxdu.outputs.report import report_data
@@ -116,7 +116,7 @@ def test_the_default_order_of_cuts(data, budget):
     if dropped := sum(row.action == "drop" for row in skills):
         assert not any(":" in row.text for row in skills)
         assert dropped == len(skills) or f"and {dropped} more\n" in fitted.text
-    verdicts = verdicts_on(list(map(step_result, data["working_memory"])))
+    verdicts = appraisals_of(list(map(step_result, data["working_memory"])))
     older = [(verdict.standing, row) for verdict, row in zip(verdicts, memory[:-1], strict=False)]
     by_worth = [row for _, row in sorted(older, key=lambda pair: pair[0])]
     gone = [row.action == "drop" for row in [*by_worth, *memory[-1:]]]

@@ -35,7 +35,8 @@ class ItemReader:
         entry = Entry(id=self._next_id(), kind="summary", text=words)
         if not words:
             entry.unlogged = len(encrypted) // _ENCRYPTED_CHARACTERS_PER_TOKEN or _TYPICAL_SUMMARY
-            entry.stretch, entry.note = _LARGEST_SUMMARY, "encrypted"
+            entry.stretch = _LARGEST_SUMMARY
+            entry.note = "encrypted"
         return entry
 
     def communication(self, sent: Record) -> Entry:
@@ -49,7 +50,8 @@ class ItemReader:
         return str(self._entries)
 
     def entries_of(self, item: Record) -> Iterator[Entry]:
-        kind, id = text(item.get("type")), self._next_id()
+        kind = text(item.get("type"))
+        id = self._next_id()
         call_id = text(item.get("call_id"))
         if kind == "message":
             for part in tables(item.get("content")):
@@ -94,14 +96,14 @@ class ItemReader:
         words = "".join(text(part.get("text")) for part in parts) if parts else spelled(output)
         status = _EXIT_STATUS.search(words[:400]) or _EXIT_STATUS.search(words[-80:])
         images = [pixel_size(part["image_url"]) for part in parts if "image_url" in part]
-        tool, failed = self._tools.get(call_id), bool(status and status[1] != "0")
+        tool = self._tools.get(call_id)
         return Entry(
             id=call_id,
             kind="result",
             text=words,
             tool=tool,
             call_id=call_id,
-            failed=failed,
+            failed=bool(status and status[1] != "0"),
             images=images,
             answers=answers_in(tool, words),
             is_interruption=bool(_REFUSAL.search(words[:80])),

@@ -84,7 +84,8 @@ class CodexReader:
             return
         if thread.session == payload.get("id"):
             return
-        thread.session, thread.folder = text(payload.get("id")), text(payload.get("cwd"))
+        thread.session = text(payload.get("id"))
+        thread.folder = text(payload.get("cwd"))
         thread.version = text(payload.get("cli_version"))
         thread.branch = text(table(payload.get("git")).get("branch"))
         thread.snapshot = {"tools": payload.get("dynamic_tools")}
@@ -92,7 +93,8 @@ class CodexReader:
         self._base = (
             [Entry(id="base", kind="system", text=prompt, label="System prompt")] if prompt else []
         )
-        thread.events, self._pending = [*self._base], []
+        thread.events = [*self._base]
+        self._pending = []
         self._first_ancestor = text(payload.get("forked_from_id")) or thread.session
         self._replay = Replay(payload, timestamp)
         if payload.get("history_base"):
@@ -110,7 +112,8 @@ class CodexReader:
         thread.warnings += bases.warnings
 
     def _read_event(self, payload: Record, timestamp: object, is_inherited: bool) -> None:
-        kind, thread = payload.get("type"), self._thread
+        kind = payload.get("type")
+        thread = self._thread
         info = table(payload.get("info")) if kind == "token_count" else payload
         thread.window = number(info.get("model_context_window")) or thread.window
         usage = table(info.get("last_token_usage"))

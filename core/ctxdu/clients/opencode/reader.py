@@ -86,7 +86,8 @@ class OpenCodeReader:
     def _read_message(
         self, info: Record, parts: list[Record], request: Record, starts: dict[str, int]
     ) -> None:
-        thread, is_user = self._thread, info.get("role") == "user"
+        thread = self._thread
+        is_user = info.get("role") == "user"
         entries = [entry for part in parts for entry in self._entries_of(part, is_user)]
         call = None if is_user else call_of(info, self._header)
         if call:

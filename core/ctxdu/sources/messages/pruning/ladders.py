@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from ctxdu.items.results import Result
+from ctxdu.items.results import text_at
 from ctxdu.model import Count, Ladder, Level, Rank, Step
 from ctxdu.shorten.output import standout_lines, without_routine
 from ctxdu.sources.messages.piece import Piece
@@ -54,7 +54,7 @@ class LadderPlan:
             steps.append(self.drop)
         top = piece.text
         if level and piece.kind == "result" and piece.can_shorten:
-            top = Result("", "", piece.text).at(level, count)
+            top = text_at(piece.text, level, count)
         return Ladder(top, tuple(step for step in steps if step.rank[0] <= self.last_phase))
 
     def _shortenings(self, count: Count) -> Iterator[Step]:

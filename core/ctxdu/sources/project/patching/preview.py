@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -17,7 +17,6 @@ from ctxdu.sources.project.patching.refusal import RefusedError
 from ctxdu.sources.project.patching.savings import ranked
 
 _REVISIONS_REMEMBERED = 8  # Chosen: enough for undo, and for a change of budget or pin.
-Ids = frozenset[str]
 
 
 def with_remedies(context: Context, project: Project) -> Context:
@@ -33,13 +32,17 @@ def with_remedies(context: Context, project: Project) -> Context:
     return replace(context, facts=context.facts._replace(review=review))
 
 
-def _patch(project: Project, findings: Sequence[Finding], remedies: Ids) -> Patch:
+def _patch(project: Project, findings: Sequence[Finding], remedies: frozenset[str]) -> Patch:
     chosen = [finding for finding in findings if finding.id in remedies]
     return plan_of(project, chosen).patch(chosen)
 
 
 def _revise(
-    project: Project, context: Context, findings: Sequence[Finding], remedies: Ids, drops: Ids
+    project: Project,
+    context: Context,
+    findings: Sequence[Finding],
+    remedies: frozenset[str],
+    drops: frozenset[str],
 ) -> Revision:
     chosen = [finding for finding in findings if finding.id in remedies]
     plan = plan_of(project, chosen)
@@ -70,7 +73,7 @@ def _revise(
 
 
 def _by_earlier_id(
-    before: Sequence[Item], after: Sequence[Item], gone: Ids | tuple[()]
+    before: Sequence[Item], after: Sequence[Item], gone: Collection[str]
 ) -> dict[str, str]:
     """The new texts under the old ids. Text that was not loaded before joins the item above it."""
     texts = dict.fromkeys((item.id for item in before), "")
