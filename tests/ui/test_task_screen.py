@@ -1,5 +1,9 @@
 import re
 
+import pytest
+
+from ctxdu.inspection import Inspection, Source
+from ctxdu.inspection.places import destinations_from
 from ctxdu.model.options import Options
 from support import DEMO
 from support.pilot import in_event_loop, opened
@@ -13,3 +17,10 @@ async def test_the_task_picker_lists_ready_tasks_first():
         assert re.findall(r"TASK-00(\d)", user.screen())[:3] == ["5", "3", "4"]
         await user.press("enter")
         await user.sees("ctxdu TASK-005 Apply a change")
+
+
+@pytest.mark.parametrize("role", ["orchestrator", "Orchestrator", "@coordinator"])
+def test_a_task_picked_from_the_orchestrators_view_opens_as_that_task(role):
+    here = Inspection(Source(str(DEMO / "work-folder")), Options(role=role))
+    first = destinations_from(here, here.load())[0]
+    assert first.inspection.load().facts.assignment.task == "TASK-005"

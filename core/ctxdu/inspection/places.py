@@ -95,12 +95,14 @@ def _whole_folder(folder: Path, here: Inspection) -> list[Destination]:
 def _tasks(folder: Path, here: Inspection) -> list[Destination]:
     """Ready tasks first."""
     from ctxdu.sources.task.locate import work_folders
+    from ctxdu.sources.task.settings import role_named
 
     try:
         folders = work_folders(folder)
+        is_orchestrator = role_named(here.options.role).kind == "orchestrator"
     except CtxduError:
         return []
-    role = None if "orchestrat" in (here.options.role or "") else here.options.role
+    role = None if is_orchestrator else here.options.role
     tasks = []
     for work in folders:
         prefix = f"{work.path.name}: " if len(folders) > 1 else ""
