@@ -45,9 +45,8 @@ def _is_superseded(row: FittedItem, result: Fit) -> bool:
     item = row.item
     if item.waste not in _LEAST_SAVING or row.saving < _LEAST_SAVING[item.waste]:
         return False
-    return not names_a_temporary_path(
-        item.facets.get("file", item.label)
-    ) and not _is_of_a_file_in_use(item, result)
+    is_temporary = names_a_temporary_path(item.facets.get("file", item.label))
+    return not is_temporary and not _is_of_a_file_in_use(item, result)
 
 
 def _is_of_a_file_in_use(item: Item, result: Fit) -> bool:

@@ -31,6 +31,7 @@ _STEPS = {
 # Chosen: more than these is a log, and no longer a help.
 _MOST_FILES_READ = 20
 _MOST_COMMANDS = 10
+_MOST_DELEGATED = 10
 # In tokens. Chosen: what the work has overtaken may take a tenth of the usual budget, or less.
 _MOST_OF_A_STALE_SUMMARY = 800
 _MOST_OF_A_SPENT_PLAN = 400
@@ -77,17 +78,14 @@ class Sections:
         return [self._document(head, work.instructions, handoff_order.DOCUMENT, order=2)]
 
     def delegated(self) -> list[Item]:
-        return self.make.listed(self._work.delegated[-_MOST_COMMANDS:], handoff_order.FILE_EDITED)
+        return self.make.listed(self._work.delegated[-_MOST_DELEGATED:], handoff_order.FILE_EDITED)
 
     def state(self) -> list[Item]:
         work = self._work
         items = []
         if work.approved and not is_same_request(work.approved, work.latest_request):
-            items.append(
-                self._said(
-                    "A go-ahead that the user gave:", work.approved.text, handoff_order.VITAL
-                )
-            )
+            head = "A go-ahead that the user gave:"
+            items.append(self._said(head, work.approved.text, handoff_order.VITAL))
         if work.latest_request and not is_same_request(work.goal, work.latest_request):
             head = "The user's latest request:"
             text = work.latest_request.text
@@ -192,9 +190,8 @@ class Sections:
 
     def files_edited(self) -> list[Item]:
         edited = [self._edited_file(path) for path in self._work.ever_edited]
-        return self.make.listed(edited[:1], handoff_order.PLACE) + self.make.listed(
-            edited[1:], handoff_order.FILE_EDITED
-        )
+        latest = self.make.listed(edited[:1], handoff_order.PLACE)
+        return latest + self.make.listed(edited[1:], handoff_order.FILE_EDITED)
 
     def requests_since_goal(self) -> list[Item]:
         _, since = requests_around_goal(self._work, self.dropped)
@@ -243,20 +240,16 @@ class Sections:
     ) -> Item:
         return self.make.one(text, cuts, order=order, head=f"{head}\n", frame=_set_apart, most=most)
 
-    def _document(self, head: str, text: str, cuts: Sequence[Trim], order: int = 0) -> Item:
+    def _document(
+        self, head: str, text: str, cuts: Sequence[Trim], order: int = 0, most: int | None = None
+    ) -> Item:
+        head += "\n"
         return self.make.one(
-            text, cuts, order=order, head=f"{head}\n", shorten=shorten_markdown, frame=fenced
+            text, cuts, order=order, head=head, shorten=shorten_markdown, frame=fenced, most=most
         )
 
     def _overtaken(self, head: str, text: str, most: int) -> Item:
-        return self.make.one(
-            text,
-            handoff_order.STALE_DOCUMENT,
-            head=f"{head}\n",
-            shorten=shorten_markdown,
-            frame=fenced,
-            most=most,
-        )
+        return self._document(head, text, handoff_order.STALE_DOCUMENT, most=most)
 
     def _oldest_cut_first(
         self, texts: Sequence[str], cuts: Sequence[Trim], most: int | None = None

@@ -82,9 +82,7 @@ def _pressure(situation: Situation) -> str:
 
 
 def _is_filling_fast(situation: Situation) -> bool:
-    calls_left = _calls_left(situation)
-    has_few_calls = calls_left is not None and calls_left <= _FEW_CALLS
-    return has_few_calls and _share(situation) >= _FILLING_SHARE / 2
+    return _fills_within(_FEW_CALLS, situation) and _share(situation) >= _FILLING_SHARE / 2
 
 
 def _why_there_is_no_hurry(situation: Situation) -> str:
@@ -106,6 +104,11 @@ def _calls_left(situation: Situation) -> int | None:
     return room // situation.growth_per_call
 
 
+def _fills_within(calls: int, situation: Situation) -> bool:
+    calls_left = _calls_left(situation)
+    return calls_left is not None and calls_left <= calls
+
+
 def _payback_calls(situation: Situation) -> int | None:
     """A compaction reads the prompt, writes a summary and fills the cache anew. Then it saves."""
     cache = situation.cache
@@ -124,9 +127,7 @@ def _payback_calls(situation: Situation) -> int | None:
 def _is_urgent(situation: Situation) -> bool:
     if _share(situation) >= _URGENT_SHARE:
         return True
-    calls_left = _calls_left(situation)
-    is_filling_fast = calls_left is not None and calls_left <= _URGENT_CALLS
-    return is_filling_fast and _share(situation) >= _FILLING_SHARE
+    return _fills_within(_URGENT_CALLS, situation) and _share(situation) >= _FILLING_SHARE
 
 
 def _has_just_compacted(situation: Situation) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
 from ctxdu.model.review import Patch
 from ctxdu.outputs.wording import figure
@@ -10,7 +11,7 @@ from ctxdu.outputs.wording import figure
 def patch_summary(patch: Patch, after: Fit) -> str:
     if not patch.text:
         return "No remedy here can be a patch."
-    remedies = "1 remedy" if len(patch.applied) == 1 else f"{len(patch.applied):,} remedies"
+    remedies = counted(len(patch.applied), "remedy", "remedies")
     before = figure(after.used, after.is_estimate)
     return f"{remedies}: {before} → {figure(after.fitted, after.is_estimate)} tokens"
 

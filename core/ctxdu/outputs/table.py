@@ -59,8 +59,8 @@ def _allocation(result: Fit, top: int | None, by_carried: bool) -> Iterator[Tabl
     for component in result.components:
         if result.context.is_window and not component.items:
             continue
-        name, cells = title_of(component.name), _figures(result, component)
-        yield TableRow(name, cells, _standing(result, component))
+        cells = _figures(result, component)
+        yield TableRow(title_of(component.name), cells, _standing(result, component))
         rows = in_order(component)
         shown = len(rows) if top is None or len(rows) == top + 1 else top
         for row in rows[:shown]:

@@ -30,9 +30,12 @@ def columns(result: Fit) -> list[str]:
 def figures(result: Fit, subject: Fit | FittedComponent | FittedItem) -> list[str]:
     """The cells under `columns` for the total, a component or an item."""
     if isinstance(subject, FittedItem):
-        used, budget, estimate = subject.tokens, "", subject.basis == "estimated"
+        used = subject.tokens
+        budget = ""
+        estimate = subject.basis == "estimated"
     else:
-        used, budget = subject.used, figure(subject.budget)
+        used = subject.used
+        budget = figure(subject.budget)
         estimate = subject.is_estimate if isinstance(subject, Fit) else is_estimate(subject)
     middle = [figure(subject.requested, estimate)] if result.verbosity else []
     return [figure(used, estimate), *middle, budget, figure(subject.fitted, estimate)]
@@ -49,12 +52,12 @@ def standing(result: Fit, subject: Fit | FittedComponent) -> str:
 def fate(row: FittedItem, width: int | None = None) -> str:
     """What happens to an item, and why. If that is wider than `width`, the why matters more."""
     if row.action == "keep":
-        what, why = "", row.item.note
+        what = ""
     elif row.action == "shorten":
-        what, why = "shortened: ", row.reason
+        what = "shortened: "
     else:
-        what, why = "dead weight: " if row.item.waste else "dropped: ", row.reason
-
+        what = "dead weight: " if row.item.waste else "dropped: "
+    why = row.item.note if row.action == "keep" else row.reason
     whole = " · ".join(filter(None, (_guard_of(row), what + why)))
     if width is None or len(whole) <= width:
         return whole
@@ -68,14 +71,13 @@ def _guard_of(row: FittedItem) -> str:
 
 
 def settings(result: Fit) -> list[str]:
-    tokenizer, transcript = result.context.tokenizer, result.context.facts.transcript
+    tokenizer = result.context.tokenizer
     counting = tokenizer.name if tokenizer.exact else f"{tokenizer.name} (estimate)"
+    if transcript := result.context.facts.transcript:
+        counting = transcript.model or transcript.client
+    words = [counting, f"verbosity: {result.verbosity.value if result.verbosity else 'full'}"]
     review = result.context.facts.review
-    return [
-        *([review.client] if review else []),
-        transcript.model or transcript.client if transcript else counting,
-        f"verbosity: {result.verbosity.value if result.verbosity else 'full'}",
-    ]
+    return [review.client, *words] if review else words
 
 
 def has_carried(result: Fit) -> bool:

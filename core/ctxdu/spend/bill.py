@@ -11,7 +11,8 @@ from ctxdu.spend.prices import spend_of
 
 def with_bill(context: Context) -> Context:
     """The context as it was, unless its source records calls."""
-    log, usage = context.facts.calls, context.facts.usage
+    log = context.facts.calls
+    usage = context.facts.usage
     if log is None or usage is None:
         return context
     bill = Bill(spend=None, breaks=(), cache=_cache_of(log, usage.used))

@@ -10,6 +10,7 @@ from ctxdu_tui.ui.look import Palette
 
 _LIMIT = "│"
 _SHADES = "█▓▒"
+_LOW_BLOCK = "▆"  # The bars of single parts stand in rows, and this keeps them apart.
 
 
 def bar(
@@ -52,9 +53,9 @@ def gauge(share: float, *, width: int, colour: str, palette: Palette, track: boo
     filled = min(width, round(share * width))
     if 0 < share < 1:
         filled = max(1, min(filled, width - 1) if track else filled)
-    text = Text.assemble((_block([share]) * filled, colour))
+    text = Text.assemble((_LOW_BLOCK * filled, colour))
     if track:
-        free = _block([share]) if _has_colour() else "░"
+        free = _LOW_BLOCK if _has_colour() else "░"
         text.append(free * (width - filled), palette.faint)
     return text
 
@@ -78,9 +79,8 @@ def _filled_cells(
     return cells
 
 
-def _block(parts: Sequence[object]) -> str:
-    """The bars of single parts stand in rows, where a lower block keeps them apart."""
-    return "█" if len(parts) > 1 else "▆"
+def _block(parts: Sequence[tuple[str, int]]) -> str:
+    return "█" if len(parts) > 1 else _LOW_BLOCK
 
 
 def _has_colour() -> bool:
