@@ -133,7 +133,7 @@ def test_an_inexact_tokenizer_gives_estimates_and_rows_still_add_up():
 def test_a_ticked_remedy_takes_its_text_out_of_all_but_pinned_items():
     cuts = (("a", "aaa"), ("b", "b" * 10), ("c", "ccc"), ("d", "not in it"))
     finding = SimpleNamespace(id="f", code="said-twice", cuts=cuts)
-    facts = Facts(review=SimpleNamespace(findings=[finding]))
+    facts = Facts(review=SimpleNamespace(findings=[finding], revise=None))
     source = context(*(item(letter, 10) for letter in "abcd"), facts=facts)
     assert fit(source).fitted == 40
     result = fit(source, Choices(remedies=frozenset("f"), pins=frozenset("c")))
