@@ -76,7 +76,8 @@ class Draft:
         reasons = {}
         ticked = []
         for finding in context.facts.findings:
-            is_pinned = any(id in self._pins for id, _ in finding.cuts)
+            cut_ids = {id for id, _ in finding.cuts}
+            is_pinned = bool(cut_ids) and cut_ids <= self._pins
             if finding.id in choices.remedies and not is_pinned:
                 ticked.append(finding)
                 reason = f"remedy for {finding.code.replace('-', ' ')}"
