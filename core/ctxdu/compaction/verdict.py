@@ -3,6 +3,7 @@
 import math
 
 from ctxdu.compaction.forecast import TYPICAL_SUMMARY
+from ctxdu.model.amounts import thousands
 from ctxdu.model.verdict import Advice, Situation, Verdict
 from ctxdu.spend.cache import write_rate
 
@@ -75,7 +76,7 @@ def _pressure(situation: Situation) -> str:
     if _is_urgent(situation):
         return "Auto-compaction is near"
     if situation.used >= _COSTLY_SIZE:
-        return f"Each call costs {situation.used // 1000}k tokens"
+        return f"Each call costs {thousands(situation.used)} tokens"
     if _share(situation) >= _FILLING_SHARE or _is_filling_fast(situation):
         return "Room is running low"
     return ""

@@ -27,6 +27,11 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def thousands(tokens: int) -> str:
+    """Rounded down, as in `12k`."""
+    return f"{tokens // 1000}k" if tokens >= 1000 else str(tokens)
+
+
 def parse_amount(value: object) -> int:
     """A number of tokens from `8000`, `8,000`, `8k` or `1.5m`."""
     match = _AMOUNT.fullmatch(str(value).strip())

@@ -9,6 +9,7 @@ from ctxdu.model.facts import Link
 from ctxdu.model.spend import Spend
 from ctxdu.model.verdict import Verdict
 
+IN_USE_SECONDS = 3600  # Chosen: after an hour's silence, the user has moved on.
 DEFAULT_SINCE = "7d"
 _SECONDS_IN = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _PERIOD = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([mhdw])")

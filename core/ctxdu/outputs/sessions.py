@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -11,6 +10,7 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import Ranking, SessionRow, Sessions
 from ctxdu.model.spend import Spend, rounded_cost
 from ctxdu.model.text import well_formed
+from ctxdu.outputs.spend import dollars, utc_time
 from ctxdu.outputs.verdict import action_words
 
 SESSION_COLUMNS = (
@@ -44,7 +44,7 @@ def sessions_json(sessions: Sessions, ranking: Ranking | None = None) -> str:
     return msgspec.json.format(well_formed(compact), indent=2) + "\n"
 
 
-def _sessions_data(sessions: Sessions, ranking: Ranking | None = None) -> dict[str, Any]:
+def _sessions_data(sessions: Sessions, ranking: Ranking | None) -> dict[str, Any]:
     data = {
         "schema": 1,
         "kind": "sessions",
@@ -82,12 +82,8 @@ def _row_data(row: SessionRow) -> dict[str, Any]:
 
 
 def _iso_time(moment: float | None) -> str | None:
-    if moment is None:
-        return None
-    try:
-        return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    except (ValueError, OverflowError, OSError):  # A damaged log can give any number.
-        return None
+    when = utc_time(moment)
+    return when.strftime("%Y-%m-%dT%H:%M:%SZ") if when else None
 
 
 def session_cells(
@@ -151,9 +147,7 @@ def verdict_words(row: SessionRow) -> str:
 def price(cost: float | None) -> str:
     if cost is None:
         return "?"
-    if 0 < cost < 0.005:
-        return "<$0.01"
-    return f"${cost:,.2f}" if cost < 100 else f"${cost:,.0f}"
+    return dollars(cost) if cost < 100 else f"${cost:,.0f}"
 
 
 def price_of(spend: Spend) -> str:

@@ -82,7 +82,7 @@ def cache_words(cache: CacheState, now: float) -> str:
         return f"next call {price} if uncached" if price else ""
     if not cache.is_warm(now):
         return f"cache expired, next call {price}" if price else "cache expired"
-    until = _moment(cache.expires_at)
+    until = utc_time(cache.expires_at)
     if until is None:
         return ""
     return f"cached until {until.astimezone():%H:%M}" + (f", then {price}" if price else "")
@@ -98,7 +98,7 @@ def spend_data(bill: Bill) -> dict[str, Any] | None:
 def cache_data(cache: CacheState | None) -> dict[str, Any] | None:
     if cache is None:
         return None
-    until = None if cache.expires_at is None else _moment(cache.expires_at)
+    until = utc_time(cache.expires_at)
     return {
         "lifetime": cache.lifetime,
         "expires_at": until.isoformat(timespec="seconds") if until else None,
@@ -107,8 +107,10 @@ def cache_data(cache: CacheState | None) -> dict[str, Any] | None:
     }
 
 
-def _moment(seconds: float) -> datetime | None:
-    """None for a damaged time, beyond the calendar."""
+def utc_time(seconds: float | None) -> datetime | None:
+    """None also for a damaged time, beyond the calendar."""
+    if seconds is None:
+        return None
     try:
         return datetime.fromtimestamp(seconds, UTC)
     except (OverflowError, ValueError, OSError):

@@ -1,10 +1,11 @@
 """The status line's text."""
 
+from ctxdu.model.amounts import thousands
 from ctxdu.model.reading import Reading
 from ctxdu.model.text import one_line
 from ctxdu.model.verdict import Verdict
 from ctxdu.outputs.spend import cache_words
-from ctxdu.outputs.verdict import action_words, payback, thousands
+from ctxdu.outputs.verdict import action_words, payback
 
 _LABEL_WIDTH = 48
 _QUICK_PAYBACK = 10  # Chosen: within one ordinary turn, so worth the room even with no hurry.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ctxdu.model.amounts import counted
+from ctxdu.model.amounts import counted, thousands
 from ctxdu.model.verdict import Advice, Verdict
 from ctxdu.outputs.spend import next_message_words
 
@@ -42,7 +42,7 @@ def calls_left(verdict: Verdict) -> str:
         return "no calls left"
     if calls > _MOST_CALLS_SHOWN:
         return f"{_MOST_CALLS_SHOWN}+ calls left"
-    return f"~{calls} {'call' if calls == 1 else 'calls'} left"
+    return f"~{counted(calls, 'call')} left"
 
 
 def payback(verdict: Verdict) -> str:
@@ -75,7 +75,3 @@ def verdict_data(verdict: Verdict) -> dict[str, Any]:
         "calls_left": verdict.calls_left,
         "payback_calls": verdict.payback_calls,
     }
-
-
-def thousands(tokens: int) -> str:
-    return f"{tokens // 1000}k" if tokens >= 1000 else str(tokens)

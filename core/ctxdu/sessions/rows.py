@@ -7,22 +7,19 @@ from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Thread
 from ctxdu.clients.found import Found
 from ctxdu.clients.outline import Mark
-from ctxdu.clients.protocol import WindowSize
 from ctxdu.compaction.forecast import TYPICAL_HANDOFF, TYPICAL_SUMMARY
 from ctxdu.compaction.verdict import judge
-from ctxdu.io.state import Store, has_stores
+from ctxdu.io.state import has_stores
 from ctxdu.model.amounts import counted
-from ctxdu.model.sessions import SessionRow, project_of
+from ctxdu.model.sessions import IN_USE_SECONDS, SessionRow, project_of
 from ctxdu.model.text import well_formed
 from ctxdu.model.verdict import Situation
 from ctxdu.sessions.digest import Digest, as_title
 from ctxdu.sessions.reading import Digested
-from ctxdu.sources.transcript.window import limits_of
+from ctxdu.sources.transcript.window import limits_of, reported_window
 
 # Chosen. A turn whose log has been silent for longer was probably abandoned.
 _LONGEST_SILENCE = 10 * 60
-# Chosen. However full an older transcript is, nobody is about to be interrupted in it.
-_IN_USE_SECONDS = 60 * 60
 
 
 def rows_of(found: Found, reading: Digested) -> list[SessionRow]:
@@ -52,7 +49,7 @@ def as_of(row: SessionRow, now: float) -> SessionRow:
     urgency = row.fullness or 0
     if row.verdict and (row.verdict.is_urgent or row.verdict.action != "continue"):
         urgency += 1
-    if silence < _IN_USE_SECONDS:
+    if silence < IN_USE_SECONDS:
         urgency += 3
     return replace(row, is_working=row.is_working and silence < _LONGEST_SILENCE, urgency=urgency)
 
@@ -97,8 +94,7 @@ def _limits(found: Found, digest: Digest, recent: list[Mark], model: str) -> tup
         version=digest.version,
         folder=digest.folder,
     )
-    remembered = Store(Path(found.link.path)).read(repair=False).window if has_stores() else None
-    reported = WindowSize(remembered, "reported to the status line") if remembered else None
+    reported = reported_window(Path(found.link.path)) if has_stores() else None
     limits = limits_of(thread, recent, model, reported)
     return limits.window.tokens, limits.compacts_at
 

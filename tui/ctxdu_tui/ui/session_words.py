@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from ctxdu.model.amounts import counted
-from ctxdu.model.sessions import SessionRow
+from ctxdu.model.amounts import counted, thousands
+from ctxdu.model.sessions import IN_USE_SECONDS, SessionRow
 from ctxdu.outputs import sessions as output
 from ctxdu_tui.ui.advice import Advice
-
-_CURRENT_SECONDS = 3600  # Chosen: after an hour's silence, the user has moved on.
 
 
 def duration(seconds: float) -> str:
@@ -19,11 +17,11 @@ def tokens_in_brief(tokens: int) -> str:
     for size, unit in ((1e9, "B"), (1e6, "M")):
         if tokens >= size:
             return f"{tokens / size:.1f}{unit}"
-    return f"{tokens // 1000}k" if tokens >= 1000 else str(tokens)
+    return thousands(tokens)
 
 
 def is_current(row: SessionRow, now: float) -> bool:
-    return row.is_working or now - row.last_active < _CURRENT_SECONDS
+    return row.is_working or now - row.last_active < IN_USE_SECONDS
 
 
 def needs_room(row: SessionRow, now: float) -> bool:

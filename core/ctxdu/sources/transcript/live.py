@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Event, Thread, entries_in
 from ctxdu.clients.fixed_part import FixedPartEvidence, FixedPiece
-from ctxdu.clients.protocol import WindowSize
-from ctxdu.io.state import Store
 from ctxdu.model import Context, Renditions, Tokenizer
 from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
@@ -26,7 +24,7 @@ from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_cal
 from ctxdu.sources.transcript.refusals import refuse_if_not_understood
 from ctxdu.sources.transcript.replay import keep_ledger
 from ctxdu.sources.transcript.timeline import call_log, moments, until_call
-from ctxdu.sources.transcript.window import Limits, limits_for_window, limits_of
+from ctxdu.sources.transcript.window import Limits, limits_for_window, limits_of, reported_window
 
 if TYPE_CHECKING:
     from ctxdu.tokens.count_cache import CountCache
@@ -140,11 +138,7 @@ class LiveTranscript:
     def _limits(self, thread: Thread, recent: list[Event], model: str, options: Options) -> Limits:
         if options.window:
             return limits_for_window(options.window, thread, model)
-        remembered = Store(self.follower.path).read(repair=False).window
-        if remembered:
-            reported = WindowSize(tokens=remembered, source="reported to the status line")
-            return limits_of(thread, recent, model, reported)
-        return limits_of(thread, recent, model)
+        return limits_of(thread, recent, model, reported_window(self.follower.path))
 
     def _events(self, thread: Thread, at: int | None) -> list[Event]:
         if at is None:

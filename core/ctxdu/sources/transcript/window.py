@@ -4,12 +4,14 @@ The transcript's own latest evidence comes first, then the client's settings, th
 """
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Compaction, Event, Thread
 from ctxdu.clients.models import possible_windows, window_for_model
 from ctxdu.clients.protocol import Client, Run, WindowSize
+from ctxdu.io.state import Store
 
 # All chosen, not fitted.
 _LARGEST_OVERSHOOT = 40_000  # One step of large results can pass the point by this much.
@@ -59,6 +61,12 @@ def limits_for_window(tokens: int, thread: Thread, model: str) -> Limits:
     point = client_named(thread.client).compaction_point(tokens, _run_of(thread, model))
     window = WindowSize(tokens=tokens, source="set by --window")
     return Limits(window=window, compacts_at=max(1, point))
+
+
+def reported_window(log: Path) -> WindowSize | None:
+    """The size that the status line was last given for this log."""
+    tokens = Store(log).read(repair=False).window
+    return WindowSize(tokens=tokens, source="reported to the status line") if tokens else None
 
 
 def _run_of(thread: Thread, model: str) -> Run:

@@ -45,12 +45,12 @@ class Notices(Widget):
             self._offer = offer
             self._redraw()
 
-    def say(self, message: str, seconds: float = _MESSAGE_SECONDS) -> None:
+    def say(self, message: str) -> None:
         """An empty message clears the last one."""
         self.message = message
         if self._expiry:
             self._expiry.stop()
-        self._expiry = self.set_timer(seconds, lambda: self.say("")) if message else None
+        self._expiry = self.set_timer(_MESSAGE_SECONDS, lambda: self.say("")) if message else None
         self._redraw()
 
     def _redraw(self) -> None:

@@ -8,6 +8,7 @@ from rich.text import Text
 from textual import events
 from textual.widget import Widget
 
+from ctxdu.model.amounts import thousands
 from ctxdu.model.facts import Moment, Timeline
 from ctxdu.model.fitted import Fit
 from ctxdu.model.spend import PricedBreak
@@ -148,7 +149,7 @@ class TimelineChart(Widget):
         peak = max([1, *(moment.prompt for moment in self._moments)])
         rows = [Text(" " * _GUTTER) for _ in range(height)]
         if rows and self._moments:
-            top = f"{peak // 1000}k" if peak >= _SMALLEST_ROUNDED else f"{peak:,}"
+            top = thousands(peak) if peak >= _SMALLEST_ROUNDED else f"{peak:,}"
             rows[0] = Text(top.ljust(_GUTTER), palette.muted)
         if rows and not self._has_marks:
             rows[-1] = Text("tokens".ljust(_GUTTER), palette.muted)
