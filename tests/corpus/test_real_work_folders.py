@@ -39,7 +39,7 @@ def test_expected_bundles(ctxdu, case, flags):
         (
             OPENCODE, "t-00aa",
             ["AC-2:", "AC-4:", "AC-5:", "**tk CLI Path Contract**", "### Error Handling", "### agent/orchestrator.md", "FEAT-002-docs"],
-            ["AC-1:", "AC-3:", "State Transitions", "Signal Reference", "YYYY", "relevance"],
+            ["AC-1:", "AC-3:", "State Transitions (spec.md", "Signal Reference", "YYYY", "relevance"],
         ),
         (OPENCODE, "f6ed", ["No section matches: Template Updates", "folder, holding"], ["AC-5:"]),
         (OPENCODE, "BUG-001", ["chosen by relevance", "cites no acceptance criteria"], ["AC-1:"]),

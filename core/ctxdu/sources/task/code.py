@@ -11,13 +11,18 @@ from ctxdu.model import Component, Count, Ladder, Level, Rank, Step
 from ctxdu.model.errors import InputError
 from ctxdu.shorten.mentions import Mention, Mentions, mentions_in
 from ctxdu.shorten.text import fenced
-from ctxdu.sources.task.codebase import Codebase
+from ctxdu.sources.task.codebase import ABSENT, Codebase
+from ctxdu.sources.task.file_roles import FileRole, role_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder
 
 _MOST_MATCHES = 200  # Files taken for one glob. Chosen: more could not fit a task's budget.
 # The cuts at each CutOrder go on with 0 or less, so these come after them.
 _OTHER_OUTLINES = (CutOrder.PROGRESS, 1)
+_IF_ABSENT = {
+    FileRole.REMOVED: "to be removed; not found in the project",
+    FileRole.EXAMPLE: "named for reference; not found in the project",
+}
 _NAMED_BODIES: dict[Mention, Rank] = {
     Mention.WORD: (CutOrder.IMPORTS, 1),
     Mention.CLASS: (CutOrder.PROGRESS, 2),
@@ -36,6 +41,10 @@ def code_of(
     own = dict(_paths(folder, task, notes))
     with_named_code = {path for path in own if _has_named_code(project, path, mentions)}
     for path, name in own.items():
+        role = role_of(name, task)
+        if role in _IF_ABSENT and project.refusal(path) == ABSENT:
+            built.fixed(name, f"### {name}\n({_IF_ABSENT[role]})\n\n")
+            continue
         gives_way = bool(with_named_code) and path not in with_named_code
         _add_own_file(built, project, path, name, mentions, gives_way=gives_way)
     for note in notes:

@@ -12,6 +12,7 @@ from ctxdu.model.errors import InputError
 from ctxdu.shorten.code import Code
 from ctxdu.sources.task.imports import Import, imports_of
 
+ABSENT = "does not exist yet"
 _ENVIRONMENT_FILE = re.compile(r"\.env(?:\..*|rc)?|.*\.env", re.I)
 _MOST_LISTED = 30  # Names shown for a folder. Chosen: enough to see what it is for.
 _RE_EXPORT_HOPS = 2  # Chosen: a package's index, then a subpackage's.
@@ -33,7 +34,7 @@ class Codebase:
             names = [p.name for p in files.children(path) if p.name not in files.SKIPPED_FOLDERS]
             more = ", …" if len(names) > _MOST_LISTED else ""
             return f"folder, holding {', '.join(names[:_MOST_LISTED]) or 'nothing'}{more}"
-        return "" if files.is_file(path) else "does not exist yet"
+        return "" if files.is_file(path) else ABSENT
 
     def code(self, path: Path, text: str | None = None) -> Code | None:
         """The parsed file. None if it is not code or may not be read."""

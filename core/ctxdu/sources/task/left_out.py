@@ -8,9 +8,9 @@ from ctxdu.model.text import one_line
 
 # Chosen so that a list never takes much of a small budget.
 _MOST_PATHS = 8
-_MOST_LINES_A_PATH = 12
-_MOST_TITLED = 5
-_TITLE_WIDTH = 32
+_MOST_TITLES_A_PATH = 12
+_MOST_TITLES_IF_CUT = 3
+_TITLE_WIDTH = 40
 _NOUNS = {"spec": "section", "code": "imported file", "task": "related task"}
 
 
@@ -22,25 +22,21 @@ def left_out_for_budget(component: str, dropped: Sequence[Item]) -> str:
     if component == "progress":  # Its entries are all in one file, beside the spec.
         places = dropped[0].origin.rpartition("/")[2]
     else:
-        is_titled = component == "spec" and len(dropped) <= _MOST_TITLED
-        places = listed((item.origin, item.label if is_titled else "") for item in dropped)
+        places = listed(((item.origin, item.label) for item in dropped), _MOST_TITLES_IF_CUT)
     return f"({number} left out for the budget{': ' if places else ''}{places})"
 
 
-def listed(entries: Iterable[tuple[str, str]]) -> str:
+def listed(entries: Iterable[tuple[str, str]], most: int = _MOST_TITLES_A_PATH) -> str:
     """Places and their titles, with each path once: "design.md:12 Storage, 40 Errors; plan.md"."""
     by_path: dict[str, list[str]] = {}
     for place, title in entries:
         path, _, line = place.rpartition(":")
         if line.isdigit():
-            lines = by_path.setdefault(path, [])
-            is_titled = title and len(lines) < _MOST_TITLED
-            lines.append(f"{line} {one_line(title, _TITLE_WIDTH)}" if is_titled else line)
+            by_path.setdefault(path, []).append(f"{line} {one_line(title, _TITLE_WIDTH)}")
         elif place:
             by_path.setdefault(place, [])
     paths = [
-        f"{path}:{_first(lines, _MOST_LINES_A_PATH, ', ')}" if lines else path
-        for path, lines in by_path.items()
+        f"{path}:{_first(lines, most, ', ')}" if lines else path for path, lines in by_path.items()
     ]
     return _first(paths, _MOST_PATHS, "; ")
 

@@ -17,6 +17,7 @@ _PAST = re.compile(
 _SETTLED_LINE = re.compile(
     r"\s*(?:[-*+]|\d+\.)\s+(?:\[[xX]\]|✅|~~)|.*\|[^\w|]*+(?:resolved|done) *\|", re.I
 )
+_WORK_ID = re.compile(r"\b(?:FEAT|BUG)-\d+", re.I)
 _COVERAGE_STATUS = re.compile(
     r"\|[^\w|]*+(DONE|DEFERRED|PARTIAL|MISSING|PENDING|IN.PROGRESS)\b", re.I
 )
@@ -24,6 +25,8 @@ _COVERAGE_STATUS = re.compile(
 
 def memory_of(folder: TaskFolder) -> Component:
     focus, focus_origin = _read_memory(folder, "current-focus.md")
+    if other := _other_work(focus, folder):
+        focus = f"(Left out: it is about {other}, not this work.)"
     coverage, coverage_origin = _read_memory(folder, "master-spec-coverage.md")
     listed, deferred_origin = _read_memory(folder, "deferred.md")
     deferred = _deferred_items(folder, listed)
@@ -57,6 +60,13 @@ def _read_memory(folder: TaskFolder, name: str) -> tuple[str, str]:
         if path := document_in(place / "memory", name):
             return files.read_text(path), files.shown(path, folder.root)
     return "", ""
+
+
+def _other_work(focus: str, folder: TaskFolder) -> str:
+    """The feature or bug that the project's focus is on, if it never names this folder's."""
+    own = _WORK_ID.search(folder.path.name.upper())
+    named: list[str] = _WORK_ID.findall(focus.upper())
+    return named[0] if own and named and own[0] not in named else ""
 
 
 def _deferred_items(folder: TaskFolder, listed: str) -> str:

@@ -30,6 +30,8 @@ class Task:
     files: tuple[str, ...] = ()
     cites: tuple[str, ...] = ()
     """Ids of criteria, or of whole requirements and stories."""
+    cites_from: str = ""
+    """The ancestor whose citations these are, if the task has none of its own."""
     criteria: tuple[str, ...] = ()
     """Criteria that the task spells out itself."""
     sections: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from ctxdu.io import files
 from ctxdu.model import Component, Rank, Step
 from ctxdu.sources.task.background.choice import Choice, choose
 from ctxdu.sources.task.background.passages import Passage
+from ctxdu.sources.task.background.related_tasks import related_tasks
 from ctxdu.sources.task.background.shelf import Shelf, path_in, shelf_of
 from ctxdu.sources.task.documents import Criterion, SpecPart, has_substance
 from ctxdu.sources.task.left_out import listed
@@ -38,12 +39,18 @@ def spec_of(
     shelf.passages = [_less_what_is_shown(one, referred, cited) for one in shelf.passages]
     shelf.passages = [one for one in shelf.passages if not _is_quoted(one, task)]
     # A task that cites its requirements has no use for the stories of the others.
-    passages = [one for one in shelf.passages if not (cited and one.part and one.part.group)]
+    passages = [
+        one
+        for one in shelf.passages
+        if one.path in shelf.linked or not (cited and one.part and one.part.group)
+    ]
     surroundings = _surroundings(folder, task, criteria)
     choices = choose(
         task, replace(shelf, passages=passages), cited=cited, surroundings=surroundings
     )
-    choices = _without_repeats([one for one in choices if one.passage.part not in shown])
+    choices = [one for one in choices if one.passage.part not in shown]
+    chosen = {choice.passage for choice in choices}
+    choices = _without_repeats(choices, task)
     _add_background(built, choices, shelf, stand_ins=0 if referred else _STAND_INS)
 
     note = ""
@@ -55,7 +62,9 @@ def spec_of(
         note = "No section of the spec bears on this task."
     if note:
         built.droppable("note", note, rank=(CutOrder.SPEC,), reason=_NO_ROOM)
-    chosen = {choice.passage for choice in choices}
+    related = list(related_tasks(folder, task))
+    their_shelf = Shelf(passages=[choice.passage for choice in related])
+    _add_background(built, _without_repeats(related, task), their_shelf, stand_ins=0)
     rest = [one for one in shelf.passages if one not in chosen and one.part not in shown]
     _add_index(built, folder, shelf, rest)
     return built.component()
@@ -84,11 +93,21 @@ def _less_what_is_shown(
     return replace(passage, body=body)
 
 
-def _without_repeats(choices: Sequence[Choice]) -> list[Choice]:
-    first: dict[str, Choice] = {}
+def _without_repeats(choices: Sequence[Choice], task: Task) -> list[Choice]:
+    """Drops a passage whose lines all stand, in a run, in the task or in a closer passage."""
+    printed = _bare_lines(task.description)
+    fresh = []
     for choice in choices:
-        first.setdefault(choice.passage.body, choice)
-    return list(first.values())
+        lines = _bare_lines(choice.excerpt or choice.passage.body)
+        if lines not in printed:
+            fresh.append(choice)
+            printed += lines
+    return fresh
+
+
+def _bare_lines(text: str) -> str:
+    lines = filter(None, map(str.strip, text.split("\n")))
+    return "\n" + "\n".join(lines) + "\n"
 
 
 def _add_referred(
@@ -166,7 +185,7 @@ def _add_index(
     entries = [(one.place if one.path in used_paths else one.path, one.title) for one in rest]
     lines = [f"Work folder: {files.shown(folder.path, folder.root)}"]
     if entries:
-        lines.append(f"Left out as unrelated: {listed(entries)}")
+        lines.append(f"Not included: {listed(entries)}")
     if shelf.unread:
         lines.append(f"Not read: {'; '.join(shelf.unread)}")
     rank = (CutOrder.BACKGROUND, _WORTH_OF_THE_INDEX)

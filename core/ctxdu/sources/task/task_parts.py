@@ -8,12 +8,13 @@ from ctxdu.model import Component
 from ctxdu.model.amounts import counted
 from ctxdu.shorten.markdown import lines_outside_fences
 from ctxdu.sources.task.documents import CRITERION_ID, Criterion, SpecPart, parts_of
+from ctxdu.sources.task.file_roles import FileRole, role_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
 from ctxdu.sources.task.references import cited_criteria
 from ctxdu.sources.task.spec import spec_of
 
-_MOST_IMPLIED_BLOCKERS = 3
+_MOST_EARLIER_TASKS = 3
 
 
 def status_of(task: Task) -> str:
@@ -21,6 +22,9 @@ def status_of(task: Task) -> str:
 
 
 def add_details(built: ComponentBuilder, task: Task) -> None:
+    def files_with(role: FileRole) -> str:
+        return ", ".join(path for path in task.files if role_of(path, task) is role)
+
     facts = (
         ("ID", task.id),
         ("Title", task.title),
@@ -28,7 +32,9 @@ def add_details(built: ComponentBuilder, task: Task) -> None:
         ("Phase", task.phase),
         ("Complexity", task.complexity or "not given"),
         ("Dependencies", ", ".join(task.depends_on) or "none"),
-        ("Files to Modify", ", ".join(task.files) or "none named"),
+        ("Files to Modify", files_with(FileRole.CHANGED) or "none named"),
+        ("Files to Remove", files_with(FileRole.REMOVED)),
+        ("Files for Reference", files_with(FileRole.EXAMPLE)),
     )
     lines = [f"- **{name}**: {value}" for name, value in facts if value]
     built.fixed(f"{task.id} {task.title}", "\n".join(lines), task.origin)
@@ -53,6 +59,8 @@ def criteria_and_spec(
     cited = {criterion.id for _, criterion in own}
 
     built = ComponentBuilder("criteria")
+    if task.cites_from:
+        built.fixed("inherited", f"(It cites none itself. Task {task.cites_from} cites these.)")
     previous_group = ""
     for part, criterion in own:
         text = _as_box(criterion) if as_checklist else criterion.text.rstrip()
@@ -138,19 +146,20 @@ def _as_list(text: str, as_checklist: bool) -> str:
 
 def blockers_of(folder: TaskFolder, task: Task, *, prune_completed: bool) -> Component:
     built = ComponentBuilder("blockers")
-    implied = [id for id in folder.waits_for(task) if id not in task.depends_on]
-    for id in (*task.depends_on, *implied[-_MOST_IMPLIED_BLOCKERS:]):
+    for id in task.depends_on:
         if (other := folder.by_id.get(id.lower())) is None:
             line = "not found"
         elif other.status == "done":
             line = "completed" if prune_completed else f"completed ({other.title})"
         else:
             line = f"{status_of(other)} ({other.title})"
-            if id in implied:
-                line += ", earlier in the list"
         built.fixed(id, f"- {id}: {line}")
-    if (more := len(implied) - _MOST_IMPLIED_BLOCKERS) > 0:
-        built.fixed("earlier tasks", f"- and {counted(more, 'more open task')} earlier in the list")
     if not built.items:
         built.fixed("none", "None.")
+    earlier = [id for id in folder.waits_for(task) if id not in task.depends_on]
+    if earlier and not task.is_finished:
+        ids = ", ".join(earlier[-_MOST_EARLIER_TASKS:])
+        if (more := len(earlier) - _MOST_EARLIER_TASKS) > 0:
+            ids += f" and {more} more"
+        built.fixed("earlier tasks", f"(Not dependencies, but earlier in the list and open: {ids})")
     return built.component()

@@ -76,7 +76,7 @@ def test_spare_room_goes_to_the_design_with_a_place_and_a_reason(ctxdu):
     assert "### Ledger (design.md:25, shares requirement 1.1)" in text
     assert "### Technology Stack (design.md:3, gives the stack)" in text
     assert "Debits equal credits" in text
-    assert "cropped" not in text and "Left out as unrelated: design.md:29 Avatars" in text
+    assert "cropped" not in text and "Not included: design.md:29 Avatars" in text
 
 
 def test_each_criterion_is_printed_once(ctxdu):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from ctxdu.sources.task.background import terms
 from ctxdu.sources.task.background.basics import basics_in
+from ctxdu.sources.task.background.headings import headed_by_words_of, parallel_to
 from ctxdu.sources.task.background.passages import Passage
 from ctxdu.sources.task.background.shelf import Shelf
 from ctxdu.sources.task.model import Task
@@ -24,7 +25,9 @@ _LEAST_WORTH = 0.25
 _LEAST_WORTH_TO_FOLLOW = 0.5
 _WORTH_AFTER_A_HOP = 0.7
 _WORTH_OF_BASICS = 0.6
-_WORTH_OF_LINKED = 0.5
+_WORTH_OF_LINKED = 0.65
+_WORTH_OF_A_HEADING = 0.6
+_LEAST_SPARE_WORTH = 0.08
 _WORTH_OF_A_PHRASE = 0.5
 _WORTH_FOR_CRITERIA = 0.4
 _MOST_FOR_CRITERIA = 4
@@ -32,6 +35,9 @@ _MOST_STATEMENTS = 6
 _MOST_DEFINITIONS = 3  # A name that more passages define is too common to follow.
 _MOST_USES_OF_A_RARE_NAME = 4
 _MOST_NAMES_SHOWN = 3
+
+# In characters: about two thirds of an implementer's budget, less the rest of a bundle.
+_ROOM_FOR_LOOSE_MATCHES = 18_000
 
 _MARK = "`"  # Sets names and ids apart from the stems of words.
 _PAPERWORK = re.compile(
@@ -54,7 +60,11 @@ class Choice:
 
 def choose(task: Task, shelf: Shelf, *, cited: Collection[str], surroundings: str) -> list[Choice]:
     """The most relevant first. `surroundings` is text that tells of the task but is not its own."""
-    passages = [one for one in shelf.passages if not _PAPERWORK.search(_headings(one))]
+    passages = [
+        one
+        for one in shelf.passages
+        if one.path in shelf.linked or not _PAPERWORK.search(_headings(one))
+    ]
     query = _query(task, cited, surroundings)
     alike = list(_alike(query, passages))
     found = [
@@ -63,6 +73,10 @@ def choose(task: Task, shelf: Shelf, *, cited: Collection[str], surroundings: st
         *_about_its_phrases(task, passages),
         *_like_its_criteria(surroundings, passages if cited else []),
     ]
+    for passage in headed_by_words_of(f"{task.title}\n{task.description}", passages):
+        why = "its heading repeats the task's words"
+        found.append(Choice(passage=passage, worth=_WORTH_OF_A_HEADING, why=why))
+    found += _rest_of_their_sets(found, passages)
     for passage, what in basics_in(task, passages).items():
         found.append(Choice(passage=passage, worth=_WORTH_OF_BASICS, why=f"gives {what}"))
     for passage in passages:
@@ -74,7 +88,36 @@ def choose(task: Task, shelf: Shelf, *, cited: Collection[str], surroundings: st
         best.setdefault(choice.passage, choice)
     excerpts = _closest_statements(query, passages)
     chosen = [*best.values(), *(one for one in excerpts if one.passage not in best)]
+    if not task.sections:  # Otherwise its author has said which parts of the design matter.
+        chosen += _loose_matches(query, passages, chosen)
     return sorted(chosen, key=lambda choice: -choice.worth)
+
+
+def _rest_of_their_sets(chosen: Sequence[Choice], passages: Sequence[Passage]) -> list[Choice]:
+    return [
+        Choice(
+            passage=other,
+            worth=choice.worth * _WORTH_AFTER_A_HOP,
+            why=f"goes with {choice.passage.place}",
+        )
+        for choice in chosen
+        for other in parallel_to(choice.passage, passages)
+    ]
+
+
+def _loose_matches(
+    query: dict[str, float], passages: Sequence[Passage], chosen: Sequence[Choice]
+) -> list[Choice]:
+    """While there is much room, a missing passage costs more than a spare one."""
+    room = _ROOM_FOR_LOOSE_MATCHES - sum(len(one.excerpt or one.passage.body) for one in chosen)
+    taken = {one.passage for one in chosen}
+    loose = _alike(query, passages, least_worth=_LEAST_SPARE_WORTH)
+    added = []
+    for choice in sorted(loose, key=lambda choice: -choice.worth):
+        if choice.passage not in taken and len(choice.passage.body) <= room:
+            room -= len(choice.passage.body)
+            added.append(choice)
+    return added
 
 
 def _headings(passage: Passage) -> str:
@@ -100,7 +143,10 @@ def _terms_of(passage: Passage) -> Counter[str]:
 
 
 def _alike(
-    query: dict[str, float], passages: Sequence[Passage], least_weight: float = 1
+    query: dict[str, float],
+    passages: Sequence[Passage],
+    least_weight: float = 1,
+    least_worth: float = _LEAST_WORTH,
 ) -> Iterator[Choice]:
     """A passage must share a term of `least_weight`: by default, one of the task's own."""
     shares = terms.bm25(query, [_terms_of(passage) for passage in passages])
@@ -114,7 +160,7 @@ def _alike(
     }
     for passage, shared, score in zip(passages, shares, scores, strict=True):
         is_telling = any(query[term] >= least_weight for term in shared)
-        if (is_telling and score >= best * _LEAST_WORTH) or not rare_names.isdisjoint(shared):
+        if (is_telling and score >= best * least_worth) or not rare_names.isdisjoint(shared):
             yield Choice(passage=passage, worth=score / best, why=_what_is_shared(passage, shared))
 
 

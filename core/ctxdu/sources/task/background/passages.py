@@ -36,14 +36,19 @@ class Passage:
 
 
 def prose_passages(
-    parts: Sequence[SpecPart], path: str, cited: Collection[str]
+    parts: Sequence[SpecPart], path: str, cited: Collection[str], *, with_criteria: bool = False
 ) -> Iterator[Passage]:
-    """One for each section, or several for a long one. A requirement keeps its scenarios."""
+    """One for each section, or several for a long one. A requirement keeps its scenarios.
+
+    Criteria that are not `cited` are only counted, unless they are asked for `with_criteria`.
+    """
     merged: set[SpecPart] = set()
     for part in parts:
         if part in merged:
             continue
         text = part.text_citing(cited)
+        if with_criteria and not any(one.id in cited for one in part.criteria):
+            text = part.section.text
         if part.section.title.startswith("Requirement:"):
             merged.update(part.with_descendants())
             text = "".join(one.text_citing(cited) for one in part.with_descendants())

@@ -42,9 +42,13 @@ def shelf_of(
     shelf = Shelf(linked={path_in(folder, path) for path in linked})
     for path in dict.fromkeys([*specs, *_beside_the_tasks(folder), *linked]):
         shown = path_in(folder, path)
+        if _is_named_in_words(path, task):
+            shelf.linked.add(shown)
         try:
             if path in specs:
-                shelf.passages += prose_passages(specs[path], shown, cited)
+                shelf.passages += prose_passages(
+                    specs[path], shown, cited, with_criteria=shown in shelf.linked
+                )
             else:
                 shelf.passages += _read(path, shown, folder, task, cited)
         except InputError as error:
@@ -88,6 +92,20 @@ def _linked(folder: TaskFolder, task: Task) -> Iterator[Path]:
                 if path not in own_files and not is_state:
                     yield path
                 break
+
+
+def _is_named_in_words(path: Path, task: Task) -> bool:
+    """As in "openapi.yaml", "the design document" and "all requirements"."""
+    stem = "[ _-]".join(map(re.escape, re.split(r"[_-]", path.stem)))
+    names = [
+        re.escape(path.name),
+        rf"{stem} (?:doc|document|guide)",
+        rf"(?:against|update) the {stem}(?![ -]\w)",
+    ]
+    if path.stem.lower() == "requirements":
+        names.append(r"all (?:the )?requirements")
+    text = f"{task.title}\n{task.description}"
+    return re.search(rf"(?<![\w/.-])(?:{'|'.join(names)})\b", text, re.I) is not None
 
 
 def _read(

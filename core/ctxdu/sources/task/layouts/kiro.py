@@ -1,7 +1,8 @@
 """Kiro specs, with the cc-sdd dialect: requirements.md, design.md and tasks.md."""
 
 import re
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -50,7 +51,9 @@ def _tasks(text: str, origin: str) -> tuple[Task, ...]:
     boxes = {one.id for one in listed if not one.is_heading}
     listed = [one for one in listed if not one.is_heading or one.id in parents - boxes]
     tasks = list(_in_order(listed, [_task(one, origin, boxes) for one in listed], parents))
-    return tuple(_with_children(task, tasks) if task.id in parents else task for task in tasks)
+    whole = [_with_children(task, tasks) if task.id in parents else task for task in tasks]
+    as_written = {task.id: task for task in tasks}
+    return tuple(_with_inherited_citations(task, as_written) for task in whole)
 
 
 def _task(listed: ChecklistEntry, origin: str, known_ids: set[str]) -> Task:
@@ -130,14 +133,28 @@ def _in_order(
 def _with_children(parent: Task, tasks: Sequence[Task]) -> Task:
     """A parent's work is its subtasks'."""
     children = [task for task in tasks if task.id.startswith((f"{parent.id}.", f"{parent.id}-"))]
-    lines = (
-        f"- [{'x' if child.is_finished else ' '}] {child.id} {child.title}" for child in children
-    )
+    family = [parent, *children]
     is_done = parent.is_heading and all(child.is_finished for child in children)
     return replace(
         parent,
         status="done" if is_done else parent.status,
-        description="\n".join([parent.description, *lines]).strip(),
-        cites=parent.cites or tuple(dict.fromkeys(id for child in children for id in child.cites)),
-        files=tuple(dict.fromkeys(path for task in (parent, *children) for path in task.files)),
+        description="\n".join([parent.description, *map(_as_listed, children)]).strip(),
+        cites=tuple(dict.fromkeys(id for task in family for id in task.cites)),
+        sections=tuple(dict.fromkeys(name for task in family for name in task.sections)),
+        files=tuple(dict.fromkeys(path for task in family for path in task.files)),
     )
+
+
+def _as_listed(task: Task) -> str:
+    mark = "x" if task.is_finished else " "
+    return f"- [{mark}] {task.id} {task.title}\n{textwrap.indent(task.description, '  ')}".rstrip()
+
+
+def _with_inherited_citations(task: Task, as_written: Mapping[str, Task]) -> Task:
+    """A task that cites nothing works towards what its nearest ancestor cites."""
+    ancestor = as_written.get(task.parent)
+    while ancestor and not task.cites:
+        if ancestor.cites:
+            return replace(task, cites=ancestor.cites, cites_from=ancestor.id)
+        ancestor = as_written.get(ancestor.parent)
+    return task
