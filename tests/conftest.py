@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 import tarfile
 from dataclasses import dataclass
 
@@ -13,6 +14,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+# These need tmux, pseudo-terminals, signals or a POSIX shell, and cannot even be imported elsewhere.
+collect_ignore = ["terminal", "cli/test_probe.py"] if sys.platform == "win32" else []
 
 OUTSIDE = (
     "CLAUDE",
@@ -49,6 +53,8 @@ def home(tmp_path_factory, tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     scratch = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(scratch))
+    monkeypatch.setenv("USERPROFILE", str(scratch))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(scratch / "AppData"))
     monkeypatch.setenv("CTXDU_SYSTEM_ROOT", str(scratch / "system"))
     # As if over SSH, so that not even macOS offers its clipboard.
     monkeypatch.setenv("SSH_CONNECTION", "test")

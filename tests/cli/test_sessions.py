@@ -10,6 +10,7 @@ import pytest
 
 from ctxdu.clients.claude_code import skimming
 from ctxdu.inspection.sessions import LiveSessions, read_sessions
+from ctxdu.io.folders import cache_folder
 from ctxdu.model.options import Options
 from ctxdu.sources import load
 from ctxdu.sources.transcript.windows import whole_thread
@@ -157,7 +158,7 @@ def test_neither_a_title_nor_the_index_holds_a_secret_or_the_conversation(ctxdu,
     secret = "ghp_" + "a1" * 20
     chat(f"Use {secret}").save(project / "a.jsonl")
     assert titles(rows(ctxdu)) == ["Use <redacted>"]
-    (entry,) = (home / ".cache/ctxdu/sessions").iterdir()
+    (entry,) = (cache_folder() / "sessions").iterdir()
     assert secret not in entry.read_text()
     assert "x = 1" not in entry.read_text()
     (project / "a.jsonl").unlink()
@@ -177,7 +178,7 @@ def test_neither_a_title_nor_the_index_holds_a_secret_or_the_conversation(ctxdu,
 def test_harm_to_the_index_changes_no_result(ctxdu, project, home, harm):
     chat().save(project / "a.jsonl")
     before = ctxdu("sessions", "--json", "--ranking").json
-    entries = list((home / ".cache/ctxdu").glob("*/*.index"))
+    entries = list(cache_folder().glob("*/*.index"))
     assert len(entries) == 2
     for entry in entries:
         harm(entry)
@@ -205,7 +206,7 @@ def test_a_growing_log_is_read_from_where_it_was_left(ctxdu, project, home, monk
     monkeypatch.setattr(skimming, "_skim", lambda line: skimmed.append(line) or skim(line))
     resumed = rows(ctxdu)
     assert len(skimmed) == 1
-    shutil.rmtree(home / ".cache/ctxdu")
+    shutil.rmtreecache_folder()
     assert resumed == rows(ctxdu)
     path.write_text(chat("Rewritten").text() + json.dumps({"type": "mode", "x": "y" * 1_200_000}))
     assert titles(rows(ctxdu)) == ["Rewritten"]

@@ -1,6 +1,7 @@
 """What several test modules share."""
 
 import json
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,8 @@ DEMO = ROOT / "tui" / "ctxdu_tui" / "demo"
 needs_corpus = pytest.mark.skipif(
     not CORPUS.is_dir(), reason="the corpus of real files is not beside this checkout"
 )
+needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX system")
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
 
 
 def write(path, content):

@@ -11,7 +11,7 @@ import pytest
 
 from ctxdu import fit as fitting
 from ctxdu.io.limits import MAX_FILE_BYTES, MEGABYTE
-from support import prose, write
+from support import needs_linux, prose, write
 from support.logs import ClaudeLog
 from support.tmux import CTXDU, heed_signals
 
@@ -49,6 +49,7 @@ def capped(*arguments, file_size=resource.RLIM_INFINITY):
     ],
     ids=lambda value: value if isinstance(value, str) and "." in value[:10] else "",
 )
+@needs_linux
 def test_past_a_limit_it_refuses_within_a_cap_on_memory_and_time(name, start, size, message):
     path = write(name, start)
     os.truncate(path, size or len(start))
@@ -57,6 +58,7 @@ def test_past_a_limit_it_refuses_within_a_cap_on_memory_and_time(name, start, si
 
 
 @pytest.mark.parametrize("unit", ["x", " ", "[", "`", "- ", "> ", "a\n", "sk-", "語"])
+@needs_linux
 def test_a_long_run_of_one_thing_is_fitted_within_the_cap(unit):
     done = capped(
         "bundle", write("odd.txt", "Start " + unit * (600_000 // len(unit))), "--budget", "100"
@@ -86,6 +88,7 @@ def test_ctrl_c_is_silent():
         assert (child.stderr.read().strip(), child.wait()) == (b"", 130)
 
 
+@needs_linux
 def test_a_full_disk_leaves_the_old_output_whole():
     write("out.md", "old")
     write("a.txt", prose(900))
@@ -102,6 +105,7 @@ def test_a_full_disk_leaves_the_old_output_whole():
         )
 
 
+@needs_linux
 def test_the_cache_holds_no_text_and_never_changes_a_result(ctxdu, home, monkeypatch):
     log = ClaudeLog()
     log.read("private.py", prose(90, "Private"))

@@ -4,13 +4,17 @@ import contextlib
 import os
 import stat
 import sys
+import threading
 from collections.abc import Iterator
 
 from ctxdu.inspection import disk
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.options import STDIN
 from ctxdu.model.text import well_formed
+from ctxdu_tui.exit_status import TERMINAL_CLOSED
 from ctxdu_tui.safe_text import safe, safe_line
+
+_SECONDS_BETWEEN_LOOKS = 0.5  # Chosen: soon enough after a terminal closes, and costs nothing.
 
 
 class PipeClosedError(Exception):
@@ -64,9 +68,9 @@ def read_input() -> str:
 
 def attach_keyboard() -> None:
     """After piped input, keys must come from the terminal itself."""
-    if not sys.stdin.isatty() and os.name == "posix":
+    if not sys.stdin.isatty():
         try:
-            os.dup2(os.open("/dev/tty", os.O_RDONLY), 0)
+            os.dup2(disk.platforms.open_keyboard(), 0)
         except OSError as error:
             raise CtxduError("there is no keyboard to read; use `ctxdu report`") from error
 
@@ -81,6 +85,24 @@ def drawing_on_the_terminal() -> Iterator[None]:
     finally:
         os.dup2(saved, 2)
         os.close(saved)
+
+
+@contextlib.contextmanager
+def ending_with_the_terminal() -> Iterator[None]:
+    """Where SIGHUP is ignored, as under `nohup`, Textual would read a closed terminal for ever."""
+    is_over = threading.Event()
+
+    def watch() -> None:
+        while not is_over.wait(_SECONDS_BETWEEN_LOOKS):
+            if not (os.isatty(0) and os.isatty(1)):
+                # As abruptly as the signal would: an orderly exit waits to draw on the terminal.
+                os._exit(TERMINAL_CLOSED)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
 
 
 def crash_report(error: BaseException) -> str:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ctxdu.inspection.names import resolve_names
 from ctxdu.io import files
 from ctxdu.io.secrets import masked
+from ctxdu.io.folders import is_reachable
 from ctxdu.io.state import Remembered, Store
 from ctxdu.model import FULL, Choices, Context, Level, SummaryVerbosity
 from ctxdu.model.options import Options
@@ -43,7 +44,8 @@ class Inspection:
         """A folder and its ctxdu.yaml are the same source."""
         from ctxdu.sources.settings import FILE_NAMES
 
-        if (path := self.source.path) is None:
+        path = self.source.path
+        if path is None or not is_reachable(path):
             return None
         path = path.parent if path.name in FILE_NAMES else path
         return Store(path, self.options.session or self.options.task)

@@ -6,6 +6,7 @@ from pathlib import Path
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.catalog import EVERY_CLIENT
 from ctxdu.io import files
+from ctxdu.io.folders import working_folder
 from ctxdu.model.errors import InputError
 from ctxdu.tokens.claude import without_ctok
 
@@ -27,4 +28,4 @@ def workspace_of(inspection: Inspection) -> Path:
     nearest = files.up_to_repository((inspection.source.path or Path()).resolve())[-1]
     if files.stamp(nearest / ".git"):
         return nearest
-    return Path(os.environ.get("GITHUB_WORKSPACE") or ".").resolve()
+    return Path(os.environ.get("GITHUB_WORKSPACE") or working_folder() or nearest).resolve()

@@ -1,22 +1,26 @@
-"""Reading and writing plain text, for commands that need no `Context`."""
+"""Plain text, folders and the system's own ways, for commands that need no `Context`."""
 
 from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from ctxdu.io import files
+from ctxdu.io import files, platforms
 from ctxdu.io.encoding import decode
 from ctxdu.io.files import describe, read_text, recording, write_atomically
+from ctxdu.io.folders import WORKING_FOLDER_IS_GONE, working_folder
 from ctxdu.model.errors import InputError
 
 __all__ = [
+    "WORKING_FOLDER_IS_GONE",
     "decode",
     "describe",
     "is_one_of",
+    "platforms",
     "read_stream",
     "read_text",
     "recording",
     "save_as_new",
+    "working_folder",
     "write_atomically",
 ]
 

@@ -9,6 +9,7 @@ from ctxdu.clients import client_named, client_names
 from ctxdu.clients.found import Found, found_file
 from ctxdu.inspection import Inspection
 from ctxdu.io import files
+from ctxdu.io.folders import is_reachable, working_folder
 from ctxdu.model import Context
 from ctxdu.model.errors import CtxduError
 
@@ -50,7 +51,7 @@ class Neighbours:
         return [one for one in found if not one.is_subagent]
 
     def _includes_the_open_one(self, found: Sequence[Found]) -> bool:
-        here = self._open.absolute() if self._open else None
+        here = self._open.absolute() if self._open and is_reachable(self._open) else None
         return any(Path(one.link.path) == here for one in found)
 
     def _siblings(self) -> list[Found]:
@@ -77,10 +78,11 @@ def _identity(found: Found) -> tuple[str, str | None]:
 
 def _working_folders(inspection: Inspection, context: Context, *, was_named: bool) -> list[Path]:
     path = inspection.source.path
-    folders = [] if was_named else files.up_to_repository(Path.cwd().resolve())
+    here = None if was_named else working_folder()
+    folders = files.up_to_repository(here.resolve()) if here else []
     if context.facts.transcript and context.facts.folder:
         folders.append(Path(context.facts.folder).resolve())
-    if context.facts.review and path:
+    if context.facts.review and path and is_reachable(path):
         folders.append(path.resolve())
     return list(dict.fromkeys(folders))
 

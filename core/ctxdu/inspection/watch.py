@@ -7,6 +7,7 @@ from pathlib import Path
 import watchfiles
 
 from ctxdu.io import files
+from ctxdu.io.folders import is_reachable
 
 _SETTLE_MS = 25  # One save is several events, a few milliseconds apart.
 _LONGEST_BURST_MS = 150  # A file that never stops growing is still shown.
@@ -33,7 +34,7 @@ class Watcher:
         self._stamps = stamps
         # Editors save by renaming, which only a watch on the folder sees.
         near = {place for path in stamps for place in (path, path.parent)}
-        near |= {path.resolve().parent for path, stamp in stamps.items() if stamp}
+        near |= {path.resolve().parent for path, stamp in stamps.items() if stamp and is_reachable(path)}
         folders = frozenset(filter(files.is_folder, near))
         if folders != self._folders:
             self._folders = folders

@@ -3,6 +3,7 @@
 import codecs
 import re
 
+from ctxdu.io.unmarked import unmarked_wide_encoding
 from ctxdu.model.errors import InputError
 
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
@@ -20,12 +21,7 @@ def wide_encoding(head: bytes) -> str | None:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if head.startswith(mark):
             return encoding
-    even, odd = head[0:1024:2], head[1:1024:2]
-    if odd.count(0) > len(odd) / 2 and 0 not in even:
-        return "utf-16-le"
-    if even.count(0) > len(even) / 2 and odd and 0 not in odd:
-        return "utf-16-be"
-    return None
+    return unmarked_wide_encoding(head)
 
 
 def decode(data: bytes, name: object) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ctxdu.io.encoding import decode
+from ctxdu.io.folders import WORKING_FOLDER_IS_GONE, is_reachable
 from ctxdu.io.limits import MAX_FILE_BYTES, MEGABYTE
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import well_formed
@@ -72,6 +73,8 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 def describe(error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
+        if not is_reachable(Path(str(error.filename))):
+            return WORKING_FOLDER_IS_GONE
         return "no such file or folder"
     return (error.strerror or str(error)).lower()
 

@@ -1,18 +1,22 @@
 """Asks git about a repository, without touching its work tree or the network."""
 
 import contextlib
+import errno
 import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxdu.io.files import SKIPPED_FOLDERS
+from ctxdu.io import platforms
+from ctxdu.io.files import SKIPPED_FOLDERS, describe
 from ctxdu.io.limits import MEGABYTE
 from ctxdu.model.errors import CtxduError, InputError
 
 _LARGEST_BLOB = 8 * MEGABYTE
 _SYMLINK = "120000"
+# A name that this system forbids, or that differs from another only in case.
+_IMPOSSIBLE_NAME = (errno.EINVAL, errno.EILSEQ, errno.EEXIST, errno.ENOTDIR)
 
 
 def _git(folder: Path, *arguments: str, given: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
@@ -73,12 +77,22 @@ def _write_blobs(root: Path, listing: bytes, copy: Path) -> None:
     blobs.sort()  # Links come last, so that nothing is written through one.
     ids = "".join(f"{id}\n" for _, id, _, _ in blobs)
     data, position = _git(root, "cat-file", "--batch", given=ids.encode()).stdout, 0
+    # Where the work tree has no links, the copy must have none, or the two would differ.
+    has_links = _git(root, "config", "--bool", "core.symlinks").stdout.strip() != b"false"
     for is_link, _, length, path in blobs:
         start = data.find(b"\n", position) + 1
         content, position = data[start : start + length], start + length + 1
         if Path(os.path.realpath(path.parent)).is_relative_to(copy):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if is_link:
-                path.symlink_to(os.fsdecode(content))
-            else:
-                path.write_bytes(content)
+            _write_blob(path, content, as_link=is_link and has_links)
+
+
+def _write_blob(path: Path, content: bytes, *, as_link: bool) -> None:
+    """As in git's own checkout, a link that cannot be made is a file that holds its target."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not (as_link and platforms.make_link(path, os.fsdecode(content))):
+            with path.open("xb") as stream:
+                stream.write(content)
+    except OSError as error:
+        if error.errno not in _IMPOSSIBLE_NAME:
+            raise InputError(path, f"cannot write: {describe(error)}") from error

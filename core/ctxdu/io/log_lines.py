@@ -1,5 +1,6 @@
 """The records of a JSON Lines log, however it was saved or compressed."""
 
+import codecs
 import contextlib
 import io
 import json
@@ -13,26 +14,33 @@ from ctxdu.io.limits import MAX_LINE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE
 from ctxdu.model.errors import InputError
 
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
+_LONE_CR = b"}\r{"
+_HEAD_BYTES = 32_768  # Chosen: past the end of a first record that holds instructions.
 _DECODER = json.JSONDecoder(strict=False)
 
 
 @contextlib.contextmanager
-def opened_log(path: Path, most: int = MAX_UNPACKED_BYTES) -> Iterator[BinaryIO]:
-    """A seekable stream in a one-byte encoding. A smaller `most` asks for just the start."""
+def opened_log(path: Path, most: int | None = None) -> Iterator[BinaryIO]:
+    """A seekable stream in a one-byte encoding. `most` asks for just that much of the start."""
     with files.opened(path) as stream:
-        head = stream.read(1024)
+        head = stream.read(_HEAD_BYTES)
         stream.seek(0)
-        if head.startswith(_ZSTANDARD):
-            data = _unpacked(stream, path, most + 1)
-        elif encoding := wide_encoding(head):
-            data = stream.read(most + 1).decode(encoding, "replace").encode()
-        elif b"}\r{" in head:
-            data = stream.read(most + 1).replace(b"\r", b"\n")
-        else:
+        is_packed = head.startswith(_ZSTANDARD)
+        if not (is_packed or wide_encoding(head) or _LONE_CR in head):
             yield stream
             return
-    if most == MAX_UNPACKED_BYTES < len(data):
-        raise InputError(path, f"unpacks to more than the limit of {most // MEGABYTE} MB")
+        wanted = (most or MAX_UNPACKED_BYTES) + 1
+        data = _unpacked(stream, path, wanted) if is_packed else stream.read(wanted)
+    # Checked before it is converted, which may halve its size and hide that it was cut.
+    if most is None and len(data) > MAX_UNPACKED_BYTES:
+        limit = f"the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB"
+        if is_packed:
+            raise InputError(path, f"unpacks to more than {limit}")
+        raise InputError(path, f"larger than {limit}; save it as UTF-8 with LF line ends")
+    if encoding := wide_encoding(data):
+        data = data.decode(encoding, "replace").encode()
+    if _LONE_CR in data[:_HEAD_BYTES]:
+        data = data.replace(b"\r", b"\n")
     yield io.BytesIO(data)
 
 
@@ -56,6 +64,11 @@ def lines_of(stream: BinaryIO, name: object) -> Iterator[bytes]:
                 name, f"a line is longer than the limit of {MAX_LINE_BYTES // MEGABYTE} MB"
             )
         yield line
+
+
+def first_line(head: bytes) -> bytes:
+    """The first that is not blank."""
+    return head.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0]
 
 
 def record_in(line: bytes) -> dict[str, Any] | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files
+from ctxdu.io.folders import require_reachable
 from ctxdu.io.secrets import masked
 from ctxdu.model import Context
 from ctxdu.model.options import Options
@@ -48,6 +49,8 @@ class Source:
     def _offer(self, options: Options) -> Offer:
         path = self.path
         text = self.text
+        if path:
+            require_reachable(path)
         if path and not files.is_file(path) and not is_meant_as_folder(path, options):
             # A pipe can be read only once, so it is read whole before it is recognised.
             with files.filtering(str):

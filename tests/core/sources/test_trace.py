@@ -17,7 +17,7 @@ from ctxdu.io.appending import appending
 from ctxdu.model.options import Options
 from ctxdu.sources import Source, messages
 from ctxdu.tokens import tokenizer_named
-from support import ROOT, assert_adds_up, demo_trace, prose
+from support import ROOT, assert_adds_up, demo_trace, needs_posix, prose
 
 TRACE = Path("run.jsonl")
 OLD_TRACE = ROOT / "tests/fixtures/trace-version-1.json"
@@ -202,6 +202,7 @@ def test_a_trace_that_cannot_be_used_says_why(ctxdu, text, cause):
     assert cause in outcome.err
 
 
+@needs_posix
 def test_a_pipe_that_nobody_reads_does_not_stop_the_run():
     os.mkfifo("pipe")
     with pytest.warns(RuntimeWarning, match="cannot write"):

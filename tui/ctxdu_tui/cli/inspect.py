@@ -54,7 +54,7 @@ def show_sessions(query: SessionQuery, examples: Sequence[Destination] = ()) -> 
 
 
 def _run(app: "ThemedApp") -> None:
-    with terminal.drawing_on_the_terminal():
+    with terminal.drawing_on_the_terminal(), terminal.ending_with_the_terminal():
         app.run()
     if app.crash:
         raise app.crash

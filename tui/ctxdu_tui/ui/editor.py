@@ -1,13 +1,12 @@
 """Opens the user's editor at a line."""
 
 import os
-import shlex
 import subprocess
-from pathlib import Path
 from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
+from ctxdu.inspection.disk import platforms
 from ctxdu.model.review import Location
 
 # These editors take PATH:LINE, after the flags given here. All others take +LINE PATH.
@@ -19,6 +18,7 @@ _FLAGS_BEFORE_PATH_AND_LINE = {
     "zed": [],
     "hx": [],
 }
+_TAKE_NO_LINE = ("notepad", "notepad++", "open")
 
 
 def open_in_editor(app: App[Any], location: Location) -> str:
@@ -32,8 +32,12 @@ def open_in_editor(app: App[Any], location: Location) -> str:
 
 
 def _editor_command(location: Location) -> list[str]:
-    editor = shlex.split(os.environ.get("EDITOR") or os.environ.get("VISUAL") or "vi")
-    flags = _FLAGS_BEFORE_PATH_AND_LINE.get(Path(editor[0]).stem)
+    setting = os.environ.get("EDITOR") or os.environ.get("VISUAL") or platforms.usual_editor()
+    editor = platforms.command_words(setting)
+    name = platforms.program_name(editor[0])
+    if name in _TAKE_NO_LINE:
+        return [*editor, location.path]
+    flags = _FLAGS_BEFORE_PATH_AND_LINE.get(name)
     if flags is None:
         return [*editor, f"+{location.line}", location.path]
     return [*editor, *flags, f"{location.path}:{location.line}"]
@@ -41,6 +45,8 @@ def _editor_command(location: Location) -> list[str]:
 
 def _run(command: list[str]) -> str:
     """Never raises: the app must get its terminal back."""
+    if not platforms.is_safe_to_start(command):
+        return f"{command[0]} is a batch file, which cannot be given this file's name safely"
     try:
         subprocess.run(command, check=False)
     except OSError as error:

@@ -2,12 +2,12 @@
 
 import os
 import re
-import sys
 import unicodedata
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.io.folders import named_by, system_root
+from ctxdu.io.folders import named_by
+from ctxdu.io.platforms import administrators_folder
 
 # Past this length a project's name ends in a hash that depends on the client's runtime.
 LONGEST_PROJECT_NAME = 200
@@ -19,9 +19,11 @@ def claude_home() -> Path:
 
 def managed_folder() -> Path:
     """Where an administrator puts its files."""
-    if sys.platform == "darwin":
-        return system_root() / "Library/Application Support/ClaudeCode"
-    return system_root() / "etc/claude-code"
+    return administrators_folder(
+        linux="etc/claude-code",
+        macos="Library/Application Support/ClaudeCode",
+        windows="Program Files/ClaudeCode",
+    )
 
 
 def project_name(working_folder: str) -> str:

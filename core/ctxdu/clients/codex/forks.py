@@ -8,7 +8,7 @@ from pathlib import Path
 from ctxdu.clients.events import Record, time_in
 from ctxdu.io import files
 from ctxdu.io.limits import MEGABYTE
-from ctxdu.io.log_lines import lines_of, opened_log, record_in
+from ctxdu.io.log_lines import first_line, lines_of, opened_log, record_in
 from ctxdu.io.values import table, text
 from ctxdu.model.errors import InputError
 
@@ -135,7 +135,7 @@ def _position(value: object) -> int | None:
 
 def _header_of(path: Path) -> Record:
     with files.recording(), opened_log(path, MEGABYTE) as stream:
-        record = record_in(stream.readline(MEGABYTE)) or {}
+        record = record_in(first_line(stream.read(MEGABYTE))) or {}
     if record.get("type") != "session_meta":
         raise InputError(path.name, "its first line is not a rollout's header")
     return table(record.get("payload"))

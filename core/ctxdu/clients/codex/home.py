@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ctxdu.io.folders import named_by, system_root
+from ctxdu.io.folders import named_by
+from ctxdu.io.platforms import administrators_folder
 
 
 def codex_home() -> Path:
@@ -12,7 +13,9 @@ def codex_home() -> Path:
 
 def managed_folder() -> Path:
     """Where an administrator puts its files."""
-    return system_root() / "etc/codex"
+    return administrators_folder(
+        linux="etc/codex", macos="etc/codex", windows="ProgramData/OpenAI/Codex"
+    )
 
 
 def config_files(folders: Iterable[Path]) -> list[Path]:

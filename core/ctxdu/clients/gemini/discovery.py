@@ -10,6 +10,7 @@ from ctxdu.clients.found import Found, found_file
 from ctxdu.io import files
 from ctxdu.io.folders import named_by
 from ctxdu.io.parsing import parse_json
+from ctxdu.io.platforms import is_same_path
 from ctxdu.io.values import table, text
 from ctxdu.model.errors import CtxduError
 
@@ -37,7 +38,12 @@ def _projects(folder: Path | None) -> dict[Path, str]:
     known = [*named.values(), str(folder)] if folder else named.values()
     folders = {_hashed(one): one for one in known} | named
     every = {project: folders.get(project.name, "") for project in projects}
-    return {project: one for project, one in every.items() if folder is None or one == str(folder)}
+    if folder is None:
+        return every
+    # On Windows the index and the markers are in lower case.
+    return {
+        project: str(folder) for project, one in every.items() if is_same_path(one, str(folder))
+    }
 
 
 def _indexed_folders() -> dict[str, str]:

@@ -1,6 +1,5 @@
 """What Gemini CLI loads: its settings, GEMINI.md files, extensions, skills and MCP servers."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from ctxdu.clients.startup.loaded import Loaded, Startup
 from ctxdu.clients.startup.nested import nested_instructions
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.site import Site
-from ctxdu.io.folders import system_root
+from ctxdu.io.platforms import administrators_folder
 from ctxdu.io.values import table, text, texts
 
 RULES = "Gemini CLI, as of 2026"
@@ -26,9 +25,11 @@ _USUAL_NAME = "GEMINI.md"
 
 def managed_folder() -> Path:
     """Where an administrator puts its files."""
-    if sys.platform == "darwin":
-        return system_root() / "Library/Application Support/GeminiCli"
-    return system_root() / "etc/gemini-cli"
+    return administrators_folder(
+        linux="etc/gemini-cli",
+        macos="Library/Application Support/GeminiCli",
+        windows="ProgramData/gemini-cli",
+    )
 
 
 def load(site: Site) -> Startup:

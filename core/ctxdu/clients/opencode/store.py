@@ -8,6 +8,8 @@ from pathlib import Path
 
 from ctxdu.clients.events import Record
 from ctxdu.io import files
+from ctxdu.io.folders import working_folder
+from ctxdu.io.platforms import is_same_path
 from ctxdu.io.values import table
 from ctxdu.model.errors import InputError, suggestion
 
@@ -79,7 +81,8 @@ def chosen_session(path: Path, rows: list[Record], id: str | None) -> Record:
     """The one named; else the newest in the current folder; else the newest."""
     if id is None:
         rows = [row for row in rows if not row.get("parent_id")] or rows
-        rows = [row for row in rows if row.get("directory") == str(Path.cwd())] or rows
+        if here := working_folder():
+            rows = [r for r in rows if is_same_path(str(r.get("directory")), str(here))] or rows
     if (row := next((row for row in rows if id in (None, row["id"])), None)) is None:
         known = suggestion(id or "", (row["id"] for row in rows))
         raise InputError(path, f"no session {id!r}; {known}" if id else "it holds no session")

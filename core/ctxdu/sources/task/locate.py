@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ctxdu.io import files
+from ctxdu.io.folders import working_folder
 from ctxdu.io.parsing import parse_json
 from ctxdu.model.errors import CtxduError, InputError, suggestion
 from ctxdu.sources.task.documents import document_in
@@ -122,8 +123,10 @@ def _root_of(folder: Path) -> Path:
             return path
         if path.name == "specs" and path.parent.name not in (*_TOOL_FOLDERS, "docs"):
             return path.parent
-    is_inside_here = folder.is_relative_to(Path.cwd()) and not files.is_folder(folder / ".tickets")
-    return Path.cwd() if is_inside_here else folder
+    here = working_folder()
+    if here and folder.is_relative_to(here) and not files.is_folder(folder / ".tickets"):
+        return here
+    return folder
 
 
 def find_task(folders: Sequence[TaskFolder], id: str, named: Path) -> tuple[TaskFolder, Task]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files
+from ctxdu.io.folders import working_folder
 from ctxdu.items.ids import slug
 from ctxdu.items.layout import Part
 from ctxdu.model import Component, Context
@@ -42,7 +43,8 @@ def read_request(data: dict[str, Any], name: str, base: Path, options: Options) 
     """A YAML request. Its folder is looked for beside the file, from here, then above the file."""
     request = Fields.of(data, name, REQUEST_KEYS)
     named = request.text("work_folder") or "."
-    candidates = [start / named for start in (base, Path(), *base.resolve().parents)]
+    here = Path() if working_folder() else base
+    candidates = [start / named for start in (base, here, *base.resolve().parents)]
     folder = next(filter(files.is_folder, candidates), base / named)
     return read(folder, options, request)
 

@@ -5,7 +5,7 @@ import re
 from contextlib import AbstractContextManager
 from typing import BinaryIO
 
-from ctxdu.io.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
+from ctxdu.io.limits import MAX_FILE_BYTES
 from ctxdu.io.log_lines import opened_log
 from ctxdu.model import Context
 from ctxdu.model.text import well_formed
@@ -29,7 +29,7 @@ def open_offer(offer: Offer) -> Context | None:
     if key not in offer.memory:
         offer.memory[key] = TraceReader(offer.name, redact=offer.options.redact)
     reader: TraceReader = offer.memory[key]
-    with _opened(offer, MAX_UNPACKED_BYTES) as stream:
+    with _opened(offer) as stream:
         reader.catch_up(stream)
     return reader.context(offer.options)
 
@@ -47,7 +47,7 @@ def _start_of(offer: Offer, size: int) -> bytes:
         return stream.read(size).removeprefix("\ufeff".encode()).lstrip()
 
 
-def _opened(offer: Offer, most: int) -> AbstractContextManager[BinaryIO]:
+def _opened(offer: Offer, most: int | None = None) -> AbstractContextManager[BinaryIO]:
     if offer.given_text is None:
         return opened_log(offer.path, most)
     return io.BytesIO(well_formed(offer.given_text[:most]).encode())

@@ -1,10 +1,11 @@
 """The top line: what is open, whether it is followed, and how it is counted."""
 
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from rich.text import Text
 from textual.widget import Widget
 
+from ctxdu.inspection.disk import working_folder
 from ctxdu.inspection.live import Snapshot
 from ctxdu.model import Context
 from ctxdu.outputs import wording
@@ -91,4 +92,4 @@ def _short_name(context: Context) -> str:
 
 
 def _last_two_parts(path: str) -> str:
-    return "/".join(PurePath(path).parts[-2:]) or Path.cwd().name
+    return "/".join(PurePath(path).parts[-2:]) or (working_folder() or PurePath()).name

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 from textual import on
 from textual.app import ComposeResult
@@ -10,6 +9,7 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 from ctxdu.inspection import Inspection
+from ctxdu.inspection.disk import working_folder
 from ctxdu.inspection.places import Destination
 from ctxdu.model.sessions import SESSION_ORDERS, SessionRow
 from ctxdu_tui.session_query import SessionQuery
@@ -162,7 +162,7 @@ class SessionsScreen(KeyedScreen):
         self.set_focus(self._filter)
 
     def _only_this_folder(self) -> None:
-        folder = str(Path.cwd())
+        folder = str(working_folder() or "")
         self._filter.value = "" if self._filter.value == folder else folder
 
     @on(Input.Changed)
