@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from ctxdu.inspection.names import resolve_names
 from ctxdu.io import files
-from ctxdu.io.secrets import masked
 from ctxdu.io.folders import is_reachable
+from ctxdu.io.secrets import masked
 from ctxdu.io.state import Remembered, Store
 from ctxdu.model import FULL, Choices, Context, Level, SummaryVerbosity
 from ctxdu.model.options import Options

@@ -34,7 +34,9 @@ class Watcher:
         self._stamps = stamps
         # Editors save by renaming, which only a watch on the folder sees.
         near = {place for path in stamps for place in (path, path.parent)}
-        near |= {path.resolve().parent for path, stamp in stamps.items() if stamp and is_reachable(path)}
+        near |= {
+            path.resolve().parent for path, stamp in stamps.items() if stamp and is_reachable(path)
+        }
         folders = frozenset(filter(files.is_folder, near))
         if folders != self._folders:
             self._folders = folders

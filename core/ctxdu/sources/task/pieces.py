@@ -47,11 +47,12 @@ class ComponentBuilder:
         origin: str = "",
         note: str = "",
         protected: bool = False,
+        id_from: str = "",
     ) -> None:
         label = one_line(label, LABEL_WIDTH * 2)
         self.items.append(
             Item(
-                id=self._ids.next(label),
+                id=self._ids.next(one_line(id_from, LABEL_WIDTH * 2) or label),
                 label=label,
                 text=text,
                 ladder=ladder,
@@ -61,9 +62,9 @@ class ComponentBuilder:
             )
         )
 
-    def fixed(self, label: str, text: str, origin: str = "") -> None:
+    def fixed(self, label: str, text: str, origin: str = "", *, id_from: str = "") -> None:
         """Never pruned."""
-        self.add(label, text, ladder=None, origin=origin, protected=True)
+        self.add(label, text, ladder=None, origin=origin, protected=True, id_from=id_from)
 
     def droppable(
         self, label: str, text: str, *, rank: Rank, reason: str, origin: str = "", note: str = ""

@@ -70,7 +70,8 @@ def criteria_and_spec(
                 text = f"### {part.top_of_group().section.title}\n{text}"
         else:
             label = criterion.text
-        built.fixed(_plain(label), text, part.document)
+        # Stored pins and scripts hold ids that were made before the markup was taken off.
+        built.fixed(_plain(label), text, part.document, id_from=label.lstrip("-*[ ]xX"))
         previous_group = part.group
     printed = {_wording(line) for _, criterion in own for line in criterion.text.split("\n")}
     for sentence in task.criteria:
