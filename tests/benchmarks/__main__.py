@@ -11,20 +11,16 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks import inputs
+from benchmarks import extremes, inputs
 from benchmarks.fitting import messages, refit
 from benchmarks.sessions import sessions
-from benchmarks.timing import RUNS, Terminal, side_by_side
+from benchmarks.timing import CTXDU, RUNS, Terminal, clear_cache, side_by_side
+from ctxdu.tokens.claude import has_ctok
 
-CTXDU = [Path(sys.executable).with_name("ctxdu")]
 EMPTY_APP = (
     "from textual.app import App\nfrom textual.widgets import Static\n"
     "class A(App):\n def compose(self): yield Static('ready')\nA().run()"
 )
-
-
-def clear_cache():
-    shutil.rmtree(Path.home() / ".cache" / "ctxdu", ignore_errors=True)
 
 
 def compare(name, target, ours, theirs, **options):
@@ -40,7 +36,7 @@ def compare(name, target, ours, theirs, **options):
 def report(here):
     large, small = inputs.chained(here / "100.jsonl", 100), inputs.chained(here / "3.jsonl", 3)
     for name, path, target, before in (
-        ("100 MB, cold", large, 0.5, clear_cache),
+        ("100 MB, cold", large, 0.33, clear_cache),
         ("100 MB, again", large, 0.2, lambda: None),
         ("3 MB, cold", small, 1, clear_cache),
     ):
@@ -53,11 +49,11 @@ def report(here):
         )
 
 
-def long_window(here):
-    command = [*CTXDU, "report", inputs.uncompacted(here / "1m.jsonl", 1_000_000)]
-    for name, before in (("cold", clear_cache), ("again", lambda: None)):
-        ((seconds, megabytes),) = side_by_side(command, before=before, runs=3)
-        print(f"report, 1,000,000-token window, {name}: {seconds:.2f} s, {megabytes:.0f} MB")
+def report_json(here):
+    path = inputs.chained(here / "100.jsonl", 100)
+    commands = ([*CTXDU, "report", path, *flags] for flags in (["--json"], []))
+    (as_json, _), (table, _) = side_by_side(*commands)
+    print(f"report --json, 100 MB, again: {as_json:.2f} s beside the table's {table:.2f} s")
 
 
 def statusline(here):
@@ -169,31 +165,42 @@ def picker(here):
     print(f"2,000 transcripts: first frame {start:.2f} s; sessions {opening:.2f} s")
 
 
+BENCHMARKS = (
+    report,
+    report_json,
+    extremes.long_window,
+    extremes.huge_result,
+    extremes.large_request,
+    extremes.base64_ticket,
+    extremes.many_pins,
+    statusline,
+    first_frame,
+    keys,
+    following,
+    task,
+    scaling,
+    picker,
+    sessions,
+    refit,
+    messages,
+)
+
+
+def main(names):
+    known = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
+    if not set(names) <= set(known):
+        sys.exit(f"The benchmarks are: {', '.join(known)}.")
+    print(f"ctok: {'installed' if has_ctok() else 'not installed'}")
+    kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
+    for name in names or known:
+        with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
+            os.environ.clear()
+            os.environ.update(
+                kept, HOME=home, CTXDU_SYSTEM_ROOT=home, TERM="xterm-256color", LANG="C.UTF-8"
+            )
+            known[name](Path(folder).resolve())
+        sys.stdout.flush()
+
+
 if __name__ == "__main__":
-    path = os.environ["PATH"]
-    for benchmark in (
-        report,
-        long_window,
-        statusline,
-        first_frame,
-        keys,
-        following,
-        task,
-        scaling,
-        picker,
-        sessions,
-        refit,
-        messages,
-    ):
-        if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
-            with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
-                os.environ.clear()
-                os.environ.update(
-                    PATH=path,
-                    HOME=home,
-                    CTXDU_SYSTEM_ROOT=home,
-                    TERM="xterm-256color",
-                    LANG="C.UTF-8",
-                )
-                benchmark(Path(folder).resolve())
-            sys.stdout.flush()
+    main(sys.argv[1:])

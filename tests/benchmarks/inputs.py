@@ -65,6 +65,32 @@ def uncompacted(path, tokens):
     return log.save(path)
 
 
+def _code(characters):
+    text = "".join(path.read_text() for path in _python_sources())
+    return (text * (characters // len(text) + 1))[:characters]
+
+
+def one_result(path, characters):
+    """No call has measured it yet, so it must be counted."""
+    log = ClaudeLog("claude-opus-4-7")
+    log.count = lambda words: len(words) // 3
+    log.ask("Read the dump")
+    log.read("dump.txt", _code(characters))
+    return log.save(path)
+
+
+def anthropic_request(path, characters):
+    messages = [{"role": "user", "content": "Read everything"}]
+    text = _code(characters)
+    for start in range(0, characters, 4500):
+        call = tool_use(f"t{start}", "read", {"path": f"{start}.py"})
+        content = text[start : start + 4500]
+        result = {"type": "tool_result", "tool_use_id": call["id"], "content": content}
+        messages.append({"role": "assistant", "content": [call]})
+        messages.append({"role": "user", "content": [result]})
+    return write(path, {"model": "claude-opus-4-6", "max_tokens": 1000, "messages": messages})
+
+
 def rollout(path, calls):
     log = CodexLog()
     for number in range(calls):

@@ -5,14 +5,13 @@ import re
 import resource
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from statistics import median
 
-from benchmarks.timing import Terminal, run_once
+from benchmarks.timing import CTXDU, Terminal, clear_cache, run_once
 from support import CORPUS
 
-CTXDU = [Path(sys.executable).with_name("ctxdu"), "sessions"]
+SESSIONS = [*CTXDU, "sessions"]
 CCUSAGE = ["ccusage", "claude", "daily", "--offline", "--json"]
 _IDS = re.compile(rb'"(msg|req)_')
 _COPIES = 20
@@ -32,25 +31,25 @@ def fill_home(home, copies=_COPIES, most=None):
 def sessions(here):
     fill_home(Path.home())
     compare_with_ccusage()
-    _forget()
-    with Terminal(CTXDU) as screen:
+    clear_cache()
+    with Terminal(SESSIONS) as screen:
         seconds = screen.seconds_until("$")
     print(f"sessions, cold: first rows in {seconds:.2f} s (target 1)")
 
     shutil.rmtree(Path.home() / ".claude")
     fill_home(Path.home(), copies=1, most=20)
-    with Terminal(CTXDU) as screen:
+    with Terminal(SESSIONS) as screen:
         screen.seconds_until("$")
         screen.settle(0.9)
         print(f"sessions, 20 live transcripts: idle {screen.share_of_a_core(10):.1%} (target 2%)")
 
 
 def compare_with_ccusage():
-    ours = [*CTXDU, "--json"]
+    ours = [*SESSIONS, "--json"]
     commands = [ours, ours, CCUSAGE] if shutil.which(CCUSAGE[0]) else [ours, ours]
     rounds = []
     for _ in range(_ROUNDS):
-        _forget()
+        clear_cache()
         rounds.append([_measured(command) for command in commands])
     cold, again, *peer = (
         list(map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)
@@ -72,10 +71,6 @@ def compare_with_ccusage():
         f"list price: ${our_cost:,.2f} beside ccusage ${their_cost:,.2f}; "
         f"{our_cost / their_cost - 1:+.2%} (target within 1%)"
     )
-
-
-def _forget():
-    shutil.rmtree(Path.home() / ".cache" / "ctxdu", ignore_errors=True)
 
 
 def _measured(command):

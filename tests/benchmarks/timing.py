@@ -5,14 +5,21 @@ import fcntl
 import os
 import pty
 import select
+import shutil
 import struct
 import subprocess
+import sys
 import termios
 import time
 from pathlib import Path
 from statistics import median
 
 RUNS = 5
+CTXDU = [Path(sys.executable).with_name("ctxdu")]
+
+
+def clear_cache():
+    shutil.rmtree(Path.home() / ".cache" / "ctxdu", ignore_errors=True)
 
 
 def run_once(command, given=b""):

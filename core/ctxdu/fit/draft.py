@@ -121,6 +121,8 @@ class Draft:
         start = self._start
         if start.groups or any(self.renditions.get(i.id) != start.renditions[i.id] for i in items):
             return None
+        if 2 * len(self._pins) > len(items) > 1:
+            return None  # Most of what would be remembered is of no use to this fit.
         key = (items[0].id, len(items)) if items else ("", 0)
         if key not in start.cuts:
             unpinned = Draft(self._scale.context, Choices(), start)

@@ -34,9 +34,12 @@ def format_of(stream: BinaryIO, name: object) -> Format | None:
     head = stream.read(_HEAD_BYTES)
     stream.seek(0)
     refuse_by_start(head, name)
+    opening = record_in(head.partition(b"\n")[0])
     for client in all_clients():
         if container := client.container_starting(head):
             return Format(client=client.name, container=container)
+        if opening and client.recognises(opening):
+            break  # It is a log, so the other clients need not be imported.
     # A log's first line may be damaged, but prose that quotes a record is not a log.
     starts_with_record = head.lstrip(b"\xef\xbb\xbf \t\r\n\0").startswith(b"{")
     if not (starts_with_record or ".jsonl" in str(name)) or _ARRAY_START.match(head):

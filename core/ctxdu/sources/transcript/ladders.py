@@ -1,13 +1,12 @@
-"""The order in which a transcript is cut. Only a budget that the user sets takes these steps."""
+"""The order in which a transcript is cut. Only a budget that the user sets takes these steps.
+
+What shortens text is imported late, since the status line never cuts.
+"""
 
 from collections.abc import Sequence
 
 from ctxdu.clients.events import Entry
-from ctxdu.items.results import Result
 from ctxdu.model import Count, Ladder, Level, Stage, Step
-from ctxdu.shorten import signals
-from ctxdu.shorten.output import shorten_output, standout_lines, without_routine
-from ctxdu.shorten.stub import stub
 
 _ERROR_AND_CAUSE = 200  # Tokens.
 _STUB = 40  # Tokens for what a result was, and a few of its names.
@@ -32,6 +31,10 @@ def entry_ladder(
     if entry.kind != "result":
         return Ladder(text, (_drop(entry, call),))
 
+    from ctxdu.items.results import Result
+    from ctxdu.shorten.output import shorten_output, standout_lines, without_routine
+    from ctxdu.shorten.stub import stub
+
     def essentials(room: int) -> str:
         if entry.failed or standout_lines(text):
             return shorten_output(text, max(room, _ERROR_AND_CAUSE), count)
@@ -53,6 +56,8 @@ def entry_ladder(
 
 
 def _drop(entry: Entry, call: int) -> Step:
+    from ctxdu.shorten import signals
+
     if entry.kind == "request":
         return Step((Stage.VITAL_DROP, call), "your budget has no room even for your own words")
     if entry.kind in _STANDING_ORDERS or (entry.tool and entry.tool.action == "plan"):
