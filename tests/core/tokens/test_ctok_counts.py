@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.tokens import ctok_counts
+from ctxdu.tokens import ctok_counts, tokenizer_named
+from support import prose, write
 
 ctok = pytest.importorskip("ctok")
 
@@ -49,3 +50,15 @@ def test_a_huge_text_is_estimated_from_a_sample(unit, times, monkeypatch):
     monkeypatch.setattr(ctok, "token_count", recording)
     assert ctok_counts.count(unit * times, "4.8") == pytest.approx(expected, rel=0.03)
     assert sum(read) < 100_000
+
+
+@pytest.mark.parametrize("budget", [1500, 2345, 4000])
+def test_a_sampled_bundle_is_within_its_budget_and_marked(ctxdu, monkeypatch, budget):
+    monkeypatch.setattr(ctok_counts, "_LONGEST_COUNTED_WHOLE", 2000)
+    monkeypatch.setattr(ctok_counts, "_SLICES", 5)
+    sections = (f"## Part {n}\n\n{prose(n % 7 + 2, f'Sampled {n}')}\n\n" for n in range(80))
+    path = write(Path("long.md"), "".join(sections))
+    arguments = (path, "--tokenizer", "claude", "--budget", str(budget))
+    bundle = ctxdu("bundle", *arguments).out
+    assert budget * 0.7 < tokenizer_named("claude").count(bundle) <= budget
+    assert "~" in ctxdu("report", *arguments).out
