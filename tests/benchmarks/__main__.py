@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import extremes, inputs
+from benchmarks.backtracking import backtracking
 from benchmarks.fitting import messages, refit
 from benchmarks.sessions import sessions
 from benchmarks.timing import CTXDU, RUNS, Terminal, clear_cache, side_by_side
@@ -183,6 +184,7 @@ BENCHMARKS = (
     sessions,
     refit,
     messages,
+    backtracking,
 )
 
 

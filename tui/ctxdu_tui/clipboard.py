@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from ctxdu.inspection.disk import decode
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.text import well_formed
+from ctxdu.outputs.masking import outgoing
 
 _TIMEOUT_SECONDS = 4
 _LONGEST_OSC52 = 74_000  # Terminals drop longer ones without a word.
@@ -43,7 +44,7 @@ class Delivery:
 
 
 def copy(text: str, write_to_terminal: Callable[[str], bool] | None = None) -> Delivery:
-    data = well_formed(text).encode()
+    data = well_formed(outgoing(text)).encode()
     if _has_desktop() and _run([sys.executable, "-P", "-c", _COPY], data) is not None:
         return Delivery("the system clipboard", confirmed=True)
     if _copy_to_tmux(data):

@@ -6,11 +6,13 @@ import stat
 import sys
 import threading
 from collections.abc import Iterator
+from pathlib import Path
 
 from ctxdu.inspection import disk
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.options import STDIN
 from ctxdu.model.text import well_formed
+from ctxdu.outputs.masking import outgoing
 from ctxdu_tui.exit_status import TERMINAL_CLOSED
 from ctxdu_tui.safe_text import safe, safe_line
 
@@ -32,7 +34,7 @@ def emit(text: str) -> None:
 
 def emit_styled(text: str) -> None:
     """For text that was made safe before it was given colour."""
-    data = memoryview(well_formed(text).encode())
+    data = memoryview(well_formed(outgoing(text)).encode())
     try:
         while data:
             data = data[sys.stdout.buffer.write(data) :]
@@ -43,9 +45,14 @@ def emit_styled(text: str) -> None:
         raise InputError("standard output", f"cannot write: {disk.describe(error)}") from error
 
 
+def save(path: Path, text: str, *, overwrite: bool) -> None:
+    write = disk.write_atomically if overwrite else disk.save_as_new
+    write(path, outgoing(text))
+
+
 def note(text: str) -> None:
     with contextlib.suppress(OSError):
-        print(safe(text), file=sys.stderr)
+        print(safe(outgoing(text)), file=sys.stderr)
 
 
 def warn(text: str) -> None:

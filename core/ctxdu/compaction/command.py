@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from ctxdu.compaction.phrase import Phrase, clean
+from ctxdu.io.secrets import masked
 
 # A longer paste collapses into a placeholder in Claude Code.
 LONGEST_COMMAND = 800
@@ -34,7 +35,7 @@ def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Comm
     gone = _Wordings(discard)
 
     def length() -> int:
-        return len(_line(kept, gone))
+        return _length_when_sent(_line(kept, gone))
 
     # Discards that were asked for by name get some room first. Suggested ones get what is left.
     asked_for = [phrase for phrase in gone.phrases if phrase.is_vital or not phrase.kind]
@@ -44,13 +45,18 @@ def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Comm
     gone.fill(fits=lambda: length() <= LONGEST_COMMAND)
 
     noted = _Wordings(preserve)
-    noted.fill(fits=lambda: len(_follow_up(noted)) <= LONGEST_FOLLOW_UP)
+    noted.fill(fits=lambda: _length_when_sent(_follow_up(noted)) <= LONGEST_FOLLOW_UP)
     return Command(
         line=_line(kept, gone),
         left_out=(*kept.left_out(), *gone.left_out()),
         follow_up=_follow_up(noted),
         left_out_of_follow_up=noted.left_out(),
     )
+
+
+def _length_when_sent(text: str) -> int:
+    """Cutting and joining can form what looks like a secret, and its mask may be longer."""
+    return max(len(text), len(masked(text)))
 
 
 class _Wordings:

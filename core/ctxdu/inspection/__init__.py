@@ -92,12 +92,18 @@ class Inspection:
 
     def bundle(self, result: "Fit") -> "Fit":
         """What is copied or printed: the fit itself, or the handoff derived from it."""
-        if not result.context.is_handed_off:
-            return result
-        from ctxdu.compaction.handoff import handoff
         from ctxdu.fit import fit
 
-        return fit(handoff(result.context, result.pinned, result.choices, self.options))
+        if result.context.is_handed_off:
+            from ctxdu.compaction.handoff import handoff
+
+            result = fit(handoff(result.context, result.pinned, result.choices, self.options))
+        if self.masked(result.text) == result.text:
+            return result
+        # Some secrets show only once the text is decoded and joined. Their masks must fit too.
+        assemble = result.context.assemble
+        context = replace(result.context, assemble=lambda kept: masked(assemble(kept)))
+        return fit(context, result.choices)
 
     def masked(self, text: str) -> str:
         """With secrets masked, unless the user turned that off."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ctxdu.model.review import Finding
 from ctxdu.outputs.judgement import Judgement, fails_check
+from ctxdu.outputs.masking import outgoing
 
 _IN_A_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_A_PROPERTY = _IN_A_MESSAGE | {":": "%3A", ",": "%2C"}
@@ -43,4 +44,4 @@ def _command(level: str, properties: dict[str, str], message: str) -> str:
 
 
 def _escaped(text: str, escapes: dict[str, str]) -> str:
-    return "".join(escapes.get(character, character) for character in text)
+    return "".join(escapes.get(character, character) for character in outgoing(text))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs import wording
+from ctxdu.outputs.masking import outgoing
 from ctxdu.outputs.table import Table
 
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|&~#@$])")
@@ -31,4 +32,4 @@ def _markdown_table(table: Table) -> str:
 
 def escaped(text: str) -> str:
     """Text that Markdown shows as it is, on one line."""
-    return _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split()))
+    return _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(outgoing(text).split()))

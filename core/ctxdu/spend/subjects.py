@@ -99,8 +99,8 @@ def _subjects_of(entry: Entry, folder: str) -> Iterator[Subject]:
         yield Subject("server", tool.server)
     if tool.paths:
         yield _file(tool.paths, folder)
-    elif name := command_name(tool.command):
-        yield Subject("command", masked(name))
+    elif name := command_name(masked(tool.command)):
+        yield Subject("command", name)
 
 
 def _file(paths: Sequence[str], folder: str) -> Subject:

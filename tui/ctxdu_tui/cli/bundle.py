@@ -56,7 +56,7 @@ def _place_to_save(bundle: Fit, output: Path | None) -> Path:
 
 
 def _write(bundle: Fit, output: Path) -> None:
-    disk.write_atomically(output, bundle.text)
+    terminal.save(output, bundle.text, overwrite=True)
     if bundle.context.facts.assignment is None:  # A task's summary names the file itself.
         terminal.note(f"Wrote {size_of(bundle)} to {output}.")
 

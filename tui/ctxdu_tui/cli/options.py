@@ -19,6 +19,7 @@ from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, Tokenizer, level_named
 from ctxdu.model.amounts import parse_amount
 from ctxdu.model.options import CLIPBOARD, OPTION_FLAGS, STDIN, Options
 from ctxdu.model.text import normal_key
+from ctxdu.outputs.masking import set_masking
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.running import afterwards
 
@@ -108,6 +109,8 @@ def takes_source(
             choices = _take_choices(given)
             # A pin may name an item from before a compaction, which only the history holds.
             options = _take_options(given, history=history or bool(choices.pins))
+            set_masking(on=options.redact)
+            click.get_current_context().find_root().call_on_close(lambda: set_masking(on=True))
             source = _named_source(given.pop("source"), given.pop("paste"))
             if source is None and (folder_by_default or options.task or options.role):
                 source = Source(".")

@@ -9,6 +9,7 @@ from rich.cells import cell_len
 
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs import wording
+from ctxdu.outputs.masking import outgoing
 from ctxdu.outputs.table import Table, TableRow
 from ctxdu_tui import terminal
 from ctxdu_tui.cells import clipped
@@ -35,6 +36,7 @@ def plain_table(result: Fit, shown: Sequence[Table], advice: Sequence[str] = ())
 def aligned(rows: Sequence[TableRow]) -> list[str]:
     widths = [max(map(len, column)) + 2 for column in zip(*(r.figures for r in rows), strict=True)]
     names = [safe_line(f"  {row.name}" if row.is_item else row.name) for row in rows]
+    names = [outgoing(name) for name in names]
     name_width = min(max(map(cell_len, names)), _WIDEST_NAME)
     if terminal.is_interactive():
         room = shutil.get_terminal_size().columns - sum(widths) - _ROOM_FOR_A_NOTE

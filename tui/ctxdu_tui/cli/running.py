@@ -18,9 +18,11 @@ def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool
 
     result = inspection.fit(context)
     warnings = result.warnings
-    if for_bundle and context.is_handed_off:
+    if for_bundle:
         result = inspection.bundle(result)
-        warnings = context.warnings + result.warnings
+        warnings = result.warnings
+        if context.is_handed_off:
+            warnings = context.warnings + warnings
     for warning in filter(None, (*warnings, problem)):
         afterwards(f"warning: {safe_line(warning)}")
     return result

@@ -19,6 +19,7 @@ from ctxdu.model.sessions import (
     parse_since,
 )
 from ctxdu.outputs import sessions as output
+from ctxdu.outputs.masking import outgoing
 from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.session_query import SessionQuery
@@ -122,6 +123,7 @@ def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str
 
     from ctxdu_tui.cells import clipped, clipped_path
 
+    rows = [[*map(outgoing, row)] for row in rows]
     *columns, last = ([*map(safe_line, column)] for column in zip(headings, *rows, strict=True))
     padded = []
     for column in columns:

@@ -14,9 +14,10 @@ _KNOWN_SUFFIX = re.compile(
 )
 _WITHOUT_SUFFIX = re.compile(r"(?:.*/)?(?:Makefile|Dockerfile|\.env[\w.]*|\.\w+ignore)")
 _NOT_A_FILE = re.compile(r"(?:Node|Next|Vue|Nuxt|React|Express)\.js|(?:res|response|req)\.json")
-_BRACES = re.compile(r"(?<![^\s`{])([^\s`{]*+)\{([\w.,-]+,[\w.-]+)\}([^\s`]*)")
+_BRACES = re.compile(r"(?<![^\s`{])([^\s`{]{0,300}+)\{([\w.,-]+,[\w.-]+)\}([^\s`]{0,300})")
 _MARKDOWN_LINK = re.compile(r"\[([^\]\n]{0,300}+)\]\(([^)\s]{0,1000}+)\)(?![\w/.])")
 _EMPHASIS = re.compile(r"[^/]\*\*|\*\*[^/]")
+_LONGEST_WORD = 400  # Chosen: no path is longer, and trimming a word takes quadratic time.
 _PRODUCT_NAME = re.compile(r"[A-Z]\w*\.js")
 
 
@@ -50,6 +51,8 @@ def _candidates(text: str) -> Iterator[str]:
     without_links = _MARKDOWN_LINK.sub(r"\1 \2", text)
     for quoted, bare in _WORD.findall(without_links):
         for word in quoted.split() or re.split(r"[、。（）「」]", bare):
+            if len(word) > _LONGEST_WORD:
+                continue
             # In backticks, the stars that open a word are a glob's and not Markdown's.
             stars = "**" if quoted and word.startswith("**/") else ""
             word = stars + _PLACE.sub("", _trimmed(word))

@@ -8,10 +8,10 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding
 
 from ctxdu.inspection.compacting import LONGEST_COMMAND
-from ctxdu.inspection.disk import save_as_new
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.text import well_formed
-from ctxdu_tui import clipboard
+from ctxdu.outputs.masking import outgoing
+from ctxdu_tui import clipboard, terminal
 from ctxdu_tui.ui.screens.dialog import Dialog, PromptDialog, label
 from ctxdu_tui.ui.widgets.key_hints import KeyHints
 from ctxdu_tui.ui.widgets.pane import Pane, plain_lines
@@ -19,7 +19,7 @@ from ctxdu_tui.ui.widgets.pane import Pane, plain_lines
 
 async def deliver(app: App[Any], text: str) -> clipboard.Delivery:
     def through_terminal(sequence: str) -> bool:
-        app.call_from_thread(app.copy_to_clipboard, well_formed(text))
+        app.call_from_thread(app.copy_to_clipboard, well_formed(outgoing(text)))
         return True
 
     return await asyncio.to_thread(clipboard.copy, text, through_terminal)
@@ -41,7 +41,7 @@ class CopyByHand(Dialog[bool]):
         super().__init__(classes="tall" if needs_scrolling else None)
         self._heading = title
         self._message = message
-        self._text = text
+        self._text = outgoing(text)
         self._reminder = reminder
         self._next_step = next_step
 
@@ -64,7 +64,7 @@ class CopyByHand(Dialog[bool]):
         path = Path(name.strip())
         try:
             path = path.expanduser()
-            save_as_new(path, self._text)
+            terminal.save(path, self._text, overwrite=False)
         except (CtxduError, RuntimeError) as error:
             return str(error)
         self.set_label("message", f"Saved to {path.absolute()}")

@@ -47,6 +47,8 @@ def file_diff(name: str, old: str | None, new: str, *, is_settings: bool) -> Fil
     # Any value in a settings file may be private, so it shows as little as it can.
     context = 1 if is_settings else _CONTEXT
     hunks = "".join(_hunks(lines, changes, suspect, context))
+    if masked(hunks) != hunks:  # It would be masked on its way out, and then would not apply.
+        raise RefusedError(f"the patch would show a secret in {name}")
     is_narrowed = hunks != "".join(_hunks(lines, changes, set(), context))
     return FileDiff(_header(name, is_new=old is None) + hunks if hunks else "", is_narrowed)
 

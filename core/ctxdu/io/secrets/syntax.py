@@ -1,0 +1,35 @@
+"""What every rule must know of the text around a secret."""
+
+import re
+
+MASK = "<redacted>"
+Span = tuple[int, int]
+
+# Each of these is matched both as it is and as JSON spells it.
+ELLIPSIS = r"(?:…|\\{1,8}u2026)"
+COLOUR = r"(?:(?:[\x1b␛]|\\{1,8}(?:u001[bB]|u241b|x1[bB]|033|e))\[[\d;]{0,20}[mK])"
+ESCAPED_SLASH = r"\\{1,8}/"
+# JSON writers may escape any character. Control characters and the ellipsis end a secret.
+ESCAPED_CHARACTER = rf"(?:{ESCAPED_SLASH}|\\{{1,8}}u(?!00[01]|2026|24[01])[0-9a-fA-F]{{4}})"
+
+_ESCAPE_AT_END = (
+    r"(?:\\(?:[nrtbf]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})|%[0-9A-F]{2}|\[[\d;?]*[A-Za-z])\Z"
+)
+_LONGEST_ESCAPE = 24
+_PLACEHOLDER = (
+    r"\A(?:\$[{(]|\$[A-Z_][A-Z_\d]*\Z|\$[a-z_]+\Z|\$env:|%\w+%\Z|%[s(]|#\{|\{|<|\[|\(|\W+\Z)"
+    r"|\$\{|\{\w*\}|\{\{|<[\w -]+>|\.\.\.|\*\*\*"
+    r"|(?i:(?<![a-z])(?:your|example|placeholder|redacted|dummy|fake|xxx|todo\b|insert|replace)"
+    r"|change.?(?:me|this)|[_-]here\Z)"
+)
+
+
+def starts_a_word(text: str, position: int) -> bool:
+    """The letter that ends a colour code or an escape is no part of the word after it."""
+    before = text[max(0, position - _LONGEST_ESCAPE) : position]
+    last = before[-1:]
+    return not (last.isascii() and last.isalnum()) or bool(re.search(_ESCAPE_AT_END, before))
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(re.search(_PLACEHOLDER, value))

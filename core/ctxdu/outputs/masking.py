@@ -1,0 +1,19 @@
+"""The one door for text that leaves the program: printed, copied or saved.
+
+Whatever cuts or escapes text passes it through first as well, since half a secret is hard to know.
+"""
+
+from ctxdu.io.secrets import masked
+
+# One switch for the process, not a context variable: the screen copies from other threads.
+_is_on = True
+
+
+def set_masking(*, on: bool) -> None:
+    global _is_on
+    _is_on = on
+
+
+def outgoing(text: str) -> str:
+    """With secrets masked, unless the user turned that off."""
+    return masked(text) if _is_on else text
