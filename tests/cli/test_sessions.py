@@ -206,7 +206,7 @@ def test_a_growing_log_is_read_from_where_it_was_left(ctxdu, project, home, monk
     monkeypatch.setattr(skimming, "_skim", lambda line: skimmed.append(line) or skim(line))
     resumed = rows(ctxdu)
     assert len(skimmed) == 1
-    shutil.rmtreecache_folder()
+    shutil.rmtree(cache_folder())
     assert resumed == rows(ctxdu)
     path.write_text(chat("Rewritten").text() + json.dumps({"type": "mode", "x": "y" * 1_200_000}))
     assert titles(rows(ctxdu)) == ["Rewritten"]
