@@ -19,6 +19,7 @@ _EXAMPLE = re.compile(
 )
 # As in "Remove a.py's import" and "Remove a.py from the list", where the file itself stays.
 _ONLY_A_REFERENCE = re.compile(r"`?(?:'s| (?:from|import|reference|entry|usage|dependency))")
+_LONGEST_LEAD_IN = 1000  # Chosen: a long list of paths. Searching it takes quadratic time.
 
 
 class FileRole(Enum):
@@ -32,7 +33,7 @@ def role_of(path: str, task: Task) -> FileRole:
     name = re.escape(path.rstrip("/").rpartition("/")[2])
     for line in f"{task.title}\n{task.description}".split("\n"):
         if mention := re.search(rf"(?<![\w.-]){name}(?![\w-])", line):
-            before = line[: mention.start()]
+            before = line[: mention.start()][-_LONGEST_LEAD_IN:]
             if _REMOVAL.search(before) and not _ONLY_A_REFERENCE.match(line, mention.end()):
                 return FileRole.REMOVED
             return FileRole.EXAMPLE if _EXAMPLE.search(before) else FileRole.CHANGED

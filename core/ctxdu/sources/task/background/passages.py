@@ -14,7 +14,7 @@ _LONGEST_SCHEMA = 4000
 _LABEL = re.compile(r"\*\*[^*]+\*\*:?\s*$|[^-*|].*[:：]\s*$")
 _FIELDS = re.compile(r"(?:(?:\*\*[^\n]*|---)?\n)*")  # Such as the branch and the date.
 # Front matter, and a template's comments and placeholders.
-_UNFILLED = re.compile(r"\A---\n.*?\n---$|<!--.*?-->|^[-* ]*\[[^\]\n]*\] *$", re.S | re.M)
+_UNFILLED = re.compile(r"\A---\n.*?\n---$|<!--.*?(?:-->|\Z)|^[-* ]*\[[^\]\n]*\] *$", re.S | re.M)
 _CLOSES_A_BLOCK = re.compile(r"\s*(?:[\])}]|</|end\b)")
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|--|@|\"\"\")")
 _DEEPEST_SPLIT = 4  # Chosen: deep enough for one schema or one operation of an OpenAPI file.
@@ -128,7 +128,7 @@ def _by_indentation(
         return
     for start, end in zip([0, *starts[1:]], [*starts[1:], len(lines)], strict=True):
         opening = next(line for line in lines[max(start, starts[0]) :] if _opens_a_block(line))
-        key = re.sub(r"""["']|[\s:{(\[,]+$""", "", opening).strip()
+        key = re.sub(r"""["']|(?<![\s:{(\[,])[\s:{(\[,]++$""", "", opening).strip()
         yield from _by_indentation(lines[start:end], first_line + start, (*keys, key[:80]))
 
 

@@ -88,7 +88,7 @@ def requirement_ids_in(text: str) -> set[str]:
     for after_label, in_row in _CITATION.findall(text):
         listed = after_label or in_row
         ids.update(re.findall(r"\d+(?:\.\d+)*" if after_label else r"\d+\.\d+", listed))
-        for group, first, last in re.findall(r"(\d+)\.(\d\d?) ?[–-] ?\1\.(\d\d?)", listed):
+        for group, first, last in re.findall(r"(?<!\d)(\d++)\.(\d\d?) ?[–-] ?\1\.(\d\d?)", listed):
             ids.update(f"{group}.{number}" for number in range(int(first), int(last)))
     return ids
 
