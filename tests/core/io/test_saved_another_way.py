@@ -1,6 +1,7 @@
 """Logs, exports and settings give the same items and figures however they were saved."""
 
 import json
+import re
 
 import pytest
 
@@ -126,3 +127,21 @@ def test_the_list_of_sessions(ctxdu, home):
     clean = read(str.encode)
     assert len(clean) == len(texts)
     assert {form: read(save) for form, save in FORMS.items()} == dict.fromkeys(FORMS, clean)
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new"),
+    [
+        ("codex fork", r'(ordinal\w*|offset)": (\d+)', r'\1": "\2"'),
+        ("codex fork", r'(ordinal\w*|offset)": (\d+)', r'\1": \2.0'),
+        ("openspec and tsconfig", r"- \[ \] 1.1 ", "-\u00a0[\u00a0]\u00a01.1\u00a0"),
+    ],
+)
+def test_numbers_and_spaces_spelled_another_way(ctxdu, kind, old, new):
+    texts, arguments, _ = KINDS[kind]
+    reports = []
+    for change in (str, lambda text: re.sub(old, new, text)):
+        for name, text in texts.items():
+            write(name, change(text))
+        reports.append(items_of(ctxdu("report", *arguments.split(), "--json").json))
+    assert reports[0] == reports[1]

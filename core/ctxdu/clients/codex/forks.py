@@ -12,6 +12,8 @@ from ctxdu.io.log_lines import first_line, lines_of, opened_log, record_in
 from ctxdu.io.values import table, text
 from ctxdu.model.errors import InputError
 
+_MOST_DIGITS = 20  # Those of a 64-bit position.
+
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")  # A UUID of version 7.
 # Chosen: replayed records are milliseconds apart, and a real call takes longer than this.
 _PAUSE_SECONDS = 1.0
@@ -130,7 +132,9 @@ class Replay:
 
 
 def _position(value: object) -> int | None:
-    return value if isinstance(value, int) and value >= 0 else None
+    """Another tool may have saved 12 as "12" or 12.0."""
+    digits = str(value).removesuffix(".0")
+    return int(digits) if digits.isdecimal() and len(digits) <= _MOST_DIGITS else None
 
 
 def _header_of(path: Path) -> Record:

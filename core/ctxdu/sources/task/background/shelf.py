@@ -22,7 +22,7 @@ _SUBFOLDERS = ("contracts", "specs", "design")
 _PROJECT_WIDE = (".kiro/steering", "openspec/project.md", ".opencode/memory/project.md")
 _PROSE = (".md", ".markdown", ".mdx", ".txt", ".rst")
 _LINK = re.compile(r"\]\(<?([^)#>\s]+)|#\[\[file:([^\]]+)|(?<![\w./-])([\w./-]+\.md)\b")
-_CHECKBOX = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) \[.\]", re.M)
+_CHECKBOX = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)])[ \u00a0]\[.\]", re.M)
 _MOST_FILES = 60  # From one subfolder. Chosen: several times what a real one holds.
 
 

@@ -44,7 +44,8 @@ def checklist_entries(text: str, id_pattern: str) -> Iterator[ChecklistEntry]:
     current: ChecklistEntry | None = None
     phase = ""
     phase_level = _ANY_LEVEL
-    lines = list(lines_outside_fences(text))
+    # A list that was pasted from a web page has no-break spaces.
+    lines = list(lines_outside_fences(text.replace("\u00a0", " ")))
     bulleted = as_bullets([line if is_prose else "" for line, is_prose in lines])
     for number, (line, is_prose) in enumerate(lines, start=1):
         box = box_with_id.match(bulleted[number - 1])
