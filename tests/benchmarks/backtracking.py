@@ -2,6 +2,7 @@
 
 from benchmarks.fitting import timed
 from ctxdu.clients import answers
+from ctxdu.compaction.paths import names_a_temporary_path
 from ctxdu.io.secrets import masked
 from ctxdu.shorten.signals import is_passing
 from ctxdu.sources.task.documents import named_ids
@@ -14,6 +15,7 @@ CASES = [
     ("a ticket with { and base64", paths_in, "{ ", "QUJD+/9z"),
     ("unclosed links", paths_in, "", "["),
     ("near ids", named_ids, "", "AA-"),
+    ("a request of brackets", names_a_temporary_path, "", "("),
     ("a log line of spaces", is_passing, "", " "),
     ("a log line of dots", is_passing, "x", "."),
     ("unclosed tags", own_sentences, "", "<br>\n"),

@@ -8,7 +8,9 @@ from ctxdu.model.text import ELLIPSIS
 # Chosen so that several files fit on the line, each with the folder that tells it apart.
 _SHORT_PATH = 40
 _LONGEST_PATH = 120
-_TEMPORARY_FOLDER = r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|\S*[/\\]AppData[/\\]Local[/\\]Temp"
+_TEMPORARY_FOLDER = (
+    r"(?:/private)?/(?:tmp|var/tmp|var/folders)/|\S{0,120}[/\\]AppData[/\\]Local[/\\]Temp"
+)
 _TEMPORARY_PATH = re.compile(rf"(?<![\w./-])(?:{_TEMPORARY_FOLDER})[^\s'\"`]*")
 
 
