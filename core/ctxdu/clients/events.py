@@ -33,6 +33,12 @@ class Entry:
     """A guess at what is sent with it but not logged, such as a schema or a wrapper."""
     stretch: int = 0
     """How much unexplained growth it may claim beyond that guess."""
+    brings: Sequence["Entry"] = ()
+    """What the client is known to send after it without logging. Only growth can confirm each."""
+    is_one_of_several: bool = False
+    """A result of parallel calls, which is sent in a longer frame."""
+    is_text_sent: bool = True
+    """False where the client adds the text to its log alone."""
     note: str = ""
     typed: str = ""
     """A request in the user's own words, where `text` wraps them."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ctxdu.clients.answers import quoted_answers
+from ctxdu.clients.claude_code import versions
 from ctxdu.clients.claude_code.notices import named
 from ctxdu.clients.events import Entry, EntryKind, Record
 from ctxdu.clients.skill_listing import skill_entries
@@ -54,7 +55,9 @@ def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
                 name=text(block.get("name")), arguments=block.get("input"), folder=folder
             )
             call_id = text(block.get("id"))
-            yield Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
+            entry = Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
+            entry.is_text_sent = not _is_copied_from_plan_file(tool, record)
+            yield entry
         elif kind.endswith("tool_result"):
             call_id = text(block.get("tool_use_id"))
             entry = _with_content(
@@ -71,6 +74,14 @@ def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
             yield _with_content(
                 Entry(id=id, kind="notice", text="", label=kind.capitalize()), [block]
             )
+
+
+def _is_copied_from_plan_file(tool: ToolUse, record: Record) -> bool:
+    """The model calls this tool with no arguments, and the client logs the plan as one."""
+    if tool.name != "ExitPlanMode":
+        return False
+    version = versions.version_in(text(record.get("version")))
+    return version is not None and version >= versions.KEEPS_PLANS_IN_FILES
 
 
 def _answers(record: Record, result: str) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from ctxdu.clients.claude_code.asides import Asides
 from ctxdu.clients.claude_code.content import attachment_entries, message_entries
 from ctxdu.clients.claude_code.tree import Node, Tree
+from ctxdu.clients.claude_code.unlogged import mark_unlogged
 from ctxdu.clients.claude_code.usage import call_in
 from ctxdu.clients.events import (
     Clearing,
@@ -158,6 +159,7 @@ class ClaudeCodeReader:
             snapshot=tree.snapshot,
             unknown=self._unknown,
         )
+        mark_unlogged(thread.events, thread.version, is_subagent=tree is not self._main)
         if tree is self._main:
             self._link_subagents(thread)
         return thread

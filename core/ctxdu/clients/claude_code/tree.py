@@ -33,6 +33,8 @@ class Tree:
     _responses: dict[str, list[Node]] = field(default_factory=dict)
     _calls: dict[str, Entry] = field(default_factory=dict)
     _results: dict[Entry, Entry] = field(default_factory=dict)
+    _early_results: dict[str, tuple[Node, Entry]] = field(default_factory=dict)
+    """By call id, those that were written before their call."""
     _boundary: Node | None = None
     """The last compaction."""
     _summary: Node | None = None
@@ -58,13 +60,27 @@ class Tree:
         for entry in node.entries:
             if entry.kind == "call":
                 self._calls[entry.call_id] = entry
+                self._adopt_early_result(node, entry)
             elif entry.kind == "result" and (call := self._calls.get(entry.call_id)):
                 entry.tool = call.tool
                 self._results[call] = entry
+            elif entry.kind == "result":
+                self._early_results[entry.call_id] = (node, entry)
         self.nodes.append(node)
         self.by_uuid[node.uuid] = node
         if is_message or node.marker or node.entries:
             self._leaf = node
+
+    def _adopt_early_result(self, node: Node, call: Entry) -> None:
+        """A quick tool's result can reach the file before the call that it answers."""
+        if call.call_id not in self._early_results:
+            return
+        early, result = self._early_results.pop(call.call_id)
+        result.tool = call.tool
+        self._results[call] = result
+        makes_no_loop = node.parent is not None and node.parent.position < early.position
+        if early.parent_uuid == node.uuid and makes_no_loop and not early.message_id:
+            early.parent = node
 
     def _past_boundary(self, parent: Node | None) -> Node | None:
         """A record may point at the preserved tail, bypassing the compaction that it follows."""

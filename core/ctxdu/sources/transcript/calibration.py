@@ -48,7 +48,9 @@ def calibrated(
     samples = _samples(events, model)
     if not samples:
         return gauge
-    if len(samples) > 1 and not (chosen or rough):
+    # One sample tells the vocabularies apart only if the counts are close ones.
+    can_tell = len(samples) > 1 or gauge.tolerance < LOOSE_TOLERANCE
+    if can_tell and not (chosen or rough):
         gauge = _with_best_vocabulary(gauge, samples)
     if gauge.tolerance >= LOOSE_TOLERANCE:
         return _rescaled(gauge, samples)
@@ -109,7 +111,7 @@ def _between_calls(events: Sequence[Event]) -> Iterator[tuple[Call, list[Entry],
 
 
 def _is_plain(entry: Entry) -> bool:
-    return entry.kind == "result" and not entry.images and not entry.stretch
+    return entry.kind == "result" and not (entry.images or entry.stretch or entry.brings)
 
 
 def _median(values: Iterable[float]) -> float:
@@ -136,4 +138,5 @@ def _extras(gauge: Gauge, samples: Sequence[_Interval]) -> dict[str, int]:
         if abs(gap) < _LARGEST_EXTRA:
             for name in set(tools):
                 gaps.setdefault(name, []).append(gap)
-    return {name: round(_median(found)) for name, found in gaps.items()}
+    # The added zero keeps one odd result from setting what is expected of the rest.
+    return {name: round(_median([0, *found])) for name, found in gaps.items()}

@@ -24,6 +24,7 @@ _FRAMES = {"result": 11, "request": 4, "skill": 0, "call": 14}
 _PLAIN_FRAME = 2
 _CLAUDE_CALL_FRAME = 34
 _CLAUDE_ARGUMENT_FRAME = 14
+_CLAUDE_PARALLEL_RESULT_FRAME = 31
 
 # Chosen for speed: ctok counts a longer text from a few slices of it.
 _LONGEST_COUNTED_WHOLE = 2000
@@ -58,11 +59,14 @@ class Gauge:
         return self.tokenizer.name in CLAUDE_TOKENIZERS and claude.has_ctok()
 
     def size(self, entry: Entry) -> int:
+        if not entry.is_text_sent:
+            return _CLAUDE_CALL_FRAME
         return self._whole_size(entry, self.count(self.tokenizer, entry.text))
 
     def weight(self, entry: Entry) -> int:
         """A size good enough to divide measured growth by. ctok is slow, so it counts a sample."""
-        if not self._uses_ctok or len(entry.text) <= _LONGEST_COUNTED_WHOLE:
+        is_long = entry.is_text_sent and len(entry.text) > _LONGEST_COUNTED_WHOLE
+        if not (self._uses_ctok and is_long):
             return self.size(entry)
         sample = _slices_of(entry.text)
         text_tokens = self.count(self.tokenizer, sample) * len(entry.text) // len(sample)
@@ -81,6 +85,8 @@ class Gauge:
         arguments = entry.tool.arguments if entry.tool and entry.kind == "call" else None
         if self.family in CLAUDE_TOKENIZERS and isinstance(arguments, dict):
             return _CLAUDE_CALL_FRAME + _CLAUDE_ARGUMENT_FRAME * len(arguments)
+        if self.family in CLAUDE_TOKENIZERS and entry.is_one_of_several:
+            return _CLAUDE_PARALLEL_RESULT_FRAME
         return _FRAMES.get(entry.kind, _PLAIN_FRAME)
 
 

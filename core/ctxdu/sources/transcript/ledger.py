@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ctxdu.clients.events import Call, Compaction, Entry, Event
-from ctxdu.model.amounts import within
+from ctxdu.model.amounts import apportion, within
 from ctxdu.sources.transcript.gauge import Gauge
+from ctxdu.sources.transcript.ledger_causes import Change, Inferences, fixed_part_growth
 from ctxdu.sources.transcript.ledger_lines import LedgerLine, divide, take, total
 from ctxdu.sources.transcript.response import response_lines
 
@@ -20,6 +21,8 @@ _LARGEST_HIDDEN_THINKING = 32_000
 _FRAMING_SLACK = 24  # How far the wrapping of one message may be from the guess at it.
 _CLEARED_SIZE = 15  # The placeholder that a client leaves for a cleared result.
 _SMALL_SHRINKAGE = 500  # No more than a reminder that was sent once and then withdrawn.
+_RECENT_CALLS = 4  # Some providers overstate a prompt, and take it back over the next few calls.
+_LARGEST_VOCABULARY_CHANGE = 0.5  # As a share of the prompt. Claude's two differ by about 0.3.
 _NOTICEABLE_THINKING = 200  # With less, its going cannot be told from a counting error.
 
 
@@ -46,9 +49,14 @@ class Ledger:
     """How many lines the last call was sent."""
     _prompt: int = 0
     _drops_thinking: bool = False
+    _inferences: Inferences = field(default_factory=Inferences)
 
     def add(self, entry: Entry) -> None:
         self.lines.append(LedgerLine(entry=entry, tokens=self.gauge.weight(entry), call=self.calls))
+        for unlogged in entry.brings:
+            self.lines.append(
+                LedgerLine(entry=unlogged, tokens=0, call=self.calls, is_inferred=True)
+            )
 
     def respond(self, call: Call) -> None:
         self.lines += response_lines(call, self.calls, self.gauge)
@@ -76,20 +84,24 @@ class Ledger:
         self._prompt = self.fixed + self.earlier
         self.settle(prompt)
 
-    def settle(self, prompt: int) -> None:
+    def settle(self, prompt: int, change: Change = "") -> None:
         """Makes everything so far sum to this prompt size."""
         new = self.lines[self._settled :]
-        guessed = [line for line in new if not line.measured]
-        gap = prompt - self._prompt - total(new)
+        inferred = [line for line in new if line.is_inferred]
+        guessed = [line for line in new if not line.measured and not line.is_inferred]
+        gap = self._inferences.confirm(prompt - self._prompt - total(new), inferred)
         slack = round(total(guessed) * self.gauge.tolerance) + _FRAMING_SLACK * len(guessed)
-        if gap > slack:
-            self._explain_growth(gap, new)
+        if change == "vocabulary" and slack < abs(gap) < self._prompt * _LARGEST_VOCABULARY_CHANGE:
+            self._recount_history(gap)
+        elif gap > slack:
+            self._explain_growth(gap, new, change)
         elif gap > 0:
             divide(total(guessed) + gap, guessed)
         elif gap < 0:
             self._explain_shrinkage(-gap, new, guessed, slack)
         for line in new:
-            line.measured = True
+            line.measured = not line.is_inferred
+        self._inferences.remember(inferred)
         self._settled = len(self.lines)
         self._prompt = prompt
         self.calls += 1
@@ -98,7 +110,9 @@ class Ledger:
         """Sizes what no call has been sent yet."""
         new = self.lines[self._settled :]
         for line in new:
-            if not line.measured and not line.note:
+            if line.is_inferred:
+                line.tokens = self._inferences.expected(line.entry)
+            elif not line.measured and not line.note:
                 line.tokens = self.gauge.estimate(line.entry)
         if self._drops_thinking and _begins_a_turn(new):
             take(total(self._thinking()), self._thinking())
@@ -109,12 +123,22 @@ class Ledger:
         for line in (*self.lines, *self.unattributed):
             line.measured = False
 
-    def _explain_growth(self, gap: int, new: list[LedgerLine]) -> None:
+    def _recount_history(self, gap: int) -> None:
+        """Another vocabulary counts the same text differently, so all of it changes in step."""
+        old = [*self.lines[: self._settled], *self.unattributed]
+        sizes = [self.fixed, self.earlier, total(old)]
+        self.fixed, self.earlier, for_old = apportion(sum(sizes) + gap, sizes)
+        divide(for_old, old)
+
+    def _explain_growth(self, gap: int, new: list[LedgerLine], change: Change) -> None:
         claims = within(gap, [_largest_claim(line) for line in new])
         for line, claim in zip(new, claims, strict=True):
             line.tokens += claim
-        if rest := gap - sum(claims):
-            number = self.calls + 1
+        rest = gap - sum(claims)
+        number = self.calls + 1
+        if rest and change == "fixed_part":
+            self.lines.append(fixed_part_growth(rest, self.calls))
+        elif rest:
             label = f"Unexplained growth before call {number} of this window"
             entry = Entry(id=f"call-{number}", kind="notice", text="", label=label)
             line = LedgerLine(entry=entry, tokens=rest, call=self.calls, measured=True)
@@ -131,6 +155,9 @@ class Ledger:
             gap = take(gap, self._thinking())
         if slack < gap <= _SMALL_SHRINKAGE:
             gap = take(gap, self.unattributed[::-1])
+        elif gap > max(slack, total(guessed)):
+            recent = [line for line in self.unattributed if self.calls - line.call <= _RECENT_CALLS]
+            gap = take(gap, recent[::-1])
         if gap < total(guessed) or gap == 0:
             # Less was sent than was logged, as when a client truncates a long result.
             divide(total(guessed) - gap, guessed)

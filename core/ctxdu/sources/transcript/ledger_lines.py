@@ -14,6 +14,8 @@ class LedgerLine:
     call: int
     """How many calls of this window came before it."""
     measured: bool = False
+    is_inferred: bool = False
+    """The log shows only the occasion for it, so it has no size until growth gives it one."""
     note: str = ""
     """Set once the client has cleared it."""
 

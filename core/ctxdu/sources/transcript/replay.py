@@ -6,6 +6,7 @@ from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Clearing, Entry, Event, Thread
 from ctxdu.sources.transcript.gauge import Gauge
 from ctxdu.sources.transcript.ledger import FixedPart, Ledger, window_start
+from ctxdu.sources.transcript.ledger_causes import change_between
 
 # Chosen above the largest real first prompts, which `make constants` prints. In a log that does
 # not show the conversation's start, more than this is taken to be history from before it begins.
@@ -51,15 +52,17 @@ def _first_prompt(events: Sequence[Event]) -> int | None:
 
 def _replay(events: Sequence[Event], gauge: Gauge, fixed_part: FixedPart) -> Ledger:
     ledger = Ledger(gauge)
+    previous: Call | None = None
     for event in events:
         if isinstance(event, Entry):
             ledger.add(event)
         elif isinstance(event, Clearing):
             ledger.clear(event.ids)
         elif isinstance(event, Call):
-            if ledger.calls:
-                ledger.settle(event.prompt)
+            if previous:
+                ledger.settle(event.prompt, change_between(previous, event, ledger.fixed))
             else:
                 ledger.open(event.prompt, fixed_part)
             ledger.respond(event)
+            previous = event
     return ledger
