@@ -36,7 +36,7 @@ def _rewrote_live_cache(earlier: Call, later: Call, fixed: int) -> bool:
 def fixed_part_growth(tokens: int, calls: int) -> LedgerLine:
     entry = Entry(
         id=f"grew-{calls + 1}",
-        kind="system",
+        kind="tools",
         text="",
         label=f"Growth of the system prompt or tools before call {calls + 1}",
         note="not logged; inferred from a change of model or a cache miss",
