@@ -193,6 +193,8 @@ def test_a_prompt_overstated_for_one_call_is_not_taken_for_cleared_results():
 def test_one_result_gives_away_a_mislabelled_vocabulary():
     log = started("2.1.98", model="claude-opus-4-7")
     log.model = "claude-opus-4-6"
-    log.read("a.py", prose(300))
-    log.read("b.py", prose(1000))
+    # The vocabularies differ more on code than on plain words.
+    code = "const handleRequest = await SessionManager.createConnection(DEFAULT_OPTIONS);\n"
+    log.read("a.js", code * 20)
+    log.read("b.js", code * 60)
     assert used(log) == pytest.approx(log.size, abs=30)
