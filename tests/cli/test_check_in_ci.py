@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.tokens import claude, tokenizer_named
+from ctxdu.tokens import claude, ctok_counts, tokenizer_named
 from support import prose, write
 
 CLIENTS = ["claude-code", "codex", "gemini", "opencode"]
@@ -117,8 +117,7 @@ def test_the_answer_is_the_same_with_and_without_ctok(ctxdu, monkeypatch):
     monkeypatch.setattr(claude, "_is_installed", lambda: False)
     without = ctxdu("check", "--json").json
     monkeypatch.setattr(claude, "_is_installed", lambda: True)
-    monkeypatch.setattr(claude, "_count_message", lambda text, version: len(text))
-    monkeypatch.setattr(claude, "_frame", lambda version: 0)
+    monkeypatch.setattr(ctok_counts, "count", lambda text, version: len(text))
     assert ctxdu("report", ".", "--json").json["used"] != without["used"]
     assert ctxdu("check", "--json").json == without
     tokenizer_named.cache_clear()  # It now holds made-up counts.

@@ -1,5 +1,6 @@
 """The Python API for orchestrators: `fit` over the same sources that the screen uses."""
 
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -199,6 +200,8 @@ def _checked_share(name: str, share: int | None) -> int | None:
 def _checked(name: str, budget: int) -> int:
     if not isinstance(budget, int | float):
         raise TypeError(f"{name} must be a number, not {type(budget).__name__}")
+    if not math.isfinite(budget):
+        raise ValueError(f"{name} must be a finite number, but is {budget}")
     if budget < 0:
         raise ValueError(f"{name} must not be negative, but is {budget}")
     return int(budget)

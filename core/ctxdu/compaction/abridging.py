@@ -2,7 +2,7 @@
 
 import re
 
-from ctxdu.model.text import ELLIPSIS
+from ctxdu.model.text import ELLIPSIS, ends_in_colon
 from ctxdu.shorten.text import SENTENCE_END, has_negation, shorten_text
 from ctxdu.sources.transcript.work.intent import asks_for_work
 
@@ -46,7 +46,7 @@ def abridgements(text: str) -> tuple[str, ...]:
         following = "".join(sentences[number + 1 : number + 2])
         if not _RETRACTION.match(following):
             openings += [said + clause for clause in _opening_clauses(sentence)]
-            is_open = sentence.endswith(":") or _is_inside_brackets(said + sentence)
+            is_open = ends_in_colon(sentence) or _is_inside_brackets(said + sentence)
             if following and not is_open:
                 openings.append(said + sentence)
         said += f"{sentence} "
@@ -93,7 +93,7 @@ def _keeping_the_order(text: str) -> tuple[str, ...]:
 
 def _stands_alone(order: str, preamble: str) -> bool:
     opening = " ".join(order.split()[:8])
-    is_introduced = preamble.endswith(":") or _RETRACTION.match(order)
+    is_introduced = ends_in_colon(preamble) or _RETRACTION.match(order)
     if is_introduced or _LEANS_ON_PREAMBLE.search(opening):
         return False
     return len(order) >= _SHORTEST_WORDING

@@ -212,6 +212,8 @@ def write_atomically(path: Path, text: str) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".ctxdu-{os.urandom(6).hex()}.tmp")
         try:
+            # The draft of a private file must never be readable by others.
+            draft.touch(0o666 if mode is None else 0o600)
             draft.write_bytes(data)
             if mode is not None:
                 draft.chmod(stat.S_IMODE(mode))

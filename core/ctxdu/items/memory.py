@@ -9,6 +9,7 @@ from ctxdu.items.results import Result
 from ctxdu.items.standing import Appraisal, Standing, appraisals_of, lead_ins_among
 from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
+from ctxdu.model.text import ends_in_colon
 from ctxdu.shorten.output import without_routine
 
 # The tokens that a result keeps at each step down.
@@ -57,7 +58,7 @@ def result_items(results: Sequence[Result]) -> list[Item]:
     for index, needed in enumerate(needs):
         for lead_in in needed:
             is_rule = appraisals[lead_in].standing is Standing.BINDING
-            if is_rule and results[lead_in].text.rstrip("*_").endswith(":"):
+            if is_rule and ends_in_colon(results[lead_in].text):
                 appraisals[index] = appraisals[lead_in]
     drops = [(*_sizes_and_drop(one.standing)[1], at) for at, one in enumerate(appraisals)]
     newest = len(results) - 1

@@ -10,7 +10,7 @@ from ctxdu.items.plan_steps import Note, PlanEntry, PlanStep
 from ctxdu.items.results import Result, evenly
 from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
-from ctxdu.model.text import one_line
+from ctxdu.model.text import ends_in_colon, one_line
 from ctxdu.model.work import Todo
 from ctxdu.shorten.document import Document
 from ctxdu.shorten.text import GAP, has_negation, shorten_text
@@ -76,7 +76,7 @@ def _lead_in(note: str) -> str:
     """The note's last line, if the steps below would mean something else without it."""
     last = note.rstrip().rpartition("\n")[2]
     is_ban = has_negation(last) and last.startswith(("#", "**"))
-    return last if is_ban or last.rstrip("*_").endswith(":") else ""
+    return last if is_ban or ends_in_colon(last) else ""
 
 
 def _drop_rank(entry: PlanEntry, index: int, is_current: bool) -> Rank:

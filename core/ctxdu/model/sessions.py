@@ -97,6 +97,8 @@ class Expense(NamedTuple):
     transcripts: int
     lever: str
     """What the user can do about it."""
+    is_partly_unpriced: bool = False
+    """Some of the calls had no known price, so `cost` is too low."""
 
 
 class Ranking(NamedTuple):

@@ -25,6 +25,11 @@ def one_line(text: str, width: int) -> str:
     return line[: space if space > 0 else width - 1].rstrip(" ,;:") + ELLIPSIS
 
 
+def ends_in_colon(text: str) -> bool:
+    """Such text introduces what follows. Chinese and Japanese write a full-width colon."""
+    return text.rstrip().rstrip("*_").endswith((":", "\uff1a"))
+
+
 def normal_key(key: object) -> str:
     """A key as ctxdu spells it, so that `Skill-Index` and `skill_index` are the same."""
     return re.sub(r"[\s-]+", "_", str(key).strip().lower())

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from ctxdu.model.amounts import counted
-from ctxdu.model.sessions import Ranking, SessionRow, Sessions
+from ctxdu.model.sessions import Expense, Ranking, SessionRow, Sessions
 from ctxdu.model.spend import Spend, rounded_cost
 from ctxdu.model.text import well_formed
 from ctxdu.outputs.spend import dollars, utc_time
@@ -112,7 +112,7 @@ def ranking_cells(ranking: Ranking) -> Iterator[tuple[str, ...]]:
             KIND_NAMES[expense.kind],
             expense.name,
             f"~{expense.carried:,}",
-            estimated_price(expense.cost),
+            estimated_price(expense),
             str(expense.transcripts),
             expense.lever,
         )
@@ -163,8 +163,10 @@ def spend_of(rows: Iterable[SessionRow]) -> Spend:
     return sum((member.spend or Spend() for row in rows for member in row.family()), Spend())
 
 
-def estimated_price(cost: float | None) -> str:
-    return "?" if cost is None else f"~{price(cost)}"
+def estimated_price(expense: Expense) -> str:
+    if expense.cost is None:
+        return "?"
+    return f"~{price(expense.cost)}" + ("+" if expense.is_partly_unpriced else "")
 
 
 def duration(seconds: float) -> str:

@@ -81,6 +81,7 @@ def _ranking(
             cost=burden.cost,
             transcripts=transcripts_with[burden.subject],
             lever=burden.lever,
+            is_partly_unpriced=burden.is_partly_unpriced,
         )
         for burden in ranked(burdens)
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ctxdu.model.text import ends_in_colon
 from ctxdu.shorten.text import fence_after
 
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]) ")
@@ -59,7 +60,7 @@ def _level(heading: str) -> int:
 
 
 def _introduces(line: str) -> bool:
-    return line.rstrip("*_ \r").endswith(":") or _BULLET.match(line) is not None
+    return ends_in_colon(line) or _BULLET.match(line) is not None
 
 
 def _link_tables(lines: Sequence[str], needs: list[list[int]]) -> None:

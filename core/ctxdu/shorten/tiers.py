@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from itertools import pairwise
 
+from ctxdu.model.text import ends_in_colon
 from ctxdu.shorten import signals
 from ctxdu.shorten.markdown import blocks, split_lines
 from ctxdu.shorten.text import (
@@ -82,16 +83,12 @@ def _with_lead_ins_raised(pieces: list[tuple[str, Tier]]) -> list[tuple[str, Tie
     for index, (piece, tier) in reversed(list(enumerate(pieces))):
         if _LISTED.match(piece):
             below = max(tier, below or tier)
-        if below is not None and (not _LISTED.match(piece) or _ends_in_colon(piece)):
-            if _ends_in_colon(piece) or has_negation(piece) or len(piece) < _SHORT_LEAD_IN:
+        if below is not None and (not _LISTED.match(piece) or ends_in_colon(piece)):
+            if ends_in_colon(piece) or has_negation(piece) or len(piece) < _SHORT_LEAD_IN:
                 raised[index] = (piece, max(tier, below))
             if not _LISTED.match(piece):
                 below = None
     return raised
-
-
-def _ends_in_colon(piece: str) -> bool:
-    return piece.rstrip().rstrip("*_").endswith((":", "\uff1a"))
 
 
 def _sentences(paragraph: str, tier: Tier) -> Iterator[tuple[str, Tier]]:

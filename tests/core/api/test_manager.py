@@ -31,9 +31,10 @@ def test_an_allocation_is_frozen_and_never_has_negative_room():
 
 
 @pytest.mark.parametrize("name", ["orchestrator", "skill_index", "working_memory", "subagent"])
-def test_a_negative_budget_is_refused(name):
+@pytest.mark.parametrize("budget", [-1, float("inf"), float("nan")])
+def test_a_negative_or_endless_budget_is_refused(name, budget):
     with pytest.raises(ValueError, match=f"{name}_budget"):
-        SkillContextManager(**{f"{name}_budget": -1})
+        SkillContextManager(**{f"{name}_budget": budget})
 
 
 def test_compact_if_needed():

@@ -2,7 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from ctxdu.model.sessions import Expense
 from ctxdu.model.spend import Subject
+from ctxdu.outputs.sessions import estimated_price
 from ctxdu.sources.transcript.windows import whole_thread
 from ctxdu.spend.commands import command_name
 from ctxdu.spend.subjects import carried_by_subject, ranked
@@ -111,3 +113,8 @@ def test_a_subagent_is_not_told_to_use_a_subagent():
     log.use("Agent", {"description": "Survey", "prompt": "Survey it"}, TEXT)
     log.say("Done")
     assert "shorter reports" in burdens_in(log)[Subject("tool", "Agent")].lever
+
+
+@pytest.mark.parametrize(("is_partial", "shown"), [(False, "~$2.00"), (True, "~$2.00+")])
+def test_a_cost_that_lacks_some_prices_says_so(is_partial, shown):
+    assert estimated_price(Expense("file", "a.py", 9, 2.0, 1, "", is_partial)) == shown

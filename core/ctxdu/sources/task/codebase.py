@@ -18,6 +18,10 @@ _MOST_LISTED = 30  # Names shown for a folder. Chosen: enough to see what it is 
 _RE_EXPORT_HOPS = 2  # Chosen: a package's index, then a subpackage's.
 
 
+def is_environment_file(path: Path) -> bool:
+    return _ENVIRONMENT_FILE.fullmatch(path.name) is not None
+
+
 @dataclass
 class Codebase:
     root: Path
@@ -28,7 +32,7 @@ class Codebase:
         real = Path(os.path.realpath(path))
         if not real.is_relative_to(self.root):
             return "outside the project, not read"
-        if any(_ENVIRONMENT_FILE.fullmatch(one.name) for one in (path, real)):
+        if is_environment_file(path) or is_environment_file(real):
             return "environment file, not read"
         if files.is_folder(path):
             names = [p.name for p in files.children(path) if p.name not in files.SKIPPED_FOLDERS]

@@ -104,3 +104,8 @@ def test_spare_room_goes_to_loose_matches_unless_the_task_names_its_sections(ctx
     more = "  - Fit valve, gauge, tank, pump, hose\n"
     assert "A hose." in bundle(ctxdu, "2", design, more)
     assert "A hose." not in bundle(ctxdu, "2", design, f"{more}  - _Design: Pipes_\n")
+
+
+def test_a_design_about_environments_is_not_an_environment_file(ctxdu):
+    write(f"{FOLDER}/design.environments.md", "## BasketStore\n\nA `BasketStore` holds 99 lines.\n")
+    assert "holds 99 lines" in bundle(ctxdu, "1.1")

@@ -82,7 +82,7 @@ class ExpenseTable(ColumnList[Expense]):
             "Name": Text(safe_line(entry.name)),
             "Carried": Text(f"~{tokens_in_brief(entry.carried)}", "bold"),
             "": gauge(share, width=self._gauge_width, colour=colour, palette=palette, track=False),
-            "Cost": Text(estimated_price(entry.cost)),
+            "Cost": Text(estimated_price(entry)),
             "Logs": Text(str(entry.transcripts), palette.muted),
             " Lever": Text(f" {safe_line(entry.lever)}", "" if is_lever_new else palette.muted),
         }

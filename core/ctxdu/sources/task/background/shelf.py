@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from ctxdu.io import files
 from ctxdu.model.errors import InputError
 from ctxdu.sources.task.background.passages import Passage, prose_passages, schema_passages
+from ctxdu.sources.task.codebase import is_environment_file
 from ctxdu.sources.task.documents import SpecPart, has_substance, parts_of
 from ctxdu.sources.task.model import Task, TaskFolder
 
@@ -114,7 +115,7 @@ def _read(
     real = Path(os.path.realpath(path))
     if not real.is_relative_to(folder.root):
         raise InputError(path, "outside the project")
-    if any(".env" in one.name.lower() for one in (path, real)):
+    if is_environment_file(path) or is_environment_file(real):
         raise InputError(path, "environment file")
     text = files.read_text(path)
     if path.suffix.lower() not in _PROSE:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ctxdu.model.text import one_line
+from ctxdu.model.text import ends_in_colon, one_line
 from ctxdu.model.work import Statement
 from ctxdu.sources.transcript.work.prose import is_question, key_words, length_in_words, sentences
 from ctxdu.sources.transcript.work.turns import NARRATION, Turn
@@ -143,4 +143,4 @@ def _finding(reply: str) -> str:
 
 
 def _states_intent(sentence: str) -> bool:
-    return bool(NARRATION.match(sentence) or _INTENDS.match(sentence)) or sentence.endswith(":")
+    return bool(NARRATION.match(sentence) or _INTENDS.match(sentence)) or ends_in_colon(sentence)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ctxdu.clients.events import Call, Compaction, Entry, Event
 from ctxdu.model.context import ToolAction
+from ctxdu.model.text import ends_in_colon
 from ctxdu.model.work import Statement
 from ctxdu.sources.transcript.components import base_id
 from ctxdu.sources.transcript.work.intent import Intent, intent_of
@@ -107,7 +108,7 @@ class Turn:
 
 
 def announces_more(reply: str) -> bool:
-    if reply.rstrip().endswith(":"):
+    if ends_in_colon(reply):
         return True
     if len(reply) > _LONGEST_ANNOUNCEMENT:
         return False
