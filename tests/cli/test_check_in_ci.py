@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from ctxdu.sources.project.saved_tools import FINGERPRINT_KEY
 from ctxdu.tokens import claude, ctok_counts, tokenizer_named
 from support import prose, write
 
@@ -121,3 +122,21 @@ def test_the_answer_is_the_same_with_and_without_ctok(ctxdu, monkeypatch):
     assert ctxdu("report", ".", "--json").json["used"] != without["used"]
     assert ctxdu("check", "--json").json == without
     tokenizer_named.cache_clear()  # It now holds made-up counts.
+
+
+def test_a_warning_is_an_annotation_too(ctxdu):
+    write(".mcp.json", {"mcpServers": {"db": {"command": "serve"}}})
+    write(".ctxdu/mcp/db.json", {FINGERPRINT_KEY: "older", "tools": [{"name": "query"}]})
+    outcome = ctxdu("check", "--github")
+    (annotation,) = outcome.out.splitlines()
+    assert outcome.status == 0
+    assert annotation.startswith("::warning title=ctxdu claude-code::")
+    assert "the command of db has changed" in annotation
+
+
+def test_markdown_headings_name_the_client_if_there_are_several(ctxdu):
+    write("CLAUDE.md", "Be brief.")
+    lines = ctxdu("check", "--client", "all", "--markdown").out.splitlines()
+    headings = [line for line in lines if line.startswith("###")]
+    assert headings == [f"### Context budget: . ({client})" for client in CLIENTS]
+    assert ctxdu("check", "--markdown").out.startswith("### Context budget: .\n")

@@ -19,6 +19,8 @@ def annotations(judgement: Judgement, workspace: Path) -> Iterator[str]:
             yield _about(problem.finding, "error", title, workspace)
         else:
             yield _command("error", {"title": title}, problem.line)
+    for warning in judgement.result.warnings:
+        yield _command("warning", {"title": title}, warning)
     for finding in judgement.result.context.facts.findings:
         if not fails_check(finding):
             level = "warning" if finding.kind == "lost" else "notice"

@@ -11,10 +11,14 @@ from ctxdu.outputs.table import Table
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|&~#@$])")
 
 
-def markdown_report(result: Fit, shown: Sequence[Table], conclusion: Sequence[str] = ()) -> str:
+def markdown_report(
+    result: Fit, shown: Sequence[Table], conclusion: Sequence[str] = (), client: str = ""
+) -> str:
+    """`client` is named in the heading, to tell several reports on one project apart."""
     summary = wording.window_summary(result) or wording.assumption(result)
     about = " · ".join(filter(None, [*wording.settings(result), summary]))
-    lines = [f"### Context budget: {escaped(result.context.name)}", escaped(about)]
+    subject = f"{result.context.name} ({client})" if client else result.context.name
+    lines = [f"### Context budget: {escaped(subject)}", escaped(about)]
     lines += (f"**{escaped(line)}**" for line in conclusion)
     return "\n\n".join([*lines, *map(_markdown_table, shown)]) + "\n"
 

@@ -108,7 +108,10 @@ def _print_tables(checks: list[_CheckOutcome], markdown: bool) -> None:
         if check is not checks[0]:
             terminal.emit("\n")
         judgement = check.judgement
-        print_report(judgement.result, check.shown, None, markdown, judgement.conclusion)
+        client = judgement.client if len(checks) > 1 else ""
+        print_report(
+            judgement.result, check.shown, None, markdown, judgement.conclusion, client=client
+        )
 
 
 def _print_annotations(

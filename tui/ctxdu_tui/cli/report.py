@@ -137,14 +137,15 @@ def print_report(
     markdown: bool = False,
     conclusion: Sequence[str] = (),
     advice: Sequence[str] = (),
+    client: str = "",
 ) -> None:
-    """`data` is given for JSON."""
+    """`data` is given for JSON, and `client` for the heading of Markdown."""
     if data and markdown:
         raise click.UsageError("choose --json or --markdown, not both")
     if data:
         print_json(data)
     elif markdown:
-        terminal.emit(safe(markdown_report(result, shown, [*advice, *conclusion])))
+        terminal.emit(safe(markdown_report(result, shown, [*advice, *conclusion], client)))
     else:
         from ctxdu_tui.cli.plain_table import plain_table
 
