@@ -80,6 +80,14 @@ def test_a_crash_is_explained_and_leaves_the_old_list(ctxdu):
     assert "cannot log in with  <redacted>" in outcome.err
 
 
+def test_an_error_repeats_ordinary_arguments_but_no_secret(ctxdu, monkeypatch):
+    monkeypatch.setenv("LOGIN", "from-my-shell")
+    secrets = ["--password", "hunter", "--key=opensesame", "${LOGIN}", "ghp_" + "a1" * 18]
+    configure({"command": "sh", "args": ["-c", 'echo "$@" >&2', "sh", "tools/nope.py", *secrets]})
+    last_words = ctxdu("probe", "db", "--yes").err.partition("it last wrote: ")[2]
+    assert last_words.split() == ["tools/nope.py", "--password", *["<redacted>"] * 4]
+
+
 def test_a_server_that_never_answers_times_out(ctxdu):
     configure({"command": "sh", "args": ["-c", "sleep 60 & echo $$ $! > pids; wait"]})
     outcome = ctxdu("probe", "db", "--yes", "--timeout", "0.5")

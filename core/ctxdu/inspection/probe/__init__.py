@@ -24,8 +24,8 @@ def require_sdk() -> None:
 
 def probe(target: ProbeTarget, timeout: float) -> tuple[int, list[str]]:
     """Starts the server and saves its list. Gives the number of tools, and any warnings."""
-    secrets = echoed_secrets(target)
     answer = _ask_worker(target, timeout)
+    secrets = echoed_secrets(target, for_error="error" in answer)
     if "error" in answer:
         cause = without_secrets(answer["error"], secrets)[:_LONGEST_CAUSE]
         if log := without_secrets(answer["log"], secrets).strip():

@@ -28,10 +28,13 @@ def own_secrets() -> dict[str, str]:
     }
 
 
-def echoed_secrets(target: ProbeTarget) -> list[str]:
-    """All that must be masked if the server repeats it, the longest first."""
+def echoed_secrets(target: ProbeTarget, *, for_error: bool = False) -> list[str]:
+    """All that must be masked if the server repeats it, the longest first.
+
+    An error follows the command on the screen, so it may repeat the ordinary arguments.
+    """
     secrets = set(own_secrets().values())
-    for name, value in _given_values(target):
+    for name, value in _given_values(target, for_error):
         shortest = _SHORTEST_NAMED_SECRET if _SECRET_NAME.search(name) else _SHORTEST_VALUE
         if len(value) >= shortest:
             secrets.add(value)
@@ -42,11 +45,13 @@ def echoed_secrets(target: ProbeTarget) -> list[str]:
     return sorted(secrets | escaped | in_urls, key=len, reverse=True)
 
 
-def _given_values(target: ProbeTarget) -> Iterator[tuple[str, str]]:
+def _given_values(target: ProbeTarget, for_error: bool) -> Iterator[tuple[str, str]]:
     """Each value that the settings pass to the server, with the name of its variable or flag."""
     yield from target.environment.items()
     for before, word in pairwise(target.words):
         flag = before if before.startswith("-") and not word.startswith("-") else ""
+        if for_error and word in target.spelled and not _looks_secret(flag, word):
+            continue
         if _SECRET_NAME.search(flag) or not _PLAIN_WORD.fullmatch(word):
             yield flag, word
         name, _, value = word.partition("=")
@@ -54,6 +59,14 @@ def _given_values(target: ProbeTarget) -> Iterator[tuple[str, str]]:
     # A variable may be only a part of a word.
     for name in re.findall(r"(?:\$\{?|\{env:)(\w+)", " ".join(target.spelled)):
         yield name, os.environ.get(name, "")
+
+
+def _looks_secret(flag: str, word: str) -> bool:
+    """By its flag, by a name within it as in `key=value` or `Header: value`, or by its shape."""
+    names = [flag, *re.split("[=:]", word)[:-1]]
+    if any(map(_SECRET_NAME.search, names)) or _URL_PASSWORD.search(word):
+        return True
+    return masked(word) != word
 
 
 def without_secrets(value: Any, secrets: list[str]) -> Any:
