@@ -127,7 +127,7 @@ class AtStake:
 
     def _pins(self) -> Iterator[Phrase]:
         """Of many, the largest that are not dead weight are named first."""
-        pins = list(self.result.pinned)
+        pins = [pin for pin in self.result.pinned if not pin.is_placeholder]
         if len(pins) > _PINS_THAT_MATTER_MOST:
             pins.sort(key=lambda pin: (pin.waste is not None, -(pin.size or len(pin.text))))
         for number, pin in enumerate(pins):

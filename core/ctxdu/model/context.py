@@ -131,6 +131,8 @@ class Item:
     """What it can be grouped by, such as its tool or its file."""
     link: Link | None = None
     location: "Location | None" = None
+    is_placeholder: bool = False
+    """It accounts for tokens whose text is unknown, so a model cannot be asked to keep it."""
 
     def ladder_at(self, level: Level, count: Count) -> Ladder:
         """Kept, so that fitting again after a pin does not shorten everything again."""

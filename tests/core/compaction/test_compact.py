@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ctxdu.compaction.command import write_command
 from ctxdu.compaction.phrase import Phrase
 from ctxdu.io.secrets import MASK, masked
-from support import prose, recount, write
+from support import items_of, prose, recount, write
 from support.logs import ClaudeLog, CodexLog
 
 SHAPE = re.compile(r'/compact focus="Preserve: [^"`\\\n]+\."\n?')
@@ -37,6 +37,16 @@ def log():
     work.read("parser.py", prose(200, "New"))
     work.ask("ship it")
     return work
+
+
+def test_pinned_growth_that_nothing_explains_is_not_in_the_command(ctxdu, log):
+    log.size += 9000
+    log.say("Done")
+    path = log.save()
+    (growth,) = items_of(ctxdu("report", path, "--json").json, "unattributed")
+    outcome = ctxdu("compact", path, "--pin", growth["id"], "--pin", "You: ship it")
+    assert "pinned 'You: ship it';" in outcome.out
+    assert "Unexplained" not in outcome.out
 
 
 def test_the_command_is_written_from_the_work_in_order(ctxdu, log):

@@ -145,6 +145,7 @@ def _unlogged_items(ledger: Ledger) -> Iterator[tuple[str, Item]]:
                 text="(Growth that the log does not explain: "
                 "clients add text that they do not log.)",
                 protected=True,
+                is_placeholder=True,
                 size=line.tokens,
                 carried=_carried(line, ledger),
                 basis="measured" if line.measured else "estimated",
@@ -188,6 +189,7 @@ def _item(
         remedy=_remedy(entry, waste, thread.client),
         facets={name: value for name, value in facets.items() if value},
         link=link,
+        is_placeholder=line.is_inferred and entry.kind == "tools",
     )
 
 
