@@ -38,7 +38,7 @@ def move_section(workspace: Workspace, path: Path, line: int) -> str:
     preface = f"Moved from `{source}`. Relative paths below start from that file.{newline * 2}"
     workspace.keep(target.rewriting(preface + "".join(lines[heading.start : end])))
     name = workspace.name_of(target.path)
-    pointer = f"{newline}Before work that this concerns, read `{name}`.{newline}"
+    pointer = f"{newline}Before you work on this topic, read `{name}`.{newline}"
     workspace.keep(file.replacing(range(heading.end, end), pointer))
     return _plain([*lines[heading.start : heading.end], pointer])
 

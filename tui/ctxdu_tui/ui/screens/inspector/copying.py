@@ -57,7 +57,7 @@ class Copier:
     async def _open_gate(self) -> None:
         # Only the present can be compacted, wherever the timeline stands.
         self._bench.change_options(at=None)
-        self._bench.notices.say("The gate opens once the counting is done…")
+        self._bench.notices.say("The Compact dialog opens once the counting is done…")
         with holding_keys(self._bench.screen.app):
             snapshot = await self._bench.settled()
         self._bench.notices.say("")
@@ -108,9 +108,11 @@ class Copier:
                 self._table.show(snapshot.fit)
                 self._bench.browser.reveal(phrase.item)
         elif not is_found:
-            self._bench.notices.say("Its source has left the window. c returns to the gate.")
+            self._bench.notices.say(
+                "Its source has left the window. c returns to the Compact dialog."
+            )
             return
-        self._bench.notices.say("It came from here. c returns to the gate.")
+        self._bench.notices.say("It came from here. c returns to the Compact dialog.")
 
     async def _show_receipt(self) -> None:
         snapshot = await self._bench.settled()
