@@ -45,7 +45,7 @@ def test_a_held_key_loses_no_step_along_the_timeline(tmux):
 
 def test_open_the_screen_first_and_start_the_agent_later(tmux, home):
     tmux.start(CTXDU, (80, 24))
-    tmux.wait_for("Nothing to fix")
+    tmux.wait_for("No sessions yet")
     log = ClaudeLog(cwd=str(Path.cwd()))
     log.ask("Tidy the deployment scripts")
     log.say("On it")
