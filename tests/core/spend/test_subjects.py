@@ -58,9 +58,13 @@ def test_a_cleared_result_is_charged_until_it_was_cleared():
         "system", subtype="microcompact_boundary", microcompactMetadata={"compactedToolIds": [id]}
     )
     log.size -= log.count(TEXT)
-    for _ in range(9):
+    log.say("Hm")
+    when_cleared = burdens_in(log)[BIG].carried
+    for _ in range(8):
         log.say("Hm")
-    assert burdens_in(log)[BIG].carried == pytest.approx(3 * size, rel=0.3)
+    assert burdens_in(log)[BIG].carried - when_cleared < size / 2  # Only its stub is sent now.
+    # A cleared result is sized without a tokenizer, and the log's own sizes are ctok's if present.
+    assert when_cleared == pytest.approx(3 * size, rel=0.4)
 
 
 def test_calls_that_a_resumed_transcript_repeats_are_left_to_the_first():
