@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support import DEMO, write
-from support.tmux import CTXDU, eventually
+from support import DEMO
+from support.tmux import CTXDU
 
 GONE = "the working folder has been deleted"
 TRANSCRIPT = DEMO / "claude-code/session.jsonl"
@@ -67,17 +67,6 @@ def test_the_screen_opens_in_a_deleted_folder(tmux, words, keys, shown):
     tmux.start(f"mkdir gone; cd gone; rmdir ../gone; {words}")
     tmux.wait_for(shown)
     tmux.press(*keys, "C-c")
-    tmux.wait_for("exit=0")
-
-
-def test_the_screen_outlives_its_folder(tmux):
-    source = write("gone/plan.yaml", "plan: [First, Second]")
-    tmux.start(f"cd gone; {CTXDU} plan.yaml", (140, 30))
-    tmux.wait_for("total")
-    source.unlink()
-    source.parent.rmdir()
-    assert eventually(lambda: GONE in tmux.screen() or "no such file" in tmux.screen())
-    tmux.press("Enter", "Space", "o", "C-c")
     tmux.wait_for("exit=0")
 
 

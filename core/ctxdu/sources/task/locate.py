@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.io.folders import working_folder
+from ctxdu.io.folders import require_reachable, working_folder
 from ctxdu.io.parsing import parse_json
 from ctxdu.model.errors import CtxduError, InputError, suggestion
 from ctxdu.sources.task.documents import document_in
@@ -38,6 +38,7 @@ _LOOKED_FOR = (
 
 
 def work_folders(named: Path) -> list[TaskFolder]:
+    require_reachable(named)
     folder = _feature_folder(named.resolve())
     candidates = dict.fromkeys([folder, *_collected(folder)])
     read = [task_folder for path in candidates if (task_folder := _read(path))]
