@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -43,6 +44,12 @@ OUTSIDE += (
     "VISUAL",
     "EDITOR",
 )
+
+
+def pytest_collection_finish():
+    """All that the tests import lasts for the whole run, so the collector need not search it."""
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 100)
 
 
 @pytest.fixture(autouse=True)
