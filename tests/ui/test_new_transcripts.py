@@ -1,6 +1,7 @@
 import contextlib
 import hashlib
 import json
+import os
 import sqlite3
 from pathlib import Path
 
@@ -68,12 +69,17 @@ def neighbours_here():
     return Neighbours(*Inspection(Source(".")).preload(), was_named=False)
 
 
+async def first_look(user):
+    while not user.app.inspector.traveller.has_looked:
+        await user.pilot.pause(0.02)
+
+
 @contextlib.asynccontextmanager
 async def running(app):
     async with app.run_test(size=(100, 30)) as pilot:
         user = User(pilot)
         await user.waits()
-        await pilot.pause(0.2)  # For the first look, which finds what was there already.
+        await first_look(user)
         yield user
 
 
@@ -90,6 +96,28 @@ def test_any_clients_first_transcript_is_noticed(start):
     assert neighbours.newcomer().link.path == str(path)
 
 
+def test_one_that_begins_between_opening_the_folder_and_the_first_look_is_noticed():
+    opened_folder = Inspection(Source(".")).preload()
+    _, path = start_claude()
+    assert Neighbours(*opened_folder, was_named=False).newcomer().link.path == str(path)
+
+
+def test_another_clients_old_one_is_no_news_to_a_review_for_one_client():
+    start_claude()
+    opened_folder = Inspection(Source("."), Options(client="codex")).preload()
+    assert Neighbours(*opened_folder, was_named=False).newcomer() is None
+
+
+def test_one_that_leaves_its_folders_stamp_unchanged_is_noticed(monkeypatch):
+    _, old = start_claude("old")
+    before = old.parent.stat()
+    monkeypatch.setattr("time.time_ns", lambda: before.st_mtime_ns)
+    neighbours = Neighbours(*Inspection(Source(str(old))).preload(), was_named=True)
+    _, path = start_claude()
+    os.utime(old.parent, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert neighbours.newcomer().link.path == str(path)
+
+
 def test_another_folders_transcript_is_not_noticed():
     neighbours = neighbours_here()
     start_codex(cwd="/elsewhere")
@@ -98,7 +126,9 @@ def test_another_folders_transcript_is_not_noticed():
 
 def test_a_growing_log_does_not_cause_a_new_search(monkeypatch):
     log, path = start_codex()
-    neighbours = neighbours_here()
+    for place in (Path.home(), *Path.home().rglob("*")):
+        os.utime(place, (1, 1))
+    neighbours = Neighbours(*Inspection(Source(".")).preload(), was_named=True)
     monkeypatch.setattr(client_named("codex"), "transcripts", lambda _: pytest.fail("searched"))
     log.ask("More")
     with path.open("a") as stream:
@@ -157,7 +187,7 @@ async def test_after_clear_one_key_opens_the_new_transcript():
 async def test_a_transcript_beside_one_that_was_copied_elsewhere_is_offered():
     log, _ = start_claude()
     async with opened(log.save()) as user:
-        await user.pilot.pause(0.2)
+        await first_look(user)
         assert OFFER not in user.screen()
         log.save("after-clear.jsonl")
         await user.sees(OFFER)

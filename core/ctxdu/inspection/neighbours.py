@@ -1,6 +1,7 @@
 """Notices a transcript that begins while ctxdu is open: an agent's first, or one after /clear."""
 
 import contextlib
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,9 @@ from ctxdu.io.folders import is_reachable, working_folder
 from ctxdu.model import Context
 from ctxdu.model.errors import CtxduError
 
+# A system stamps files by a coarse clock, so two changes within one tick leave the same stamp.
+_CLOCK_TICK_NS = 50_000_000
+
 
 @dataclass(frozen=True)
 class _Listing:
@@ -20,10 +24,20 @@ class _Listing:
 
     found: Sequence[Found]
     stamps: Mapping[Path, files.Stamp]
+    begun_ns: int
 
     @property
     def is_current(self) -> bool:
-        return all(files.stamp(path) == stamp for path, stamp in self.stamps.items())
+        return all(
+            files.stamp(path) == stamp and not self._could_hide_a_change(stamp)
+            for path, stamp in self.stamps.items()
+        )
+
+    def _could_hide_a_change(self, stamp: files.Stamp) -> bool:
+        if stamp is None:
+            return False
+        _, _, modified_ns = stamp
+        return self.begun_ns - _CLOCK_TICK_NS < modified_ns <= time.time_ns()
 
 
 class Neighbours:
@@ -37,7 +51,12 @@ class Neighbours:
         self._open = inspection.source.path
         self._transcript = context.facts.transcript
         self._listings: dict[str, _Listing] = {}
-        self._known = {_identity(found) for found in self._everything()}
+        present = self._everything()
+        if not was_named and context.facts.review:
+            # The folder was opened for want of a transcript, so any that would do began since.
+            wanted = inspection.options.client
+            present = [found for found in present if wanted not in (None, found.client)]
+        self._known = set(map(_identity, present))
 
     def newcomer(self) -> Found | None:
         """The latest of those that were not there at first."""
@@ -89,11 +108,12 @@ def _working_folders(inspection: Inspection, context: Context, *, was_named: boo
 
 def _list(client: str, folders: Sequence[Path]) -> _Listing:
     found: list[Found] = []
+    begun_ns = time.time_ns()
     with files.recording() as stamps, contextlib.suppress(CtxduError):
         for folder in folders:
             found += client_named(client).transcripts(folder)
     watched = {path: stamp for path, stamp in stamps.items() if not _is_begun_log(path, stamp)}
-    return _Listing(found=found, stamps=watched)
+    return _Listing(found=found, stamps=watched, begun_ns=begun_ns)
 
 
 def _is_begun_log(path: Path, stamp: files.Stamp) -> bool:

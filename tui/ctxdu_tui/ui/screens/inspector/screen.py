@@ -92,7 +92,7 @@ class Inspector(KeyedScreen):
             notices=self._notices,
             title_bar=self._title_bar,
         )
-        self._traveller = Traveller(self._bench, examples, was_named=was_named)
+        self.traveller = Traveller(self._bench, examples, was_named=was_named)
         self._place_shown: object = None
         self.bind_shortcuts(self._shortcuts_by_group())
 
@@ -107,7 +107,7 @@ class Inspector(KeyedScreen):
             ],
             "Review": Reviewer(self._bench).shortcuts(),
             "Go": [
-                *self._traveller.shortcuts(),
+                *self.traveller.shortcuts(),
                 *self._timeline.shortcuts(),
                 Shortcut("question_mark", "Help", self._show_help),
                 Shortcut("ctrl+p", "Search every command", self.app_action("command_palette")),
@@ -133,7 +133,7 @@ class Inspector(KeyedScreen):
 
     async def _keep_looking(self) -> None:
         while True:
-            await self._traveller.look_for_a_new_transcript()
+            await self.traveller.look_for_a_new_transcript()
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def on_unmount(self) -> None:
@@ -142,7 +142,7 @@ class Inspector(KeyedScreen):
     @on(AllocationTable.Left)
     def action_back(self) -> None:
         """One step out: of the pane or filter, else of a subagent, else of this screen."""
-        if self.browser.leave_pane_or_filter() or self._traveller.return_to_parent():
+        if self.browser.leave_pane_or_filter() or self.traveller.return_to_parent():
             return
         if self.is_active and len(self.app.screen_stack) > 1:
             self.dismiss()
@@ -165,7 +165,7 @@ class Inspector(KeyedScreen):
             self._place_shown = snapshot.place
             self.browser.table.select_leader()
         self._notices.show(snapshot)
-        can_go_back = self._traveller.has_parent or self is not self.app.screen_stack[0]
+        can_go_back = self.traveller.has_parent or self is not self.app.screen_stack[0]
         way_back = ["esc back"] if can_go_back else []
         self.query_one(KeyHints).show(*way_back, *hints_for(snapshot.fit.context))
         self.has_figures.set()
@@ -175,7 +175,7 @@ class Inspector(KeyedScreen):
             return
         inspection = snapshot.inspection
         place = (inspection.source, inspection.options.session)
-        is_subagent = self._traveller.has_parent or place == self._subagent_place
+        is_subagent = self.traveller.has_parent or place == self._subagent_place
         advice = advice_on(
             snapshot.fit, snapshot.verdict, inspection.now(), is_subagent=is_subagent
         )
@@ -187,7 +187,7 @@ class Inspector(KeyedScreen):
 
     @on(Browser.LinkFollowed)
     def _open_link(self, message: Browser.LinkFollowed) -> None:
-        self._traveller.follow(message.link)
+        self.traveller.follow(message.link)
 
     def _show_help(self) -> None:
         self.app.push_screen(TextDialog("Help", partial(help_lines, self.groups)))

@@ -51,6 +51,11 @@ class Traveller:
         ]
 
     @property
+    def has_looked(self) -> bool:
+        """Whether it knows the transcripts that were there already."""
+        return self._neighbours is not None
+
+    @property
     def has_parent(self) -> bool:
         return bool(self._parents)
 
