@@ -3,6 +3,7 @@
 ccusage, codeburn and repomix are used if they are on the PATH. Name benchmarks to run only those.
 """
 
+import gc
 import json
 import os
 import shutil
@@ -195,6 +196,7 @@ def main(names):
     print(f"ctok: {'installed' if has_ctok() else 'not installed'}")
     kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
     for name in names or known:
+        gc.collect()  # Or one benchmark would pay for clearing up after another.
         with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
             os.environ.clear()
             os.environ.update(

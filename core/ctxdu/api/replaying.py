@@ -59,7 +59,9 @@ class HistoryReplay:
             so_far += added
             counted_to = point
             if tokens > self.budget:
-                state, tokens = self._cut(state, point, so_far)
+                is_all_read = state is start and point == len(self.history)
+                over = request if is_all_read else self._request(self._messages_at(state, point))
+                state, tokens = self._cut(over, state, point, so_far)
 
         messages = self._messages_at(state, len(self.history))
         final = request if state is start else self._request(messages)
@@ -89,13 +91,16 @@ class HistoryReplay:
                 return checkpoint, request
         return Checkpoint(), self._request(self.history)
 
-    def _cut(self, before: Checkpoint, point: int, given_tokens: int) -> tuple[Checkpoint, int]:
+    def _cut(
+        self, request: ModelRequest, before: Checkpoint, point: int, given_tokens: int
+    ) -> tuple[Checkpoint, int]:
+        """`request` holds what `before` kept, and the history from there up to `point`."""
         messages = self._messages_at(before, point)
 
         def is_pinned(index: int) -> bool:
             return self.pin is not None and bool(self.pin(messages[index]))
 
-        result = cut_deeply(self._request(messages), is_pinned, self.budget)
+        result = cut_deeply(request, is_pinned, self.budget)
         cuts = dict(before.cuts)
         for cut in result.cuts:
             earlier = cuts.get(cut.id)

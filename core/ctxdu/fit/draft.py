@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from itertools import tee
 
+from ctxdu.fit.doomed import Drop, doomed
 from ctxdu.fit.search import CutSequence, PossibleCut, Size, fewest_cuts
 from ctxdu.fit.start import Start
 from ctxdu.model import Choices, Context, Item, Renditions, Step
@@ -11,6 +12,7 @@ from ctxdu.model import Choices, Context, Item, Renditions, Step
 DROPPED_BY_USER = "by your choice"
 # Counts are not additive, so a partial cut can miss. Each retry counts the whole text again.
 _ATTEMPTS_AT_A_PARTIAL_CUT = 6
+_FAR_OVER = 20  # Chosen: at fewer times its limit, shortening alone is often enough.
 
 
 class Draft:
@@ -41,6 +43,8 @@ class Draft:
         excess = size(self.renditions) - limit
         if excess <= 0:
             return
+        if excess > _FAR_OVER * limit:
+            excess = self._drop_doomed(items, size, limit, cause) or excess
         cuts = CutSequence(self._known_cuts(items) or self._possible_cuts(items))
         needed = fewest_cuts(cuts, self.renditions, size, limit, excess)
         if needed is None:
@@ -113,6 +117,33 @@ class Draft:
         # A shortening starts from the original text, and would bring the passage back.
         self._remedied.add(id)
 
+    def _drop_doomed(self, items: Sequence[Item], size: Size, limit: int, cause: str) -> int:
+        """Returns the excess that is left, or 0 if it dropped nothing."""
+        drops = doomed(list(self._drops(items)), self._least_size, limit)
+        reasons = {id: step.reason + cause for step, changes in drops for id in changes}
+        emptied = dict.fromkeys(reasons, "")
+        if not drops or (excess := size(self.renditions | emptied) - limit) <= 0:
+            return 0
+        self.renditions.update(emptied)
+        self.sizes.update(dict.fromkeys(reasons, 0))
+        self.reasons.update(reasons)
+        return excess
+
+    def _drops(self, items: Sequence[Item]) -> Iterator[Drop]:
+        present = self._cuttable(items)
+        for step, item in self._start.drops:
+            if item.id in present and (changes := self._dropping(item)):
+                present.difference_update(changes)
+                yield step, changes
+
+    def _least_size(self, id: str) -> int:
+        item = self._scale.items[id]
+        texts = (step.shortest for step in self._start.steps_of(item))
+        return min([self.sizes[id], *(self._scale.item(item, text) for text in texts if text)])
+
+    def _cuttable(self, items: Sequence[Item]) -> set[str]:
+        return {item.id for item in items if self.renditions.get(item.id)} - self._pins
+
     def _known_cuts(self, items: Sequence[Item]) -> Iterator[PossibleCut] | None:
         """The same as `_possible_cuts`, but remembered between fits. None if that cannot be used.
 
@@ -136,7 +167,7 @@ class Draft:
     def _possible_cuts(self, items: Sequence[Item]) -> Iterator[PossibleCut]:
         """Every step that would save something, in the order in which they are taken."""
         sizes = dict(self.sizes)
-        present = {item.id for item in items if self.renditions.get(item.id)} - self._pins
+        present = self._cuttable(items)
         for step, item in self._start.steps:
             id = item.id
             if id not in present:

@@ -42,12 +42,15 @@ class Start:
     @cached_property
     def steps(self) -> list[tuple[Step, Item]]:
         """Every step of every item, in the order in which they are taken."""
-        steps = [
-            (step, item)
-            for item in self.scale.items.values()
-            for step in item.ladder_at(self._level, self._count).steps
-        ]
+        steps = [(step, item) for item in self.scale.items.values() for step in self.steps_of(item)]
         return sorted(steps, key=lambda pair: pair[0].rank)
+
+    @cached_property
+    def drops(self) -> list[tuple[Step, Item]]:
+        return [(step, item) for step, item in self.steps if step.shorten is None]
+
+    def steps_of(self, item: Item) -> tuple[Step, ...]:
+        return item.ladder_at(self._level, self._count).steps
 
     def _is_smaller(self, item: Item, text: str) -> bool:
         return self.scale.item(item, text) < self.scale.item(item, item.text)

@@ -46,6 +46,7 @@ class EarlierSteps:
         called: list[str] = []
         named: list[str] = []
         returned: list[str] = []
+        failed = {piece.call_id for piece in dropped if piece.failed}
         for piece in reversed(dropped):
             if piece.kind == "result":
                 returned += names_in(piece.text)[:_NAMES_FROM_A_RESULT]
@@ -57,7 +58,7 @@ class EarlierSteps:
                     called.append(tool.name)
                 elif tool.action == "read":
                     read += paths
-                elif not _has_failed(piece, dropped):
+                elif piece.call_id not in failed:
                     changed += paths
         names = dict.fromkeys((*named, *returned, *self.named))
         return EarlierSteps(
@@ -84,10 +85,6 @@ class EarlierSteps:
             if listed := names_within(names, room - count(text + lead), count, known):
                 text += lead + ", ".join(listed)
         return text + "]"
-
-
-def _has_failed(call: Piece, pieces: Sequence[Piece]) -> bool:
-    return any(piece.failed and piece.call_id == call.call_id for piece in pieces)
 
 
 def read_note(note: str) -> EarlierSteps:
