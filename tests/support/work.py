@@ -1,8 +1,32 @@
 """Reads the work in hand from a log that a test wrote."""
 
-from ctxdu.inspection import Source
+from ctxdu.compaction.command import write_command
+from ctxdu.compaction.gate import Wishes, gate_for
+from ctxdu.fit import fit
+from ctxdu.inspection import Inspection, Source
 from ctxdu.model.options import Options
 from support.logs import ClaudeLog
+
+OPTIONS = Options(history=True, rough=True)
+
+
+def fitted(log):
+    return fit(Source(str(log.save())).load(OPTIONS))
+
+
+def line_of(log):
+    gate = gate_for(fitted(log), Wishes())
+    return write_command(gate.preserve, gate.discard).line
+
+
+def handoff_of(log):
+    return Inspection(Source(""), OPTIONS).bundle(fitted(log)).text
+
+
+def asked(request="Fix the parser", **common):
+    log = ClaudeLog(**common)
+    log.ask(request)
+    return log
 
 
 def facts_of(path, **options):

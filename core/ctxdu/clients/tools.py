@@ -1,5 +1,6 @@
 """What a tool call does, whichever client made it."""
 
+import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,12 +54,16 @@ class ToolUse:
     def works_on_files(self) -> bool:
         return self.action in ("read", "write", "edit")
 
+    @property
+    def changes_files(self) -> bool:
+        return self.action in ("write", "edit")
+
     @cached_property
     def command(self) -> str:
         if _ACTION_OF.get(self.name.lower()) != "run":
             return ""
         script = _SCRIPTED_COMMAND.search(values.text(self.arguments))
-        return script[1].replace('\\"', '"') if script else command_in(self.arguments)
+        return _unescaped(script[1]) if script else command_in(self.arguments)
 
     @cached_property
     def paths(self) -> list[str]:
@@ -122,3 +127,11 @@ class ToolUse:
             return []
         text = self.text
         return list(dict.fromkeys(_PATCHED_FILE.findall(text))) if "*** Begin Patch" in text else []
+
+
+def _unescaped(literal: str) -> str:
+    """A string in a script. JavaScript allows a few escapes that JSON does not."""
+    try:
+        return str(json.loads(f'"{literal}"', strict=False))
+    except ValueError:
+        return literal.replace('\\"', '"')

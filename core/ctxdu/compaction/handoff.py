@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ctxdu.compaction.handoff_items import ItemMaker
+from ctxdu.compaction.handoff_messages import Messages
 from ctxdu.compaction.handoff_sections import Sections
 from ctxdu.io.secrets import masked
 from ctxdu.items.layout import Part, assemble_parts
@@ -19,6 +20,7 @@ def handoff(window: Context, pins: Sequence[Item], choices: Choices, options: Op
     budget = HANDOFF_BUDGET if choices.budget is None else choices.budget
     make = ItemMaker(mask=masked if options.redact else str, budget=budget)
     sections = Sections(window=window, dropped=choices.drops, make=make)
+    messages = Messages(window=window, dropped=choices.drops, make=make)
     has_open_steps = any(todo.is_open for todo in window.facts.work.todos)
     parts = [
         _part("# Handoff", sections.introduction()),
@@ -28,14 +30,15 @@ def handoff(window: Context, pins: Sequence[Item], choices: Choices, options: Op
         _part("## Decisions by the user, oldest first", sections.decisions(), noun="decision"),
         _part("## Constraints from the user", sections.constraints(), noun="constraint"),
         _part("## The skill or command that the goal invoked", sections.instructions()),
-        _part("## What the agent last said", sections.last_words()),
-        _part("## What the user was replying to", sections.replied_to()),
+        _part("## What the agent last said", messages.last_words()),
+        _part("## Its earlier notes on this request, oldest first", messages.progress()),
+        _part("## What the user was replying to", messages.replied_to()),
         _part("## Other requests since the goal, oldest first", sections.requests_since_goal()),
         _part("## Plan", sections.plan(), noun="step" if has_open_steps else ""),
         _part("## Pinned by the user", sections.pins(pins), noun="pin"),
         _part("## Open errors", sections.errors(), noun="error"),
         _part("## Files edited, newest first", sections.files_edited(), noun="file"),
-        _part("## Tasks given to subagents, whose own edits are not listed", sections.delegated()),
+        _part("## Tasks given to subagents, whose own edits are not listed", messages.delegated()),
         _part("## Earlier requests, as background only", sections.earlier_requests()),
         _part("## Summary from an earlier compaction", sections.summary()),
         _part("## Files read", sections.files_read()),

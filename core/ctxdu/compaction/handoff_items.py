@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ctxdu.items.ids import Ids
 from ctxdu.model import Count, Item, Ladder, Level, Step
 from ctxdu.model.text import one_line
+from ctxdu.shorten.document import shorten_markdown
 from ctxdu.shorten.text import fenced, shorten_middle
 
 Shortener = Callable[[str, int, Count], str]
@@ -60,6 +61,19 @@ class ItemMaker:
         whole = head + frame(text)
         return Item(self._ids.next(label), label, whole, ladder, protected=is_never_dropped)
 
+    def said(
+        self, head: str, text: str, cuts: Sequence[Trim], order: int = 0, most: int | None = None
+    ) -> Item:
+        return self.one(text, cuts, order=order, head=f"{head}\n", frame=_set_apart, most=most)
+
+    def document(
+        self, head: str, text: str, cuts: Sequence[Trim], order: int = 0, most: int | None = None
+    ) -> Item:
+        head += "\n"
+        return self.one(
+            text, cuts, order=order, head=head, shorten=shorten_markdown, frame=fenced, most=most
+        )
+
     def listed(self, lines: Iterable[str], cuts: Sequence[Trim]) -> list[Item]:
         """A list whose end is cut first."""
         return [self.one(bullet(line), cuts, order=-index) for index, line in enumerate(lines)]
@@ -73,3 +87,8 @@ def quoted(text: str) -> str:
     """Keeps the headings in what someone said apart from those of the handoff."""
     said = text.strip()
     return f"{fenced(said)}\n" if "\n" in said else f"> {said}\n"
+
+
+def _set_apart(text: str) -> str:
+    """Without a blank line after a quotation, Markdown joins the next line to it."""
+    return quoted(text) + "\n"

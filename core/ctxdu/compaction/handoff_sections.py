@@ -1,4 +1,4 @@
-"""What each section of a handoff says."""
+"""The sections of a handoff that say what was asked, decided and done."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from ctxdu.compaction import handoff_order
 from ctxdu.compaction.handoff_items import ItemMaker, Trim, bullet, quoted
 from ctxdu.compaction.old_summary import useful_part
 from ctxdu.compaction.pastes import without_pastes
-from ctxdu.compaction.requests import reply_before, reply_taken_up, requests_around_goal
+from ctxdu.compaction.recalling import description_of
+from ctxdu.compaction.requests import (
+    requests_around_goal,
+)
 from ctxdu.compaction.standing import (
-    calls_since_reply,
     file_history,
     is_goal_under_way,
     is_same_request,
@@ -19,7 +21,6 @@ from ctxdu.compaction.standing import (
 )
 from ctxdu.model import Context, Item
 from ctxdu.model.work import Outcome, Work
-from ctxdu.shorten.document import shorten_markdown
 from ctxdu.shorten.text import fenced
 
 _STEPS = {
@@ -31,13 +32,11 @@ _STEPS = {
 # Chosen: more than these is a log, and no longer a help.
 _MOST_FILES_READ = 20
 _MOST_COMMANDS = 10
-_MOST_DELEGATED = 10
+_LONGEST_SPENT_TEXT = 1600  # Characters.
 # In tokens. Chosen: what the work has overtaken may take a tenth of the usual budget, or less.
 _MOST_OF_A_STALE_SUMMARY = 800
-_MOST_OF_A_SPENT_PLAN = 400
 _MOST_OF_AN_EARLIER_REQUEST = 100
 _MOST_OF_A_REQUEST_SINCE_GOAL = 300
-_MOST_OF_AN_EARLIER_REPLY = 800
 _MOST_OF_A_REQUEST_WITH_PASTES = 1200
 
 
@@ -72,24 +71,23 @@ class Sections:
         if not work.instructions:
             return []
         if not is_goal_under_way(work):
-            head = "The agent has been through some or all of it. The sections above override it:"
-            return [self._overtaken(head, work.instructions, _MOST_OF_A_SPENT_PLAN)]
+            head = "The agent has been through some or all of it. The sections above override it"
+            return [self._spent(head, work.instructions)]
         head = "Some of its steps may be done:"
-        return [self._document(head, work.instructions, handoff_order.DOCUMENT, order=2)]
-
-    def delegated(self) -> list[Item]:
-        return self.make.listed(self._work.delegated[-_MOST_DELEGATED:], handoff_order.FILE_EDITED)
+        return [self.make.document(head, work.instructions, handoff_order.DOCUMENT, order=2)]
 
     def state(self) -> list[Item]:
         work = self._work
         items = []
         if work.approved and not is_same_request(work.approved, work.latest_request):
             head = "A go-ahead that the user gave:"
-            items.append(self._said(head, work.approved.text, handoff_order.VITAL))
+            items.append(self.make.said(head, work.approved.text, handoff_order.VITAL))
         if work.latest_request and not is_same_request(work.goal, work.latest_request):
             head = "The user's latest request:"
             text = work.latest_request.text
-            items.append(self._said(head, text, handoff_order.LATEST_REQUEST, most=_room_for(text)))
+            items.append(
+                self.make.said(head, text, handoff_order.LATEST_REQUEST, most=_room_for(text))
+            )
         if state := state_of(work):
             items.append(self.make.one(state, handoff_order.STANDING))
         action = work.in_flight.text if work.in_flight else ""
@@ -124,42 +122,6 @@ class Sections:
             [one.text for one in self._work.constraints], handoff_order.CONSTRAINT
         )
 
-    def last_words(self) -> list[Item]:
-        work = self._work
-        reply = work.last_reply.strip()
-        conclusion = work.conclusion.text.strip() if work.conclusion else ""
-        if work.latest_is_answered and (conclusion or reply):
-            return [self.make.one(conclusion or reply, handoff_order.LAST_WORDS, frame=quoted)]
-        items = []
-        earlier = reply_before(work.latest_request, self.window)
-        if conclusion and conclusion not in reply and conclusion != earlier:
-            head = "Its last conclusion, which later work may have overtaken:"
-            items.append(self._said(head, conclusion, handoff_order.LAST_WORDS))
-        if reply and reply != earlier:
-            head = f"Its last message{calls_since_reply(work)}:"
-            items.append(self._said(head, reply, handoff_order.LAST_WORDS, order=1))
-        return items
-
-    def replied_to(self) -> list[Item]:
-        """Needed only while there is work left to do on the request."""
-        work = self._work
-        if work.latest_is_answered:
-            return []
-        before_goal = reply_taken_up(work.goal, self.window)
-        before_latest = reply_taken_up(work.latest_request, self.window)
-        items = []
-        if before_goal and before_goal != before_latest:
-            head = "The agent's message before the goal was set, now out of date:"
-            items.append(
-                self._said(
-                    head, before_goal, handoff_order.EARLIER_REPLY, most=_MOST_OF_AN_EARLIER_REPLY
-                )
-            )
-        if before_latest:
-            head = "The agent's message before the latest request, as things stood then:"
-            items.append(self._said(head, before_latest, handoff_order.REPLIED_TO))
-        return items
-
     def plan(self) -> list[Item]:
         items = []
         for index, todo in enumerate(self._work.todos):
@@ -172,11 +134,11 @@ class Sections:
         if not plan or is_in_goal:
             return items
         if self._work.plan_is_spent:
-            head = "The agent has worked through this plan. Run none of its steps unasked:"
-            items.append(self._overtaken(head, plan, _MOST_OF_A_SPENT_PLAN))
+            head = "The agent has worked through this plan. Run none of its steps unasked"
+            items.append(self._spent(head, plan))
         else:
             head = "The approved plan, which may be partly or wholly carried out:"
-            items.append(self._document(head, plan, handoff_order.DOCUMENT, order=1))
+            items.append(self.make.document(head, plan, handoff_order.DOCUMENT, order=1))
         return items
 
     def pins(self, pins: Sequence[Item]) -> list[Item]:
@@ -189,7 +151,10 @@ class Sections:
         return self.make.listed(map(self._outcome, self._work.errors), handoff_order.ERROR)
 
     def files_edited(self) -> list[Item]:
-        edited = [self._edited_file(path) for path in self._work.ever_edited]
+        work = self._work
+        edited = [self._edited_file(path) for path in work.ever_edited]
+        by_shell = (path for path in work.written_by_shell if path not in work.ever_edited)
+        edited += (f"{path} (written by a shell command)" for path in by_shell)
         latest = self.make.listed(edited[:1], handoff_order.PLACE)
         return latest + self.make.listed(edited[1:], handoff_order.FILE_EDITED)
 
@@ -213,9 +178,10 @@ class Sections:
         if work.summary_is_stale:
             head = "The work has moved on since. Its state and next step no longer hold,"
             head += " and later requests and decisions override it:"
-            return [self._overtaken(head, summary, _MOST_OF_A_STALE_SUMMARY)]
+            cuts = handoff_order.STALE_DOCUMENT
+            return [self.make.document(head, summary, cuts, most=_MOST_OF_A_STALE_SUMMARY)]
         head = "Where it differs from the sections above, they are newer:"
-        return [self._document(head, summary, handoff_order.DOCUMENT)]
+        return [self.make.document(head, summary, handoff_order.DOCUMENT)]
 
     def files_read(self) -> list[Item]:
         work = self._work
@@ -224,10 +190,13 @@ class Sections:
 
     def commands(self) -> list[Item]:
         kept = [one for one in reversed(self._work.commands) if one.id not in self.dropped]
-        return self.make.listed(map(self._outcome, kept[:_MOST_COMMANDS]), handoff_order.COMMAND)
+        lines = list(dict.fromkeys(map(self._outcome, kept)))
+        return self.make.listed(lines[:_MOST_COMMANDS], handoff_order.COMMAND)
 
     def _outcome(self, outcome: Outcome) -> str:
-        return outcome_in_words(outcome, self.make.mask)
+        folder = self.window.facts.folder
+        command = outcome.command.removeprefix(f"cd {folder} && ").removeprefix(f"cd {folder}\n")
+        return outcome_in_words(outcome._replace(command=command), self.make.mask)
 
     def _edited_file(self, path: str) -> str:
         if path in self._work.unconfirmed_edits:
@@ -235,21 +204,11 @@ class Sections:
         history = file_history(path, self._work)
         return f"{path} (edited {history})" if history else path
 
-    def _said(
-        self, head: str, text: str, cuts: Sequence[Trim], order: int = 0, most: int | None = None
-    ) -> Item:
-        return self.make.one(text, cuts, order=order, head=f"{head}\n", frame=_set_apart, most=most)
-
-    def _document(
-        self, head: str, text: str, cuts: Sequence[Trim], order: int = 0, most: int | None = None
-    ) -> Item:
-        head += "\n"
-        return self.make.one(
-            text, cuts, order=order, head=head, shorten=shorten_markdown, frame=fenced, most=most
-        )
-
-    def _overtaken(self, head: str, text: str, most: int) -> Item:
-        return self._document(head, text, handoff_order.STALE_DOCUMENT, most=most)
+    def _spent(self, head: str, text: str) -> Item:
+        """Scraps of a long one would be orders without their reasons, so it is only described."""
+        if len(text) <= _LONGEST_SPENT_TEXT:
+            return self.make.document(f"{head}:", text, handoff_order.STALE_DOCUMENT)
+        return self.make.one(f"{head}. {description_of(text)}", handoff_order.STALE_DOCUMENT)
 
     def _oldest_cut_first(
         self, texts: Sequence[str], cuts: Sequence[Trim], most: int | None = None
@@ -258,11 +217,6 @@ class Sections:
             self.make.one(text, cuts, order=index, frame=bullet, most=most)
             for index, text in enumerate(texts)
         ]
-
-
-def _set_apart(text: str) -> str:
-    """Without a blank line after a quotation, Markdown joins the next line to it."""
-    return quoted(text) + "\n"
 
 
 def _room_for(request: str) -> int | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ctxdu.compaction import abridging, paths
 from ctxdu.compaction.pastes import without_pastes
 from ctxdu.compaction.phrase import Phrase
+from ctxdu.compaction.recalling import replies_since
 from ctxdu.compaction.requests import is_bare_order
 from ctxdu.compaction.standing import (
     calls_since_reply,
@@ -82,6 +83,8 @@ class AtStake:
             name = one_line(title, _LONGEST_NAME)
             kind = "plan already worked through" if work.plan_is_spent else "approved plan"
             yield Phrase(name, kind, class_name=f"the {kind}", is_said_once=True)
+            if not work.plan_is_spent:
+                yield Phrase("the plan's steps, and which of them are done", is_spare=True)
         for error in work.errors:
             yield Phrase(
                 text=one_line(self._tidied(error.command), _LONGEST_NAME),
@@ -93,7 +96,13 @@ class AtStake:
             origin = work.branch_origin or Statement(branch)
             name = self.mask(branch)
             yield Phrase(name, "branch", is_vital=True, item=origin.item, call=origin.call)
+        if finding := self._latest_finding():
+            yield replace(self._quoted(finding, "agent's latest finding", ""), is_spare=True)
         yield from self._files()
+        for path in work.written_by_shell:
+            if path not in work.ever_edited:
+                name = self.mask(paths.short_path(path, among=work.written_by_shell))
+                yield Phrase(name, "files written by the shell", is_spare=True)
         for deed in work.shipped:
             yield replace(self._quoted(deed, "already made", ""), is_spare=True)
         # A plan in a file is there to be read again, but an agent's own list is not.
@@ -124,6 +133,14 @@ class AtStake:
             name = "what the user approved"
             phrase = self._request(work.approved, "go-ahead given", name, _FAIR_ENTRY)
             yield replace(phrase, is_said_once=True)
+
+    def _latest_finding(self) -> Statement | None:
+        """Only while the turn goes on: a summary is least likely to keep what no report holds."""
+        work = self._work
+        if work.latest_is_answered or work.conclusion is None:
+            return None
+        replies = replies_since(work.latest_request, self.result.context)
+        return work.conclusion if any(one.id == work.conclusion.item for one in replies) else None
 
     def _pins(self) -> Iterator[Phrase]:
         """Of many, the largest that are not dead weight are named first."""

@@ -15,6 +15,7 @@ from ctxdu.sources.transcript.work.turns import announces_more
 _MOST_REQUESTS = 12
 _FEWEST_WORDS = 3
 _FEWEST_WORDS_OF_AN_ORDER = 5  # Chosen: a shorter one, such as "commit and push it", names nothing.
+_OPENING_WORDS = 5  # Chosen: a later "it" tends to mean something in the request itself.
 _SPELLED_OUT = 30  # In words. Chosen: a task as long as this says what it is about.
 _REFERS_BACK = re.compile(
     r"\b(?:it|them|this|that|these|those|above|your?|same|both|all|first|second|last|option"
@@ -70,11 +71,20 @@ def reply_taken_up(request: Statement | None, window: Context) -> str:
     if intent in ("go_ahead", "choice", "correction") or takes_up_findings(said):
         return reply
     is_answer = intent != "task" and bool(closing_question(reply))
-    if is_answer or _REFERS_BACK.search(said[:200]):
+    if is_answer or _REFERS_BACK.search(said[:200].replace("so that", "")):
         return reply
     words = key_words(said)
     is_on_its_subject = 2 * len(words & key_words(reply)) > len(words)
     return reply if is_on_its_subject and length_in_words(said) < _SPELLED_OUT else ""
+
+
+def leans_on_reply(request: Statement | None) -> bool:
+    """It cannot be understood without what the agent had just said."""
+    if request is None:
+        return False
+    opening = " ".join(request.text.split()[:_OPENING_WORDS])
+    is_brief_order = intent_of(_typed(request.text)) in ("go_ahead", "choice")
+    return is_brief_order or takes_up_findings(request.text) or bool(_REFERS_BACK.search(opening))
 
 
 def is_bare_order(request: str) -> bool:

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from ctxdu.model.amounts import counted
 from ctxdu.model.text import ELLIPSIS, one_line
 from ctxdu.model.work import Outcome, Statement, Work
+from ctxdu.sources.transcript.shell import without_documents
 
 _LONGEST_COMMAND = 160
 _SHORTEST_PART = 50  # Chosen: room for a program, its subcommand and a few options.
 _MOST_PARTS = 6
-_HERE_DOCUMENT = re.compile(
-    r"<<-? ?['\"]?(\w++)['\"]?([^\n]*+).*?(?:(?P<end>^[ \t]*+\1\b)|\Z)", re.S | re.M
-)
+_JOINED_TWICE = re.compile(r"(&&|[|;({]|\bdo|\bthen|<<…);")
 
 
 def is_same_request(one: Statement | None, other: Statement | None) -> bool:
@@ -48,7 +47,7 @@ def progress_of_goal(work: Work) -> str:
         return ""
     if work.goal_is_answered:
         return "already answered"
-    return "worked on and reported" if work.ever_edited or work.commands else ""
+    return "worked on and reported" if work.ever_edited or work.commands or work.read else ""
 
 
 def state_of(work: Work) -> str:
@@ -89,10 +88,18 @@ def next_step_of(work: Work) -> str:
     step = "Carry on from where the agent stopped. Check what is already done, and do not redo it."
     active = [todo.title for todo in work.todos if todo.status == "active"]
     if work.doing:
-        step += f' The agent\'s last message{calls_since_reply(work)} said: "{work.doing.text}".'
+        announced = work.doing.text.rstrip(".")
+        step += f' The agent\'s last message{calls_since_reply(work)} said: "{announced}".'
         step += " Its list of steps may lag behind that."
     elif active:
-        step += f" The step in progress: {active[0]}"
+        step += (
+            f" In progress: {'; '.join(active)}"
+            if active[1:]
+            else f" The step in progress: {active[0]}"
+        )
+    elif work.todos and not any(todo.is_open for todo in work.todos) and is_goal_under_way(work):
+        step += " Every step on its list is marked done, so checking and reporting may be all"
+        step += " that is left."
     return step
 
 
@@ -120,13 +127,10 @@ def outcome_in_words(one: Outcome, mask: Callable[[str], str]) -> str:
     return f"{command} → {ending}: {one.line}" if one.line else f"{command} → {ending}"
 
 
-def _without_its_body(document: re.Match[str]) -> str:
-    return f"<<{ELLIPSIS}{document[2]}" if document["end"] else document[0]
-
-
 def _short_command(command: str) -> str:
     """Each part of a chain keeps its start, since the last may be the one that matters."""
-    parts = _HERE_DOCUMENT.sub(_without_its_body, command).split(" && ")
+    lines = without_documents(command).replace("\\\n", " ").splitlines()
+    parts = _JOINED_TWICE.sub(r"\1", "; ".join(filter(None, map(str.strip, lines)))).split(" && ")
     whole = " ".join(" && ".join(parts).split())
     if len(whole) <= _LONGEST_COMMAND:
         return whole

@@ -60,6 +60,12 @@ class Outcome(NamedTuple):
     has_result: bool = True
 
 
+class Delegation(NamedTuple):
+    task: str
+    report: str
+    """Empty if the subagent has not reported, or the log does not hold what it said."""
+
+
 class Compacted(NamedTuple):
     """What was at stake in the last compaction."""
 
@@ -108,6 +114,7 @@ class Work(NamedTuple):
     ever_edited: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
     commands: tuple[Outcome, ...] = ()
+    """The latest since the goal was set that did more than look."""
     errors: tuple[Outcome, ...] = ()
     summary: str = ""
     summary_is_stale: bool = False
@@ -135,8 +142,10 @@ class Work(NamedTuple):
     in_flight_has_result: bool = True
     instructions: str = ""
     """The body of the skill or command that the goal invoked."""
-    delegated: tuple[str, ...] = ()
+    delegated: tuple[Delegation, ...] = ()
     """The tasks given to subagents since the goal was set."""
+    written_by_shell: tuple[str, ...] = ()
+    """Paths that commands have plainly written to since the goal was set."""
     shipped: tuple[Statement, ...] = ()
     """The last commit, push and pull request since the goal, as their own output reports them."""
     edited_before_goal: tuple[str, ...] = ()

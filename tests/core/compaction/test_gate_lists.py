@@ -50,6 +50,7 @@ def test_the_work_is_preserved_in_order_of_importance():
         "pinned 'a'",
         "open steps 'Later'",
         "approved plan 'The plan'",
+        "the plan's steps, and which of them are done",
         "unresolved failure of 'make'",
         "branch 'fix'",
         "edited files 'new.py'",

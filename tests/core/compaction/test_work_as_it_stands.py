@@ -5,32 +5,8 @@ import pytest
 from ctxdu.compaction.command import write_command
 from ctxdu.compaction.gate import Wishes, gate_for
 from ctxdu.compaction.phrase import Phrase
-from ctxdu.fit import fit
-from ctxdu.inspection import Inspection, Source
-from ctxdu.model.options import Options
 from support.logs import ClaudeLog, CodexLog, tool_use
-from support.work import begun, turn, work_of
-
-OPTIONS = Options(history=True, rough=True)
-
-
-def fitted(log):
-    return fit(Source(str(log.save())).load(OPTIONS))
-
-
-def line_of(log):
-    gate = gate_for(fitted(log), Wishes())
-    return write_command(gate.preserve, gate.discard).line
-
-
-def handoff_of(log):
-    return Inspection(Source(""), OPTIONS).bundle(fitted(log)).text
-
-
-def asked(request="Fix the parser", **common):
-    log = ClaudeLog(**common)
-    log.ask(request)
-    return log
+from support.work import asked, begun, fitted, handoff_of, line_of, turn, work_of
 
 
 def test_a_final_answer_counts_once_even_before_its_item_is_logged():
@@ -88,7 +64,7 @@ def test_fixing_everything_keeps_the_findings():
     log = turn(ClaudeLog(), "Do a thorough review of the branch", reply="1. A leak\n2. A race")
     log.ask("fix everything")
     log.edit("a.py")
-    assert "goal 'Carry out the go-ahead 'fix everything'" in line_of(log)
+    assert "goal 'Carry out the go-ahead “fix everything”" in line_of(log)
     assert "the agent's findings" in line_of(log)
     assert "2. A race" in handoff_of(log)
 
@@ -97,7 +73,7 @@ def test_a_finished_goal_is_marked_and_a_short_order_is_kept():
     log = turn(begun(), "commit only the uploader for now")
     turn(log, "do we need it?")
     assert "goal (already answered) 'Add retries" in line_of(log)
-    assert "(following 'commit only the uploader" in line_of(log)
+    assert "(following “commit only the uploader" in line_of(log)
     turn(log, "why is the delay so long?")
     assert "- commit only the uploader for now (said at the time" in handoff_of(log)
 
@@ -215,13 +191,13 @@ def test_a_newer_check_replaces_the_error_of_an_older_one():
 
 def test_a_command_is_judged_by_its_output_and_not_by_a_missing_flag():
     log = asked()
-    log.use("Bash", {"command": "git log -1"}, "error: an old one")
+    log.use("Bash", {"command": "docker logs api"}, "error: an old one")
     log.use("Bash", {"command": "wrap git commit -m x"}, "FAILED: git commit\nerror: hook\nbye")
     trace = "Traceback (most recent call last):\n  raise error\nKeyError: 'x'"
     log.use("Bash", {"command": "python a.py"}, trace, failed=True)
     log.respond(tool_use("t9", "Bash", {"command": "make all"}))
     text = handoff_of(log)
-    assert "git log -1 → ran\n" in text + "\n"
+    assert "docker logs api → ran\n" in text + "\n"
     assert "-m x → failed: error: hook" in text
     assert "a.py → failed: KeyError: 'x'" in text
     assert "make all → no result yet" in text
@@ -269,11 +245,16 @@ def test_pasted_output_does_not_fill_the_handoff():
 
 def test_a_search_is_quoted_by_its_complaint_and_a_running_command_is_not_called_ended():
     log = asked()
-    log.use("Bash", {"command": "rg a b c"}, "rg: b: No such file\nc:1: an error", failed=True)
+    log.use(
+        "Bash",
+        {"command": "rg a b c | xargs touch"},
+        "rg: b: No such file\nc:1: an error",
+        failed=True,
+    )
     log.use("Bash", {"command": "git push"}, "Command running in background with ID: b1")
     assert [one.line for one in work_of(log).commands] == [
         "rg: b: No such file",
-        "this call did not wait for its end",
+        "not seen to end",
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from ctxdu.clients.events import Compaction, Entry, Event, Thread
-from ctxdu.model.work import Compacted, Phase, Request, Statement, Work
+from ctxdu.model.work import Compacted, Phase, Request, Work
 from ctxdu.sources.transcript.work import framing, shipping, under_way
 from ctxdu.sources.transcript.work.branch import branch_in
 from ctxdu.sources.transcript.work.constraints import constraints_in
@@ -12,6 +12,7 @@ from ctxdu.sources.transcript.work.decisions import decisions_in
 from ctxdu.sources.transcript.work.goal import approved_in, goal_of, turns_of_goal
 from ctxdu.sources.transcript.work.outcomes import commands_in, unresolved
 from ctxdu.sources.transcript.work.plans import approved_plan, is_plan_spent, todos_in
+from ctxdu.sources.transcript.work.polls import with_endings
 from ctxdu.sources.transcript.work.replies import awaiting, conclusion, resolved
 from ctxdu.sources.transcript.work.turns import Turn, TurnStep, paths_in, steps_in, turns_in
 
@@ -26,7 +27,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
     """`events` are the thread's own, or their beginning for an earlier call."""
     is_now = events is thread.events
     window = sum(isinstance(event, Compaction) for event in events)
-    steps = steps_in(events)
+    steps = with_endings(steps_in(events))
     for prompt in thread.queued if is_now else ():
         steps.append(TurnStep(Entry(id="", kind="request", text=prompt), call=None, window=window))
     turns = turns_in(steps)
@@ -55,7 +56,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         constraints=constraints_in(turns),
         conclusion=conclusion(present),
         awaiting=awaiting(last),
-        in_flight=_in_flight(last),
+        in_flight=under_way.last_action(working),
         phase=_phase(last, has_errors=bool(errors)),
         accepted=framing.accepted(last),
         doing=under_way.doing(working, todos),
@@ -75,7 +76,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         last_edits=under_way.last_edits(edits),
         unconfirmed_edits=under_way.unconfirmed_edits(working),
         read=tuple(paths_in([step for turn in turns for step in turn.results("read")])),
-        commands=commands_in(turns, _RECENT_COMMANDS),
+        commands=commands_in(present, _RECENT_COMMANDS, with_looks=False),
         errors=(*under_way.failed_edits(working), *errors),
         summary=summary,
         summary_is_stale=bool(summary) and _has_moved_on(since, turns),
@@ -84,7 +85,8 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         calls_since_reply=under_way.calls_since_reply(turns),
         in_flight_has_result=under_way.last_call_has_result(working),
         instructions=framing.instructions_of(present[0], steps),
-        delegated=under_way.delegated(present),
+        delegated=under_way.delegated(present, steps),
+        written_by_shell=under_way.written_by_shell(present),
         shipped=shipping.shipped_in(present),
         edited_before_goal=tuple(path for path in paths_in(edits) if path not in edited_for_goal),
     )
@@ -100,14 +102,6 @@ def _working_turn(last: Turn) -> Turn:
     return last.previous if last.previous and last.came_mid_turn and not last.steps else last
 
 
-def _in_flight(last: Turn) -> Statement | None:
-    turn = _working_turn(last)
-    if turn.ending or turn.was_interrupted or not turn.calls:
-        return None
-    step = turn.calls[-1]
-    return step.stating(step.entry.tool.label) if step.entry.tool else None
-
-
 def _phase(last: Turn, *, has_errors: bool) -> Phase:
     turn = _working_turn(last)
     if turn.ending:
@@ -116,9 +110,13 @@ def _phase(last: Turn, *, has_errors: bool) -> Phase:
         return "idle"
     latest = reversed(turn.calls[-_CALLS_AN_EDIT_LASTS:])
     since_commit = takewhile(lambda step: not shipping.runs_commit(step), latest)
-    tools = [step.entry.tool for step in since_commit]
-    is_editing = any(tool and tool.action in ("edit", "write") for tool in tools)
-    return "editing" if is_editing else "working"
+    edits = [step for step in since_commit if step.entry.tool and step.entry.tool.changes_files]
+    # A note to itself, such as its plan, leaves nothing half done.
+    return "editing" if any(map(_is_of_the_work, edits)) else "working"
+
+
+def _is_of_the_work(edit: TurnStep) -> bool:
+    return not (edit.entry.tool and edit.entry.tool.paths) or bool(paths_in([edit]))
 
 
 def _has_moved_on(since: Sequence[TurnStep], turns: Sequence[Turn]) -> bool:

@@ -31,7 +31,11 @@ def branch_in(turns: Sequence[Turn], logged: str, *, is_current: bool) -> Statem
         for step in reversed(turn.results("run")):
             if found := _branch_after(step.entry, changes_only=is_current):
                 return step.stating(found)
-    return Statement("" if logged == "HEAD" else logged)
+    # While a subagent works in a worktree of its own, the log can name that one's branch.
+    is_a_subagents = logged.startswith("worktree-agent-") and any(
+        one.uses("agent") for one in turns
+    )
+    return Statement("" if logged == "HEAD" or is_a_subagents else logged)
 
 
 def _branch_after(result: Entry, *, changes_only: bool) -> str:

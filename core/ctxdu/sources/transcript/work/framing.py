@@ -44,8 +44,8 @@ def _sequel(turns: Sequence[Turn]) -> str:
     if acted_on is first:
         return ""
     if acted_on.intent in ("go_ahead", "choice"):
-        return f'Carry out the go-ahead "{one_line(resolved(acted_on), 2 * _WIDTH)}"'
-    return "Carry out the changes that followed the agent's advice"
+        return f"Carry out the go-ahead “{one_line(resolved(acted_on), 2 * _WIDTH)}”"
+    return "Put the agent's advice into effect, as the user has since asked"
 
 
 def _subject(turns: Sequence[Turn], title: str) -> str:
@@ -58,11 +58,11 @@ def _subject(turns: Sequence[Turn], title: str) -> str:
     if first.words.startswith("/") and first.previous and first.previous.request:
         return ""  # The session's title is about earlier work.
     if earlier := _earlier_goal(first, title):
-        return f'after the earlier goal "{one_line(earlier, _WIDTH)}"'
+        return f"after the earlier goal “{one_line(earlier, _WIDTH)}”"
     if title:
-        return f'in the session "{one_line(title, _WIDTH)}"'
+        return f"in the session “{one_line(title, _WIDTH)}”"
     if report := first.ending:
-        return f'to which the agent replied "{one_line(report.entry.text, _WIDTH)}"'
+        return f"to which the agent replied “{one_line(report.entry.text, _WIDTH)}”"
     return ""
 
 
@@ -79,7 +79,7 @@ def framed_request(turn: Turn) -> str:
     said = resolved(turn)
     is_fragment = turn.intent == "question" and length_in_words(said) <= _FRAGMENT
     if is_fragment and points_back(turn) and turn.previous and turn.previous.words:
-        return f'{said} (following "{one_line(turn.previous.words, _WIDTH)}")'
+        return f"{said} (following “{one_line(turn.previous.words, _WIDTH)}”)"
     return said
 
 

@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 
 from ctxdu.clients.events import Entry
+from ctxdu.clients.tools import ToolUse
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Outcome
 from ctxdu.shorten.output import standout_lines
 from ctxdu.shorten.signals import is_passing
+from ctxdu.sources.transcript import shell
 from ctxdu.sources.transcript.components import base_id
+from ctxdu.sources.transcript.work.polls import is_still_running
 from ctxdu.sources.transcript.work.turns import Turn, paths_in
 
 _ERROR_LINE = re.compile(
@@ -21,12 +24,13 @@ _LOOKUP = re.compile(r"(?:cd \S+ && )?(?:rg|grep|ls|find|cat|sed|which|test|diff
 _STATUS_LINE = re.compile(
     r"(?:Chunk ID|Wall time|Original token count|Output:|Process exited|Exit code).*\n?"
 )
-_FAILED_TESTS = re.compile(r"\b[1-9]\d* (?:failed|failing)\b")
-_FAILURE_REPORT = re.compile(
-    r"^(?:--- )?FAIL(?:ED)?\b|^error(?:\[\w+\])?: |\berror TS\d+|^Found [1-9]\d* errors?\b"
+_FAILED_TESTS = re.compile(r"\b[1-9]\d* fail(?:ed|ing)?\b")
+_TOOL_FAILURE = re.compile(
+    r"^(?:--- )?FAIL(?:ED)?\b|^error\[\w+\]: |\berror TS\d+|^Found [1-9]\d* errors?\b"
     r"|^npm (?:ERR!|error)|^make: \*\*\*",
     re.M,
 )
+_FAILURE_REPORT = re.compile(rf"{_TOOL_FAILURE.pattern}|^error: ", re.M)
 _VERDICT_OF_FAILURE = re.compile(r"^(?:FAIL(?:ED)?\b|error(?:\[\w+\])?: |fatal: )", re.M)
 _SHOWS_OTHER_TEXT = re.compile(r"\b(?:logs?|show|diff|view|cat(?! <<)|sed|rg|curl|journalctl)\b")
 _NAMED_ERROR = re.compile(
@@ -38,13 +42,11 @@ _REPORT = re.compile(
     r"(?:ok|clean|success|all checks passed)\b|.*\b\d+ files? changed|(?>.*?\.\.\w+ ).* -> ", re.I
 )
 _COMPLAINT = re.compile(r"^(?:rg|grep|ls|find|cat|sed|diff|head|tail|\w*sh|\(eval\)):.+", re.M)
-_STILL_RUNNING = re.compile(
-    r"^(?:Process running with session ID|Command running in background)", re.M
-)
 _LAST_LINES = 3  # Chosen: an error further up may be one that a passing test provoked.
+_LINES_OF_A_TALLY = 5
 _SHORT_OUTPUT = 6  # In lines. Chosen: a short complaint opens with its cause, and advice follows.
-_SHELL_WORDS = ("cd", "echo", "export", "sleep", "tail", "head", "grep", "true")
-_RUNNER = re.compile(r"\b(?:(?:uv|poetry) run|npx|bunx|python3? -m|mise exec --|timeout \d+) ")
+_FILTERS = ("tail", "head", "grep")
+_RUNNER = re.compile(r"\b(?:(?:uv|poetry) run|python3? -m|mise exec --) ")
 _CHECK = re.compile(
     r"\b(?:\w*test|tests|check|lint|build|tsc|mypy|ruff|vet|clippy|compile|jest|rspec|make)\b"
 )
@@ -58,11 +60,8 @@ def outcome_of(result: Entry) -> Outcome:
     command = (result.tool.command or result.tool.label) if result.tool else ""
     if result.is_interruption or (result.failed and _DECLINED.search(result.text[:300])):
         return Outcome(base_id(result), command, failed=False, line="not run", was_run=False)
-    if _STILL_RUNNING.search(result.text[:200]):
-        # A later poll may have seen it end, so nothing is said of that.
-        return Outcome(
-            base_id(result), command, failed=False, line="this call did not wait for its end"
-        )
+    if is_still_running(result):
+        return Outcome(base_id(result), command, failed=False, line="not seen to end")
     output = re.sub(r"\x1b\[[0-9;]*m|</?tool_use_error>", "", result.text[-4000:])
     output = _STATUS_LINE.sub("", output).strip()
     failed = result.failed or _hides_failure(command, output)
@@ -84,13 +83,17 @@ def _report(command: str, output: str) -> str:
 
 
 def _is_check(command: str) -> bool:
-    programs = map(" ".join, _programs(command))
-    return any(_CHECK.search(one) and not _LOOKUP.match(one) for one in programs)
+    return any(map(_checks, _programs(command)))
+
+
+def _checks(program: tuple[str, ...]) -> bool:
+    name = " ".join(program)
+    return bool(_CHECK.search(name)) and not _LOOKUP.match(name)
 
 
 def _hides_failure(command: str, output: str) -> bool:
     """A wrapper, a pipe or a command that follows hides an exit status, but not the report."""
-    if _passed_when_repeated(command, output):
+    if _passed_when_repeated(command, output) or _ends_on_a_clean_tally(output):
         return False
     ending = "\n".join(output.splitlines()[-_LAST_LINES:])
     is_content = _LOOKUP.match(command) or _SHOWS_OTHER_TEXT.search(command.partition("\n")[0])
@@ -105,10 +108,16 @@ def _hides_failure(command: str, output: str) -> bool:
     )
 
 
+def _ends_on_a_clean_tally(output: str) -> bool:
+    """Tests of error handling print errors, and pass."""
+    ending = "\n".join(output.splitlines()[-_LINES_OF_A_TALLY:])
+    is_marred = _FAILED_TESTS.search(output) or _FAILURE_REPORT.search(ending)
+    return bool(_TALLY.search(ending)) and not is_marred and not _TOOL_FAILURE.search(output)
+
+
 def _passed_when_repeated(command: str, output: str) -> bool:
     """One command may run a check twice, and then only the second run counts."""
-    parts = re.split(r"&&|[;\n]", command[:2000])
-    checks = [program for part in parts if _is_check(part) for program in _programs(part)]
+    checks = [program for program in _programs_in_order(command) if _checks(program)]
     return len(checks) > len(set(checks)) and is_passing(output.rpartition("\n")[2])
 
 
@@ -129,7 +138,7 @@ def _cause(command: str, output: str) -> str:
     return lines[0] if len(lines) <= _SHORT_OUTPUT else lines[-1]
 
 
-def commands_in(turns: Sequence[Turn], limit: int) -> tuple[Outcome, ...]:
+def commands_in(turns: Sequence[Turn], limit: int, *, with_looks: bool) -> tuple[Outcome, ...]:
     found: list[Outcome] = []
     was_edited_since = False
     answered = {step.entry.call_id for turn in turns for step in turn.results("run")}
@@ -137,7 +146,7 @@ def commands_in(turns: Sequence[Turn], limit: int) -> tuple[Outcome, ...]:
         tool = step.entry.tool
         if len(found) == limit:
             break
-        if tool is None:
+        if tool is None or (tool.action == "run" and not with_looks and _only_looks(tool)):
             continue
         if step.entry.kind != "result":
             if tool.action == "run" and step.entry.call_id not in answered:
@@ -147,11 +156,15 @@ def commands_in(turns: Sequence[Turn], limit: int) -> tuple[Outcome, ...]:
                 )
         elif tool.action == "run":
             outcome = outcome_of(step.entry)
-            is_outdated = was_edited_since and bool(_CHECK.search(outcome.command))
+            is_outdated = was_edited_since and _is_check(outcome.command)
             found.append(outcome._replace(predates_edits=is_outdated))
         elif tool.action in ("edit", "write") and paths_in([step]):
             was_edited_since = True
     return tuple(reversed(found))
+
+
+def _only_looks(tool: ToolUse) -> bool:
+    return bool(tool.command) and shell.only_looks(tool.command)
 
 
 def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:
@@ -165,7 +178,7 @@ def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:
     found = []
     run_since: set[tuple[str, ...]] = set()
     has_moved_on = was_checked = was_tested = False
-    for one in reversed(commands_in(stretch[::-1], _COMMANDS_THAT_MATTER)):
+    for one in reversed(commands_in(stretch[::-1], _COMMANDS_THAT_MATTER, with_looks=True)):
         if not (one.has_result and one.was_run):
             continue
         programs = _programs(one.command)
@@ -186,9 +199,15 @@ def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:
 
 
 def _programs(command: str) -> set[tuple[str, ...]]:
-    """The first two words of each part, less options, so that a rerun with other flags matches."""
-    parts = (_RUNNER.sub("", part).split() for part in re.split(r"&&|[;|\n]", command[:2000]))
-    named = (
-        tuple(word for word in words if not re.search(r"^-|[=>]", word))[:2] for words in parts
-    )
-    return {words for words in named if words and words[0] not in _SHELL_WORDS}
+    return set(_programs_in_order(command))
+
+
+def _programs_in_order(command: str) -> list[tuple[str, ...]]:
+    """The first words of each part, less options, so that a rerun with other flags matches."""
+    programs = []
+    for part in shell.working_parts(command):
+        bare = _RUNNER.sub("", " ".join(part)).split()
+        words = [word for word in bare if not re.search(r"^-|[=>]", word)]
+        if words and words[0] not in _FILTERS:
+            programs.append(tuple(words[: 3 if words[1:2] == ["run"] else 2]))
+    return programs

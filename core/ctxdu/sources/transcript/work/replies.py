@@ -23,6 +23,13 @@ _INTENDS = re.compile(
     r"|(?:the |my )?next (?:step|i)\b",
     re.I,
 )
+_GOES_ON_TO_INTEND = re.compile(
+    r"(?:[,;]| [—-]) (?:(?:so|and|but|then|next|now) ){0,3}"
+    r"(?:I['\u2019]ll|I will|I need to|let me(?! know)|I['\u2019]m (?:now )?\w+ing)\b"
+)
+_DEPENDENT = re.compile(
+    r"(?:since|because|as|if|when|once|while|given|before|after|with|to)\b", re.I
+)
 _WIDTH = 240
 _SHORT_ANSWER = 3  # In words.
 # Chosen: a shorter remark between tools says too little, and an older one may be overtaken.
@@ -125,7 +132,7 @@ def conclusion(turns: Sequence[Turn]) -> Statement | None:
             return turn.ending.stating(turn.ending.entry.text.strip())
         for step in reversed(turn.steps):
             tool = step.entry.tool
-            if step.entry.kind == "reply" and (finding := _finding(step.entry.text)):
+            if step.entry.kind == "reply" and (finding := finding_in(step.entry.text)):
                 return step.stating(finding)
             calls_since += step.entry.kind == "call"
             if calls_since > _CALLS_A_FINDING_LASTS:
@@ -137,9 +144,19 @@ def conclusion(turns: Sequence[Turn]) -> Statement | None:
     return None
 
 
-def _finding(reply: str) -> str:
-    finding = " ".join(one for one in sentences(reply) if not _states_intent(one))
-    return finding if len(finding) >= _SHORTEST_FINDING else ""
+def finding_in(reply: str, shortest: int = _SHORTEST_FINDING) -> str:
+    """What a reply reports, without what it announces. Empty if that is too little."""
+    reported = (_without_intent(one) for one in sentences(reply) if not _states_intent(one))
+    finding = " ".join(filter(None, reported))
+    return finding if len(finding) >= shortest else ""
+
+
+def _without_intent(sentence: str) -> str:
+    """Of "The key is missing, so I'll add it", the first half."""
+    intent = _GOES_ON_TO_INTEND.search(sentence)
+    if intent is None:
+        return sentence
+    return "" if _DEPENDENT.match(sentence) else f"{sentence[: intent.start()]}."
 
 
 def _states_intent(sentence: str) -> bool:

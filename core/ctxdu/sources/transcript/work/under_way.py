@@ -4,10 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from ctxdu.clients.events import Entry
 from ctxdu.io.values import table, text
 from ctxdu.model.text import one_line
-from ctxdu.model.work import Outcome, Statement, Todo
+from ctxdu.model.work import Delegation, Outcome, Statement, Todo
+from ctxdu.sources.transcript.shell import files_written
 from ctxdu.sources.transcript.work.outcomes import outcome_of
+from ctxdu.sources.transcript.work.paths import project_path
+from ctxdu.sources.transcript.work.polls import is_poll
 from ctxdu.sources.transcript.work.prose import key_words, sentences
 from ctxdu.sources.transcript.work.turns import NARRATION, Turn, TurnStep, paths_in
 
@@ -15,6 +19,8 @@ _LOOKS = re.compile(
     r"(?:\S+ ){0,4}(?:find|look|check|read|see|search|examine|inspect)(?:ing)?\b", re.I
 )
 _IN_BACKGROUND = re.compile(r"\b(?:working|running) in the background\b")
+_IS_LAUNCHED = re.compile(rf"{_IN_BACKGROUND.pattern}|^Spawned successfully")
+_BOOKKEEPING = re.compile(r"^(?:agentId: |<usage>|<task_metadata>)", re.M)
 _HAS_ENDED = re.compile(r"\b(?:completed|failed|killed|stopped)\b")
 _WIDTH = 160
 _WORDS_THAT_NAME_A_STEP = 2  # Chosen: one shared word is often only "add" or "fix".
@@ -54,14 +60,50 @@ def calls_since_reply(turns: Sequence[Turn]) -> int:
     return list(takewhile(lambda kind: kind != "reply", kinds)).count("call")
 
 
+def last_action(turn: Turn) -> Statement | None:
+    """Only of an unfinished turn."""
+    step = None if turn.ending or turn.was_interrupted else _last_deed(turn)
+    return step.stating(step.entry.tool.label) if step and step.entry.tool else None
+
+
 def last_call_has_result(turn: Turn) -> bool:
     answered = {step.entry.call_id for step in turn.steps if step.entry.kind == "result"}
-    return not turn.calls or turn.calls[-1].entry.call_id in answered
+    step = _last_deed(turn)
+    return step is None or step.entry.call_id in answered
 
 
-def delegated(turns: Sequence[Turn]) -> tuple[str, ...]:
+def _last_deed(turn: Turn) -> TurnStep | None:
+    """Keeping a list or waiting for a command says nothing of where the work stands."""
+    for step in reversed(turn.calls):
+        if (tool := step.entry.tool) and tool.action != "plan" and not is_poll(tool):
+            return step
+    return None
+
+
+def delegated(turns: Sequence[Turn], steps: Sequence[TurnStep]) -> tuple[Delegation, ...]:
     started = (step for turn in turns for step in turn.uses("agent") if not step.entry.failed)
-    return tuple(dict.fromkeys(one_line(_task_of(step), _WIDTH) for step in started))
+    reports = {one_line(_task_of(step), _WIDTH): _report_on(step.entry, steps) for step in started}
+    return tuple(Delegation(task=task, report=report) for task, report in reports.items())
+
+
+def _report_on(start: Entry, steps: Sequence[TurnStep]) -> str:
+    """An agent in the background reports in a later notice."""
+    if start.kind != "result" or start.tool is None or start.tool.name.lower() == "spawn_agent":
+        return ""
+    if not _IS_LAUNCHED.search(start.text[:600]):
+        return _BOOKKEEPING.split(start.text)[0].strip()
+    notices = (step.entry.text for step in reversed(steps) if step.entry.kind == "notice")
+    notice = next((text for text in notices if start.agent and start.agent in text), "")
+    return notice.partition("<result>")[2].rpartition("</result>")[0].strip()
+
+
+def written_by_shell(turns: Sequence[Turn]) -> tuple[str, ...]:
+    found: list[str] = []
+    for step in (step for turn in turns for step in turn.results("run")):
+        if (tool := step.entry.tool) and not step.entry.failed:
+            written = (one.removeprefix(f"{tool.folder}/") for one in files_written(tool.command))
+            found += (project_path(path, tool.folder) for path in written)
+    return tuple(dict.fromkeys(filter(None, reversed(found))))
 
 
 def failed_edits(turn: Turn) -> tuple[Outcome, ...]:

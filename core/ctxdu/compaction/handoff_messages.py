@@ -1,0 +1,110 @@
+"""The sections of a handoff that quote the agent and its subagents."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from ctxdu.compaction import handoff_order
+from ctxdu.compaction.handoff_items import ItemMaker, bullet, quoted
+from ctxdu.compaction.recalling import has_no_reply_yet, progress_notes, replies_since
+from ctxdu.compaction.requests import leans_on_reply, reply_before, reply_taken_up
+from ctxdu.compaction.standing import calls_since_reply, is_goal_under_way
+from ctxdu.model import Context, Item
+from ctxdu.model.work import Work
+from ctxdu.shorten.text import shorten_text
+from ctxdu.sources.transcript.work.turns import announces_more
+
+# Chosen: more than these is a log, and no longer a help.
+_MOST_DELEGATED = 10
+_MOST_REPORTS = 4
+# In tokens. Chosen: a few sentences, and about a page.
+_MOST_OF_A_NOTE = 120
+_MOST_OF_A_REPORT = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class Messages:
+    window: Context
+    dropped: Collection[str]
+    """The ids of the transcript's items that the user dropped."""
+    make: ItemMaker
+
+    @property
+    def _work(self) -> Work:
+        return self.window.facts.work
+
+    def last_words(self) -> list[Item]:
+        work = self._work
+        reply = work.last_reply.strip()
+        conclusion = work.conclusion.text.strip() if work.conclusion else ""
+        if work.latest_is_answered and (conclusion or reply):
+            return [self.make.one(conclusion or reply, handoff_order.LAST_WORDS, frame=quoted)]
+        items = []
+        earlier = reply_before(work.latest_request, self.window)
+        if reply and has_no_reply_yet(work.latest_request, self.window):
+            if reply in self._replies_taken_up() or announces_more(reply):
+                return []
+            head = "Its last message, which is about the work before the latest request:"
+            return [
+                self.make.said(head, reply, handoff_order.EARLIER_REPLY, most=_MOST_OF_A_REPORT)
+            ]
+        if conclusion and conclusion not in reply and conclusion != earlier:
+            head = "Its last conclusion, which later work may have overtaken:"
+            items.append(self.make.said(head, conclusion, handoff_order.LAST_WORDS))
+        if reply and reply != earlier:
+            head = f"Its last message{calls_since_reply(work)}:"
+            items.append(self.make.said(head, reply, handoff_order.LAST_WORDS, order=1))
+        return items
+
+    def progress(self) -> list[Item]:
+        """While a turn is unfinished, no report sums it up."""
+        work = self._work
+        if work.latest_is_answered:
+            return []
+        quoted_above = work.conclusion.item if work.conclusion else None
+        replies = replies_since(work.latest_request, self.window)[:-1]
+        kept = [one for one in replies if one.id != quoted_above and one.id not in self.dropped]
+        return [
+            self.make.one(
+                note,
+                handoff_order.NOTE,
+                order=index,
+                shorten=shorten_text,
+                frame=bullet,
+                most=_MOST_OF_A_NOTE,
+            )
+            for index, note in enumerate(progress_notes(kept))
+        ]
+
+    def replied_to(self) -> list[Item]:
+        """Needed only while there is work left to do on the request."""
+        work = self._work
+        if work.latest_is_answered:
+            return []
+        before_goal, before_latest = self._replies_taken_up()
+        items = []
+        if before_goal and before_goal != before_latest:
+            head = "The agent's message that the goal refers to, as things stood then:"
+            items.append(self.make.document(head, before_goal, handoff_order.EARLIER_REPLY))
+        if before_latest:
+            head = "The agent's message before the latest request, as things stood then:"
+            items.append(self.make.said(head, before_latest, handoff_order.REPLIED_TO))
+        return items
+
+    def delegated(self) -> list[Item]:
+        """Their reports matter until the agent has made its own of them."""
+        items = []
+        tasks = self._work.delegated[-_MOST_DELEGATED:]
+        is_needed = is_goal_under_way(self._work) and not self._work.plan
+        for index, (task, report) in enumerate(tasks):
+            items.append(self.make.one(bullet(task), handoff_order.FILE_EDITED, order=index))
+            if report and is_needed and len(tasks) - index <= _MOST_REPORTS:
+                head = "Its report, which later work may have overtaken:"
+                cuts = handoff_order.REPORT
+                items.append(self.make.said(head, report, cuts, index, _MOST_OF_A_REPORT))
+        return items
+
+    def _replies_taken_up(self) -> tuple[str, str]:
+        """By the goal, and by the latest request."""
+        work = self._work
+        before_goal = reply_taken_up(work.goal, self.window) if leans_on_reply(work.goal) else ""
+        return before_goal, reply_taken_up(work.latest_request, self.window)

@@ -1,0 +1,183 @@
+"""A handoff passes on what the agent has found and run so far, and leaves out what says nothing."""
+
+import pytest
+
+from ctxdu.sources.transcript.shell import files_written, only_looks
+from support import prose
+from support.logs import ClaudeLog, CodexLog
+from support.work import asked, begun, handoff_of, line_of, turn, work_of
+
+STARTED = "Chunk ID: a\nWall time: 1 seconds\nProcess running with session ID 7\nOutput:\n"
+
+
+def test_findings_along_the_way_are_kept_without_what_they_announce():
+    log = asked()
+    for said in (
+        "The lexer drops the last token of a list, so I'll fix that first.",
+        "Now let me look at the printer.",
+        "The printer has two possible cures here.\n- Rewrite it\n- Delete it",
+        "Checking the docs:",
+    ):
+        log.say(said)
+        log.edit("a.py")
+    notes = handoff_of(log).partition("oldest first\n")[2].partition("\n\n")[0]
+    assert notes.splitlines() == [
+        "- The lexer drops the last token of a list.",
+        "- The printer has two possible cures here.",
+    ]
+    log.say("All of it is fixed.")
+    assert "lexer drops" not in handoff_of(log)
+
+
+def test_the_line_names_the_latest_finding_only_while_the_turn_goes_on():
+    finding = (
+        "The parser is right, and it is the lexer that drops the last token of every nested list"
+    )
+    log = asked()
+    log.say(f"{finding}. Let me look there.")
+    log.read("lexer.py", "text")
+    assert f"agent's latest finding '{finding}'" in line_of(log)
+    log.say("It is fixed.")
+    assert "finding" not in line_of(log)
+
+
+@pytest.mark.parametrize(
+    ("ending", "shown", "errors"),
+    [
+        (
+            "Process exited with code 1\nOutput:\n2 failed, 7 passed",
+            "failed: 2 failed, 7 passed",
+            1,
+        ),
+        ("Process exited with code 0\nOutput:\n9 passed", "ran: 9 passed", 0),
+        ("Process running with session ID 7\nOutput:\n", "ran: not seen to end", 0),
+    ],
+)
+def test_a_polled_command_is_shown_by_how_it_ended(ending, shown, errors):
+    log = CodexLog()
+    log.ask("Fix the parser")
+    log.use("exec_command", {"cmd": "pytest"}, STARTED)
+    log.use("write_stdin", {"session_id": 8}, "Process exited with code 3\nOutput:\nanother's")
+    log.use("write_stdin", {"session_id": 7}, f"Wall time: 1 seconds\n{ending}")
+    text = handoff_of(log)
+    assert f"- pytest → {shown}\n" in text
+    assert "Last action: exec_command pytest" in text
+    assert len(work_of(log).errors) == errors
+
+
+def test_a_background_command_that_is_reported_as_failed_is_an_open_error():
+    log = asked()
+    log.use("Bash", {"command": "make test"}, "Command running in background with ID: b1. Wait.")
+    log.ask(
+        "<task-notification>\n<task-id>b1</task-id>\n<status>failed</status>\n</task-notification>"
+    )
+    assert [error.command for error in work_of(log).errors] == ["make test"]
+
+
+@pytest.mark.parametrize(
+    ("tally", "failed"), [(" 40 pass\n 0 fail", False), (" 39 pass\n 1 fail", True)]
+)
+def test_an_error_that_a_passing_test_printed_is_no_failure(tally, failed):
+    log = asked()
+    log.use(
+        "Bash",
+        {"command": "bun run test | tail -20"},
+        f"error: no database\n{'.' * 9}\n\n\n\n{tally}\nRan 40 tests",
+    )
+    assert work_of(log).commands[0].failed is failed
+
+
+def test_commands_that_only_looked_or_served_an_earlier_goal_are_left_out():
+    log = asked("Add retries to the uploader")
+    log.use("Bash", {"command": "make old"}, "")
+    log.say("That is done.")
+    turn(log, "Now add a changelog page to the website", "site.py")
+    for command in ("git status && ls", "cd /app\nmake a\nmake b", "rg 'a|b' | head"):
+        log.use("Bash", {"command": command}, "")
+    assert (
+        handoff_of(log).partition("Recent commands, newest first\n")[2]
+        == "- make a; make b → ran\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "written"),
+    [
+        ("cat > a/b.py <<'EOF'\nx > c.py\nEOF", ["a/b.py"]),
+        ("cd web && printf x >> 'notes.md'", ["web/notes.md"]),
+        ("sed -i 's/a;b/c/' x.go", ["x.go"]),
+        ("echo x | tee -a y.txt 2>err.txt", ["y.txt"]),
+        ("make > build.log 2>&1; ls > /dev/null", []),
+        ("grep '> a.py' b.py # > c.py", []),
+        ("cd $DIR && echo x > a.py", []),
+    ],
+)
+def test_files_that_a_command_plainly_writes(command, written):
+    assert files_written(command) == written
+    assert not (written and only_looks(command))
+
+
+def test_a_file_written_by_the_shell_is_named_unless_that_failed_or_it_is_temporary():
+    log = asked()
+    log.use("Bash", {"command": "echo x > /app/logo.svg; echo y > /tmp/try.py"}, "")
+    log.use("Bash", {"command": "echo x > locked.txt"}, "denied", failed=True)
+    assert work_of(log).written_by_shell == ("logo.svg",)
+    assert "- logo.svg (written by a shell command)" in handoff_of(log)
+    assert "files written by the shell 'logo.svg'" in line_of(log)
+
+
+def test_a_subagents_report_is_kept_until_the_agent_has_reported():
+    log = asked()
+    log.use(
+        "Task",
+        {"description": "Find the callers"},
+        "Only cli.py calls it.\nagentId: a1 (to resume)",
+    )
+    text = handoff_of(log)
+    assert ("> Only cli.py calls it." in text, "agentId" in text) == (True, False)
+    log.say("It has one caller.")
+    assert "Only cli.py" not in handoff_of(log)
+
+
+def test_a_long_finished_plan_is_described_and_none_of_its_orders_is_repeated():
+    plan = (
+        f"# Split the lexer\n## Steps\nYou MUST delete old.py. {prose(60)}\n## Checks\n{prose(9)}"
+    )
+    log = asked()
+    log.use("ExitPlanMode", {"plan": plan}, "User has approved your plan.")
+    log.edit("a.py")
+    log.say("That is done.")
+    text = handoff_of(log)
+    assert "Its headings were: Split the lexer; Steps; Checks" in text
+    assert "old.py" not in text
+
+
+def test_the_message_that_the_goal_refers_to_is_given_whole():
+    memo = "\n\n".join(prose(4, f"Finding {number}") for number in range(30))
+    log = begun(reply=memo)
+    turn(log, "Write this up as a list of issues in a new Markdown file for the team", "issues.md")
+    log.ask("Also number them")
+    assert memo in handoff_of(log)
+
+
+def test_a_message_from_before_the_request_is_not_passed_off_as_progress():
+    log = begun(reply="Done, and pushed.")
+    log.ask("Add a changelog page to the website")
+    log.read("site.py", "text")
+    assert "about the work before the latest request:\n> Done, and pushed." in handoff_of(log)
+
+
+def test_a_finished_list_is_said_to_be_finished_and_is_not_the_last_action():
+    log = asked()
+    log.edit("a.py")
+    log.todos({"Fix it": "completed"})
+    text = handoff_of(log)
+    assert "Last action: Edit a.py" in text
+    assert "Every step on its list is marked done" in text
+
+
+def test_a_subagents_worktree_is_not_named_as_the_branch():
+    log = ClaudeLog(gitBranch="worktree-agent-a4c1")
+    log.ask("Share out the research")
+    log.use("Agent", {"description": "Research"}, "Done")
+    assert "worktree-agent" not in line_of(log) + handoff_of(log)
