@@ -4,21 +4,20 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ctxdu.compaction import handoff_order
+from ctxdu.compaction.earlier_work import has_no_reply_yet
 from ctxdu.compaction.handoff_items import ItemMaker, bullet, quoted
-from ctxdu.compaction.recalling import has_no_reply_yet, progress_notes, replies_since
+from ctxdu.compaction.handoff_journal import deeds_of, earlier_moves, is_the_conclusion
 from ctxdu.compaction.requests import leans_on_reply, reply_before, reply_taken_up
 from ctxdu.compaction.standing import calls_since_reply, is_goal_under_way
 from ctxdu.model import Context, Item
 from ctxdu.model.work import Work
-from ctxdu.shorten.text import shorten_text
 from ctxdu.sources.transcript.work.turns import announces_more
 
 # Chosen: more than these is a log, and no longer a help.
 _MOST_DELEGATED = 10
-_MOST_REPORTS = 4
-# In tokens. Chosen: a few sentences, and about a page.
-_MOST_OF_A_NOTE = 120
+# In tokens. Chosen: about a page, and a fifth of the usual budget.
 _MOST_OF_A_REPORT = 500
+_MOST_OF_ALL_REPORTS = 1600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +46,8 @@ class Messages:
             return [
                 self.make.said(head, reply, handoff_order.EARLIER_REPLY, most=_MOST_OF_A_REPORT)
             ]
-        if conclusion and conclusion not in reply and conclusion != earlier:
+        is_in_journal = any(is_the_conclusion(move, work) for move in work.journal)
+        if conclusion and conclusion not in reply and conclusion != earlier and not is_in_journal:
             head = "Its last conclusion, which later work may have overtaken:"
             items.append(self.make.said(head, conclusion, handoff_order.LAST_WORDS))
         if reply and reply != earlier:
@@ -55,25 +55,13 @@ class Messages:
             items.append(self.make.said(head, reply, handoff_order.LAST_WORDS, order=1))
         return items
 
+    def last_deeds(self) -> list[Item]:
+        last = self._work.journal[-1:]
+        deeds = deeds_of(last[0], self.make.mask) if last else ""
+        return [self.make.one(f"Since then: {deeds}", handoff_order.LAST_DEEDS)] if deeds else []
+
     def progress(self) -> list[Item]:
-        """While a turn is unfinished, no report sums it up."""
-        work = self._work
-        if work.latest_is_answered:
-            return []
-        quoted_above = work.conclusion.item if work.conclusion else None
-        replies = replies_since(work.latest_request, self.window)[:-1]
-        kept = [one for one in replies if one.id != quoted_above and one.id not in self.dropped]
-        return [
-            self.make.one(
-                note,
-                handoff_order.NOTE,
-                order=index,
-                shorten=shorten_text,
-                frame=bullet,
-                most=_MOST_OF_A_NOTE,
-            )
-            for index, note in enumerate(progress_notes(kept))
-        ]
+        return earlier_moves(self._work, self.dropped, self.make)
 
     def replied_to(self) -> list[Item]:
         """Needed only while there is work left to do on the request."""
@@ -95,12 +83,14 @@ class Messages:
         items = []
         tasks = self._work.delegated[-_MOST_DELEGATED:]
         is_needed = is_goal_under_way(self._work) and not self._work.plan
-        for index, (task, report) in enumerate(tasks):
-            items.append(self.make.one(bullet(task), handoff_order.FILE_EDITED, order=index))
-            if report and is_needed and len(tasks) - index <= _MOST_REPORTS:
+        room = min(_MOST_OF_A_REPORT, _MOST_OF_ALL_REPORTS // max(1, len(tasks)))
+        for index, (task, state, report) in enumerate(tasks):
+            line = bullet(f"{task.text} ({state})")
+            items.append(self.make.one(line, handoff_order.FILE_EDITED, order=index))
+            if report and is_needed:
                 head = "Its report, which later work may have overtaken:"
                 cuts = handoff_order.REPORT
-                items.append(self.make.said(head, report, cuts, index, _MOST_OF_A_REPORT))
+                items.append(self.make.said(head, report, cuts, index, room))
         return items
 
     def _replies_taken_up(self) -> tuple[str, str]:

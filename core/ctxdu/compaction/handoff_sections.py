@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ctxdu.compaction import handoff_order
+from ctxdu.compaction.earlier_work import description_of
 from ctxdu.compaction.handoff_items import ItemMaker, Trim, bullet, quoted
 from ctxdu.compaction.old_summary import useful_part
 from ctxdu.compaction.pastes import without_pastes
-from ctxdu.compaction.recalling import description_of
 from ctxdu.compaction.requests import (
     requests_around_goal,
 )
@@ -22,6 +22,7 @@ from ctxdu.compaction.standing import (
 from ctxdu.model import Context, Item
 from ctxdu.model.work import Outcome, Work
 from ctxdu.shorten.text import fenced
+from ctxdu.sources.transcript.shell import folder_entered
 
 _STEPS = {
     "open": ("[ ]", handoff_order.OPEN_STEP),
@@ -99,10 +100,15 @@ class Sections:
             "Background agents yet to report": "; ".join(one.text for one in work.background),
             "Branch": work.branch or self.window.facts.branch,
             "Folder": self.window.facts.folder,
+            "Its last command ran in another folder": self._other_folder(),
             "Session title, perhaps out of date": self.window.facts.title,
         }
         lines = [f"{name}: {value}" for name, value in place.items() if value]
         return items + self.make.listed(lines, handoff_order.PLACE)
+
+    def _other_folder(self) -> str:
+        commands = self._work.commands
+        return folder_entered(commands[-1].command, self.window.facts.folder) if commands else ""
 
     def next_step(self) -> list[Item]:
         items = []

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ctxdu.compaction import abridging, paths
+from ctxdu.compaction.handoff_journal import is_the_conclusion
 from ctxdu.compaction.pastes import without_pastes
 from ctxdu.compaction.phrase import Phrase
-from ctxdu.compaction.recalling import replies_since
 from ctxdu.compaction.requests import is_bare_order
 from ctxdu.compaction.standing import (
     calls_since_reply,
@@ -19,6 +19,7 @@ from ctxdu.compaction.standing import (
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Statement, Status, Work
+from ctxdu.shorten.signals import is_finding
 
 # Fair lengths, in characters. Chosen so that the goal, the latest request and the step leave
 # about a third of the line for the rest.
@@ -137,10 +138,11 @@ class AtStake:
     def _latest_finding(self) -> Statement | None:
         """Only while the turn goes on: a summary is least likely to keep what no report holds."""
         work = self._work
-        if work.latest_is_answered or work.conclusion is None:
+        if work.conclusion is None or not is_finding(work.conclusion.text):
             return None
-        replies = replies_since(work.latest_request, self.result.context)
-        return work.conclusion if any(one.id == work.conclusion.item for one in replies) else None
+        return (
+            work.conclusion if any(is_the_conclusion(one, work) for one in work.journal) else None
+        )
 
     def _pins(self) -> Iterator[Phrase]:
         """Of many, the largest that are not dead weight are named first."""

@@ -34,6 +34,8 @@ def was_interrupted(work: Work) -> bool:
 
 
 def progress_of_request(work: Work) -> str:
+    if work.waits_for_subagents:
+        return "waiting for subagents"
     if work.latest_is_answered:
         return "already answered"
     return "interrupted by the user" if was_interrupted(work) else "in progress"
@@ -43,7 +45,7 @@ def progress_of_goal(work: Work) -> str:
     """Empty where the log does not show it."""
     if is_same_request(work.goal, work.latest_request):
         return f"the latest request, {progress_of_request(work)}"
-    if work.awaiting or not work.latest_is_answered:
+    if work.awaiting or work.waits_for_subagents or not work.latest_is_answered:
         return ""
     if work.goal_is_answered:
         return "already answered"
@@ -58,6 +60,8 @@ def state_of(work: Work) -> str:
     request = "the request above" if is_goal else "the latest request"
     if work.awaiting:
         return f"The agent had worked on {request}, and was waiting for the user."
+    if work.waits_for_subagents:
+        return f"The agent had worked on {request}, and was waiting for its subagents."
     if work.goal_is_answered and not is_goal:
         return "The agent had answered both the goal and the latest request, and ended its turn."
     if work.latest_is_answered:
@@ -76,6 +80,8 @@ def next_step_of(work: Work) -> str:
         return "Wait for the user to answer the agent's question. Do not go ahead without that."
     if work.latest_request is None:
         return ""
+    if work.waits_for_subagents:
+        return "Find out what the subagents have done, and go on. Do not start them again."
     if work.latest_is_answered:
         step = "Wait for the user's next message. Do not redo what the agent reported as done."
         if any(todo.is_open for todo in work.todos):
@@ -86,11 +92,13 @@ def next_step_of(work: Work) -> str:
     if was_interrupted(work):
         return "Ask the user how to go on. Do not resume the interrupted work without that."
     step = "Carry on from where the agent stopped. Check what is already done, and do not redo it."
+    if work.background:
+        step += " The background agents are already started: collect their results."
     active = [todo.title for todo in work.todos if todo.status == "active"]
     if work.doing:
         announced = work.doing.text.rstrip(".")
         step += f' The agent\'s last message{calls_since_reply(work)} said: "{announced}".'
-        step += " Its list of steps may lag behind that."
+        step += " What it did next is listed below. Its list of steps may lag behind that."
     elif active:
         step += (
             f" In progress: {'; '.join(active)}"
@@ -110,21 +118,26 @@ def calls_since_reply(work: Work) -> str:
 
 
 def file_history(path: str, work: Work) -> str:
-    """Empty unless the file's last edit is behind the present work."""
-    return "before this goal" if path in work.edited_before_goal else ""
+    """When the file was last edited, where that matters."""
+    if path in work.edited_before_goal:
+        return "before this goal"
+    return "since the last commit" if path in work.edited_since_commit else ""
 
 
 def outcome_in_words(one: Outcome, mask: Callable[[str], str]) -> str:
     """Nothing is called a success: a wrapper or a pipe may hide the exit status."""
-    command = _short_command(mask(one.command))
+    return f"{_short_command(mask(one.command))} → {ending_in_words(one)}"
+
+
+def ending_in_words(one: Outcome) -> str:
     if not one.has_result:
-        return f"{command} → no result yet"
+        return "no result yet"
     if not one.was_run:
-        return f"{command} → refused or stopped"
+        return "refused or stopped"
     ending = "failed" if one.failed else "ran"
     if one.predates_edits:
         ending += " (before later edits)"
-    return f"{command} → {ending}: {one.line}" if one.line else f"{command} → {ending}"
+    return f"{ending}: {one.line}" if one.line else ending
 
 
 def _short_command(command: str) -> str:

@@ -61,9 +61,20 @@ class Outcome(NamedTuple):
 
 
 class Delegation(NamedTuple):
-    task: str
-    report: str
-    """Empty if the subagent has not reported, or the log does not hold what it said."""
+    task: Statement
+    state: Literal["no result yet", "started", "running", "ended"]
+    """`started` where the log would not show its end."""
+    report: str = ""
+
+
+class Move(NamedTuple):
+    """A message of the agent's, and what it did up to its next one, other than look around."""
+
+    said: Statement | None
+    """None for what it did before its first message."""
+    edited: tuple[str, ...]
+    commands: tuple[Outcome, ...]
+    other_deeds: tuple[str, ...]
 
 
 class Compacted(NamedTuple):
@@ -150,3 +161,9 @@ class Work(NamedTuple):
     """The last commit, push and pull request since the goal, as their own output reports them."""
     edited_before_goal: tuple[str, ...] = ()
     """Paths that have not been edited since the goal was set."""
+    edited_since_commit: tuple[str, ...] = ()
+    """Empty if nothing has been committed since the goal was set."""
+    journal: tuple[Move, ...] = ()
+    """The turn so far, if it is unfinished."""
+    waits_for_subagents: bool = False
+    """The agent ended its turn by saying so."""

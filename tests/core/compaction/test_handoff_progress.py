@@ -10,35 +10,91 @@ from support.work import asked, begun, handoff_of, line_of, turn, work_of
 STARTED = "Chunk ID: a\nWall time: 1 seconds\nProcess running with session ID 7\nOutput:\n"
 
 
-def test_findings_along_the_way_are_kept_without_what_they_announce():
+def test_an_unfinished_turn_is_told_in_order_with_what_followed_each_message():
     log = asked()
-    for said in (
-        "The lexer drops the last token of a list, so I'll fix that first.",
-        "Now let me look at the printer.",
-        "The printer has two possible cures here.\n- Rewrite it\n- Delete it",
-        "Checking the docs:",
-    ):
-        log.say(said)
-        log.edit("a.py")
-    notes = handoff_of(log).partition("oldest first\n")[2].partition("\n\n")[0]
-    assert notes.splitlines() == [
-        "- The lexer drops the last token of a list.",
-        "- The printer has two possible cures here.",
+    log.say("I'll fix the lexer and leave the printer.")
+    log.say("Let me look around.")
+    log.read("lexer.py", "text")
+    log.say("Now the lexer:")
+    log.edit("lexer.py")
+    log.use("Bash", {"command": "cd /app && ls && make fmt && pytest | tail"}, "2 failed, 7 passed")
+    log.say("Now the docs:")
+    log.edit("README.md")
+    text = handoff_of(log)
+    assert "> Now the docs:\n\nSince then: edited README.md\n" in text
+    assert text.partition("later entries override\n")[2].partition("\n\n")[0].splitlines() == [
+        "- I'll fix the lexer and leave the printer.",
+        "- Now the lexer:",
+        "  Then: edited lexer.py; `make fmt, pytest` failed: 2 failed, 7 passed",
     ]
     log.say("All of it is fixed.")
-    assert "lexer drops" not in handoff_of(log)
+    assert "leave the printer" not in handoff_of(log)
+
+
+def test_a_long_turn_keeps_its_opening_and_its_last_list_of_what_is_left():
+    log = asked()
+    log.say("I'll do tasks A and B.")
+    log.say(f"{prose(6)}\n- A: done\n- B: not started\n\nNow let me check A.")
+    for number in range(25):
+        log.say(f"Now part {number}:")
+        log.edit("a.py")
+    text = handoff_of(log)
+    shown = [words in text for words in ("tasks A and B", "B: not started", "part 3:", "part 23:")]
+    assert shown == [True, True, False, True]
 
 
 def test_the_line_names_the_latest_finding_only_while_the_turn_goes_on():
-    finding = (
-        "The parser is right, and it is the lexer that drops the last token of every nested list"
-    )
+    finding = "The parser is right, and the cause is a lexer that drops the last token of every nested list"
     log = asked()
-    log.say(f"{finding}. Let me look there.")
+    log.say(f"{finding}, so I'll look there.\nNow the lexer:")
     log.read("lexer.py", "text")
     assert f"agent's latest finding '{finding}'" in line_of(log)
     log.say("It is fixed.")
     assert "finding" not in line_of(log)
+
+
+def test_a_linters_errors_are_seen_through_a_pipe():
+    log = asked()
+    log.use("Bash", {"command": "npx markdownlint-cli2 a.md | tail"}, "a.md:3:81 error MD013 Long")
+    assert [error.line for error in work_of(log).errors] == ["a.md:3:81 error MD013 Long"]
+
+
+def test_each_of_codexs_subagents_is_listed_with_its_state():
+    log = CodexLog()
+    log.ask("Review the repository")
+    for id, task in (("a1", "Review the tests"), ("b2", "Review the protocol")):
+        log.use(
+            "spawn_agent", {"agent_type": "explorer", "message": task}, f'{{"agent_id":"{id}"}}'
+        )
+    log.ask(
+        '<subagent_notification>\n{"agent_path":"a1","status":{"completed":"Two gaps."}}\n</subagent_notification>'
+    )
+    text = handoff_of(log)
+    assert (
+        "- Review the tests (ended)\nIts report, which later work may have overtaken:\n> Two gaps."
+        in text
+    )
+    assert "- Review the protocol (running)" in text
+    assert "already started" in text
+
+
+def test_an_agent_that_waits_for_its_subagents_has_not_answered():
+    log = asked()
+    log.use("Agent", {"description": "Research"}, "Round 1 is done")
+    log.say("Round 2 is sent out. Waiting for their replies.")
+    assert "waiting for subagents" in line_of(log)
+    assert "Wait for the user" not in handoff_of(log)
+
+
+def test_a_commit_elsewhere_and_an_edit_after_a_commit_are_marked():
+    log = asked()
+    log.edit("old.py")
+    log.use("Bash", {"command": "cd /work/library && git commit -m x"}, "[main 1234abc] x")
+    log.edit("new.py")
+    text = handoff_of(log)
+    assert "commit 1234abc (in library)" in text
+    assert "another folder: /work/library" in text
+    assert "- new.py (edited since the last commit)\n- old.py\n" in text
 
 
 @pytest.mark.parametrize(

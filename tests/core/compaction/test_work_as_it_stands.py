@@ -64,7 +64,7 @@ def test_fixing_everything_keeps_the_findings():
     log = turn(ClaudeLog(), "Do a thorough review of the branch", reply="1. A leak\n2. A race")
     log.ask("fix everything")
     log.edit("a.py")
-    assert "goal 'Carry out the go-ahead “fix everything”" in line_of(log)
+    assert "goal 'The work that the user approved with “fix everything”" in line_of(log)
     assert "the agent's findings" in line_of(log)
     assert "2. A race" in handoff_of(log)
 
@@ -178,7 +178,9 @@ def test_an_intent_is_dropped_once_a_later_message_exists():
     log.edit("a.py")
     log.say("The order looks odd. Let me check:")
     log.read("a.py", "text")
-    assert "duplicate loop" not in line_of(log) + handoff_of(log)
+    present, _, journal = handoff_of(log).partition("## Before that")
+    assert "duplicate loop" not in line_of(log) + present
+    assert "duplicate loop:\n  Then: edited a.py" in journal
 
 
 def test_a_newer_check_replaces_the_error_of_an_older_one():
@@ -229,7 +231,7 @@ def test_what_was_committed_and_pushed_is_said():
     log = asked()
     log.edit("a.py")
     command = f"git commit -m '{'word ' * 60}' && git push && gh pr create"
-    output = "[fix 1234abc] word\nTo host:a/b\n * [new branch] fix -> fix\nhttps://host/a/b/pull/7"
+    output = "[fix 1234abc] word\nTo host:a/app.git\n * [new branch] fix -> fix\nhttps://host/a/b/pull/7"
     log.use("Bash", {"command": command}, output)
     text = handoff_of(log)
     assert "commit 1234abc; push to fix; pull request #7" in text

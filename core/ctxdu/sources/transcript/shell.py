@@ -22,6 +22,7 @@ _NOT_A_PROGRAM = re.compile(
     r"\w+=|-|\d+[smh]?$"
     r"|(?:sudo|time|timeout|env|nice|npx|bunx|uvx|command|do|then|else|elif|if|while|until|[!{(])$"
 )
+_CAPTURE = re.compile(r"^\w+=\$\(")  # As in `out=$(make)`.
 _WITHOUT_A_COMMAND = re.compile(r"\(*(?:for|select|case|function|done|fi|esac|[})]|\[\[?)")
 _PREPARING = (
     "cd",
@@ -46,7 +47,7 @@ _LOOKS = re.compile(
     r"|git (?:-C \S+ |--no-pager )*(?:status|log|diff|show|blame|grep|ls-files|ls-tree|rev-parse"
     r"|rev-list|merge-base|reflog|worktree list|stash list"
     r"|(?:branch|remote)(?: -[arv]+| --show\S+| --list.*)*$)"
-    r"|gh \w+ (?:view|diff|list))(?: |$)"
+    r"|go (?:list|env|version)|gh \w+ (?:view|diff|list))(?: |$)"
 )
 _REDIRECTS = (">", ">>")
 _PLAIN_FILE = re.compile(r"[\w./+@-]*\w\.[A-Za-z]\w{0,9}")
@@ -67,11 +68,12 @@ def parts_of(command: str) -> tuple[Words, ...]:
     """The words of each part of a chain, from its program on. Quoted text stays one word."""
     parts: list[list[str]] = [[]]
     for token in _TOKEN.finditer(without_documents(command), 0, _LONGEST_LOOKED_AT):
-        is_before_program = not parts[-1] and _NOT_A_PROGRAM.match(token[0])
+        word = token[0] if parts[-1] else _CAPTURE.sub("", token[0])
+        is_before_program = not parts[-1] and (not word or _NOT_A_PROGRAM.match(word))
         if token["separator"]:
             parts.append([])
         elif not (token["comment"] or token[0] == "\\\n" or is_before_program):
-            parts[-1].append(token[0])
+            parts[-1].append(word)
     return tuple(tuple(one) for one in parts if one and not _WITHOUT_A_COMMAND.fullmatch(one[0]))
 
 
@@ -83,9 +85,16 @@ def working_parts(command: str) -> list[Words]:
 def command_name(command: str) -> str:
     """`cd app && CI=1 npm run test -- -u | tail` is `npm run test`. Empty for no command."""
     parts = working_parts(command) or parts_of(command)
-    if not parts:
-        return ""
-    words = parts[0]
+    return _name_of(parts[0]) if parts else ""
+
+
+def names_of_deeds(command: str) -> list[str]:
+    """The name of each part that does more than look, or else of the whole."""
+    names = [_name_of(words) for words in working_parts(command) if not _looks(words)]
+    return list(dict.fromkeys(names)) or [command_name(command)]
+
+
+def _name_of(words: Words) -> str:
     program = _program(words)
     if program.startswith("python") and words[1:2] == ("-m",):
         return " ".join([program, *words[1:3]])
@@ -98,8 +107,11 @@ def command_name(command: str) -> str:
 
 def only_looks(command: str) -> bool:
     """It lists, searches or prints, so its worth lay in output that only its own agent saw."""
-    is_all_looking = all(_LOOKS.match(" ".join(words)) for words in working_parts(command))
-    return is_all_looking and not files_written(command)
+    return all(map(_looks, working_parts(command))) and not files_written(command)
+
+
+def _looks(words: Words) -> bool:
+    return _LOOKS.match(" ".join(words)) is not None
 
 
 def files_written(command: str) -> list[str]:
@@ -114,6 +126,15 @@ def files_written(command: str) -> list[str]:
             if _PLAIN_FILE.fullmatch(path) and not path.endswith(_SCRATCH_OUTPUT):
                 found.append(path)
     return found
+
+
+def folder_entered(command: str, home: str) -> str:
+    """Where its opening `cd` goes, if that is plainly outside `home`."""
+    first = next(iter(parts_of(command)), ())
+    folder = first[1].strip("'\"") if len(first) == 2 and first[0] == "cd" else ""
+    # By name alone, since a shell on Windows spells the same folder differently.
+    is_inside = re.split(r"[/\\]", home)[-1] in folder.split("/")
+    return folder if folder.startswith(("/", "../")) and not is_inside else ""
 
 
 def _targets(words: Words) -> Words:

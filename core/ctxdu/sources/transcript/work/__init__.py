@@ -9,7 +9,9 @@ from ctxdu.sources.transcript.work import framing, shipping, under_way
 from ctxdu.sources.transcript.work.branch import branch_in
 from ctxdu.sources.transcript.work.constraints import constraints_in
 from ctxdu.sources.transcript.work.decisions import decisions_in
+from ctxdu.sources.transcript.work.delegation import delegations_in, in_background
 from ctxdu.sources.transcript.work.goal import approved_in, goal_of, turns_of_goal
+from ctxdu.sources.transcript.work.journal import journal_of
 from ctxdu.sources.transcript.work.outcomes import commands_in, unresolved
 from ctxdu.sources.transcript.work.plans import approved_plan, is_plan_spent, todos_in
 from ctxdu.sources.transcript.work.polls import with_endings
@@ -43,7 +45,8 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
     goal = goal_of(present, thread)
     todos = todos_in(turns, present[0])
     working = _working_turn(last)
-    background = under_way.background_agents(present, steps)
+    delegations = delegations_in(present, steps)
+    background = in_background(delegations)
     is_anything_open = bool(errors or background) or any(todo.is_open for todo in todos)
     edited_for_goal = {path for turn in present for path in turn.edited}
     return Work(
@@ -85,7 +88,10 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         calls_since_reply=under_way.calls_since_reply(turns),
         in_flight_has_result=under_way.last_call_has_result(working),
         instructions=framing.instructions_of(present[0], steps),
-        delegated=under_way.delegated(present, steps),
+        delegated=delegations,
+        waits_for_subagents=bool(delegations) and under_way.waits_for_subagents(last),
+        journal=journal_of(working),
+        edited_since_commit=shipping.edited_since_commit(present),
         written_by_shell=under_way.written_by_shell(present),
         shipped=shipping.shipped_in(present),
         edited_before_goal=tuple(path for path in paths_in(edits) if path not in edited_for_goal),

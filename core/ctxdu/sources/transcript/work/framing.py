@@ -38,14 +38,15 @@ def _sequel(turns: Sequence[Turn]) -> str:
     if not _ASKS_FOR_ADVICE.search("\n".join(own_sentences(first.words))):
         return ""
     if (plan := approved_plan(turns)) is not None:
-        state = "already worked through" if is_plan_spent(turns) else "which the user approved"
-        return f"Carry out the plan: {plan_title(plan)}, {state}"
+        if is_plan_spent(turns):
+            return f"The plan “{plan_title(plan)}”, already worked through"
+        return f"Carry out the plan: {plan_title(plan)}, which the user approved"
     acted_on = next((turn for turn in turns if turn.edited), first)
     if acted_on is first:
         return ""
     if acted_on.intent in ("go_ahead", "choice"):
-        return f"Carry out the go-ahead “{one_line(resolved(acted_on), 2 * _WIDTH)}”"
-    return "Put the agent's advice into effect, as the user has since asked"
+        return f"The work that the user approved with “{one_line(resolved(acted_on), 2 * _WIDTH)}”"
+    return "Make the change that the user first only asked about"
 
 
 def _subject(turns: Sequence[Turn], title: str) -> str:

@@ -22,12 +22,14 @@ _DECLINED = re.compile(
 )
 _LOOKUP = re.compile(r"(?:cd \S+ && )?(?:rg|grep|ls|find|cat|sed|which|test|diff|head|tail)\b")
 _STATUS_LINE = re.compile(
-    r"(?:Chunk ID|Wall time|Original token count|Output:|Process exited|Exit code).*\n?"
+    r"(?:Chunk ID|Wall time|Original token count|Output:|Process exited|Exit code"
+    r"|Script (?:completed|failed)).*\n?|^exit status \d+$",
+    re.M,
 )
 _FAILED_TESTS = re.compile(r"\b[1-9]\d* fail(?:ed|ing)?\b")
 _TOOL_FAILURE = re.compile(
     r"^(?:--- )?FAIL(?:ED)?\b|^error\[\w+\]: |\berror TS\d+|^Found [1-9]\d* errors?\b"
-    r"|^npm (?:ERR!|error)|^make: \*\*\*",
+    r"|^npm (?:ERR!|error)|^make: \*\*\*|^\S+:\d+(?::\d+)?:? error\b|^✖ \d+ problems? \([1-9]",
     re.M,
 )
 _FAILURE_REPORT = re.compile(rf"{_TOOL_FAILURE.pattern}|^error: ", re.M)
@@ -48,7 +50,7 @@ _SHORT_OUTPUT = 6  # In lines. Chosen: a short complaint opens with its cause, a
 _FILTERS = ("tail", "head", "grep")
 _RUNNER = re.compile(r"\b(?:(?:uv|poetry) run|python3? -m|mise exec --) ")
 _CHECK = re.compile(
-    r"\b(?:\w*test|tests|check|lint|build|tsc|mypy|ruff|vet|clippy|compile|jest|rspec|make)\b"
+    r"\b(?:\w*test|tests|check|\w*lint\w*|build|tsc|mypy|ruff|vet|clippy|compile|jest|rspec|make)\b"
 )
 _ADMITS_FAILURE = re.compile(
     r"\b(?:still fail|(?<!0 )fail(?:s|ing|ed)|blocked|could ?n[o']t)\b", re.I

@@ -1,13 +1,11 @@
-"""What was begun and has not come to an end: a step, an edit, an agent in the background."""
+"""What was begun and has not come to an end: a step, an edit, a wait."""
 
 import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from ctxdu.clients.events import Entry
-from ctxdu.io.values import table, text
 from ctxdu.model.text import one_line
-from ctxdu.model.work import Delegation, Outcome, Statement, Todo
+from ctxdu.model.work import Outcome, Statement, Todo
 from ctxdu.sources.transcript.shell import files_written
 from ctxdu.sources.transcript.work.outcomes import outcome_of
 from ctxdu.sources.transcript.work.paths import project_path
@@ -18,10 +16,9 @@ from ctxdu.sources.transcript.work.turns import NARRATION, Turn, TurnStep, paths
 _LOOKS = re.compile(
     r"(?:\S+ ){0,4}(?:find|look|check|read|see|search|examine|inspect)(?:ing)?\b", re.I
 )
-_IN_BACKGROUND = re.compile(r"\b(?:working|running) in the background\b")
-_IS_LAUNCHED = re.compile(rf"{_IN_BACKGROUND.pattern}|^Spawned successfully")
-_BOOKKEEPING = re.compile(r"^(?:agentId: |<usage>|<task_metadata>)", re.M)
-_HAS_ENDED = re.compile(r"\b(?:completed|failed|killed|stopped)\b")
+_WAITS = re.compile(
+    r"\b[Ww]ait(?:ing)? (?:for|on) (?:\w+ ){0,3}(?:them|their|replies|(?:sub)?agents?|teammates)\b"
+)
 _WIDTH = 160
 _WORDS_THAT_NAME_A_STEP = 2  # Chosen: one shared word is often only "add" or "fix".
 
@@ -80,23 +77,6 @@ def _last_deed(turn: Turn) -> TurnStep | None:
     return None
 
 
-def delegated(turns: Sequence[Turn], steps: Sequence[TurnStep]) -> tuple[Delegation, ...]:
-    started = (step for turn in turns for step in turn.uses("agent") if not step.entry.failed)
-    reports = {one_line(_task_of(step), _WIDTH): _report_on(step.entry, steps) for step in started}
-    return tuple(Delegation(task=task, report=report) for task, report in reports.items())
-
-
-def _report_on(start: Entry, steps: Sequence[TurnStep]) -> str:
-    """An agent in the background reports in a later notice."""
-    if start.kind != "result" or start.tool is None or start.tool.name.lower() == "spawn_agent":
-        return ""
-    if not _IS_LAUNCHED.search(start.text[:600]):
-        return _BOOKKEEPING.split(start.text)[0].strip()
-    notices = (step.entry.text for step in reversed(steps) if step.entry.kind == "notice")
-    notice = next((text for text in notices if start.agent and start.agent in text), "")
-    return notice.partition("<result>")[2].rpartition("</result>")[0].strip()
-
-
 def written_by_shell(turns: Sequence[Turn]) -> tuple[str, ...]:
     found: list[str] = []
     for step in (step for turn in turns for step in turn.results("run")):
@@ -128,32 +108,5 @@ def unconfirmed_edits(turn: Turn) -> tuple[str, ...]:
     return tuple(paths_in([step for step in sent if step.call == turn.calls[-1].call]))
 
 
-def background_agents(turns: Sequence[Turn], steps: Sequence[TurnStep]) -> tuple[Statement, ...]:
-    """Those that `turns` started, and whose end nothing in `steps` reports."""
-    started = [
-        step
-        for turn in turns
-        for step in turn.results("agent")
-        if step.entry.agent and _IN_BACKGROUND.search(step.entry.text[:600])
-    ]
-    if not started:
-        return ()
-    reports = [step.entry for step in steps if _may_report_an_end(step)]
-    return tuple(
-        step.stating(_task_of(step))
-        for step in started
-        if not any(step.entry.agent in one.text for one in reports if one is not step.entry)
-    )
-
-
-def _may_report_an_end(step: TurnStep) -> bool:
-    if step.entry.kind == "result":
-        return _HAS_ENDED.search(step.entry.text[:400]) is not None
-    return step.entry.kind == "notice"
-
-
-def _task_of(start: TurnStep) -> str:
-    tool = start.entry.tool
-    if tool is None:
-        return start.entry.agent
-    return text(table(tool.arguments).get("description")) or tool.label
+def waits_for_subagents(turn: Turn) -> bool:
+    return turn.ending is not None and _WAITS.search(turn.ending.entry.text[-300:]) is not None
