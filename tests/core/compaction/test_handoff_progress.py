@@ -34,7 +34,7 @@ def test_an_unfinished_turn_is_told_in_order_with_what_followed_each_message():
 def test_a_long_turn_keeps_its_opening_and_its_last_list_of_what_is_left():
     log = asked()
     log.say("I'll do tasks A and B.")
-    log.say(f"{prose(6)}\n- A: done\n- B: not started\n\nNow let me check A.")
+    log.say(f"{prose(12)}\n- A: done\n- B: not started\n\nNow let me check A.")
     for number in range(25):
         log.say(f"Now part {number}:")
         log.edit("a.py")

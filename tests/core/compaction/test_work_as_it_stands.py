@@ -231,7 +231,9 @@ def test_what_was_committed_and_pushed_is_said():
     log = asked()
     log.edit("a.py")
     command = f"git commit -m '{'word ' * 60}' && git push && gh pr create"
-    output = "[fix 1234abc] word\nTo host:a/app.git\n * [new branch] fix -> fix\nhttps://host/a/b/pull/7"
+    output = (
+        "[fix 1234abc] word\nTo host:a/app.git\n * [new branch] fix -> fix\nhttps://host/a/b/pull/7"
+    )
     log.use("Bash", {"command": command}, output)
     text = handoff_of(log)
     assert "commit 1234abc; push to fix; pull request #7" in text

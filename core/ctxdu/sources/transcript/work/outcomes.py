@@ -20,7 +20,7 @@ _ERROR_LINE = re.compile(
 _DECLINED = re.compile(
     r"doesn't want to|[Ii]nterrupted|rejected|Sibling tool call|Cancelled|Blocked: "
 )
-_LOOKUP = re.compile(r"(?:cd \S+ && )?(?:rg|grep|ls|find|cat|sed|which|test|diff|head|tail)\b")
+_LOOKUP = re.compile(r"(?:rg|grep|ls|find|cat|sed|which|test|diff|head|tail)\b")
 _STATUS_LINE = re.compile(
     r"(?:Chunk ID|Wall time|Original token count|Output:|Process exited|Exit code"
     r"|Script (?:completed|failed)).*\n?|^exit status \d+$",
@@ -67,7 +67,7 @@ def outcome_of(result: Entry) -> Outcome:
     output = re.sub(r"\x1b\[[0-9;]*m|</?tool_use_error>", "", result.text[-4000:])
     output = _STATUS_LINE.sub("", output).strip()
     failed = result.failed or _hides_failure(command, output)
-    if failed and _LOOKUP.match(command):
+    if failed and _is_lookup(command):
         output = result.text  # Its complaint may come before all that it found.
     line = _cause(command, output) if failed else _report(command, output)
     return Outcome(base_id(result), command, failed=failed, line=one_line(line, 200))
@@ -75,13 +75,18 @@ def outcome_of(result: Entry) -> Outcome:
 
 def _report(command: str, output: str) -> str:
     """What a check or a delivery says of itself. Any other output is content, and not a verdict."""
-    if _LOOKUP.match(command) or not (_is_check(command) or _SHIPS.search(command)):
+    if _is_lookup(command) or not (_is_check(command) or _SHIPS.search(command)):
         return ""
     tallies = _TALLY.findall(output)
     if tallies:
         return "; ".join(tally.strip("= ") for tally in tallies[-2:])
     last = output.rpartition("\n")[2]
     return last if _REPORT.match(last) else ""
+
+
+def _is_lookup(command: str) -> bool:
+    """It opens with a search or a listing, and runs no check after that."""
+    return bool(_LOOKUP.match(shell.command_name(command))) and not _is_check(command)
 
 
 def _is_check(command: str) -> bool:
@@ -98,7 +103,7 @@ def _hides_failure(command: str, output: str) -> bool:
     if _passed_when_repeated(command, output) or _ends_on_a_clean_tally(output):
         return False
     ending = "\n".join(output.splitlines()[-_LAST_LINES:])
-    is_content = _LOOKUP.match(command) or _SHOWS_OTHER_TEXT.search(command.partition("\n")[0])
+    is_content = _is_lookup(command) or _SHOWS_OTHER_TEXT.search(command.partition("\n")[0])
     if not is_content and _VERDICT_OF_FAILURE.search(ending):
         return True
     if not is_content and _is_check(command) and _FAILED_TESTS.search(ending):
@@ -125,7 +130,7 @@ def _passed_when_repeated(command: str, output: str) -> bool:
 
 def _cause(command: str, output: str) -> str:
     lines = output.splitlines() or [""]
-    if _LOOKUP.match(command):
+    if _is_lookup(command):
         # What a file says of errors is not this command's error.
         complaint = _COMPLAINT.search(output)
         return complaint[0] if complaint else ""
@@ -190,7 +195,7 @@ def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:
         # Scripts wrap one compiler under several names, so the newer report is the one to trust.
         is_settled |= one.predates_edits and was_checked and "test" not in one.command
         says_why = is_check or _ERROR_LINE.search(one.line)
-        is_lookup = _LOOKUP.match(one.command)
+        is_lookup = _is_lookup(one.command)
         if one.failed and says_why and not (is_settled or is_lookup or programs & run_since):
             found.append(one)
         run_since |= programs
