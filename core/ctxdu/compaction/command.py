@@ -117,7 +117,8 @@ class _Wordings:
 
     def _leaves_its_class_unsaid(self, phrase: Phrase) -> bool:
         said = {other.class_name for other in self._wordings.keys() | self._repeats}
-        return bool(phrase.class_name) and phrase.class_name not in said
+        is_barred = phrase.may_be_overridden and self._follows_a_gap(phrase)
+        return bool(phrase.class_name) and phrase.class_name not in said and not is_barred
 
     def _make_room_for(self, phrase: Phrase, fits: Callable[[], bool]) -> None:
         """Shortens long entries, the least important first. If that is no help, nothing changes."""
@@ -132,6 +133,11 @@ class _Wordings:
                         return
         self._wordings = before
 
+    def _follows_a_gap(self, phrase: Phrase) -> bool:
+        earlier = self.phrases[: self.phrases.index(phrase)]
+        unsaid = (other for other in earlier if other not in self._wordings)
+        return any(other.class_name == phrase.class_name for other in unsaid)
+
     def _is_already_said(self, phrase: Phrase) -> bool:
         """As a constraint is, when the request that set it is quoted."""
         text = clean(phrase.text)
@@ -143,6 +149,8 @@ class _Wordings:
         self, phrase: Phrase, wordings: Sequence[str], fits: Callable[[], bool]
     ) -> None:
         before = self._wordings.get(phrase)
+        if phrase.may_be_overridden and self._follows_a_gap(phrase):
+            return
         for wording in wordings:
             self._wordings[phrase] = wording
             if wording == before or fits():

@@ -7,7 +7,7 @@ from ctxdu.compaction import handoff_order
 from ctxdu.compaction.earlier_work import has_no_reply_yet
 from ctxdu.compaction.handoff_items import ItemMaker, bullet, quoted
 from ctxdu.compaction.handoff_journal import deeds_of, earlier_moves, is_the_conclusion
-from ctxdu.compaction.requests import leans_on_reply, reply_before, reply_taken_up
+from ctxdu.compaction.requests import leans_on_reply, reply_before, reply_named, reply_taken_up
 from ctxdu.compaction.standing import calls_since_reply, is_goal_under_way
 from ctxdu.model import Context, Item
 from ctxdu.model.work import Work
@@ -73,6 +73,10 @@ class Messages:
         if before_goal and before_goal != before_latest:
             head = "The agent's message that the goal refers to, as things stood then:"
             items.append(self.make.document(head, before_goal, handoff_order.EARLIER_REPLY))
+        named = reply_named(work.latest_request, self.window)
+        if named and named not in (before_goal, before_latest):
+            head = "An earlier message that the request seems to refer to, as things stood then:"
+            items.append(self.make.document(head, named, handoff_order.EARLIER_REPLY))
         if before_latest:
             head = "The agent's message before the latest request, as things stood then:"
             items.append(self.make.said(head, before_latest, handoff_order.REPLIED_TO))

@@ -13,7 +13,6 @@ from ctxdu.compaction.requests import (
 )
 from ctxdu.compaction.standing import (
     file_history,
-    is_goal_under_way,
     is_same_request,
     next_step_of,
     outcome_in_words,
@@ -38,7 +37,7 @@ _LONGEST_SPENT_TEXT = 1600  # Characters.
 _MOST_OF_A_STALE_SUMMARY = 800
 _MOST_OF_AN_EARLIER_REQUEST = 100
 _MOST_OF_A_REQUEST_SINCE_GOAL = 300
-_MOST_OF_A_REQUEST_WITH_PASTES = 1200
+_MOST_OF_A_REQUEST_WITH_PASTES = 700
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +70,7 @@ class Sections:
         work = self._work
         if not work.instructions:
             return []
-        if not is_goal_under_way(work):
+        if not work.instructions_are_under_way:
             head = "The agent has been through some or all of it. The sections above override it"
             return [self._spent(head, work.instructions)]
         head = "Some of its steps may be done:"
@@ -99,6 +98,7 @@ class Sections:
             "Already made, oldest first": "; ".join(one.text for one in work.shipped),
             "Background agents yet to report": "; ".join(one.text for one in work.background),
             "Branch": work.branch or self.window.facts.branch,
+            "That branch is checked out in another folder": work.branch_folder,
             "Folder": self.window.facts.folder,
             "Its last command ran in another folder": self._other_folder(),
             "Session title, perhaps out of date": self.window.facts.title,
@@ -108,7 +108,8 @@ class Sections:
 
     def _other_folder(self) -> str:
         commands = self._work.commands
-        return folder_entered(commands[-1].command, self.window.facts.folder) if commands else ""
+        folder = folder_entered(commands[-1].command, self.window.facts.folder) if commands else ""
+        return "" if folder == self._work.branch_folder else folder
 
     def next_step(self) -> list[Item]:
         items = []
@@ -132,7 +133,7 @@ class Sections:
         items = []
         for index, todo in enumerate(self._work.todos):
             box, cuts = _STEPS[todo.status]
-            if todo.status == "active" and self._work.doing:
+            if todo.status == "active" and (self._work.doing or self._work.list_may_lag):
                 box = "[ ] (marked in progress, but this list may lag)"
             items.append(self.make.one(f"- {box} {todo.title}", cuts, order=-index))
         plan = self._work.plan.strip()

@@ -29,6 +29,8 @@ class Phrase:
     """It gets only the room that is left when the others are said in full."""
     is_said_once: bool = False
     """It is left out if another entry quotes it whole."""
+    may_be_overridden: bool = False
+    """By an earlier entry of its class, so it is said only if all those are."""
     item: str | None = None
     """The id of the item that it came from."""
     call: int | None = None

@@ -11,7 +11,6 @@ from ctxdu.compaction.requests import is_bare_order
 from ctxdu.compaction.standing import (
     calls_since_reply,
     file_history,
-    is_goal_under_way,
     is_same_request,
     progress_of_goal,
     progress_of_request,
@@ -76,7 +75,8 @@ class AtStake:
         kind = "decisions, newest first," if len(work.decisions) > 1 else "decision"
         for decision in reversed(work.decisions):
             name = "the user's decision|all user decisions and their questions ({count})"
-            yield self._quoted(decision, kind, name, abridging.abridgements_of_decision)
+            phrase = self._quoted(decision, kind, name, abridging.abridgements_of_decision)
+            yield replace(phrase, may_be_overridden=True)
         yield from self._pins()
         for step in self._steps("open"):
             yield self._quoted(step, "open steps", "the open step|all open steps ({count})")
@@ -97,6 +97,9 @@ class AtStake:
             origin = work.branch_origin or Statement(branch)
             name = self.mask(branch)
             yield Phrase(name, "branch", is_vital=True, item=origin.item, call=origin.call)
+            if work.branch_folder:
+                folder = paths.short_path(work.branch_folder, among=())
+                yield Phrase(self.mask(folder), "its checkout")
         if finding := self._latest_finding():
             yield replace(self._quoted(finding, "agent's latest finding", ""), is_spare=True)
         yield from self._files()
@@ -119,14 +122,14 @@ class AtStake:
             progress = progress_of_goal(work)
             kind = f"goal ({progress})" if progress else "goal"
             yield self._request(work.goal, kind, "the goal", _FAIR_GOAL)
-            if work.instructions and is_goal_under_way(work):
-                yield Phrase("the steps and rules of the skill or command that the goal invoked")
         if work.latest_request and not goal_is_latest:
             kind = f"latest request ({state})"
             phrase = self._request(work.latest_request, kind, f"the {kind}", _FAIR_REQUEST)
             is_spent = work.latest_is_answered and is_bare_order(work.latest_request.text)
             # It ranks above pins, so it does not wait for the room that they leave.
             yield replace(phrase, is_spare=is_spent and not self.result.pinned)
+        if work.instructions_are_under_way:
+            yield Phrase("the steps and rules of the skill or command that was invoked")
         if work.accepted:
             name = "in full, the agent's findings or proposal that this request refers to"
             yield Phrase(name, item=work.accepted.item, call=work.accepted.call)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 from ctxdu.compaction.pastes import without_pastes
 from ctxdu.model import Context
@@ -17,6 +18,12 @@ _FEWEST_WORDS = 3
 _FEWEST_WORDS_OF_AN_ORDER = 5  # Chosen: a shorter one, such as "commit and push it", names nothing.
 _OPENING_WORDS = 5  # Chosen: a later "it" tends to mean something in the request itself.
 _SPELLED_OUT = 30  # In words. Chosen: a task as long as this says what it is about.
+_SHORTEST_LIST = 500  # Characters.
+_NAMES_A_LIST = re.compile(
+    r"\b(?:the|your|these|those) (?:\w+ )?(option|finding|recommendation|suggestion|alternative"
+    r"|proposal|idea)s\b",
+    re.I,
+)
 _REFERS_BACK = re.compile(
     r"\b(?:it|them|this|that|these|those|above|your?|same|both|all|first|second|last|option"
     r"|plan|\d)\b",
@@ -78,6 +85,18 @@ def reply_taken_up(request: Statement | None, window: Context) -> str:
     return reply if is_on_its_subject and length_in_words(said) < _SPELLED_OUT else ""
 
 
+def reply_named(request: Statement | None, window: Context) -> str:
+    """The last long message on "the options" or the like, however far back it is."""
+    named = _NAMES_A_LIST.search(request.text[:300]) if request else None
+    if request is None or named is None:
+        return ""
+    said = (item for item in window.items() if item.role in ("request", "reply"))
+    before = takewhile(lambda item: item.id != request.item, said)
+    long = [one.text for one in before if one.role == "reply" and len(one.text) > _SHORTEST_LIST]
+    on_it = (text for text in reversed(long) if text.lower().count(named[1].lower()) > 1)
+    return next(on_it, "").strip()
+
+
 def leans_on_reply(request: Statement | None) -> bool:
     """It cannot be understood without what the agent had just said."""
     if request is None:
@@ -103,6 +122,4 @@ def _stands_alone(request: str) -> bool:
 
 
 def _as_history(request: str) -> str:
-    return (
-        f"{request} (said at the time: not to be repeated)" if is_bare_order(request) else request
-    )
+    return f"{request} (said at the time)" if is_bare_order(request) else request

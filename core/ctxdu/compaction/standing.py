@@ -99,6 +99,8 @@ def next_step_of(work: Work) -> str:
         announced = work.doing.text.rstrip(".")
         step += f' The agent\'s last message{calls_since_reply(work)} said: "{announced}".'
         step += " What it did next is listed below. Its list of steps may lag behind that."
+    elif active and work.list_may_lag:
+        step += f" Marked as in progress, but perhaps done by now: {'; '.join(active)}"
     elif active:
         step += (
             f" In progress: {'; '.join(active)}"
@@ -121,7 +123,7 @@ def file_history(path: str, work: Work) -> str:
     """When the file was last edited, where that matters."""
     if path in work.edited_before_goal:
         return "before this goal"
-    return "since the last commit" if path in work.edited_since_commit else ""
+    return "since its last commit" if path in work.edited_since_commit else ""
 
 
 def outcome_in_words(one: Outcome, mask: Callable[[str], str]) -> str:

@@ -140,10 +140,14 @@ class Work(NamedTuple):
     """The findings or proposal that an unfinished request takes up without repeating them."""
     doing: Statement | None = None
     """What the agent's very last message announced, where its list of steps may lag behind that."""
+    list_may_lag: bool = False
+    """Files were edited or subagents reported after the list of steps was last kept."""
     background: tuple[Statement, ...] = ()
     """Agents that were started in the background and have not reported."""
     branch_origin: Statement | None = None
     """None where only the log's own records name the branch."""
+    branch_folder: str = ""
+    """Where the branch is checked out, if that is not the agent's own folder."""
     last_edits: tuple[Statement, ...] = ()
     """Each edited path, with where it was last edited."""
     unconfirmed_edits: tuple[str, ...] = ()
@@ -152,7 +156,8 @@ class Work(NamedTuple):
     """How many tool calls followed the agent's last message."""
     in_flight_has_result: bool = True
     instructions: str = ""
-    """The body of the skill or command that the goal invoked."""
+    """The body of the skill or command that an unfinished request invoked, or else the goal."""
+    instructions_are_under_way: bool = False
     delegated: tuple[Delegation, ...] = ()
     """The tasks given to subagents since the goal was set."""
     written_by_shell: tuple[str, ...] = ()

@@ -94,7 +94,7 @@ def test_a_commit_elsewhere_and_an_edit_after_a_commit_are_marked():
     text = handoff_of(log)
     assert "commit 1234abc (in library)" in text
     assert "another folder: /work/library" in text
-    assert "- new.py (edited since the last commit)\n- old.py\n" in text
+    assert "- new.py (edited since its last commit)\n- old.py\n" in text
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_an_error_that_a_passing_test_printed_is_no_failure(tally, failed):
 
 def test_commands_that_only_looked_or_served_an_earlier_goal_are_left_out():
     log = asked("Add retries to the uploader")
-    log.use("Bash", {"command": "make old"}, "")
+    log.use("Bash", {"command": "./old.sh"}, "")
     log.say("That is done.")
     turn(log, "Now add a changelog page to the website", "site.py")
     for command in ("git status && ls", "cd /app\nmake a\nmake b", "rg 'a|b' | head"):
@@ -237,3 +237,63 @@ def test_a_subagents_worktree_is_not_named_as_the_branch():
     log.ask("Share out the research")
     log.use("Agent", {"description": "Research"}, "Done")
     assert "worktree-agent" not in line_of(log) + handoff_of(log)
+
+
+def test_a_decision_is_not_named_without_the_newer_one_that_may_reverse_it():
+    log = asked()
+    for question, answer in (
+        ("Which fix?", "Overlay"),
+        (f"{prose(20)} What now?", prose(12)),
+        ("Which store?", "SQLite"),
+    ):
+        questions = [{"question": question}]
+        log.use(
+            "AskUserQuestion",
+            {"questions": questions},
+            "Answered",
+            toolUseResult={"questions": questions, "answers": {question: answer}},
+        )
+    line = line_of(log)
+    assert ("SQLite" in line, "Overlay" in line, "all user decisions" in line) == (
+        True,
+        False,
+        True,
+    )
+
+
+def test_a_branch_in_another_checkout_comes_with_its_folder():
+    log = CodexLog()
+    log.ask("Push the docs from a worktree")
+    log.use("exec_command", {"cmd": "cd /trees/docs && git commit -m x"}, "[docs/faq 1234abc] x")
+    assert (
+        "- Branch: docs/faq\n- That branch is checked out in another folder: /trees/docs\n"
+        in handoff_of(log)
+    )
+    assert "branch 'docs/faq'; its checkout '/trees/docs'" in line_of(log)
+
+
+def test_the_options_are_found_though_another_message_came_between():
+    log = begun(reply=f"Option 1: retry. {prose(15)}\n\nOption 2: queue the uploads.")
+    turn(log, "Is the first one safe?", reply="It is safe.")
+    log.ask("Write a summary of the options into a new Markdown file")
+    assert "Option 2: queue the uploads." in handoff_of(log)
+
+
+def test_a_count_of_errors_is_no_failure_and_an_earlier_goals_check_shows_how_to_test():
+    log = asked()
+    log.use(
+        "Bash", {"command": "lint a.md | head -1; lint a.md | wc -l"}, "a.md:3:8 error MD013\n26"
+    )
+    assert work_of(log).errors == ()
+    log.use("Bash", {"command": ". venv/bin/activate && pytest"}, "9 passed")
+    log.say("That is done.")
+    turn(log, "Now add a changelog page to the website", "site.py")
+    assert ". venv/bin/activate && pytest → ran (before later edits): 9 passed" in handoff_of(log)
+
+
+def test_a_step_that_was_worked_on_since_the_list_was_kept_may_be_done():
+    log = asked()
+    log.todos({"Fix the lexer": "in_progress"})
+    assert "The step in progress: Fix the lexer" in handoff_of(log)
+    log.edit("lexer.py")
+    assert "perhaps done by now: Fix the lexer" in handoff_of(log)

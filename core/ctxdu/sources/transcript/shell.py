@@ -40,6 +40,7 @@ _PREPARING = (
 _WITH_SUBCOMMANDS = re.compile(
     r"git|gh|npm|pnpm|yarn|bun|deno|cargo|go|uv|pip|poetry|docker|kubectl|make|just|mise|dotnet|mix"
 )
+_NAME = re.compile(r"[A-Za-z][\w. :-]*")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _LOOKS = re.compile(
     r"(?:awk|basename|cat|cut|date|diff|dirname|du|fd|file|grep|head|jq|ls|nl|printf|pwd|rg|sort|stat"
@@ -91,7 +92,7 @@ def command_name(command: str) -> str:
 def names_of_deeds(command: str) -> list[str]:
     """The name of each part that does more than look, or else of the whole."""
     names = [_name_of(words) for words in working_parts(command) if not _looks(words)]
-    return list(dict.fromkeys(names)) or [command_name(command)]
+    return list(dict.fromkeys(filter(_NAME.fullmatch, names))) or [command_name(command)]
 
 
 def _name_of(words: Words) -> str:

@@ -6,13 +6,13 @@ from itertools import takewhile
 from ctxdu.clients.events import Compaction, Entry, Event, Thread
 from ctxdu.model.work import Compacted, Phase, Request, Work
 from ctxdu.sources.transcript.work import framing, shipping, under_way
-from ctxdu.sources.transcript.work.branch import branch_in
+from ctxdu.sources.transcript.work.branch import branch_in, folder_of_branch
 from ctxdu.sources.transcript.work.constraints import constraints_in
 from ctxdu.sources.transcript.work.decisions import decisions_in
 from ctxdu.sources.transcript.work.delegation import delegations_in, in_background
 from ctxdu.sources.transcript.work.goal import approved_in, goal_of, turns_of_goal
 from ctxdu.sources.transcript.work.journal import journal_of
-from ctxdu.sources.transcript.work.outcomes import commands_in, unresolved
+from ctxdu.sources.transcript.work.outcomes import commands_in, unresolved, with_a_check
 from ctxdu.sources.transcript.work.plans import approved_plan, is_plan_spent, todos_in
 from ctxdu.sources.transcript.work.polls import with_endings
 from ctxdu.sources.transcript.work.replies import awaiting, conclusion, resolved
@@ -49,6 +49,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
     background = in_background(delegations)
     is_anything_open = bool(errors or background) or any(todo.is_open for todo in todos)
     edited_for_goal = {path for turn in present for path in turn.edited}
+    running_skill = "" if last.ending else framing.instructions_of(last, steps)
     return Work(
         goal=framing.framed_goal(goal, present, thread.title) if goal else None,
         goal_is_answered=framing.is_answered(present) and not is_anything_open,
@@ -63,8 +64,10 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         phase=_phase(last, has_errors=bool(errors)),
         accepted=framing.accepted(last),
         doing=under_way.doing(working, todos),
+        list_may_lag=under_way.has_worked_since_its_list(working),
         background=background,
         branch=branch.text,
+        branch_folder=folder_of_branch(turns, branch),
         branch_origin=branch if branch.item else None,
         todos=todos,
         plan=approved_plan(present) or "",
@@ -79,7 +82,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         last_edits=under_way.last_edits(edits),
         unconfirmed_edits=under_way.unconfirmed_edits(working),
         read=tuple(paths_in([step for turn in turns for step in turn.results("read")])),
-        commands=commands_in(present, _RECENT_COMMANDS, with_looks=False),
+        commands=with_a_check(commands_in(present, _RECENT_COMMANDS, with_looks=False), turns),
         errors=(*under_way.failed_edits(working), *errors),
         summary=summary,
         summary_is_stale=bool(summary) and _has_moved_on(since, turns),
@@ -87,7 +90,8 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         compacted=_compacted(steps, window, summary, thread.title) if window else None,
         calls_since_reply=under_way.calls_since_reply(turns),
         in_flight_has_result=under_way.last_call_has_result(working),
-        instructions=framing.instructions_of(present[0], steps),
+        instructions=running_skill or framing.instructions_of(present[0], steps),
+        instructions_are_under_way=bool(running_skill),
         delegated=delegations,
         waits_for_subagents=bool(delegations) and under_way.waits_for_subagents(last),
         journal=journal_of(working),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ctxdu.clients.events import Entry
 from ctxdu.model.work import Statement
+from ctxdu.sources.transcript.shell import folder_entered
 from ctxdu.sources.transcript.work.turns import Turn
 
 _NAME = r"(\w[\w./+@-]*)"
@@ -36,6 +37,14 @@ def branch_in(turns: Sequence[Turn], logged: str, *, is_current: bool) -> Statem
         one.uses("agent") for one in turns
     )
     return Statement("" if logged == "HEAD" or is_a_subagents else logged)
+
+
+def folder_of_branch(turns: Sequence[Turn], branch: Statement) -> str:
+    """Empty unless the command that showed the branch ran in another checkout."""
+    for step in (step for turn in turns for step in turn.results("run")) if branch.item else ():
+        if step.item == branch.item and (tool := step.entry.tool):
+            return folder_entered(tool.command, tool.folder)
+    return ""
 
 
 def _branch_after(result: Entry, *, changes_only: bool) -> str:

@@ -46,7 +46,7 @@ def _sequel(turns: Sequence[Turn]) -> str:
         return ""
     if acted_on.intent in ("go_ahead", "choice"):
         return f"The work that the user approved with “{one_line(resolved(acted_on), 2 * _WIDTH)}”"
-    return "Make the change that the user first only asked about"
+    return "Do what the agent advised"
 
 
 def _subject(turns: Sequence[Turn], title: str) -> str:

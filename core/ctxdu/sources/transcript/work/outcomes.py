@@ -38,6 +38,8 @@ _SHOWS_OTHER_TEXT = re.compile(r"\b(?:logs?|show|diff|view|cat(?! <<)|sed|rg|cur
 _NAMED_ERROR = re.compile(
     r"^(?:E +)?[\w.]*(?:Error|Exception): .+|^.*\b(?:error|fatal)(?:\[\w+\]| TS\d+)?: .+", re.M
 )
+_COUNTS = re.compile(r"\| *(?:grep -\w*c|wc -l)")
+_MADE = re.compile(r"^(?:Created .+|.{0,20}https://\S+)$", re.M)
 _SHIPS = re.compile(r"\bgit (?:commit|push|merge|rebase|pull)\b|\bgh pr (?:create|merge)\b")
 _TALLY = re.compile(r"^.*\b\d+ (?:pass(?:ed|ing)?|fail(?:ed|ing)?)\b.*$", re.M)
 _REPORT = re.compile(
@@ -55,6 +57,7 @@ _CHECK = re.compile(
 _ADMITS_FAILURE = re.compile(
     r"\b(?:still fail|(?<!0 )fail(?:s|ing|ed)|blocked|could ?n[o']t)\b", re.I
 )
+_COMMANDS_SEARCHED = 30
 _COMMANDS_THAT_MATTER = 10  # Chosen: an agent that has run more since has moved on.
 
 
@@ -75,6 +78,8 @@ def outcome_of(result: Entry) -> Outcome:
 
 def _report(command: str, output: str) -> str:
     """What a check or a delivery says of itself. Any other output is content, and not a verdict."""
+    if re.search(r"\bcreate\b", command[:100]) and not _is_lookup(command):
+        return "; ".join(_MADE.findall(output)[:2])
     if _is_lookup(command) or not (_is_check(command) or _SHIPS.search(command)):
         return ""
     tallies = _TALLY.findall(output)
@@ -110,6 +115,8 @@ def _hides_failure(command: str, output: str) -> bool:
         return True
     if "|" in command and _FAILED_TESTS.search(output[-300:]):
         return True
+    if _COUNTS.search(command):
+        return False  # It compares numbers of errors, so it expects some.
     return _is_check(command) and bool(
         re.search(r"[|;]", command) and _FAILURE_REPORT.search(output)
     )
@@ -168,6 +175,15 @@ def commands_in(turns: Sequence[Turn], limit: int, *, with_looks: bool) -> tuple
         elif tool.action in ("edit", "write") and paths_in([step]):
             was_edited_since = True
     return tuple(reversed(found))
+
+
+def with_a_check(commands: tuple[Outcome, ...], turns: Sequence[Turn]) -> tuple[Outcome, ...]:
+    """If they hold no check, the last that worked comes first: it shows how tests are run here."""
+    if any(_is_check(one.command) for one in commands):
+        return commands
+    earlier = commands_in(turns, _COMMANDS_SEARCHED, with_looks=False)
+    worked = [one for one in earlier if one.has_result and one.was_run and not one.failed]
+    return (*[one for one in worked if _is_check(one.command)][-1:], *commands)
 
 
 def _only_looks(tool: ToolUse) -> bool:

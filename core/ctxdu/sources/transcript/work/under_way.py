@@ -52,6 +52,13 @@ def _last_announcement(turn: Turn) -> Statement | None:
     return None
 
 
+def has_worked_since_its_list(turn: Turn) -> bool:
+    results = (step for step in reversed(turn.steps) if step.entry.kind == "result")
+    actions = (step.entry.tool.action for step in results if step.entry.tool)
+    since = takewhile(lambda action: action != "plan", actions)
+    return any(action in ("edit", "write", "agent") for action in since)
+
+
 def calls_since_reply(turns: Sequence[Turn]) -> int:
     kinds = (step.entry.kind for turn in reversed(turns) for step in reversed(turn.steps))
     return list(takewhile(lambda kind: kind != "reply", kinds)).count("call")
