@@ -38,7 +38,7 @@ def earlier_moves(work: Work, dropped: Collection[str], make: ItemMaker) -> list
         most = _MOST_OF_A_REPORT if move in (*reports, *conclusions) else _MOST_OF_A_NOTE
         deeds = deeds_of(move, make.mask)
         said = move.said.text if move.said else ""
-        if said or deeds:
+        if said or move.edited or move.other_deeds:
             frame = _followed_by(make.mask(deeds))
             order = index - len(telling)
             items.append(

@@ -95,6 +95,7 @@ class Sections:
             action += " (no result yet)"
         place = {
             "Last action": action,
+            "Made before this goal": "; ".join(one.text for one in work.shipped_before_goal),
             "Already made, oldest first": "; ".join(one.text for one in work.shipped),
             "Background agents yet to report": "; ".join(one.text for one in work.background),
             "Branch": work.branch or self.window.facts.branch,

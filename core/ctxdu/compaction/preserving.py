@@ -53,6 +53,8 @@ class AtStake:
             kind = "question still waiting for the user"
             yield self._quoted(question, kind, "the question still waiting for the user")
         kind = "step left unfinished" if self._work.latest_is_answered else "step in progress"
+        if self._work.list_may_lag and not self._work.latest_is_answered:
+            kind = "step in progress, or just done,"
         if doing := self._work.doing:
             phrase = self._quoted(doing, f"agent's last message{calls_since_reply(self._work)}", "")
             yield replace(phrase, is_vital=True)

@@ -141,7 +141,7 @@ class Work(NamedTuple):
     doing: Statement | None = None
     """What the agent's very last message announced, where its list of steps may lag behind that."""
     list_may_lag: bool = False
-    """Files were edited or subagents reported after the list of steps was last kept."""
+    """The agent has done more than look since it last kept its list of steps."""
     background: tuple[Statement, ...] = ()
     """Agents that were started in the background and have not reported."""
     branch_origin: Statement | None = None
@@ -164,6 +164,7 @@ class Work(NamedTuple):
     """Paths that commands have plainly written to since the goal was set."""
     shipped: tuple[Statement, ...] = ()
     """The last commit, push and pull request since the goal, as their own output reports them."""
+    shipped_before_goal: tuple[Statement, ...] = ()
     edited_before_goal: tuple[str, ...] = ()
     """Paths that have not been edited since the goal was set."""
     edited_since_commit: tuple[str, ...] = ()
@@ -171,4 +172,3 @@ class Work(NamedTuple):
     journal: tuple[Move, ...] = ()
     """The turn so far, if it is unfinished."""
     waits_for_subagents: bool = False
-    """The agent ended its turn by saying so."""

@@ -54,7 +54,7 @@ def test_the_command_is_written_from_the_work_in_order(ctxdu, log):
     assert outcome.out == (
         '/compact focus="Preserve: '
         "goal 'Make the parser accept trailing commas, without slowing it down'; "
-        "latest request (in progress) 'ship it'; step in progress 'Fix the lexer'; "
+        "latest request (in progress) 'ship it'; step in progress, or just done, 'Fix the lexer'; "
         "pinned 'You: ship it'; open steps 'Add tests'; "
         "unresolved failure of 'Edit refused.py', 'make test'; "
         f"branch 'fix/parser'; edited files 'lexer.py', 'first.py'; "
@@ -153,7 +153,7 @@ def test_the_handoff_holds_the_work_from_before_a_compaction_too(ctxdu, log):
     for expected in (
         "Make the parser accept trailing commas",
         "> /review the lexer only",
-        "- [ ] (in progress) Fix the lexer",
+        "- [ ] (marked in progress, but this list may lag) Fix the lexer",
         "- [x] (cancelled) Old idea",
         "We were fixing the lexer.",
         "- lexer.py\n- first.py\n",

@@ -297,3 +297,12 @@ def test_a_step_that_was_worked_on_since_the_list_was_kept_may_be_done():
     assert "The step in progress: Fix the lexer" in handoff_of(log)
     log.edit("lexer.py")
     assert "perhaps done by now: Fix the lexer" in handoff_of(log)
+    assert "or just done, 'Fix the lexer'" in line_of(log)
+
+
+def test_what_was_shipped_for_an_earlier_goal_is_said_to_be_earlier():
+    log = asked("Add retries to the uploader")
+    log.use("Bash", {"command": "gh pr create"}, "https://host/a/app/pull/7")
+    log.say("That is done.")
+    turn(log, "Now add a changelog page to the website", "site.py")
+    assert "- Made before this goal: pull request #7\n" in handoff_of(log)

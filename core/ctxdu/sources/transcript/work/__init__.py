@@ -93,11 +93,12 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         instructions=running_skill or framing.instructions_of(present[0], steps),
         instructions_are_under_way=bool(running_skill),
         delegated=delegations,
-        waits_for_subagents=bool(delegations) and under_way.waits_for_subagents(last),
+        waits_for_subagents=under_way.waits_for_subagents(last, delegations),
         journal=journal_of(working),
         edited_since_commit=shipping.edited_since_commit(present),
         written_by_shell=under_way.written_by_shell(present),
         shipped=shipping.shipped_in(present),
+        shipped_before_goal=shipping.shipped_in(turns[: -len(present)]),
         edited_before_goal=tuple(path for path in paths_in(edits) if path not in edited_for_goal),
     )
 

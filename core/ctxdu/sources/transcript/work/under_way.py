@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from ctxdu.clients.tools import ToolUse
 from ctxdu.model.text import one_line
-from ctxdu.model.work import Outcome, Statement, Todo
-from ctxdu.sources.transcript.shell import files_written
+from ctxdu.model.work import Delegation, Outcome, Statement, Todo
+from ctxdu.sources.transcript.shell import files_written, only_looks
 from ctxdu.sources.transcript.work.outcomes import outcome_of
 from ctxdu.sources.transcript.work.paths import project_path
 from ctxdu.sources.transcript.work.polls import is_poll
@@ -54,9 +55,14 @@ def _last_announcement(turn: Turn) -> Statement | None:
 
 def has_worked_since_its_list(turn: Turn) -> bool:
     results = (step for step in reversed(turn.steps) if step.entry.kind == "result")
-    actions = (step.entry.tool.action for step in results if step.entry.tool)
-    since = takewhile(lambda action: action != "plan", actions)
-    return any(action in ("edit", "write", "agent") for action in since)
+    tools = (step.entry.tool for step in results if step.entry.tool)
+    since = takewhile(lambda tool: tool.action != "plan", tools)
+    return any(map(_does_work, since))
+
+
+def _does_work(tool: ToolUse) -> bool:
+    is_a_deed = tool.action == "run" and not only_looks(tool.command)
+    return is_a_deed or tool.changes_files or tool.action == "agent"
 
 
 def calls_since_reply(turns: Sequence[Turn]) -> int:
@@ -115,5 +121,10 @@ def unconfirmed_edits(turn: Turn) -> tuple[str, ...]:
     return tuple(paths_in([step for step in sent if step.call == turn.calls[-1].call]))
 
 
-def waits_for_subagents(turn: Turn) -> bool:
-    return turn.ending is not None and _WAITS.search(turn.ending.entry.text[-300:]) is not None
+def waits_for_subagents(turn: Turn, delegations: Sequence[Delegation]) -> bool:
+    """The agent ended its turn by saying so, or while one that it started in that turn runs."""
+    if turn.ending is None or not delegations:
+        return False
+    started = {step.item for step in turn.results("agent")}
+    is_running = any(one.state == "running" and one.task.item in started for one in delegations)
+    return is_running or _WAITS.search(turn.ending.entry.text[-300:]) is not None
