@@ -2,6 +2,8 @@ import json
 import os
 import queue
 import shutil
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,7 +18,7 @@ from ctxdu.sources import load
 from ctxdu.sources.transcript.windows import whole_thread
 from ctxdu.spend.prices import spend_of
 from support import CORPUS, write
-from support.logs import ClaudeLog, CodexLog
+from support.logs import ClaudeLog, CodexLog, gemini_records
 
 DAY = 86_400
 
@@ -285,3 +287,46 @@ def test_sort_by_spend_and_rank_a_long_path(ctxdu, project, order):
     ]
     assert costs[0] > costs[1]
     assert "folder/ledger.py" in ctxdu("sessions", "--ranking").out
+
+
+def test_calls_that_share_an_id_but_not_a_size_count_as_in_a_report(ctxdu, project):
+    log = chat()
+    for record in log.records:
+        if record["type"] == "assistant":
+            record["message"]["id"] = "redacted"
+    path = log.save(project / "a.jsonl")
+    in_report = ctxdu("report", path, "--json", "--spend").json["spend"]["calls"]
+    assert ctxdu("sessions", "--json").json["spend"]["calls"] == in_report == 2
+
+
+def test_geminis_subagent_nests_under_its_parent(ctxdu, home):
+    chats = home / ".gemini/tmp/app/chats"
+    for name, id in (("session-1.jsonl", "g1"), ("g1/child.jsonl", "g2")):
+        records = [{"sessionId": id, "projectHash": "h"}, *gemini_records()[1:]]
+        write(chats / name, "".join(json.dumps(record) + "\n" for record in records))
+    (row,) = ctxdu("sessions", "--json").json["sessions"]
+    assert [Path(child["path"]).name for child in row["subagents"]] == ["child.jsonl"]
+
+
+def test_the_second_process_indexes_what_the_first_would(ctxdu, project, monkeypatch):
+    for number in range(3):
+        chat(ids=f"s{number}").save(project / f"{number}.jsonl")
+    expected = ctxdu("sessions", "--json").json
+    shutil.rmtree(cache_folder() / "sessions")
+    subprocess.run([sys.executable, "-m", "ctxdu.sessions.read_ahead", "", ""], check=True)
+    monkeypatch.setattr("ctxdu.sessions.reading._scanned", lambda *_: pytest.fail("read again"))
+    assert ctxdu("sessions", "--json").json == expected
+
+
+def test_the_second_process_ends_with_the_first_and_changes_no_result(ctxdu, project, monkeypatch):
+    for number in range(70):
+        chat(ids=f"s{number}").save(project / f"{number}.jsonl")
+    started = []
+    start = subprocess.Popen
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1]
+    )
+    cold = ctxdu("sessions", "--json").json
+    assert cold == ctxdu("sessions", "--json").json
+    assert [process.poll() is not None for process in started] == [True]

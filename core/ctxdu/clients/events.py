@@ -92,6 +92,11 @@ class Call:
         return self.billed or self
 
     @property
+    def key(self) -> str:
+        """The same for its copies, or empty. An id alone may repeat, as in a redacted log."""
+        return f"{self.id} {self.prompt}" if self.id else ""
+
+    @property
     def uncached(self) -> int:
         return max(0, self.prompt - self.cache_read - self.cache_write)
 

@@ -15,7 +15,6 @@ SubjectKind = Literal["file", "command", "tool", "server", "skill"]
 class PaidCall(Protocol):
     """What pricing needs of a client's `Call`, which describes each field."""
 
-    id: str
     model: str
     time: float | None
     prompt: int
@@ -25,6 +24,9 @@ class PaidCall(Protocol):
     cache_write_hour: int | None
     cache_miss_reason: str
     is_inherited: bool
+
+    @property
+    def key(self) -> str: ...
 
     @property
     def uncached(self) -> int: ...

@@ -93,6 +93,19 @@ class Catalog:
                 elif self._update(found):
                     yield
 
+    def index_oldest_first(self) -> None:
+        for found in reversed(self._recent.values()):
+            self._readings.read(found, version_of(found), None)
+
+    @property
+    def unread(self) -> int:
+        return len(self._recent.keys() - self._listed.keys())
+
+    @property
+    def read_afresh(self) -> int:
+        """How many transcripts the index did not have."""
+        return self._readings.misses
+
     def sessions(self, words: str = "") -> Sessions:
         """With `words`, only the rows that match them, and the spend of only those."""
         now = time.time()
@@ -104,7 +117,7 @@ class Catalog:
         return Sessions(
             rows=rows,
             spend=counted_once([digest.charges for digest in digests]),
-            unread=len(self._recent.keys() - self._listed.keys()),
+            unread=self.unread,
         )
 
     def rank(self, rows: Sequence[SessionRow]) -> Iterator[Callable[[], Ranking]]:

@@ -15,7 +15,7 @@ class Charges(msgspec.Struct, frozen=True):
 
     total: Spend
     keys: list[str]
-    """The id of each call. Empty where the log gives none."""
+    """The key of each call. Empty where the log gives no id."""
     each: msgspec.Raw
     """The spend of each call, left as JSON because few logs share a call with another."""
 
@@ -26,7 +26,7 @@ def charges_for(calls: Iterable[Call]) -> Charges:
     by_id: dict[str | int, Spend] = {}
     for position, call in enumerate(calls):
         if not call.is_inherited:
-            key = well_formed(call.id) or position
+            key = well_formed(call.key) or position
             spend = spend_of_call(call)
             by_id[key] = _fuller(spend, by_id.get(key))
     spends = list(by_id.values())

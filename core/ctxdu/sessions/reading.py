@@ -60,6 +60,7 @@ def _is_in_a_store(found: Found) -> bool:
 class TranscriptReadings:
     def __init__(self) -> None:
         self.index = Index("sessions", Digested)
+        self.misses = 0
         self._followers: dict[str, Follower] = {}
 
     def read(self, found: Found, version: Version, earlier: Digested | None) -> Digested:
@@ -68,6 +69,7 @@ class TranscriptReadings:
         earlier = earlier or self.index.get(found.link)
         if earlier and earlier.version == version and not earlier.error:
             return earlier
+        self.misses += 1
         try:
             if scan := client_named(found.client).usage_scan(Path(found.link.path)):
                 reading = _scanned(found, version, scan, earlier.bookmark if earlier else None)

@@ -50,8 +50,7 @@ def spend_of(calls: Iterable[PaidCall]) -> Spend:
     for position, call in enumerate(calls):
         if not call.is_inherited:
             spend = spend_of_call(call)
-            # An id alone may repeat, as in a log that was redacted.
-            key = (call.id or position, call.prompt)
+            key = call.key or position
             if key not in by_id or spend.output > by_id[key].output:
                 by_id[key] = spend
     return sum(by_id.values(), Spend())

@@ -60,7 +60,7 @@ def ranked(burdens: Iterable[Burden]) -> list[Burden]:
 
 
 def _is_own(call: Call, counted_elsewhere: Container[str]) -> bool:
-    is_copy = bool(call.id) and call.id in counted_elsewhere
+    is_copy = bool(call.key) and call.key in counted_elsewhere
     return not call.is_inherited and not is_copy
 
 

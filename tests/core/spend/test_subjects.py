@@ -69,7 +69,7 @@ def test_a_cleared_result_is_charged_until_it_was_cleared():
 
 def test_calls_that_a_resumed_transcript_repeats_are_left_to_the_first():
     log, size = reading_then(replies=5)
-    repeated = {call.id for call in whole_thread(Path(log.save())).calls[:4]}
+    repeated = {call.key for call in whole_thread(Path(log.save())).calls[:4]}
     assert burdens_in(log, counted_elsewhere=repeated)[BIG].carried == 2 * size
 
 

@@ -16,6 +16,7 @@ from ctxdu.model.facts import Link
 if TYPE_CHECKING:
     from ctxdu.clients.found import Found
     from ctxdu.clients.startup.rules import StartupRules
+    from ctxdu.model.errors import InputError
 
 _DOCUMENT_START = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*\{[^\S\n]*+\n(?=.*"sessionId")(?=.*"(?:projectHash|startTime)")', re.S
@@ -43,6 +44,14 @@ class Gemini(Client):
         from ctxdu.clients.gemini.discovery import transcripts
 
         return transcripts(folder, self.name)
+
+    def every_transcript(self, problems: "list[InputError]") -> "Iterable[Found]":
+        from ctxdu.clients.gemini.discovery import subagents
+
+        return [*self.transcripts(None), *subagents(self.name)]
+
+    def parent_of(self, subagent: "Found") -> str:
+        return Path(subagent.link.path).parent.name
 
     def container_at(self, link: Link) -> Container:
         return "document" if link.path.endswith(".json") else "lines"

@@ -21,10 +21,22 @@ def gemini_home() -> Path:
 
 def transcripts(folder: Path | None, client: str) -> Iterator[Found]:
     for project, working_folder in _projects(folder).items():
-        for path in files.children(project / "chats"):
-            if path.suffix in (".json", ".jsonl"):
-                for found in found_file(path, client):
-                    yield replace(found, folder=working_folder)
+        for found in _chats_in(project / "chats", client):
+            yield replace(found, folder=working_folder)
+
+
+def subagents(client: str) -> Iterator[Found]:
+    """Each is in a folder that is named after its parent's id."""
+    for project, working_folder in _projects(None).items():
+        for family in filter(files.is_folder, files.children(project / "chats")):
+            for found in _chats_in(family, client):
+                yield replace(found, folder=working_folder, is_subagent=True)
+
+
+def _chats_in(folder: Path, client: str) -> Iterator[Found]:
+    for path in files.children(folder):
+        if path.suffix in (".json", ".jsonl"):
+            yield from found_file(path, client)
 
 
 def _projects(folder: Path | None) -> dict[Path, str]:
