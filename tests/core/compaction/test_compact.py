@@ -153,7 +153,7 @@ def test_the_handoff_holds_the_work_from_before_a_compaction_too(ctxdu, log):
     for expected in (
         "Make the parser accept trailing commas",
         "> /review the lexer only",
-        "- [ ] (marked in progress, but this list may lag) Fix the lexer",
+        "- [ ] (in progress) Fix the lexer",
         "- [x] (cancelled) Old idea",
         "We were fixing the lexer.",
         "- lexer.py\n- first.py\n",

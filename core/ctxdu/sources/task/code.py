@@ -73,14 +73,16 @@ def _add_own_file(
     """If it `gives_way`, even its outline goes before the code that the task names elsewhere."""
     try:
         refusal = project.refusal(path)
-        text = "" if refusal else files.read_text(path)
+        code = project.code(path)
+        text = code.text if code else ""
+        if not (code or refusal):
+            text = files.read_text(path)
     except InputError as error:
         is_binary = "binary" in error.cause
         refusal = "binary file, not read" if is_binary else f"not read: {error.cause}"
     if refusal:
         built.fixed(name, f"### {name}\n({refusal})\n\n")
         return
-    code = project.code(path, text)
     language = code.language.name if code else path.suffix.lstrip(".")
     frame = partial(_framed, name, language)
 

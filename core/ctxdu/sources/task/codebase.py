@@ -40,19 +40,15 @@ class Codebase:
             return f"folder, holding {', '.join(names[:_MOST_LISTED]) or 'nothing'}{more}"
         return "" if files.is_file(path) else ABSENT
 
-    def code(self, path: Path, text: str | None = None) -> Code | None:
+    def code(self, path: Path) -> Code | None:
         """The parsed file. None if it is not code or may not be read."""
         if path not in self._codes:
-            self._codes[path] = self._parse(path, text)
+            self._codes[path] = self._parse(path)
         return self._codes[path]
 
-    def _parse(self, path: Path, text: str | None) -> Code | None:
+    def _parse(self, path: Path) -> Code | None:
         try:
-            if text is None:
-                if self.refusal(path):
-                    return None
-                text = files.read_text(path)
-            return parsed_code(text, path.name)
+            return None if self.refusal(path) else parsed_code(files.read_text(path), path.name)
         except InputError:
             return None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.model import Component, Step
+from ctxdu.model import Step
 from ctxdu.model.text import one_line
 from ctxdu.shorten.markdown import Section, sections
 from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
@@ -58,8 +58,9 @@ def _real_entries(text: str) -> Iterator[tuple[Section, str]]:
             yield section, re.split(r"\n\n(?:---\n|<!--)", whole)[0]
 
 
-def progress_of(path: Path | None, root: Path, task_id: str, history: int) -> Component:
-    built = ComponentBuilder("progress")
+def add_progress(
+    built: ComponentBuilder, path: Path | None, root: Path, task_id: str, history: int
+) -> None:
     entries = log_entries(path) if path else []
     newest_own = next((entry for entry in reversed(entries) if entry.is_for(task_id)), None)
     for position, entry in enumerate(entries):
@@ -84,4 +85,3 @@ def progress_of(path: Path | None, root: Path, task_id: str, history: int) -> Co
             rank=(CutOrder.PROGRESS,),
             reason="no room for progress",
         )
-    return built.component()

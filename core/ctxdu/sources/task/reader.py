@@ -22,8 +22,8 @@ from ctxdu.sources.task.locate import active_folder, find_task, require_task_fol
 from ctxdu.sources.task.memory import memory_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.pieces import ComponentBuilder
-from ctxdu.sources.task.progress import progress_of
-from ctxdu.sources.task.relatives import add_relatives
+from ctxdu.sources.task.progress import add_progress
+from ctxdu.sources.task.relatives import add_relatives, add_siblings
 from ctxdu.sources.task.settings import (
     REQUEST_KEYS,
     AgentRole,
@@ -115,13 +115,15 @@ def _for_implementer(
     add_relatives(details, folder, task)
     task_parts.add_description(details, task)
     criteria, spec = task_parts.criteria_and_spec(folder, task, as_checklist=False)
-    progress = progress_of(folder.progress, folder.root, task.id, config.progress_history)
+    progress = ComponentBuilder("progress")
+    add_progress(progress, folder.progress, folder.root, task.id, config.progress_history)
+    add_siblings(progress, folder, task)
     blockers = task_parts.blockers_of(folder, task, prune_completed=config.prune_completed_tasks)
     return [
         ("Task Details", details.component()),
         ("Acceptance Criteria (This Task)", criteria),
         ("Relevant Specification", spec),
-        ("Current Progress", progress),
+        ("Current Progress", progress.component()),
         ("Memory Context", memory_of(folder)),
         ("Blocking Dependencies Status", blockers),
         ("Code Context", code_of(folder, task, criteria, with_imports=True)),
@@ -132,6 +134,7 @@ def _for_verifier(folder: TaskFolder, task: Task, role: AgentRole) -> TitledComp
     details = _with_header(f"Verification Context: @{role.name}", role)
     task_parts.add_details(details, task)
     add_relatives(details, folder, task)
+    add_siblings(details, folder, task)
     task_parts.add_description(details, task)
     criteria, spec = task_parts.criteria_and_spec(folder, task, as_checklist=True)
     return [

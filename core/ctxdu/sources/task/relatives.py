@@ -16,16 +16,26 @@ def add_relatives(built: ComponentBuilder, folder: TaskFolder, task: Task) -> No
     dependencies = [one for id in task.depends_on if (one := folder.by_id.get(id.lower()))]
     relatives = [("Parent", parent)] if parent else []
     relatives += [("Depends on", one) for one in dependencies]
-    relatives += [("Sibling", one) for one in _siblings(folder, task) if one not in dependencies]
     for position, (relation, other) in enumerate(relatives):
-        title = one_line(other.title, _TITLE_WIDTH)
-        built.droppable(
-            f"{relation} {other.id}",
-            f"- **{relation}**: {other.id} {title} ({status_of(other)})",
-            rank=(CutOrder.BACKGROUND, _WORTH[relation], -position),
-            reason="no room for related tasks",
-            origin=other.origin,
-        )
+        _add_line(built, relation, other, position)
+
+
+def add_siblings(built: ComponentBuilder, folder: TaskFolder, task: Task) -> None:
+    dependencies = {id.lower() for id in task.depends_on}
+    siblings = [one for one in _siblings(folder, task) if one.id.lower() not in dependencies]
+    for position, sibling in enumerate(siblings):
+        _add_line(built, "Sibling", sibling, position)
+
+
+def _add_line(built: ComponentBuilder, relation: str, other: Task, position: int) -> None:
+    title = one_line(other.title, _TITLE_WIDTH)
+    built.droppable(
+        f"{relation} {other.id}",
+        f"- **{relation}**: {other.id} {title} ({status_of(other)})",
+        rank=(CutOrder.BACKGROUND, _WORTH[relation], -position),
+        reason="no room for related tasks",
+        origin=other.origin,
+    )
 
 
 def _siblings(folder: TaskFolder, task: Task) -> list[Task]:

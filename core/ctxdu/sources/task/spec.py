@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.model import Component, Rank, Step
-from ctxdu.sources.task.background.choice import Choice, choose
+from ctxdu.sources.task.background.choice import choose
+from ctxdu.sources.task.background.likeness import Choice
 from ctxdu.sources.task.background.passages import Passage
 from ctxdu.sources.task.background.related_tasks import related_tasks
 from ctxdu.sources.task.background.shelf import Shelf, path_in, shelf_of

@@ -98,10 +98,10 @@ def test_a_ticket_that_repeats_a_criterion_prints_it_once_with_a_plain_label(ctx
 
 
 def test_relatives_get_a_line_each(ctxdu):
-    assert (
-        "- **Parent**: 2 Payments (open)\n- **Depends on**: 1 Groundwork (done)\n"
-        "- **Sibling**: 2.1 Charge cards (done)\n"
-    ) in bundle(ctxdu)
+    details, _, progress = bundle(ctxdu).partition("## Current Progress\n")
+    assert "- **Parent**: 2 Payments (open)\n- **Depends on**: 1 Groundwork (done)\n" in details
+    assert "Sibling" not in details
+    assert "- **Sibling**: 2.1 Charge cards (done)\n" in progress
 
 
 def test_the_least_relevant_goes_first_and_whole_and_is_listed(ctxdu):

@@ -4,24 +4,24 @@ The weights are chosen, by reading the bundles of real Kiro, spec-kit and ticket
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ctxdu.sources.task.background import terms
 from ctxdu.sources.task.background.basics import basics_in
 from ctxdu.sources.task.background.headings import headed_by_words_of, parallel_to
+from ctxdu.sources.task.background.likeness import (
+    MOST_USES_OF_A_RARE_NAME,
+    Choice,
+    alike_to,
+    headings_of,
+    query_for,
+)
 from ctxdu.sources.task.background.passages import Passage
 from ctxdu.sources.task.background.shelf import Shelf
 from ctxdu.sources.task.model import Task
 
-# What a term of the task weighs, beside a word of its own text.
-_NAME_WEIGHT = 2.0
-_ID_WEIGHT = 1.0
-_SURROUNDINGS_WEIGHT = 0.3  # A word of its criteria, parent, phase or folders.
-_TITLE_REPEATS = 3
 # Worth is a share of the best passage's score.
-_LEAST_WORTH = 0.25
 _LEAST_WORTH_TO_FOLLOW = 0.5
 _WORTH_AFTER_A_HOP = 0.7
 _WORTH_OF_BASICS = 0.6
@@ -33,13 +33,10 @@ _WORTH_FOR_CRITERIA = 0.4
 _MOST_FOR_CRITERIA = 4
 _MOST_STATEMENTS = 6
 _MOST_DEFINITIONS = 3  # A name that more passages define is too common to follow.
-_MOST_USES_OF_A_RARE_NAME = 4
-_MOST_NAMES_SHOWN = 3
 
 # In characters: about two thirds of an implementer's budget, less the rest of a bundle.
 _ROOM_FOR_LOOSE_MATCHES = 18_000
 
-_MARK = "`"  # Sets names and ids apart from the stems of words.
 _PAPERWORK = re.compile(
     r"constitution (?:re-)?check|complexity tracking|documentation \(this feature|commit message"
     r"|^(?:next steps|revision history|change ?log|approvals?|sign-?off"
@@ -49,24 +46,15 @@ _PAPERWORK = re.compile(
 _POINTER = re.compile(r"\b(?:Property|Decision|ADR)[ -]\d+\b")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Choice:
-    passage: Passage
-    worth: float
-    why: str
-    excerpt: str = ""
-    """What to print, if not the whole passage."""
-
-
 def choose(task: Task, shelf: Shelf, *, cited: Collection[str], surroundings: str) -> list[Choice]:
     """The most relevant first. `surroundings` is text that tells of the task but is not its own."""
     passages = [
         one
         for one in shelf.passages
-        if one.path in shelf.linked or not _PAPERWORK.search(_headings(one))
+        if one.path in shelf.linked or not _PAPERWORK.search(headings_of(one))
     ]
-    query = _query(task, cited, surroundings)
-    alike = list(_alike(query, passages))
+    query = query_for(task, cited, surroundings)
+    alike = list(alike_to(query, passages))
     found = [
         *alike,
         *_one_hop_from(alike, passages),
@@ -111,7 +99,7 @@ def _loose_matches(
     """While there is much room, a missing passage costs more than a spare one."""
     room = _ROOM_FOR_LOOSE_MATCHES - sum(len(one.excerpt or one.passage.body) for one in chosen)
     taken = {one.passage for one in chosen}
-    loose = _alike(query, passages, least_worth=_LEAST_SPARE_WORTH)
+    loose = alike_to(query, passages, least_worth=_LEAST_SPARE_WORTH)
     added = []
     for choice in sorted(loose, key=lambda choice: -choice.worth):
         if choice.passage not in taken and len(choice.passage.body) <= room:
@@ -120,60 +108,11 @@ def _loose_matches(
     return added
 
 
-def _headings(passage: Passage) -> str:
-    return "\n".join([*passage.above, passage.title])
-
-
-def _query(task: Task, cited: Collection[str], surroundings: str) -> dict[str, float]:
-    file_names = [path.rstrip("/").rpartition("/")[2] for path in task.files]
-    text = "\n".join([task.title, task.description, *task.criteria, *file_names])
-    without_folders = re.sub(r"(?<![\w/.-])(?:[\w.-]+/){2,}", "", text)
-    query = dict.fromkeys(terms.words_in(f"{surroundings}\n{text}"), _SURROUNDINGS_WEIGHT)
-    query |= dict.fromkeys(terms.words_in(without_folders), 1.0)
-    query |= {_MARK + name: 2 * _SURROUNDINGS_WEIGHT for name in terms.names_in(surroundings)}
-    query |= {_MARK + id: _ID_WEIGHT for id in (*cited, *task.cites)}
-    query |= {_MARK + name: _NAME_WEIGHT for name in terms.names_in(without_folders)}
-    return query
-
-
-def _terms_of(passage: Passage) -> Counter[str]:
-    text = "\n".join([*passage.above, *[passage.title] * _TITLE_REPEATS, passage.body])
-    marked = [*terms.tokens_in(text), *terms.requirement_ids_in(text)]
-    return Counter([*terms.words_in(text), *(_MARK + name for name in marked)])
-
-
-def _alike(
-    query: dict[str, float],
-    passages: Sequence[Passage],
-    least_weight: float = 1,
-    least_worth: float = _LEAST_WORTH,
-) -> Iterator[Choice]:
-    """A passage must share a term of `least_weight`: by default, one of the task's own."""
-    shares = terms.bm25(query, [_terms_of(passage) for passage in passages])
-    scores = [sum(shared.values()) for shared in shares]
-    best = max(scores, default=0)
-    passages_with = Counter(term for shared in shares for term in shared)
-    rare_names = {
-        term
-        for term, number in passages_with.items()
-        if _is_own_name(term, query) and number <= _MOST_USES_OF_A_RARE_NAME
-    }
-    for passage, shared, score in zip(passages, shares, scores, strict=True):
-        is_telling = any(query[term] >= least_weight for term in shared)
-        if (is_telling and score >= best * least_worth) or not rare_names.isdisjoint(shared):
-            yield Choice(passage=passage, worth=score / best, why=_what_is_shared(passage, shared))
-
-
-def _is_own_name(term: str, query: dict[str, float]) -> bool:
-    """An identifier or requirement id of the task itself, and not of its surroundings."""
-    return term.startswith(_MARK) and query[term] >= _ID_WEIGHT
-
-
 def _about_its_phrases(task: Task, passages: Sequence[Passage]) -> Iterator[Choice]:
     """A heading that repeats a phrase of the task's title is about it, however common the words."""
     phrases = terms.phrases_in(task.title)
     about = [one for one in passages if phrases & terms.phrases_in(one.title)]
-    if len(about) <= _MOST_USES_OF_A_RARE_NAME:
+    if len(about) <= MOST_USES_OF_A_RARE_NAME:
         for passage in about:
             why = "its heading repeats the task's words"
             yield Choice(passage=passage, worth=_WORTH_OF_A_PHRASE, why=why)
@@ -182,7 +121,7 @@ def _about_its_phrases(task: Task, passages: Sequence[Passage]) -> Iterator[Choi
 def _like_its_criteria(surroundings: str, passages: Sequence[Passage]) -> Iterator[Choice]:
     """A task of a few words still has to meet criteria, which the design speaks of."""
     query = dict.fromkeys(terms.words_in(surroundings), 1.0)
-    closest = sorted(_alike(query, passages), key=lambda choice: -choice.worth)
+    closest = sorted(alike_to(query, passages), key=lambda choice: -choice.worth)
     for choice in closest[:_MOST_FOR_CRITERIA]:
         if choice.worth >= _LEAST_WORTH_TO_FOLLOW:
             worth = choice.worth * _WORTH_FOR_CRITERIA
@@ -197,7 +136,7 @@ def _closest_statements(query: dict[str, float], passages: Sequence[Passage]) ->
         for statement in (passage.part.criteria if passage.part else ())
         if statement.is_statement and statement.text.rstrip() in passage.body
     }
-    ranked = sorted(_alike(query, list(homes), least_weight=0), key=lambda choice: -choice.worth)
+    ranked = sorted(alike_to(query, list(homes), least_weight=0), key=lambda choice: -choice.worth)
     close = {
         one.passage for one in ranked[:_MOST_STATEMENTS] if one.worth >= _LEAST_WORTH_TO_FOLLOW
     }
@@ -207,20 +146,6 @@ def _closest_statements(query: dict[str, float], passages: Sequence[Passage]) ->
             yield Choice(
                 passage=passage, worth=_WORTH_FOR_CRITERIA, why=why, excerpt="\n".join(texts)
             )
-
-
-def _what_is_shared(passage: Passage, shared: dict[str, float]) -> str:
-    """The weightiest terms, as the passage spells them."""
-    spellings: dict[str, str] = {}
-    for word in re.findall(
-        r"[A-Za-zÀ-ӿ]+|[\u30a0-\ud7ff]+", f"{passage.body} {_headings(passage)}"
-    ):
-        spellings.update(dict.fromkeys(terms.words_in(word), word))
-    weightiest = sorted(shared, key=lambda term: -shared[term])
-    spelled = (spellings.get(term, term.removeprefix(_MARK)) for term in weightiest)
-    named = (f"requirement {word}" if word[0].isdigit() else word for word in spelled)
-    distinct = {word.lower(): word for word in named}
-    return f"shares {', '.join(list(distinct.values())[:_MOST_NAMES_SHOWN])}"
 
 
 def _one_hop_from(chosen: Sequence[Choice], passages: Sequence[Passage]) -> Iterator[Choice]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ctxdu.sources.task.background import terms
-from ctxdu.sources.task.background.choice import Choice
+from ctxdu.sources.task.background.likeness import Choice
 from ctxdu.sources.task.background.passages import Passage
 from ctxdu.sources.task.background.shelf import path_in
 from ctxdu.sources.task.model import Task, TaskFolder
