@@ -9,7 +9,7 @@ demo: $(VENV)/.installed
 
 # Many tests start ctxdu afresh, which is several times slower without cached bytecode.
 test: $(VENV)/.installed
-	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -q -n auto
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .

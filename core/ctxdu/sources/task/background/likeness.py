@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ctxdu.sources.task.background import terms
 from ctxdu.sources.task.background.passages import Passage
@@ -21,6 +22,7 @@ _TITLE_REPEATS = 3
 _LEAST_WORTH = 0.25
 MOST_USES_OF_A_RARE_NAME = 4
 _MOST_NAMES_SHOWN = 3
+_PASSAGES_REMEMBERED = 2048  # Each is compared with a task several times.
 _MARK = "`"  # Sets names and ids apart from the stems of words.
 
 
@@ -51,6 +53,11 @@ def query_for(task: Task, cited: Collection[str], surroundings: str) -> dict[str
 
 def _terms_of(passage: Passage) -> Counter[str]:
     text = "\n".join([*passage.above, *[passage.title] * _TITLE_REPEATS, passage.body])
+    return _terms_in(text)
+
+
+@lru_cache(_PASSAGES_REMEMBERED)
+def _terms_in(text: str) -> Counter[str]:
     marked = [*terms.tokens_in(text), *terms.requirement_ids_in(text)]
     return Counter([*terms.words_in(text), *(_MARK + name for name in marked)])
 
@@ -84,13 +91,16 @@ def _is_own_name(term: str, query: dict[str, float]) -> bool:
 
 def _what_is_shared(passage: Passage, shared: dict[str, float]) -> str:
     """The weightiest terms, as the passage spells them."""
-    spellings: dict[str, str] = {}
-    for word in re.findall(
-        r"[A-Za-zÀ-ӿ]+|[\u30a0-\ud7ff]+", f"{passage.body} {headings_of(passage)}"
-    ):
-        spellings.update(dict.fromkeys(terms.words_in(word), word))
+    spellings = _spellings_in(f"{passage.body} {headings_of(passage)}")
     weightiest = sorted(shared, key=lambda term: -shared[term])
     spelled = (spellings.get(term, term.removeprefix(_MARK)) for term in weightiest)
     named = (f"requirement {word}" if word[0].isdigit() else word for word in spelled)
     distinct = {word.lower(): word for word in named}
     return f"shares {', '.join(list(distinct.values())[:_MOST_NAMES_SHOWN])}"
+
+
+@lru_cache(_PASSAGES_REMEMBERED)
+def _spellings_in(text: str) -> dict[str, str]:
+    """A word of the text for each of its stems."""
+    words = re.findall(r"[A-Za-zÀ-ӿ]+|[\u30a0-\ud7ff]+", text)
+    return {stem: word for word in words for stem in terms.words_in(word)}

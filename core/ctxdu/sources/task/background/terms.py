@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from ctxdu.shorten.markdown import lines_outside_fences
 from ctxdu.sources.task.documents import CRITERION_ID
@@ -45,6 +46,7 @@ def phrases_in(text: str) -> set[str]:
     return {f"{_stem(first)} {_stem(second)}" for first, second in telling}
 
 
+@lru_cache(20_000)
 def _stem(word: str) -> str:
     return re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word)[:_STEM_LENGTH]
 
