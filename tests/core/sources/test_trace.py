@@ -17,7 +17,7 @@ from ctxdu.io.appending import appending
 from ctxdu.model.options import Options
 from ctxdu.sources import Source, messages
 from ctxdu.tokens import tokenizer_named
-from support import ROOT, assert_adds_up, demo_trace, needs_posix, prose
+from support import DEMO, ROOT, assert_adds_up, demo_trace, needs_posix, prose, write
 
 TRACE = Path("run.jsonl")
 OLD_TRACE = ROOT / "tests/fixtures/trace-version-1.json"
@@ -263,3 +263,15 @@ def test_a_call_waits_while_another_writer_has_the_file(calls):
             assert TRACE.read_bytes() == b""
         call.result()
     assert len(calls()) == 1
+
+
+def test_a_trace_that_was_saved_again_with_sorted_keys_reads_the_same(ctxdu):
+    path = DEMO / "agent-loop/trace.jsonl"
+    lines = [
+        json.dumps(json.loads(line), sort_keys=True)
+        for line in path.read_text("utf-8").splitlines()
+    ]
+    again = ctxdu("report", write("sorted.jsonl", "\n".join(lines) + "\n"), "--json").json
+    assert again["fitted"] == pytest.approx(
+        ctxdu("report", path, "--json").json["fitted"], rel=0.01
+    )

@@ -14,6 +14,7 @@ from ctxdu.sources.trace.parts import VERSION_KEY
 
 _HEAD_BYTES = 4096  # Room for a first line that was torn before its first key ended.
 _LINE_START = re.compile(rb'^\{ ?"%b"' % VERSION_KEY.encode(), re.M)
+_SORTED_START = re.compile(rb'\{ ?"budget": ?\d+, ?"content":')  # As `jq -S` leaves a line.
 _OLD_TRACE_START = re.compile(rb'\{\s*"version":\s*1\b')
 
 
@@ -37,6 +38,8 @@ def open_offer(offer: Offer) -> Context | None:
 def _is_trace(offer: Offer) -> bool:
     """An old trace that nothing was added to is left to the source for context files."""
     head = _start_of(offer, _HEAD_BYTES)
+    if _SORTED_START.match(head):
+        return b'"%b":' % VERSION_KEY.encode() in _start_of(offer, MAX_FILE_BYTES)
     if _OLD_TRACE_START.match(head):
         head = _start_of(offer, MAX_FILE_BYTES)
     return head.startswith(b"{") and _LINE_START.search(head) is not None
