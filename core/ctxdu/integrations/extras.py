@@ -9,5 +9,5 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        remedy = f"pip install --upgrade 'ctxdu[{extra}]'"
+        remedy = f"pip install 'ctxdu[{extra}]'"
         raise ImportError(f"This adapter needs the {extra} extra: {remedy} ({error})") from error

@@ -16,10 +16,12 @@ __all__ = ["ProbeTarget", "find_target", "probe", "require_sdk"]
 
 _LONGEST_CAUSE = 400  # Characters. Chosen: room for the last words of a server that crashed.
 
+_HOW_TO_INSTALL = "pip install 'ctxdu[mcp]', or under pipx: pipx inject ctxdu mcp psutil"
+
 
 def require_sdk() -> None:
     if not (find_spec("mcp") and find_spec("psutil")):
-        raise CtxduError("probe needs the MCP SDK; install it with: pip install 'ctxdu[mcp]'")
+        raise CtxduError(f"probe needs the MCP SDK; install it with: {_HOW_TO_INSTALL}")
 
 
 def probe(target: ProbeTarget, timeout: float) -> tuple[int, list[str]]:
@@ -72,6 +74,6 @@ def _ask_worker(target: ProbeTarget, timeout: float) -> dict[str, Any]:
         except BrokenPipeError:
             reply = b""
     if not reply:
-        raise CtxduError("the MCP SDK did not run; update it with: pip install -U 'ctxdu[mcp]'")
+        raise CtxduError(f"the MCP SDK did not run; install it again with: {_HOW_TO_INSTALL}")
     answer: dict[str, Any] = json.loads(reply)
     return answer
