@@ -13,8 +13,10 @@ import pytest
 
 from ctxdu.inspection import Inspection, Source
 from ctxdu.io.folders import state_folder
+from ctxdu.io.state import Store
 from ctxdu.model.options import Options
-from support import DEMO, ROOT, items_of, write
+from support import DEMO, ROOT, items_of, prose, write
+from support.pilot import in_event_loop, opened
 
 FIXTURES = ROOT / "tests/fixtures/first-release"
 WRITTEN = json.loads((FIXTURES / "written.json").read_bytes())
@@ -58,3 +60,26 @@ def test_its_id_of_a_criterion_in_bold_type_still_works(ctxdu):
     id = "criteria/AC-3-:-A-request-over-the-limit-gets-status-429"
     report = ctxdu("report", DEMO / "work-folder", "--task", "TASK-003", "--json").json
     assert id in [item["id"] for item in items_of(report)]
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_its_pin_on_an_item_that_is_now_masked_still_holds(ctxdu, is_stored):
+    steps = {"Set DB_PASSWORD=hunter2x9q in env": prose(4), "Later": prose(4), "Last": "done"}
+    path = write("masked.json", {"working_memory": steps})
+    old_id = "working_memory/Set-DB_PASSWORD-hunter2x9q-in-env"
+    if is_stored:
+        Store(path).change_pins(frozenset([old_id]), frozenset())
+    flags = [] if is_stored else ["--pin", old_id]
+    text = ctxdu("bundle", path, "--budget", 80, *flags).out
+    assert prose(4) in text.partition("in env")[2].partition("Later")[0]
+    assert "hunter2" not in text
+
+
+@in_event_loop
+async def test_such_a_pin_can_be_taken_off_and_its_secret_leaves_the_store():
+    path = write("masked.json", {"plan": ["Set DB_PASSWORD=hunter2x9q in env"]})
+    Store(path).change_pins(frozenset(["plan/Set-DB_PASSWORD-hunter2x9q-in-env"]), frozenset())
+    async with opened(path) as user:
+        assert Store(path).read().pins == {"plan/Set-DB_PASSWORD-redacted-in-env"}
+        await user.press("enter", "space")
+    assert Store(path).read().pins == set()

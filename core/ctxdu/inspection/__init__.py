@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctxdu.inspection.names import resolve_names
+from ctxdu.inspection.names import as_masked, resolve_names
 from ctxdu.io import files
 from ctxdu.io.folders import is_reachable
 from ctxdu.io.secrets import masked
@@ -78,7 +78,7 @@ class Inspection:
     def fit(self, context: Context) -> "Fit":
         from ctxdu.fit import fit
 
-        pins = self.choices.pins | (context.pins - self.choices.drops)
+        pins = as_masked(self.choices.pins | context.pins, context) - self.choices.drops
         return fit(context, replace(self.choices, pins=pins))
 
     def verdict(self, result: "Fit") -> "Verdict | None":

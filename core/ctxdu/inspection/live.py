@@ -1,10 +1,13 @@
 """Loads and fits off the screen's thread, and publishes each result as a snapshot."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ctxdu.inspection import Inspection
+from ctxdu.inspection.names import as_masked
+from ctxdu.inspection.preview import Previewer
 from ctxdu.inspection.waiting import is_unwritten
 from ctxdu.inspection.watch import Watcher
 from ctxdu.io import files
@@ -12,6 +15,9 @@ from ctxdu.model import Context
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.fitted import Fit
 from ctxdu.model.verdict import Verdict
+
+_SLOW_LOAD_SECONDS = 0.25  # Chosen: a longer wait for new figures is noticed.
+_LONGEST_WAIT_TO_BE_DRAWN = 0.3
 
 
 @dataclass(frozen=True)
@@ -51,8 +57,8 @@ class LiveInspection:
         publish: Callable[[Snapshot], object],
         crash: Callable[[Exception], object],
     ) -> None:
-        self.inspection, self._store_problem = inspection.with_stored_pins()
-        self._saved = self.inspection
+        self._saved, self._store_problem = inspection.with_stored_pins()
+        self.inspection = _with_current_pins(self._saved, context)
         self.context = context
         self._publish = publish
         self._crash = crash
@@ -64,6 +70,9 @@ class LiveInspection:
         self._working = False
         self._closed = False
         self._changed = threading.Condition()
+        self._drawn = threading.Event()
+        self._previewer = Previewer()
+        self._was_slow_to_load: Inspection | None = None
         self._watcher = Watcher(self.reload)
 
     def start(self) -> None:
@@ -73,6 +82,7 @@ class LiveInspection:
     def close(self) -> None:
         with self._changed:
             self._closed = True
+            self._drawn.set()
             self._changed.notify_all()
         self._save_pins()
         self._watcher.stop()
@@ -92,9 +102,12 @@ class LiveInspection:
         self.settled()
         inspection, self.context = inspection.preload()
         self._history.clear()
-        inspection, self._store_problem = inspection.with_stored_pins()
-        self._saved = inspection
-        self._switch(inspection)
+        self._saved, self._store_problem = inspection.with_stored_pins()
+        self._switch(_with_current_pins(self._saved, self.context))
+
+    def note_drawn(self) -> None:
+        """The screen says that it has drawn the last snapshot."""
+        self._drawn.set()
 
     def undo(self) -> bool:
         if not self._history:
@@ -148,14 +161,31 @@ class LiveInspection:
     def _work_out(self, inspection: Inspection, *, needs_load: bool) -> Snapshot:
         if self._snapshot is None and self.context.facts.transcript:
             # The provider's figures need no tokenizer, so they are shown first.
-            self._publish(self._snapshot_of(inspection))
+            self._show_first(self._snapshot_of(inspection, self.context))
+        elif needs_load and (preview := self._preview(inspection)):
+            self._show_first(self._snapshot_of(inspection, preview))
         self._save_pins()
         if needs_load:
+            started = time.monotonic()
             self._load(inspection)
-        return self._snapshot_of(inspection)
+            is_slow = time.monotonic() - started > _SLOW_LOAD_SECONDS
+            self._was_slow_to_load = inspection if is_slow else None
+        return self._snapshot_of(inspection, self.context)
 
-    def _snapshot_of(self, inspection: Inspection) -> Snapshot:
-        result = inspection.fit(self.context)
+    def _preview(self, inspection: Inspection) -> Context | None:
+        slow = self._was_slow_to_load
+        if slow is None or (slow.source, slow.options) != (inspection.source, inspection.options):
+            return None
+        return self._previewer.latest(inspection, self.context)
+
+    def _show_first(self, snapshot: Snapshot) -> None:
+        """Python runs one thread at a time, so loading at once would hold up the drawing."""
+        self._drawn.clear()
+        self._publish(snapshot)
+        self._drawn.wait(_LONGEST_WAIT_TO_BE_DRAWN)
+
+    def _snapshot_of(self, inspection: Inspection, context: Context) -> Snapshot:
+        result = inspection.fit(context)
         return Snapshot(
             inspection=inspection,
             fit=result,
@@ -186,3 +216,7 @@ class LiveInspection:
                 is_waiting = self.context.is_awaited and is_unwritten(inspection)
                 self._error = "" if is_waiting else str(error)
         self._watcher.follow(stamps)
+
+
+def _with_current_pins(inspection: Inspection, context: Context) -> Inspection:
+    return inspection.choosing(pins=as_masked(inspection.choices.pins, context))

@@ -1,5 +1,6 @@
 """Checks the names that were given as flags, and turns them into item ids."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,8 @@ from ctxdu.model.errors import CtxduError, suggestion
 
 ALL_REMEDIES = "all"
 _MOST_CANDIDATES_SHOWN = 8
+_MASK_IN_AN_ID = re.compile(r"-?redacted-?")
+_MAY_BE_CUT_SHORT = 70  # Characters. An id has a limit, so a mask can move where a long one ends.
 
 
 def resolve_names(choices: Choices, context: Context) -> Choices:
@@ -17,11 +20,32 @@ def resolve_names(choices: Choices, context: Context) -> Choices:
             raise CtxduError(f"--share: no component {name!r}; {suggestion(name, components)}")
 
     remedies = frozenset(id for name in sorted(choices.remedies) for id in _findings(context, name))
-    pins = _item_ids(context, choices.pins, "--pin")
-    drops = _item_ids(context, choices.drops, "--drop")
+    pins = _item_ids(context, as_masked(choices.pins, context), "--pin")
+    drops = _item_ids(context, as_masked(choices.drops, context), "--drop")
     if both := sorted(pins & drops):
         raise CtxduError(f"{both[0]} is both pinned and dropped")
     return replace(choices, pins=pins, drops=drops, remedies=remedies)
+
+
+def as_masked(ids: frozenset[str], context: Context) -> frozenset[str]:
+    """An id is made from its item's words, so it changed if they have come to be masked."""
+    masked_ids = [item.id for item in context.items() if "redacted" in item.id] if ids else []
+    if not masked_ids:
+        return ids
+    unknown = ids - {item.id for item in context.items()}
+    current = {}
+    for old in unknown:
+        matching = [new for new in masked_ids if _is_masked_form(new, old)]
+        if len(matching) == 1:
+            current[old] = matching[0]
+    return frozenset(current.get(id, id) for id in ids)
+
+
+def _is_masked_form(new: str, old: str) -> bool:
+    first, *later = _MASK_IN_AN_ID.split(new)
+    if max(len(new), len(old)) >= _MAY_BE_CUT_SHORT or not later:
+        return old.startswith(first) and not first.endswith("/")
+    return old.startswith(first) and old.endswith(later[-1])
 
 
 def _findings(context: Context, name: str) -> Sequence[str]:

@@ -92,6 +92,13 @@ class Fit:
         cuts = (row for row in self.items() if row.action != "keep")
         return sorted(cuts, key=lambda row: -row.saving)
 
+    @property
+    def has_pruning(self) -> bool:
+        """No client removes single items from a window, so it is pruned only if the user asks."""
+        choices = self.choices
+        is_asked = choices.budget is not None or choices.shares or choices.drops or self.verbosity
+        return bool(is_asked) or not self.context.is_window
+
     @cached_property
     def pinned(self) -> list[Item]:
         """The pinned items, beginning with those that a compaction took."""

@@ -88,11 +88,7 @@ def _note_for(row: FittedItem) -> str:
 
 def _is_as_it_stands(result: Fit) -> bool:
     """A transcript of which the user has asked no cut. Its client cannot remove single items."""
-    choices = result.choices
-    asks_for_cuts = (
-        choices.budget is not None or choices.shares or choices.drops or result.verbosity
-    )
-    return result.context.facts.transcript is not None and not asks_for_cuts
+    return result.context.facts.transcript is not None and not result.has_pruning
 
 
 def _without_idle_columns(result: Fit, table: Table) -> Table:

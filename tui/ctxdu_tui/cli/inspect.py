@@ -10,7 +10,6 @@ from ctxdu.inspection.places import Destination
 from ctxdu.inspection.waiting import preload_or_wait
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import takes_source
-from ctxdu_tui.cli.report import print_tables
 from ctxdu_tui.cli.running import fitted
 from ctxdu_tui.session_query import SessionQuery
 
@@ -34,6 +33,8 @@ def inspect(
     inspection: Inspection, examples: Sequence[Destination] = (), *, was_named: bool = True
 ) -> None:
     if not terminal.is_interactive():
+        from ctxdu_tui.cli.report import print_tables
+
         print_tables(inspection, fitted(inspection))
         return
     # Bad input is refused here, before the screen takes over the terminal.

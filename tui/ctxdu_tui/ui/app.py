@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import on
 from textual.app import SystemCommand
@@ -19,8 +19,11 @@ from ctxdu_tui.ui.screens.help import spelled
 from ctxdu_tui.ui.screens.inspector import Inspector
 from ctxdu_tui.ui.screens.inspector.travelling import NewcomerFound, SessionsWanted
 from ctxdu_tui.ui.screens.keyed import KeyedScreen
-from ctxdu_tui.ui.screens.sessions import SessionsScreen
 from ctxdu_tui.ui.typeahead import PacedApp
+
+# Imported where it is needed, since it would delay the inspector's first screen.
+if TYPE_CHECKING:
+    from ctxdu_tui.ui.screens import sessions
 
 
 class ThemedApp(PacedApp):
@@ -44,6 +47,8 @@ class ThemedApp(PacedApp):
     @on(SessionsWanted)
     def show_sessions(self, wanted: SessionsWanted) -> None:
         """Goes back to them if they are open beneath, so that screens never pile up."""
+        from ctxdu_tui.ui.screens.sessions import SessionsScreen
+
         if not any(isinstance(screen, SessionsScreen) for screen in self.screen_stack):
             self.push_screen(SessionsScreen(wanted.here, wanted.others, SessionQuery()))
         while not isinstance(self.screen, SessionsScreen):
@@ -79,8 +84,10 @@ class CtxduApp(ThemedApp):
     ) -> None:
         super().__init__()
         self.inspector = Inspector(inspection, context, examples, was_named=was_named)
-        self._stand_in: SessionsScreen | None = None
+        self._stand_in: sessions.SessionsScreen | None = None
         if not was_named and has_nothing_to_show(context):
+            from ctxdu_tui.ui.screens.sessions import SessionsScreen
+
             others = partial(destinations_from, inspection, context)
             query = SessionQuery(client=inspection.options.client)
             self._stand_in = SessionsScreen(inspection, others, query)
@@ -101,6 +108,8 @@ class CtxduApp(ThemedApp):
 
 class SessionsApp(ThemedApp):
     def __init__(self, query: SessionQuery, examples: Sequence[Destination] = ()) -> None:
+        from ctxdu_tui.ui.screens.sessions import SessionsScreen
+
         super().__init__()
         here = Inspection(Source("."))
         others = partial(destinations_from, here, None, examples)

@@ -9,16 +9,8 @@ from ctxdu.outputs.wording import figure
 _CLEARED_BY_COMPACTING = ("request", "notice", "reply", "thinking", "call", "result")
 
 
-def has_pruning(result: Fit) -> bool:
-    """No client removes single items from a window, so it is pruned only if the user asks."""
-    if not result.context.is_window:
-        return True
-    choices = result.choices
-    return bool(choices.drops or choices.shares or choices.budget or result.verbosity)
-
-
 def is_pruned(result: Fit) -> bool:
-    return has_pruning(result) and result.fitted != result.used
+    return result.has_pruning and result.fitted != result.used
 
 
 def leading_key(result: Fit) -> str | None:

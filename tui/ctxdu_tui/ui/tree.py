@@ -11,7 +11,6 @@ from ctxdu.model.review import Finding
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
 from ctxdu.outputs.table import listing_rows
-from ctxdu_tui.ui.focus import has_pruning
 from ctxdu_tui.ui.rows import (
     CUT_EARLIER,
     FINDINGS,
@@ -29,7 +28,7 @@ def visible_rows(result: Fit, view: View) -> Iterator[TreeRow]:
     words = view.filter.casefold().split()
     yield from _component_rows(result, view, words)
     # A window's total stands in its bar already, and its many components need the row.
-    if words or has_pruning(result):
+    if words or result.has_pruning:
         yield TreeRow(key=TOTAL, name="total", subject=result)
     yield from _finding_rows(result, view, words)
     yield from _aside_rows(result, view, words)

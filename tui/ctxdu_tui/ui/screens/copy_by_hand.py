@@ -7,7 +7,6 @@ from typing import Any
 from textual.app import App, ComposeResult
 from textual.binding import Binding
 
-from ctxdu.inspection.compacting import LONGEST_COMMAND
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.text import well_formed
 from ctxdu.outputs.masking import outgoing
@@ -15,6 +14,8 @@ from ctxdu_tui import clipboard, terminal
 from ctxdu_tui.ui.screens.dialog import Dialog, PromptDialog, label
 from ctxdu_tui.ui.widgets.key_hints import KeyHints
 from ctxdu_tui.ui.widgets.pane import Pane, plain_lines
+
+_LONGEST_WITHOUT_SCROLLING = 800  # Characters: a whole /compact command.
 
 
 async def deliver(app: App[Any], text: str) -> clipboard.Delivery:
@@ -37,7 +38,7 @@ class CopyByHand(Dialog[bool]):
     def __init__(
         self, title: str, *, message: str, text: str, reminder: str = "", next_step: str = ""
     ) -> None:
-        needs_scrolling = len(text) > LONGEST_COMMAND or "\n" in text
+        needs_scrolling = len(text) > _LONGEST_WITHOUT_SCROLLING or "\n" in text
         super().__init__(classes="tall" if needs_scrolling else None)
         self._heading = title
         self._message = message

@@ -6,7 +6,6 @@ from rich.text import Text
 from textual.timer import Timer
 from textual.widget import Widget
 
-from ctxdu.inspection.compacting import receipt_of
 from ctxdu.inspection.live import Snapshot
 from ctxdu.model.fitted import Fit
 from ctxdu_tui.cells import clipped
@@ -82,6 +81,10 @@ class Notices(Widget):
 
 
 def _losses(result: Fit) -> str:
+    if result.context.facts.work.compacted is None:
+        return ""
+    from ctxdu.inspection.compacting import receipt_of  # It would delay the first screen.
+
     receipt = receipt_of(result)
     if not (receipt and receipt.is_checkable and receipt.missing):
         return ""

@@ -10,7 +10,6 @@ from ctxdu.inspection.live import Snapshot
 from ctxdu.model import Context
 from ctxdu.outputs import wording
 from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.ui.focus import has_pruning
 from ctxdu_tui.ui.look import Palette, palette_for
 
 _BRAND = "ctxdu "
@@ -39,7 +38,7 @@ class TitleBar(Widget):
         context = snapshot.fit.context
         self._source = context.facts.title or _short_name(context)
         *settings, verbosity = wording.settings(snapshot.fit)
-        if has_pruning(snapshot.fit):
+        if snapshot.fit.has_pruning:
             settings.append(verbosity)
         self._settings = " · ".join(settings)
         self._is_followed = snapshot.inspection.source.path is not None

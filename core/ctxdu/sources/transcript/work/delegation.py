@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from ctxdu.clients.events import Entry
 from ctxdu.io.values import table, text
@@ -22,7 +23,9 @@ _WIDTH = 160
 def delegations_in(turns: Sequence[Turn], steps: Sequence[TurnStep]) -> tuple[Delegation, ...]:
     """Those that `turns` made. An agent in the background reports later, somewhere in `steps`."""
     starts = [step for turn in turns for step in turn.uses("agent") if not step.entry.failed]
-    news = [step.entry for step in steps if _may_report_an_end(step.entry)] if starts else []
+    begun = {start.entry for start in starts}
+    since = dropwhile(lambda step: step.entry not in begun, steps) if starts else ()
+    news = [step.entry for step in since if _may_report_an_end(step.entry)]
     return tuple(_delegation(start, news) for start in starts)
 
 

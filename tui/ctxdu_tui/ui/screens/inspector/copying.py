@@ -1,22 +1,26 @@
-"""The keys that copy."""
+"""The keys that copy.
+
+What compacts is imported only when its key is pressed, since it would delay the first screen.
+"""
 
 import asyncio
-from collections import defaultdict
+from typing import TYPE_CHECKING
 
-from ctxdu.inspection.compacting import Phrase, receipt_of, restoration
 from ctxdu.model.errors import CtxduError
 from ctxdu.outputs.bundle import size_of
 from ctxdu.outputs.command import COPIED, NOT_COPIED
 from ctxdu.outputs.receipt import headline
 from ctxdu.outputs.remedies import remedies_text
 from ctxdu_tui.clipboard import Delivery
-from ctxdu_tui.ui.gate_draft import GateDraft
 from ctxdu_tui.ui.screens.copy_by_hand import CopyByHand, deliver
-from ctxdu_tui.ui.screens.gate import CommandWanted, GateDialog, OriginWanted
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
-from ctxdu_tui.ui.screens.receipt import ReceiptDialog
 from ctxdu_tui.ui.shortcuts import Shortcut
 from ctxdu_tui.ui.typeahead import holding_keys
+
+if TYPE_CHECKING:
+    from ctxdu.inspection.compacting import Phrase
+    from ctxdu_tui.ui.gate_draft import GateDraft
+    from ctxdu_tui.ui.screens.gate import CommandWanted
 
 
 class Copier:
@@ -24,11 +28,11 @@ class Copier:
         self._bench = bench
         self._live = bench.live
         self._table = bench.browser.table
-        self._drafts: defaultdict[object, GateDraft] = defaultdict(GateDraft)
+        self._drafts: dict[object, GateDraft] = {}
 
     def shortcuts(self) -> list[Shortcut]:
         return [
-            Shortcut("c", "Compact: open the gate", self._open_gate),
+            Shortcut("c", "Open the Compact dialog", self._open_gate),
             Shortcut("b", "Copy the bundle, or a transcript's handoff", self._copy_bundle),
             Shortcut("y", "Copy the selected item", self._copy_selected),
             Shortcut("x", "Copy the command line for these choices", self._copy_command_line),
@@ -55,6 +59,9 @@ class Copier:
         await self._bench.copy(line, "the command line")
 
     async def _open_gate(self) -> None:
+        from ctxdu_tui.ui.gate_draft import GateDraft
+        from ctxdu_tui.ui.screens.gate import CommandWanted, GateDialog, OriginWanted
+
         # Only the present can be compacted, wherever the timeline stands.
         self._bench.change_options(at=None)
         self._bench.notices.say("The Compact dialog opens once the counting is done…")
@@ -68,7 +75,7 @@ class Copier:
         except CtxduError as error:
             presets = {}
             self._bench.notices.say(f"No presets: {error}")
-        gate = GateDialog(snapshot, presets, self._drafts[snapshot.place])
+        gate = GateDialog(snapshot, presets, self._drafts.setdefault(snapshot.place, GateDraft()))
         answer = await self._bench.screen.app.push_screen_wait(gate)
         if answer == "bundle":
             await self._copy_bundle()
@@ -77,7 +84,7 @@ class Copier:
         elif isinstance(answer, OriginWanted):
             await self._go_to_origin(answer.phrase)
 
-    async def _copy_step_by_step(self, wanted: CommandWanted) -> None:
+    async def _copy_step_by_step(self, wanted: "CommandWanted") -> None:
         app = self._bench.screen.app
         pastes = wanted.delivery.pastes
         for step, paste in enumerate(pastes, start=1):
@@ -99,7 +106,7 @@ class Copier:
             if not await app.push_screen_wait(dialog):
                 return
 
-    async def _go_to_origin(self, phrase: Phrase) -> None:
+    async def _go_to_origin(self, phrase: "Phrase") -> None:
         """To its item, or if that has left the window, to the call that still held it."""
         is_found = self._bench.browser.reveal(phrase.item)
         if not is_found and phrase.call:
@@ -115,6 +122,9 @@ class Copier:
         self._bench.notices.say("It came from here. c returns to the Compact dialog.")
 
     async def _show_receipt(self) -> None:
+        from ctxdu.inspection.compacting import receipt_of
+        from ctxdu_tui.ui.screens.receipt import ReceiptDialog
+
         snapshot = await self._bench.settled()
         receipt = receipt_of(snapshot.fit) if snapshot else None
         if receipt is None:
@@ -128,6 +138,8 @@ class Copier:
             self._bench.change(self._live.inspection.toggling_pins(pins))
 
     async def _copy_missing(self) -> None:
+        from ctxdu.inspection.compacting import receipt_of, restoration
+
         snapshot = await self._bench.settled()
         receipt = receipt_of(snapshot.fit) if snapshot else None
         if snapshot and receipt and receipt.missing:

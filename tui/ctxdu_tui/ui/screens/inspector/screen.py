@@ -169,6 +169,7 @@ class Inspector(KeyedScreen):
         way_back = ["esc back"] if can_go_back else []
         self.query_one(KeyHints).show(*way_back, *hints_for(snapshot.fit.context))
         self.has_figures.set()
+        self.call_after_refresh(self.live.note_drawn)
 
     def _show_advice(self) -> None:
         if (snapshot := self._shown) is None:

@@ -68,7 +68,7 @@ class SessionsScreen(KeyedScreen):
         return {
             "Open": [
                 Shortcut("enter", "Inspect the session, or list all of a kind", self._enter),
-                Shortcut("c", "Compact: open the session's gate", in_inspector("c")),
+                Shortcut("c", "Open the session's Compact dialog", in_inspector("c")),
                 Shortcut("b", "Hand off: copy the session's handoff", in_inspector("b")),
                 Shortcut("o", "Open this folder's review, or a task", self._opener.pick),
                 Shortcut("escape", "Go back, or clear the filter", self._back),
