@@ -115,3 +115,8 @@ def test_version_and_completion(ctxdu, monkeypatch):
         monkeypatch.setenv("COMP_CWORD", str(line.count(" ")))
         done = subprocess.run([sys.executable, "-m", "ctxdu_tui"], capture_output=True, text=True)
         assert done.stdout == f"plain,{expected}\n"
+
+
+def test_a_bundle_with_no_room_for_anything_says_so(ctxdu):
+    outcome = ctxdu("bundle", write("a.json", {"plan": ["Ship the release"]}), "--budget", 1)
+    assert (outcome.out.strip(), "the bundle is empty" in outcome.err) == ("", True)

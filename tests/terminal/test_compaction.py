@@ -20,10 +20,10 @@ def test_pin_compact_and_copy_back_what_the_summary_lost(tmux, ctxdu):
     tmux.press("Enter")
     tmux.wait_for("Copied to clipboard. Paste and run:")
     assert "pinned 'Read runbook.md'" in tmux.buffer()
-    tmux.press("q")
 
     log.compact("The user wants tidier deployment scripts.")
     log.save()
+    tmux.wait_until_gone("Paste and run")
     tmux.wait_for("Missing from the last summary")
     tmux.press("r")
     tmux.wait_for("✗ missing    pin   Read runbook.md")

@@ -110,7 +110,7 @@ def test_the_cache_holds_no_text_and_never_changes_a_result(ctxdu, home, monkeyp
     log = ClaudeLog()
     log.read("private.py", prose(90, "Private"))
     expected = ctxdu("report", log.save(), "--json")
-    (file,) = (home / ".cache/ctxdu").rglob("*/*")
+    (file,) = (home / ".cache/ctxdu").glob("counts-*/*")
     assert "rivate" not in file.read_text()
     for damage in (file.read_bytes().replace(b": ", b": 9"), b"\0\xff", b""):
         file.write_bytes(damage)

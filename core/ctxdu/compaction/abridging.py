@@ -78,6 +78,9 @@ def _keeping_the_order(text: str) -> tuple[str, ...]:
     sentences = _sentences(text[: _LONGEST_WORDING * 4])
     first = next((number for number, one in enumerate(sentences) if asks_for_work(one)), 0)
     preamble = " ".join(sentences[:first])
+    # A command is the order itself, and an order in a list under a lead-in may only be quoted.
+    if text.startswith("/") or any(map(ends_in_colon, sentences[:first])):
+        return openings
     if len(preamble) <= _LONGEST_PREAMBLE or not _stands_alone(sentences[first], preamble):
         return openings
     rest = " ".join(sentences[first:])

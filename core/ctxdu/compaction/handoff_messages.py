@@ -58,7 +58,10 @@ class Messages:
     def last_deeds(self) -> list[Item]:
         last = self._work.journal[-1:]
         deeds = deeds_of(last[0], self.make.mask) if last else ""
-        return [self.make.one(f"Since then: {deeds}", handoff_order.LAST_DEEDS)] if deeds else []
+        if not deeds:
+            return []
+        lead = "Since then" if last[0].said else "Since the latest request, without a word"
+        return [self.make.one(f"{lead}: {deeds}", handoff_order.LAST_DEEDS)]
 
     def progress(self) -> list[Item]:
         return earlier_moves(self._work, self.dropped, self.make)

@@ -46,15 +46,31 @@ class Draft:
         if excess > _FAR_OVER * limit:
             excess = self._drop_doomed(items, size, limit, cause) or excess
         cuts = CutSequence(self._known_cuts(items) or self._possible_cuts(items))
+        if self._cut_to_fit(cuts, size, limit, excess, cause):
+            return
+
+        # With no step left, the notes about what was dropped must go, if that is enough.
+        def unmarked_size(renditions: Renditions) -> int:
+            return size(_without_markers(renditions, items))
+
+        excess = unmarked_size(self.renditions) - limit
+        if excess <= 0 or self._cut_to_fit(cuts, unmarked_size, limit, excess, cause):
+            self.renditions = _without_markers(self.renditions, items)
+        else:
+            self._take(cuts, len(cuts.known), cause)
+
+    def _cut_to_fit(
+        self, cuts: CutSequence, size: Size, limit: int, excess: int, cause: str
+    ) -> bool:
+        """False, with nothing changed, if not even all the cuts are enough."""
         needed = fewest_cuts(cuts, self.renditions, size, limit, excess)
         if needed is None:
-            self._take(cuts, len(cuts.known), cause)
-            self._remove_markers(items, size, limit)
-            return
+            return False
         last = needed - 1
         self._take(cuts, last, cause)
         step, item, changes, _ = cuts.known[last]
         self._apply(self._gentlest(step, item, size, limit) or changes, step.reason + cause)
+        return True
 
     def drop_spoiled(self) -> None:
         if spoiled := self._scale.context.spoiled:
@@ -207,13 +223,6 @@ class Draft:
                 return {item.id: text}
         return None
 
-    def _remove_markers(self, items: Sequence[Item], size: Size, limit: int) -> None:
-        """With no step left, even the notes about what was dropped must go, if that is enough."""
-        dropped = {item.id for item in items if self.renditions.get(item.id) == ""}
-        bare = {id: text for id, text in self.renditions.items() if id not in dropped}
-        if size(bare) <= limit:
-            self.renditions = bare
-
     def _dropping(self, item: Item) -> Renditions:
         """The changes that drop an item with its group: none, if one of them must stay."""
         if item.group is None:
@@ -232,3 +241,8 @@ class Draft:
         self.renditions[id] = text
         self.reasons[id] = reason
         self.sizes[id] = self._scale.item(self._scale.items[id], text) if text else 0
+
+
+def _without_markers(renditions: Renditions, items: Sequence[Item]) -> dict[str, str]:
+    dropped = {item.id for item in items if renditions.get(item.id) == ""}
+    return {id: text for id, text in renditions.items() if id not in dropped}

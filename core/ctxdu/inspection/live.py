@@ -36,6 +36,15 @@ class Snapshot:
         name = self.inspection.source.name
         return name, options.session, options.task, self.fit.context.is_awaited
 
+    def follows_a_compaction(self, earlier: "Snapshot") -> bool:
+        """Whether the agent has compacted since that snapshot."""
+        now, then = self.fit.context.facts, earlier.fit.context.facts
+        # A first, rough look has no timeline, and has not counted the earlier compactions.
+        is_comparable = self.place == earlier.place and then.timeline and then.timeline.moments
+        if not (is_comparable and now.transcript and then.transcript):
+            return False
+        return now.transcript.compactions > then.transcript.compactions
+
     @property
     def warnings(self) -> list[str]:
         if self.store_problem:

@@ -2,7 +2,11 @@
 
 import pytest
 
-from ctxdu.compaction.abridging import abridgements, abridgements_of_decision
+from ctxdu.compaction.abridging import (
+    abridgements,
+    abridgements_of_decision,
+    abridgements_of_request,
+)
 from ctxdu.compaction.pastes import without_pastes
 
 START = "Delete the old migration files from the repository"
@@ -40,3 +44,11 @@ def test_a_long_paste_gives_way_to_the_words_around_it():
     log = "error: no such file\n" * 20
     assert without_pastes(f"See:\n```\n{log}```\nWhy?") == "See:\n[pasted text]\nWhy?"
     assert without_pastes("Run\n```\nmake\n```") == "Run\n```\nmake\n```"
+
+
+@pytest.mark.parametrize(
+    "opening", ["/review", "The scope is this branch.\nOld prompts, for context:"]
+)
+def test_an_order_that_is_only_quoted_does_not_become_the_request(opening):
+    request = f"{opening}\n{'Some earlier work was done on the provider. ' * 4}\nWrite your progress into docs/progress.md every hour. Push."
+    assert all(wording.startswith(opening[:7]) for wording in abridgements_of_request(request))

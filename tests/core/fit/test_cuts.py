@@ -184,3 +184,11 @@ def test_an_earlier_fit_does_not_change_a_later_one():
     source = three_items(budget=15)
     fit(source, Choices(pins=frozenset("b"), drops=frozenset("c")))
     assert reasons(fit(source)) == reasons(fit(three_items(budget=15)))
+
+
+def test_the_room_of_markers_that_cannot_stay_goes_to_the_text():
+    def with_long_markers(renditions):
+        return "".join(text or "." * 50 for text in renditions.values())
+
+    items = item("a", 60, drop(0)), item("b", 40, shorten(1, "b" * 40, 2), protected=True)
+    assert fit(context(*items, assemble=with_long_markers), Choices(budget=30)).text == "b" * 30

@@ -28,6 +28,8 @@ def command(inspection: Inspection, output: Path | None, copy: bool, save: bool)
         bundle = fitted(inspection, for_bundle=True)
     if masking := masking_in(bundle.text):
         terminal.note(f"{masking}; --no-redact turns that off.")
+    if bundle.used and not bundle.text.strip():
+        terminal.note("warning: the bundle is empty, since nothing is left within these limits")
     if save:
         output = _place_to_save(bundle, output)
 

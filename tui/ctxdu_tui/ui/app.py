@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from textual import on
 from textual.app import SystemCommand
 from textual.binding import Binding
+from textual.css.query import NoMatches
 from textual.screen import Screen
 from textual.worker import WorkerFailed
 
@@ -65,6 +66,8 @@ class ThemedApp(PacedApp):
             yield SystemCommand(shortcut.description, f"Key: {spelled(key)}", run)
 
     def _handle_exception(self, error: Exception) -> None:
+        if self._exit and isinstance(error, NoMatches):
+            return  # Quitting has overtaken a screen that was still being built or redrawn.
         # Textual would print local variables, which here are private prompts.
         cause = error.error if isinstance(error, WorkerFailed) else error
         self.crash = self.crash or cause

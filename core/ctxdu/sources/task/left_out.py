@@ -1,8 +1,9 @@
 """Compact lists of what a bundle does not hold, and where to find it."""
 
+import re
 from collections.abc import Iterable, Sequence
 
-from ctxdu.model import Item
+from ctxdu.model import Component, Item
 from ctxdu.model.amounts import counted
 from ctxdu.model.text import one_line
 
@@ -14,13 +15,17 @@ _TITLE_WIDTH = 40
 _NOUNS = {"spec": "section", "code": "imported file", "task": "related task"}
 
 
-def left_out_for_budget(component: str, dropped: Sequence[Item]) -> str:
-    noun = _NOUNS.get(component)
+def left_out_for_budget(component: Component, dropped: Sequence[Item]) -> str:
+    noun = _NOUNS.get(component.name)
     number = counted(len(dropped), noun) if noun else counted(len(dropped), "entry", "entries")
-    if component == "task":
+    if component.name == "task":
         return f"({number} left out)"
-    if component == "progress":  # Its entries are all in one file, beside the spec.
+    paths = [re.sub(r":\d+$", "", item.origin) for item in dropped]
+    if component.name == "progress" and len(set(paths)) == 1:  # A file beside the spec.
         places = dropped[0].origin.rpartition("/")[2]
+    elif len(dropped) == sum(not item.protected for item in component.items) > _MOST_TITLES_IF_CUT:
+        # With no room for any of it, there is none for its titles either.
+        places = listed((path, "") for path in paths)
     else:
         places = listed(((item.origin, item.label) for item in dropped), _MOST_TITLES_IF_CUT)
     return f"({number} left out for the budget{': ' if places else ''}{places})"

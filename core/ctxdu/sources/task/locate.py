@@ -149,11 +149,11 @@ def find_task(folders: Sequence[TaskFolder], id: str, named: Path) -> tuple[Task
         raise InputError(named, f"task {id}: no such task; {nearest}")
     if len({(task_folder.path, task.id) for task_folder, task in matches}) > 1:
         candidates = "; ".join(
-            f"{task.id} in {files.shown(task_folder.path, Path())}"
+            f"{files.shown(task_folder.path, Path())} --task {task.id}"
             for task_folder, task in matches[:12]
         )
         raise InputError(
-            named, f"task {id}: ambiguous; give the whole id and its folder: {candidates}"
+            named, f"task {id}: ambiguous; name its folder and whole id, as one of: {candidates}"
         )
     task_folder, task = matches[0]
     if task_folder.layout == openspec.LAYOUT:

@@ -78,7 +78,7 @@ def read(named: Path, options: Options, request: Fields | None = None) -> Contex
 
     tokenizer = options.tokenizer or tokenizer_named(DEFAULT_TOKENIZER)
     parts = [
-        Part(f"## {title}", component, partial(left_out_for_budget, component.name))
+        Part(f"## {title}", component, partial(left_out_for_budget, component))
         for title, component in sections
     ]
     return Context(

@@ -29,6 +29,7 @@ def add_details(built: ComponentBuilder, task: Task) -> None:
         ("ID", task.id),
         ("Title", task.title),
         ("Status", status_of(task)),
+        ("Written at", task.origin),
         ("Phase", task.phase),
         ("Complexity", task.complexity or "not given"),
         ("Dependencies", ", ".join(task.depends_on) or "none"),

@@ -130,7 +130,7 @@ def test_save_writes_into_the_work_folder(ctxdu):
     ("arguments", "message"),
     [
         ("app --task TASK-033", "task TASK-033: no such task; did you mean 'TASK-003'"),
-        ("app --task TASK-00", "ambiguous; give the whole id and its folder: TASK-001 in app/"),
+        ("app --task TASK-00", "ambiguous; name its folder and whole id, as one of: app/"),
         (
             "app/limits --task x",
             "task x: not a work folder, or one with no task; looked for .tickets/",

@@ -45,6 +45,7 @@ class CopyByHand(Dialog[bool]):
         self._text = outgoing(text)
         self._reminder = reminder
         self._next_step = next_step
+        self.ends_with_compaction = False
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading):

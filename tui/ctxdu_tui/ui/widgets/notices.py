@@ -33,6 +33,10 @@ class Notices(Widget):
         self._losses = _losses(snapshot.fit)
         self._redraw()
 
+    def announce_receipt(self, result: Fit) -> None:
+        """Losses have a notice of their own, which a message would hide."""
+        self.say("" if _losses(result) else "Compacted. r shows the receipt.")
+
     def warn(self, warnings: Sequence[str]) -> None:
         """For a screen that has no snapshot."""
         self.warnings = warnings

@@ -103,6 +103,7 @@ class Copier:
                 reminder=wanted.reminder if is_last else "",
                 next_step="" if is_last else pastes[step].name,
             )
+            dialog.ends_with_compaction = len(pastes) == 1
             if not await app.push_screen_wait(dialog):
                 return
 

@@ -16,6 +16,7 @@ from ctxdu.inspection.places import Destination
 from ctxdu.model import Context
 from ctxdu_tui.ui.advice import advice_on
 from ctxdu_tui.ui.rows import View
+from ctxdu_tui.ui.screens.copy_by_hand import CopyByHand
 from ctxdu_tui.ui.screens.dialog import TextDialog
 from ctxdu_tui.ui.screens.help import help_lines
 from ctxdu_tui.ui.screens.inspector.choosing import Chooser
@@ -154,6 +155,8 @@ class Inspector(KeyedScreen):
         snapshot = message.snapshot
         self._title_bar.show(snapshot)
         self._title_bar.set_busy(self.live.is_busy)
+        if self._shown and snapshot.follows_a_compaction(self._shown):
+            self._greet_the_compaction(snapshot)
         self._shown = snapshot
         self._show_advice()
         self.query_one(BudgetBar).show(snapshot.fit)
@@ -170,6 +173,13 @@ class Inspector(KeyedScreen):
         self.query_one(KeyHints).show(*way_back, *hints_for(snapshot.fit.context))
         self.has_figures.set()
         self.call_after_refresh(self.live.note_drawn)
+
+    def _greet_the_compaction(self, snapshot: Snapshot) -> None:
+        """The command has been pasted, so the dialog that asks for that is in the way."""
+        dialog = self.app.screen
+        if isinstance(dialog, CopyByHand) and dialog.ends_with_compaction:
+            dialog.dismiss()
+        self._notices.announce_receipt(snapshot.fit)
 
     def _show_advice(self) -> None:
         if (snapshot := self._shown) is None:

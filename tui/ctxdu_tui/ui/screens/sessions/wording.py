@@ -31,7 +31,7 @@ def heading_for(feed: SessionFeed, rows: Sequence[SessionRow], is_ranking: bool)
     if not is_ranking:
         notes.append(f"by {feed.order}")
     if feed.filter:
-        notes.append(f"/{feed.filter}")
+        notes.append(f"filter: {feed.filter}")
     notes.append("all time" if feed.since == "all" else f"last {feed.since}")
     spend = feed.sessions.spend if feed.sessions and not feed.filter else spend_of(rows)
     if spend.cost is not None:
