@@ -74,13 +74,21 @@ class _Wordings:
         for phrase in needed:
             if self._leaves_its_class_unsaid(phrase):
                 self._make_room_for(phrase, fits)
+        self._say_once(needed)
         for phrase in needed:
-            if self._is_already_said(phrase):
+            if phrase not in self._repeats:
+                self._take_first_to_fit(phrase, _wordings_of(phrase), fits)
+                self._say_once(needed)
+        for phrase in by_claim:
+            if phrase.is_spare:
+                self.admit([phrase], fits)
+                self._say_once(needed)
+
+    def _say_once(self, phrases: Iterable[Phrase]) -> None:
+        for phrase in phrases:
+            if phrase not in self._repeats and self._is_already_said(phrase):
                 self._wordings.pop(phrase, None)
                 self._repeats.add(phrase)
-            elif phrase not in self._repeats:
-                self._take_first_to_fit(phrase, _wordings_of(phrase), fits)
-        self.admit([phrase for phrase in by_claim if phrase.is_spare], fits)
 
     def admit(self, phrases: Iterable[Phrase], fits: Callable[[], bool]) -> None:
         """Gives each phrase in turn as much as its fair length."""
@@ -140,9 +148,9 @@ class _Wordings:
 
     def _is_already_said(self, phrase: Phrase) -> bool:
         """As a constraint is, when the request that set it is quoted."""
-        text = clean(phrase.text)
         if not phrase.is_said_once:
             return False
+        text = clean(phrase.text)
         return any(text in said for other, said in self._wordings.items() if other != phrase)
 
     def _take_first_to_fit(

@@ -198,7 +198,10 @@ class Sections:
 
     def commands(self) -> list[Item]:
         kept = [one for one in reversed(self._work.commands) if one.id not in self.dropped]
-        lines = list(dict.fromkeys(map(self._outcome, kept)))
+        latest_runs: dict[str, Outcome] = {}
+        for one in kept:
+            latest_runs.setdefault(one.command, one)
+        lines = list(map(self._outcome, latest_runs.values()))
         return self.make.listed(lines[:_MOST_COMMANDS], handoff_order.COMMAND)
 
     def _outcome(self, outcome: Outcome) -> str:

@@ -34,7 +34,7 @@ _REFERS_BACK = re.compile(
 def requests_around_goal(work: Work, dropped: Collection[str]) -> tuple[list[str], list[str]]:
     """Those before the goal, which are background, and those since, which may refine it."""
     shown = [one for one in (work.goal, work.latest_request, work.approved) if one]
-    shown += work.decisions
+    shown += (*work.decisions, *work.constraints)
 
     def worth_showing(requests: Sequence[Request]) -> list[str]:
         texts = [

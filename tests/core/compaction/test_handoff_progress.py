@@ -306,3 +306,16 @@ def test_what_was_shipped_for_an_earlier_goal_is_said_to_be_earlier():
     log.say("That is done.")
     turn(log, "Now add a changelog page to the website", "site.py")
     assert "- Made before this goal: pull request #7\n" in handoff_of(log)
+
+
+def test_only_the_latest_run_of_a_command_is_listed():
+    log = asked()
+    log.use("Bash", {"command": "pytest"}, "1 failed", failed=True)
+    log.use("Bash", {"command": "pytest"}, "9 passed")
+    assert handoff_of(log).endswith("newest first\n- pytest → ran: 9 passed\n")
+
+
+def test_a_rule_within_a_quoted_request_is_said_once():
+    log = begun()
+    turn(log, "Go with the first. Keep the old API as it is.", "a.py")
+    assert line_of(log).count("Keep the old API") == 1
