@@ -7,6 +7,7 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.widget import Widget
 
 from ctxdu_tui.ui.look import Palette, palette_for
 
@@ -34,7 +35,11 @@ class LineView(ScrollView, can_focus=True):
 
     def redraw(self, length: int) -> None:
         self._strips.clear()
-        self.virtual_size = Size(1, length)
+        if length != self.virtual_size.height:
+            self.virtual_size = Size(1, length)
+            # On a busy machine, Textual can otherwise keep the container's old height for good.
+            if isinstance(self.parent, Widget):
+                self.parent.refresh(layout=True)
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
