@@ -78,13 +78,12 @@ def test_a_closed_pipe_is_silent():
 
 def test_ctrl_c_is_silent():
     os.mkfifo("pipe")
-    with (
-        subprocess.Popen(
-            [*COMMAND, "count", "pipe"], stderr=subprocess.PIPE, preexec_fn=heed_signals
-        ) as child,
-        Path("pipe").open("w"),
-    ):
-        child.send_signal(signal.SIGINT)
+    with subprocess.Popen(
+        [*COMMAND, "count", "pipe"], stderr=subprocess.PIPE, preexec_fn=heed_signals
+    ) as child:
+        # Python notices a signal that comes just before a read only once that read ends.
+        with Path("pipe").open("w"):
+            child.send_signal(signal.SIGINT)
         assert (child.stderr.read().strip(), child.wait()) == (b"", 130)
 
 
