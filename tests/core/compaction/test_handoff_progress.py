@@ -319,3 +319,10 @@ def test_a_rule_within_a_quoted_request_is_said_once():
     log = begun()
     turn(log, "Go with the first. Keep the old API as it is.", "a.py")
     assert line_of(log).count("Keep the old API") == 1
+
+
+def test_a_passing_test_does_not_settle_a_failed_lint():
+    log = asked()
+    log.use("Bash", {"command": "mise run lint"}, "[lint] ERROR task failed", failed=True)
+    log.use("Bash", {"command": "go test ./..."}, "ok  app 0.6s")
+    assert [error.command for error in work_of(log).errors] == ["mise run lint"]

@@ -205,9 +205,9 @@ def unresolved(turns: Sequence[Turn]) -> tuple[Outcome, ...]:
         if not (one.has_result and one.was_run):
             continue
         programs = _programs(one.command)
-        is_check = any(_CHECK.search(" ".join(program)) for program in programs)
-        # A failed test stands until it is run again. Other failures are simply worked around.
-        is_settled = was_tested if is_check else has_moved_on
+        is_check = _is_check(one.command)
+        # A failed check stands until it is run again. Other failures are simply worked around.
+        is_settled = (was_tested and "test" in one.command) if is_check else has_moved_on
         # Scripts wrap one compiler under several names, so the newer report is the one to trust.
         is_settled |= one.predates_edits and was_checked and "test" not in one.command
         says_why = is_check or _ERROR_LINE.search(one.line)
