@@ -83,3 +83,9 @@ async def test_such_a_pin_can_be_taken_off_and_its_secret_leaves_the_store():
         assert Store(path).read().pins == {"plan/Set-DB_PASSWORD-redacted-in-env"}
         await user.press("enter", "space")
     assert Store(path).read().pins == set()
+
+
+def test_a_pin_on_an_item_that_is_gone_does_not_move_to_one_that_is_all_mask(ctxdu):
+    path = write("masked.json", {"plan": ["ghp_" + "a1" * 18, "Ship it"]})
+    outcome = ctxdu("report", path, "--pin", "plan/A-step-that-was-deleted")
+    assert (outcome.status, "no item" in outcome.err) == (2, True)

@@ -10,6 +10,7 @@ from ctxdu.model.errors import CtxduError, suggestion
 ALL_REMEDIES = "all"
 _MOST_CANDIDATES_SHOWN = 8
 _MASK_IN_AN_ID = re.compile(r"-?redacted-?")
+_FEWEST_TO_RECOGNISE = 6  # Characters beside the mask. With fewer, any lost pin would match.
 _MAY_BE_CUT_SHORT = 70  # Characters. An id has a limit, so a mask can move where a long one ends.
 
 
@@ -42,10 +43,12 @@ def as_masked(ids: frozenset[str], context: Context) -> frozenset[str]:
 
 
 def _is_masked_form(new: str, old: str) -> bool:
-    first, *later = _MASK_IN_AN_ID.split(new)
-    if max(len(new), len(old)) >= _MAY_BE_CUT_SHORT or not later:
-        return old.startswith(first) and not first.endswith("/")
-    return old.startswith(first) and old.endswith(later[-1])
+    component, _, name = new.partition("/")
+    start, *_, end = _MASK_IN_AN_ID.split(name)
+    if max(len(new), len(old)) >= _MAY_BE_CUT_SHORT:
+        end = ""
+    is_recognisable = len(start + end) >= _FEWEST_TO_RECOGNISE
+    return is_recognisable and old.startswith(f"{component}/{start}") and old.endswith(end)
 
 
 def _findings(context: Context, name: str) -> Sequence[str]:
