@@ -32,6 +32,8 @@ _SHELL_READ = re.compile(
     r"(?: \| sed -n '?(?P<after>\d+,\d+)p'?)?"
 )
 _ASKING = ("askuserquestion", "request_user_input", "question", "ask_user")
+_POLLING = ("write_stdin", "bashoutput", "taskoutput")
+_PROCESS_KEYS = ("session_id", "bash_id", "shell_id", "task_id")
 _RANGE_KEYS = ("offset", "limit", "start_line", "end_line", "pages")
 
 
@@ -95,6 +97,16 @@ class ToolUse:
             return []
         asked = values.tables(values.table(self.arguments).get("questions"))
         return [values.text(one.get("question")) for one in asked]
+
+    @property
+    def is_poll(self) -> bool:
+        """It asks how a command that was started earlier is getting on."""
+        return self.name.lower() in _POLLING
+
+    @property
+    def polled_process(self) -> str:
+        given = values.table(self.arguments) if self.is_poll else {}
+        return next((str(given[key]) for key in _PROCESS_KEYS if key in given), "")
 
     @property
     def proposes_plan(self) -> bool:

@@ -1,12 +1,14 @@
 """Makes the items of a handoff, each with the cuts that a small budget may make in it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from ctxdu.items.ids import Ids
-from ctxdu.model import Count, Item, Ladder, Level, Step
+from ctxdu.model import Context, Count, Item, Ladder, Level, Step
 from ctxdu.model.text import one_line
+from ctxdu.model.work import Work
 from ctxdu.shorten.document import shorten_markdown
 from ctxdu.shorten.text import fenced, shorten_middle
 
@@ -77,6 +79,20 @@ class ItemMaker:
     def listed(self, lines: Iterable[str], cuts: Sequence[Trim]) -> list[Item]:
         """A list whose end is cut first."""
         return [self.one(bullet(line), cuts, order=-index) for index, line in enumerate(lines)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SectionWriter:
+    """What the sections of a handoff are written from."""
+
+    window: Context
+    dropped: Collection[str]
+    """The ids of the transcript's items that the user dropped."""
+    make: ItemMaker
+
+    @property
+    def _work(self) -> Work:
+        return self.window.facts.work
 
 
 def bullet(text: str) -> str:

@@ -1,16 +1,12 @@
 """The sections of a handoff that quote the agent and its subagents."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-
 from ctxdu.compaction import handoff_order
 from ctxdu.compaction.earlier_work import has_no_reply_yet
-from ctxdu.compaction.handoff_items import ItemMaker, bullet, quoted
+from ctxdu.compaction.handoff_items import SectionWriter, bullet, quoted
 from ctxdu.compaction.handoff_journal import deeds_of, earlier_moves, is_the_conclusion
 from ctxdu.compaction.requests import leans_on_reply, reply_before, reply_named, reply_taken_up
 from ctxdu.compaction.standing import calls_since_reply, is_goal_under_way
-from ctxdu.model import Context, Item
-from ctxdu.model.work import Work
+from ctxdu.model import Item
 from ctxdu.sources.transcript.work.turns import announces_more
 
 # Chosen: more than these is a log, and no longer a help.
@@ -20,17 +16,7 @@ _MOST_OF_A_REPORT = 500
 _MOST_OF_ALL_REPORTS = 1600
 
 
-@dataclass(frozen=True, kw_only=True)
-class Messages:
-    window: Context
-    dropped: Collection[str]
-    """The ids of the transcript's items that the user dropped."""
-    make: ItemMaker
-
-    @property
-    def _work(self) -> Work:
-        return self.window.facts.work
-
+class Messages(SectionWriter):
     def last_words(self) -> list[Item]:
         work = self._work
         reply = work.last_reply.strip()

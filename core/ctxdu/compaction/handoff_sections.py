@@ -1,11 +1,10 @@
 """The sections of a handoff that say what was asked, decided and done."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from ctxdu.compaction import handoff_order
 from ctxdu.compaction.earlier_work import description_of
-from ctxdu.compaction.handoff_items import ItemMaker, Trim, bullet, quoted
+from ctxdu.compaction.handoff_items import SectionWriter, Trim, bullet, quoted
 from ctxdu.compaction.old_summary import useful_part
 from ctxdu.compaction.pastes import without_pastes
 from ctxdu.compaction.requests import (
@@ -18,8 +17,8 @@ from ctxdu.compaction.standing import (
     outcome_in_words,
     state_of,
 )
-from ctxdu.model import Context, Item
-from ctxdu.model.work import Outcome, Work
+from ctxdu.model import Item
+from ctxdu.model.work import Outcome
 from ctxdu.shorten.text import fenced
 from ctxdu.sources.transcript.shell import folder_entered
 
@@ -40,17 +39,7 @@ _MOST_OF_A_REQUEST_SINCE_GOAL = 300
 _MOST_OF_A_REQUEST_WITH_PASTES = 700
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sections:
-    window: Context
-    dropped: Collection[str]
-    """The ids of the transcript's items that the user dropped."""
-    make: ItemMaker
-
-    @property
-    def _work(self) -> Work:
-        return self.window.facts.work
-
+class Sections(SectionWriter):
     def introduction(self) -> list[Item]:
         text = "Another agent session began this work. Read files again before you change them."
         return [self.make.one(text, handoff_order.INTRODUCTION)]

@@ -44,9 +44,10 @@ def _helper(since: float | None, client: str | None) -> Iterator[None]:
 def read_all(catalog: Catalog, since: float | None, client: str | None) -> None:
     """`since` and `client` are those of the catalog."""
     reading = catalog.read_changes()
+    has_a_spare_core = (os.cpu_count() or 1) > 1
     for _ in reading:
         is_cold = catalog.read_afresh >= _READ_BEFORE_DECIDING
-        if is_cold and catalog.unread >= _FEWEST_LEFT and (os.cpu_count() or 1) > 1:
+        if has_a_spare_core and is_cold and catalog.unread >= _FEWEST_LEFT:
             with _helper(since, client):
                 for _ in reading:
                     pass

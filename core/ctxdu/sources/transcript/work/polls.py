@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ctxdu.clients.events import Entry
-from ctxdu.clients.tools import ToolUse
-from ctxdu.io.values import table
 from ctxdu.sources.transcript.work.turns import TurnStep
 
 _STARTED = re.compile(
@@ -18,13 +16,7 @@ _NOTIFIED = re.compile(r"<task-id>([\w-]+)</task-id>")
 _TAGS = re.compile(
     r"<(status|exit_code|timestamp|task_\w+|retrieval_status)>[^<]*</\1>|</?(?:std\w+|output)>"
 )
-_POLLS = ("write_stdin", "bashoutput", "taskoutput")
-_PROCESS_KEYS = ("session_id", "bash_id", "shell_id", "task_id")
 _HEAD = 600  # Characters. Clients put the state of a process before its output.
-
-
-def is_poll(tool: ToolUse) -> bool:
-    return tool.name.lower() in _POLLS
 
 
 def is_still_running(result: Entry) -> bool:
@@ -55,14 +47,11 @@ def _process_of(entry: Entry) -> str:
     if entry.kind == "notice":
         notified = _NOTIFIED.search(entry.text[:_HEAD])
         return notified[1] if notified else ""
-    if entry.kind != "result" or entry.tool is None or not is_poll(entry.tool):
-        return ""
-    given = table(entry.tool.arguments)
-    return next((str(given[key]) for key in _PROCESS_KEYS if key in given), "")
+    return entry.tool.polled_process if entry.kind == "result" and entry.tool else ""
 
 
 def _output_in(entry: Entry) -> str:
     _, mark, output = entry.text.partition("\nOutput:\n")
     if mark:
         return output
-    return _TAGS.sub("", entry.text) if entry.tool and is_poll(entry.tool) else ""
+    return _TAGS.sub("", entry.text) if entry.tool and entry.tool.is_poll else ""

@@ -10,7 +10,6 @@ from ctxdu.model.work import Delegation, Outcome, Statement, Todo
 from ctxdu.sources.transcript.shell import files_written, only_looks
 from ctxdu.sources.transcript.work.outcomes import outcome_of
 from ctxdu.sources.transcript.work.paths import project_path
-from ctxdu.sources.transcript.work.polls import is_poll
 from ctxdu.sources.transcript.work.prose import key_words, sentences
 from ctxdu.sources.transcript.work.turns import NARRATION, Turn, TurnStep, paths_in
 
@@ -85,7 +84,7 @@ def last_call_has_result(turn: Turn) -> bool:
 def _last_deed(turn: Turn) -> TurnStep | None:
     """Keeping a list or waiting for a command says nothing of where the work stands."""
     for step in reversed(turn.calls):
-        if (tool := step.entry.tool) and tool.action != "plan" and not is_poll(tool):
+        if (tool := step.entry.tool) and tool.action != "plan" and not tool.is_poll:
             return step
     return None
 
