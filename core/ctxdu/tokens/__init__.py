@@ -7,11 +7,16 @@ from ctxdu.model.errors import CtxduError, suggestion
 from ctxdu.tokens import claude, openai
 
 DEFAULT_TOKENIZER = "o200k_base"
+ANY_MODEL_TOKENIZER = "conservative"
 _LONGEST_CACHED_TEXT = 20_000
 
 
 def count_chars(text: str) -> int:
     return len(text) // 4
+
+
+def _count_for_any_model(text: str) -> int:
+    return max(count(text) for count in _COUNTERS.values() if count is not _count_for_any_model)
 
 
 _COUNTERS: dict[str, Count] = {
@@ -20,7 +25,7 @@ _COUNTERS: dict[str, Count] = {
     "claude": lambda text: claude.count(text, legacy=False),
     "claude-legacy": lambda text: claude.count(text, legacy=True),
     "chars": count_chars,
-    "conservative": lambda text: max(count_chars(text), openai.count(text, "o200k_base")),
+    ANY_MODEL_TOKENIZER: _count_for_any_model,
 }
 TOKENIZER_NAMES = tuple(_COUNTERS)
 
@@ -36,10 +41,10 @@ def tokenizer_named(name: str) -> Tokenizer:
 
     # Whole bundles are counted too, and rarely twice, so few of the long texts are kept.
     short, long = lru_cache(200_000)(count_anew), lru_cache(256)(count_anew)
-    is_claude = name.startswith("claude")
+    uses_ctok = name.startswith("claude") or name == ANY_MODEL_TOKENIZER
 
     def count(text: str) -> int:
         cached = short if len(text) <= _LONGEST_CACHED_TEXT else long
-        return cached(text, is_claude and claude.has_ctok()) if text else 0
+        return cached(text, uses_ctok and claude.has_ctok()) if text else 0
 
     return Tokenizer(name, count, exact=name.endswith("_base"))

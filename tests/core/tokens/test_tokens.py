@@ -2,6 +2,7 @@ import base64
 import gzip
 import hashlib
 import struct
+from contextlib import nullcontext
 
 import pytest
 
@@ -37,10 +38,13 @@ def test_counting_in_parts_stays_exact():
     assert tokenizer_named("o200k_base").count(text) == recount(text)
 
 
-def test_conservative_is_the_larger_count():
-    count = tokenizer_named("conservative").count
-    assert count(" " * 400) == 100
-    assert count("日本語" * 10) == recount("日本語" * 10) > 7
+@pytest.mark.parametrize("text", [" " * 400, "สวัสดีครับ" * 10, "if err != nil {\n\treturn err\n}\n"])
+def test_conservative_is_the_largest_count(text):
+    others = ("o200k_base", "cl100k_base", "claude", "claude-legacy", "chars")
+    for installation in (nullcontext, claude.without_ctok):
+        with installation():
+            largest = max(tokenizer_named(name).count(text) for name in others)
+            assert tokenizer_named("conservative").count(text) == largest
 
 
 def test_claude_is_an_estimate_with_or_without_ctok(monkeypatch):
