@@ -1,30 +1,32 @@
 """Remembers recent cuts, so that a long history is not replayed from its start on every call.
 
-This is only a cache. A checkpoint is found by a digest of all that led to it, so a result is the
-same with it or without.
+This is only a cache. A checkpoint holds a record of all that led to it, and is used only for an
+equal history, so a result is the same with it or without. The record shares the history's
+strings, which makes comparing far quicker than hashing.
 """
 
 import copy
-import json
 import threading
-from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from typing import Any
 
 from ctxdu.api.cuts import Cut
 
-# Chosen: enough for many agents in one process. Each holds only the messages that were edited.
+# Chosen: enough for many agents in one process.
 _MOST_REMEMBERED = 64
+_UNCHANGING = str | bytes | int | float | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Checkpoint:
     """The state just after a cut."""
 
-    position: int = 0
-    """How many messages of the history it covers."""
+    settings: object = None
+    covered: list[Any] = field(default_factory=list)
+    """A record of the history up to the cut."""
+    pins: list[bool] = field(default_factory=list)
     kept: tuple[Any, ...] = ()
     """For each message that is left, its index in the history, or its edited form."""
     given_tokens: int = 0
@@ -32,8 +34,19 @@ class Checkpoint:
     cuts: Mapping[str, Cut] = field(default_factory=dict)
     last_cuts: tuple[Cut, ...] = ()
 
+    @property
+    def position(self) -> int:
+        return len(self.covered)
 
-_remembered: OrderedDict[bytes, Checkpoint] = OrderedDict()
+    def leads_to(self, history: list[Any], pins: list[bool], settings: object) -> bool:
+        return (
+            self.settings == settings
+            and self.covered == history[: self.position]
+            and self.pins == pins[: self.position]
+        )
+
+
+_remembered: deque[Checkpoint] = deque(maxlen=_MOST_REMEMBERED)
 _lock = threading.Lock()
 
 
@@ -42,51 +55,60 @@ def forget() -> None:
         _remembered.clear()
 
 
-class Checkpoints:
-    """Those of one history."""
-
-    def __init__(self, history: Sequence[Any], pins: Sequence[bool], settings: object) -> None:
-        self._history = history
-        digest = blake2b(_bytes_of(settings), digest_size=16)
-        self._keys = [digest.digest()]
-        for index, message in enumerate(history):
-            digest.update(_bytes_of((message, bool(pins) and pins[index])))
-            self._keys.append(digest.digest())
-
-    def latest_first(self) -> Iterator[Checkpoint]:
-        for key in reversed(self._keys):
-            with _lock:
-                if checkpoint := _remembered.get(key):
-                    _remembered.move_to_end(key)
-            if checkpoint:
-                yield checkpoint
-
-    def remember(self, checkpoint: Checkpoint) -> None:
-        with _lock:
-            _remembered[self._keys[checkpoint.position]] = checkpoint
-            if len(_remembered) > _MOST_REMEMBERED:
-                _remembered.popitem(last=False)
-
-    # Edited messages are copied in and out, because the caller is free to change what it is given.
-
-    def stored(self, messages: Sequence[Any], position: int) -> tuple[Any, ...]:
-        indexes = {id(message): n for n, message in enumerate(self._history[:position])}
-        return tuple(
-            indexes[id(message)] if id(message) in indexes else copy.deepcopy(message)
-            for message in messages
-        )
-
-    def restored(self, checkpoint: Checkpoint) -> list[Any]:
-        return [
-            self._history[entry] if isinstance(entry, int) else copy.deepcopy(entry)
-            for entry in checkpoint.kept
-        ]
+def remember(checkpoint: Checkpoint) -> None:
+    """The one that has gone unused for longest makes way."""
+    with _lock:
+        if checkpoint in _remembered:
+            _remembered.remove(checkpoint)
+        _remembered.append(checkpoint)
 
 
-def _bytes_of(value: object) -> bytes:
-    return json.dumps(value, default=_dumped, skipkeys=True).encode()
+def furthest_first() -> list[Checkpoint]:
+    with _lock:
+        return sorted(_remembered, key=lambda checkpoint: -checkpoint.position)
 
 
-def _dumped(value: Any) -> Any:
+def record_of(value: Any) -> Any:
+    """Equal to `value` as it is now, whatever its owner does to it later."""
+    if isinstance(value, _UNCHANGING):
+        return value
+    if isinstance(value, dict):
+        return {key: record_of(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [record_of(child) for child in value]
+    if isinstance(value, tuple):
+        return tuple(map(record_of, value))
+    return _RecordedObject(_dumped(value))
+
+
+@dataclass(frozen=True, eq=False)
+class _RecordedObject:
+    """An SDK's object may be neither copyable nor comparable."""
+
+    dumped: object
+
+    def __eq__(self, other: object) -> bool:
+        return self.dumped == _dumped(other)
+
+
+def _dumped(value: Any) -> object:
     """Some SDK objects leave fields out of their repr."""
     return value.model_dump() if hasattr(value, "model_dump") else repr(value)
+
+
+# Edited messages are copied in and out, because the caller is free to change what it is given.
+
+
+def stored(messages: Sequence[Any], history: Sequence[Any]) -> tuple[Any, ...]:
+    indexes = {id(message): n for n, message in enumerate(history)}
+    return tuple(
+        indexes[id(message)] if id(message) in indexes else copy.deepcopy(message)
+        for message in messages
+    )
+
+
+def restored(checkpoint: Checkpoint, history: Sequence[Any]) -> list[Any]:
+    return [
+        history[entry] if isinstance(entry, int) else copy.deepcopy(entry)
+        for entry in checkpoint.kept
+    ]

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ctxdu.api.checkpoints import Checkpoint, Checkpoints
+from ctxdu.api import checkpoints
+from ctxdu.api.checkpoints import Checkpoint, record_of
 from ctxdu.api.cuts import Cut
 from ctxdu.api.one_cut import cut_deeply
 from ctxdu.model import Tokenizer
@@ -47,7 +48,7 @@ class HistoryReplay:
         new_sizes = dict(enumerate(sizes, start=shift))
         given = start.given_tokens + sum(sizes[len(start.kept) :])
 
-        state = start
+        earlier = state = start
         tokens = request.fixed_size + sum(sizes[: len(start.kept)])
         so_far = start.given_tokens
         counted_to = start.position
@@ -61,7 +62,13 @@ class HistoryReplay:
             if tokens > self.budget:
                 is_all_read = state is start and point == len(self.history)
                 over = request if is_all_read else self._request(self._messages_at(state, point))
+                earlier = state
                 state, tokens = self._cut(over, state, point, so_far)
+        # The last cut may prove to be in the middle of a turn. More than these two would push
+        # out the checkpoints of other histories.
+        for checkpoint in (earlier, state):
+            if checkpoint.position:
+                checkpoints.remember(checkpoint)
 
         messages = self._messages_at(state, len(self.history))
         final = request if state is start else self._request(messages)
@@ -76,14 +83,18 @@ class HistoryReplay:
         )
 
     @cached_property
-    def _checkpoints(self) -> Checkpoints:
-        pins = [bool(self.pin(message)) for message in self.history] if self.pin else []
-        settings = (self.settings, self.budget, self.tokenizer.name)
-        return Checkpoints(self.history, pins, settings)
+    def _pins(self) -> list[bool]:
+        return [bool(self.pin(message)) for message in self.history] if self.pin else []
+
+    @property
+    def _all_settings(self) -> object:
+        return (self.budget, self.tokenizer.name, self.settings)
 
     def _resume(self) -> tuple[Checkpoint, ModelRequest]:
         """The latest cut of this history that is remembered, and all that follows it."""
-        for checkpoint in self._checkpoints.latest_first():
+        for checkpoint in checkpoints.furthest_first():
+            if not checkpoint.leads_to(self.history, self._pins, self._all_settings):
+                continue
             request = self._request(self._messages_at(checkpoint, len(self.history)))
             # What was the end of the history then may since have become the middle of a turn.
             is_at_the_end = checkpoint.position == len(self.history)
@@ -106,17 +117,19 @@ class HistoryReplay:
             earlier = cuts.get(cut.id)
             cuts[cut.id] = replace(cut, saving=cut.saving + earlier.saving) if earlier else cut
         after = Checkpoint(
-            position=point,
-            kept=self._checkpoints.stored(result.messages, point),
+            settings=record_of(self._all_settings),
+            covered=before.covered + record_of(self.history[before.position : point]),
+            pins=self._pins[:point],
+            kept=checkpoints.stored(result.messages, self.history[:point]),
             given_tokens=given_tokens,
             cuts=cuts,
             last_cuts=tuple(result.cuts),
         )
-        self._checkpoints.remember(after)
         return after, result.tokens
 
     def _messages_at(self, checkpoint: Checkpoint, point: int) -> list[Any]:
-        return self._checkpoints.restored(checkpoint) + self.history[checkpoint.position : point]
+        kept = checkpoints.restored(checkpoint, self.history)
+        return kept + self.history[checkpoint.position : point]
 
     def _request(self, messages: list[Any]) -> ModelRequest:
         return ModelRequest(self.settings | {"messages": messages}, "fit_messages", self.tokenizer)
