@@ -16,7 +16,8 @@ _ITEM = "ctxdu_item"
 
 def show(message: ai.ModelMessage) -> list[Json]:
     role = "assistant" if isinstance(message, ai.ModelResponse) else "user"
-    blocks = views.show_all(list[Any](message.parts), _show_part)
+    show_part = _show_reply_part if role == "assistant" else _show_part
+    blocks = views.show_all(list[Any](message.parts), show_part)
     return [{"role": role, "content": blocks}] if blocks else []
 
 
@@ -48,6 +49,11 @@ def standing_texts(history: Sequence[ai.ModelMessage]) -> Iterator[str]:
 
 def _as_text(value: object) -> str:
     return value if isinstance(value, str) else to_json(value, fallback=str).decode()
+
+
+def _show_reply_part(part: Any) -> list[Json]:
+    """A kind that is new to ctxdu counts whole, and goes only with its turn."""
+    return _show_part(part) or [{"type": "unknown", "value": _as_text(part)}]
 
 
 def _show_part(part: Any) -> list[Json]:

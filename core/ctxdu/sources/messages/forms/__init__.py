@@ -13,6 +13,7 @@ from ctxdu.sources.messages.forms import (
     responses,
     tools,
 )
+from ctxdu.sources.messages.forms.rest import read_rest
 from ctxdu.sources.messages.places import Place, plain
 
 _LIST_KEYS = ("messages", "input", "contents")
@@ -55,6 +56,8 @@ def read_body(found: Collector, body: dict[str, Any]) -> None:
         _read_message(found, message, at)
         if len(found.pieces) == before:
             found.text("", at, ())
+            if "content" not in message and "parts" not in message:
+                read_rest(found, message, at)
 
 
 def _read_system(found: Collector, system: Any, at: Place) -> None:

@@ -5,9 +5,11 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import media
+from ctxdu.sources.messages.forms.rest import read_media_and_words, read_rest
 from ctxdu.sources.messages.places import Place, compact, plain
 
 SIGNED_THINKING = ("thinking", "redacted_thinking")
+_PLAIN_TEXT = ("text", "input_text", "output_text")
 
 
 def read_content(found: Collector, content: Any, unit: Place, at: Place) -> None:
@@ -26,7 +28,7 @@ def read_result(found: Collector, content: Any, unit: Place, at: Place) -> None:
     """A result as a provider takes it, where a list is always one of blocks."""
     content = plain(content)
     if media.is_media(content):
-        media.read_media(found, content, unit)
+        read_media_and_words(found, content, unit)
     elif isinstance(content, list) and content:
         read_content(found, content, unit, at)
     else:
@@ -57,16 +59,22 @@ def read_block(found: Collector, block: Any, unit: Place, at: Place) -> None:
         read_thinking(found, block, unit)
     elif isinstance(block.get("text"), str):
         found.text(block["text"], unit, (*at, "text"))
+        if kind not in _PLAIN_TEXT:
+            read_rest(found, block, unit, "text")
     elif kind == "text" and "content" in block:
         found.text(block["content"], unit, (*at, "content"))
     elif kind == "document" and values.table(block.get("source")).get("type") == "text":
         found.text(block["source"].get("data"), unit, (*at, "source", "data"))
+        read_rest(found, block, unit, "source")
     elif kind == "document" and values.table(block.get("source")).get("type") == "content":
         media.read_sealed(found, kind, block["source"].get("content"), unit)
+        read_rest(found, block, unit, "source")
     elif kind.endswith("tool_use"):
         # The provider ran its own tools with these very arguments, so they are left alone.
         slot = (*at, "input") if kind == "tool_use" else ()
         found.call(block.get("id"), block.get("name"), block.get("input"), unit, slot)
+        if kind != "tool_use":
+            read_rest(found, block, unit, "input", "server_name")
     elif kind == "tool_result":
         found.answer(block.get("tool_use_id"), failed=bool(block.get("is_error")))
         read_result(found, block.get("content"), unit, (*at, "content"))
@@ -75,13 +83,14 @@ def read_block(found: Collector, block: Any, unit: Place, at: Place) -> None:
         found.answer(block.get("tool_use_id"), failed=bool(block.get("is_error")), role=role)
         media.read_sealed(found, kind, block.get("content"), unit)
         _read_references(found, block.get("content"), unit)
+        read_rest(found, block, unit, "content")
         found.speak_as(role)
     elif kind == "tool_reference":
         _read_reference(found, block, unit)
     elif kind == "compaction":
         read_compaction(found, values.text(block.get("content")), unit)
     elif media.is_media(block):
-        media.read_media(found, block, unit)
+        read_media_and_words(found, block, unit)
     else:
         media.read_sealed(found, kind, block, unit)
 

@@ -5,6 +5,7 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import blocks
+from ctxdu.sources.messages.forms.rest import read_rest
 from ctxdu.sources.messages.places import Place, plain
 
 
@@ -33,6 +34,9 @@ def read_reasoning(found: Collector, message: dict[str, Any], at: Place) -> None
         if text := values.text(message.get(key)):
             found.reasoning(text, (*at, key), (*at, key))
             return
+    for detail in values.tables(message.get("reasoning_details")):
+        if text := values.text(detail.get("text") or detail.get("summary")):
+            found.opaque("reasoning", text, at, id_word="rest")
 
 
 def _read_calls(found: Collector, message: dict[str, Any], at: Place) -> None:
@@ -45,6 +49,7 @@ def _read_calls(found: Collector, message: dict[str, Any], at: Place) -> None:
         key, field = ("custom", "input") if call.get("custom") else ("function", "arguments")
         inner = values.table(plain(call.get(key)))
         found.call(call.get("id"), inner.get("name"), inner.get(field), at, (*place, key, field))
+        read_rest(found, call, at, key, "extra_content", "provider_specific_fields")
 
 
 def _read_other_replies(found: Collector, message: dict[str, Any], at: Place) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import blocks, media
+from ctxdu.sources.messages.forms.rest import read_rest
 from ctxdu.sources.messages.places import Place, plain
 
 # Gemini's REST API spells its keys one way, and its Python SDK the other.
@@ -89,4 +90,7 @@ def _read_gemini_response(found: Collector, reply: dict[str, Any], unit: Place, 
             slot = (*slot, key)
     found.text(response, unit, slot)
     for part, _ in found.entries(reply.get("parts"), (*at, "parts")):
-        media.read_media(found, values.table(part.get(_key_in(part, _MEDIA_KEYS))), unit)
+        if key := _key_in(part, _MEDIA_KEYS):
+            media.read_media(found, values.table(part[key]), unit)
+        else:
+            read_rest(found, part, unit)

@@ -5,6 +5,7 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import blocks, media
+from ctxdu.sources.messages.forms.rest import read_rest
 from ctxdu.sources.messages.places import Place, plain
 
 _USER_PARTS = ("user-prompt", "retry-prompt", "retry-feedback")
@@ -57,6 +58,8 @@ def _read_request_part(found: Collector, part: dict[str, Any], at: Place) -> Non
     else:
         # It has a schema, which a shorter form might not meet.
         media.read_sealed(found, kind, content, at)
+    if kind not in (*_USER_PARTS, "system-prompt", "tool-return"):
+        read_rest(found, part, at, "content")
 
 
 def _read_response_part(found: Collector, part: dict[str, Any], at: Place) -> None:
@@ -79,6 +82,7 @@ def _read_response_part(found: Collector, part: dict[str, Any], at: Place) -> No
         media.read_media(found, content, at)
     else:
         media.read_sealed(found, kind, content, at)
+        read_rest(found, part, at, "content")
 
 
 def _read_thinking(found: Collector, part: dict[str, Any], at: Place) -> None:

@@ -5,9 +5,10 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import blocks, media
+from ctxdu.sources.messages.forms.rest import read_rest
 from ctxdu.sources.messages.places import Place, plain
 
-_ARGUMENT_KEYS = ("arguments", "input", "action", "actions", "operation")
+_ARGUMENT_KEYS = ("arguments", "input", "action", "actions", "operation", "code")
 
 
 def read_item(found: Collector, item: dict[str, Any], at: Place) -> None:
@@ -53,6 +54,7 @@ def _read_call(found: Collector, kind: str, item: dict[str, Any], at: Place) -> 
     # The arguments of a built-in tool have a schema that a shorter form might not meet.
     slot = (*at, key) if kind in ("function_call", "custom_tool_call") else ()
     found.call(item.get("call_id") or item.get("id"), tool, plain(item.get(key)), at, slot)
+    read_rest(found, item, at, key)
 
 
 def _read_output(found: Collector, kind: str, item: dict[str, Any], at: Place) -> None:
@@ -64,6 +66,7 @@ def _read_output(found: Collector, kind: str, item: dict[str, Any], at: Place) -
     found.answer(call_id, failed=item.get("status") == "failed")
     if "output" in item:
         blocks.read_result(found, output, at, (*at, "output"))
+        read_rest(found, item, at, "output")
     else:
         media.read_sealed(found, kind, item, at)
 
