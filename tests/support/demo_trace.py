@@ -118,13 +118,15 @@ STEPS = [
 
 def record(trace: Path) -> None:
     history = [{"role": "user", "content": REQUEST}]
-    fit_messages(history, BUDGET, system=SYSTEM, tools=TOOLS, trace=trace)
+    fit_messages(history, BUDGET, system=SYSTEM, tools=TOOLS, tokenizer="o200k_base", trace=trace)
     for number, (words, name, arguments, output) in enumerate(STEPS):
         call = {"type": "tool_use", "id": f"call_{number}", "name": name, "input": arguments}
         result = {"type": "tool_result", "tool_use_id": call["id"], "content": output}
         history.append({"role": "assistant", "content": [{"type": "text", "text": words}, call]})
         history.append({"role": "user", "content": [result]})
-        fit_messages(history, BUDGET, system=SYSTEM, tools=TOOLS, trace=trace)
+        fit_messages(
+            history, BUDGET, system=SYSTEM, tools=TOOLS, tokenizer="o200k_base", trace=trace
+        )
 
 
 if __name__ == "__main__":

@@ -8,10 +8,10 @@ from typing import Any
 from ctxdu.api.cuts import Cut
 from ctxdu.api.replaying import HistoryReplay
 from ctxdu.api.tracing import record_messages
-from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.model import Tokenizer
 from ctxdu.model.errors import CtxduError
-from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
+from ctxdu.sources.messages.provider import tokenizer_for_request
+from ctxdu.tokens import tokenizer_named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +46,12 @@ def fit_messages(
 
     `system` and `tools` count toward the budget, and are never cut. A message for which `pin`
     returns true is kept whole. `trace` names a file that records each call. `model` picks the
-    tokenizer, and the provider's rules for thinking blocks.
+    tokenizer, and the provider's rules for thinking blocks. Without it the form of the messages
+    picks the tokenizer, and where that does not tell, the budget holds under every one.
     """
     history = _checked_messages(messages)
     budget = _checked_budget(budget)
-    counter = _tokenizer(tokenizer, model)
+    counter = _tokenizer(tokenizer, model, history)
     settings = {"system": system, "tools": tools, "model": model}
     replay = HistoryReplay(
         history=history,
@@ -99,10 +100,10 @@ def _checked_budget(budget: int) -> int:
     return int(budget)
 
 
-def _tokenizer(name: str | None, model: str | None) -> Tokenizer:
-    if name is None and model:
-        return tokenizer_for_model(model)
+def _tokenizer(name: str | None, model: str | None, history: list[Any]) -> Tokenizer:
+    if not name:
+        return tokenizer_for_request({"model": model, "messages": history})
     try:
-        return tokenizer_named(name or DEFAULT_TOKENIZER)
+        return tokenizer_named(name)
     except CtxduError as error:
         raise ValueError(str(error)) from None

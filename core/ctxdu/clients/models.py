@@ -63,6 +63,10 @@ def _families_of(model: str) -> list[ModelFamily]:
     return [family for family in _FAMILIES if re.search(family.pattern, spelled)]
 
 
+def is_known_model(model: str) -> bool:
+    return bool(_families_of(model))
+
+
 def tokenizer_for_model(model: str) -> Tokenizer:
     """The model's tokenizer, or the default one as an estimate where ctxdu has none for it."""
     for family in _families_of(model):

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import ctxdu
+from ctxdu.clients.models import is_known_model
+from ctxdu.tokens import ANY_MODEL_TOKENIZER
 
 Json = dict[str, Any]
 
@@ -36,12 +38,14 @@ class Fitter:
         model: str | None,
         pin: Callable[[Json], bool] | None,
     ) -> list[Json]:
+        # A framework has one form for all providers, so only the model can say whose this is.
+        by_default = None if is_known_model(model or "") else ANY_MODEL_TOKENIZER
         fitted = ctxdu.fit_messages(
             messages,
             self.budget,
             system=system or None,
             tools=tools or None,
-            tokenizer=self.tokenizer,
+            tokenizer=self.tokenizer or by_default,
             pin=pin,
             trace=self.trace,
             model=model,

@@ -6,6 +6,11 @@ import struct
 
 DEFAULT_PIXELS = (1092, 1092)
 _JPEG_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_PIXELS_A_TOKEN_AND_MOST_TOKENS = {
+    "claude": (750, 4784),
+    "claude-legacy": (750, 1600),
+    "conservative": (750, 4784),
+}
 _HEADER_CHARACTERS = 256
 _JPEG_HEADER_CHARACTERS = 400_000  # A JPEG's size comes after its metadata and thumbnail.
 
@@ -61,7 +66,5 @@ def _from_header(data: bytes) -> tuple[int, int] | None:
 def image_tokens(pixels: tuple[int, int] | None, tokenizer: str) -> int:
     """An estimate for the family of models that uses this tokenizer."""
     width, height = pixels or DEFAULT_PIXELS
-    per_token, most = {"claude": (750, 4784), "claude-legacy": (750, 1600)}.get(
-        tokenizer, (850, 3000)
-    )
+    per_token, most = _PIXELS_A_TOKEN_AND_MOST_TOKENS.get(tokenizer, (850, 3000))
     return min(most, math.ceil(width * height / per_token))

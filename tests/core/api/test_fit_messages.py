@@ -84,7 +84,7 @@ def sent_text(messages, budget=4000, **more):
 
 def test_a_history_that_fits_comes_back_as_it_was():
     history = conversation(reads=3)
-    fitted = ctxdu.fit_messages(history, size(history, "o200k_base"))
+    fitted = ctxdu.fit_messages(history, size(history, "claude"))
     assert (fitted.messages, fitted.cuts, fitted.shortfall) == (history, [], 0)
 
 
@@ -113,7 +113,7 @@ def test_what_is_superseded_goes_before_what_is_older():
     again = step(3, "Read", {"file_path": "src/part_2.py"}, source_of(2, 201))
     first = step(2, "Read", {"file_path": "src/part_2.py"}, source_of(2, 200))
     history = conversation(reading(1), first, again, reading(4), reads=0)
-    fitted = ctxdu.fit_messages(history, size(history, "o200k_base") - 1)
+    fitted = ctxdu.fit_messages(history, size(history, "claude") - 1)
     assert [(cut.id, cut.reason) for cut in fitted.cuts] == [("result/call2", "read again later")]
 
 

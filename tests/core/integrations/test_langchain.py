@@ -71,7 +71,9 @@ def send(middleware, messages, **fields):
 
 @pytest.mark.parametrize("in_event_loop", [False, True], ids=["sync", "async"])
 def test_an_agent_works_through_a_long_incident(in_event_loop):
-    seen, history = run_agent(FitMiddleware(run.BUDGET), in_event_loop=in_event_loop)
+    seen, history = run_agent(
+        FitMiddleware(run.BUDGET, tokenizer="o200k_base"), in_event_loop=in_event_loop
+    )
     run.assert_fitted_well([as_request(messages) for messages in seen])
     assert history[-1].text == run.ANSWER
     assert history[2].text == run.log_of(0)

@@ -37,7 +37,7 @@ def run_agent(input_filter, steps=run.STEPS, **fields):
 
 
 def test_an_agent_works_through_a_long_incident():
-    requests, result = run_agent(FitInputFilter(run.BUDGET))
+    requests, result = run_agent(FitInputFilter(run.BUDGET, tokenizer="o200k_base"))
     run.assert_fitted_well(requests)
     assert result.final_output == run.ANSWER
     assert result.to_input_list()[2]["output"] == run.log_of(0)

@@ -63,7 +63,9 @@ def send(capability, history, prompt=None):
 
 @pytest.mark.parametrize("given_as", ["instructions", "system_prompt"])
 def test_an_agent_works_through_a_long_incident(given_as):
-    seen, result = run_agent(FitHistory(run.BUDGET), **{given_as: run.SYSTEM})
+    seen, result = run_agent(
+        FitHistory(run.BUDGET, tokenizer="o200k_base"), **{given_as: run.SYSTEM}
+    )
     run.assert_fitted_well([as_request(*request) for request in seen])
     assert result.output == run.ANSWER
 

@@ -4,14 +4,14 @@ import contextlib
 import re
 from typing import Any
 
-from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.io import values
 from ctxdu.io.parsing import parse_json
 from ctxdu.model import Context
 from ctxdu.model.errors import InputError
 from ctxdu.model.options import Options
 from ctxdu.sources.messages import spans
-from ctxdu.sources.messages.forms import langchain, model_of, pydantic_ai
+from ctxdu.sources.messages.forms import langchain, pydantic_ai
+from ctxdu.sources.messages.provider import tokenizer_for_request
 from ctxdu.sources.offer import Offer
 
 _LIST_OF_MAPS = re.compile(r"\s*\[\s*\{")
@@ -69,6 +69,6 @@ def read(data: Any, name: str, options: Options) -> Context:
     from ctxdu.sources.messages.pruning import context_of
     from ctxdu.sources.messages.request import ModelRequest
 
-    tokenizer = options.tokenizer or tokenizer_for_model(model_of(data))
+    tokenizer = options.tokenizer or tokenizer_for_request(data)
     request = ModelRequest(data, name, tokenizer)
     return context_of(request)
