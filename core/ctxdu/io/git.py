@@ -17,22 +17,49 @@ _LARGEST_BLOB = 8 * MEGABYTE
 _SYMLINK = "120000"
 # A name that this system forbids, or that differs from another only in case.
 _IMPOSSIBLE_NAME = (errno.EINVAL, errno.EILSEQ, errno.EEXIST, errno.ENOTDIR)
+# A repository's settings can name programs to run: a monitor, hooks, and ways to fetch.
+_RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+_FETCH_NOTHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+# In a commit hook these name the hook's own repository, relative to another folder.
+_OF_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 
 
 def _git(folder: Path, *arguments: str, given: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
-    # In a commit hook these name the hook's own repository, relative to another folder.
-    environment = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_INDEX_FILE")}
-    command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *arguments]
+    environment = {k: v for k, v in os.environ.items() if k not in _OF_ANOTHER_REPOSITORY}
     try:
         return subprocess.run(
-            command,
+            ["git", "-C", str(folder), *_RUN_NOTHING, *arguments],
             input=given,
             capture_output=True,
             check=False,
-            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
+            env=environment | _FETCH_NOTHING,
         )
     except OSError as error:
         raise CtxduError("git is not installed") from error
+
+
+def _answer(root: Path, *arguments: str) -> str:
+    """Empty if git has none, or is not installed."""
+    with contextlib.suppress(CtxduError):
+        return os.fsdecode(_git(root, *arguments).stdout).removesuffix("\n")
+    return ""
+
+
+def exclude_files(root: Path) -> tuple[Path, Path]:
+    """The user's file of ignore patterns, and then the repository's, which overrides it."""
+    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    users = _answer(root, "config", "--path", "core.excludesFile") or settings / "git/ignore"
+    own = _answer(root, "rev-parse", "--git-path", "info/exclude") or ".git/info/exclude"
+    return root / users, root / own
+
+
+def ignores_case(root: Path) -> bool:
+    return _answer(root, "config", "--bool", "core.ignoreCase") == "true"
+
+
+def tracked_despite_patterns(root: Path) -> list[Path]:
+    names = _answer(root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+    return [Path(name) for name in names.split("\0") if name]
 
 
 def is_ignored(path: Path) -> bool:
@@ -55,10 +82,20 @@ def as_of(path: Path, ref: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch).resolve() / root.name
         (copy / ".git").mkdir(parents=True)
+        _track(listing.stdout, copy)
         _write_blobs(root, listing.stdout, copy)
         there = copy / folder.resolve().relative_to(root)
         there.mkdir(parents=True, exist_ok=True)
         yield there if path.is_dir() else there / path.name
+
+
+def _track(listing: bytes, copy: Path) -> None:
+    """What a commit holds is tracked, so no ignore pattern may hide it in the copy."""
+    names = (entry.partition(b"\t")[2] for entry in listing.split(b"\0") if entry)
+    # Only the names are ever asked for, so any object id will do.
+    entries = b"".join(b"100644 %s\t%s\0" % (b"1" * 40, name) for name in names)
+    _git(copy, "init", "--template=", "--object-format=sha1")
+    _git(copy, "update-index", "-z", "--index-info", given=entries)
 
 
 def _write_blobs(root: Path, listing: bytes, copy: Path) -> None:

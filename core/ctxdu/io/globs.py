@@ -3,13 +3,17 @@
 import os
 import re
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxdu.io import files
 from ctxdu.model.amounts import counted
+from ctxdu.model.errors import InputError
+
+if TYPE_CHECKING:
+    from ctxdu.io.gitignore import IsIgnored
 
 _WILDCARD = re.compile(r"[*?[]")
 _ANY_FOLDERS = "**"
@@ -18,9 +22,6 @@ _INSTALLED = files.SKIPPED_FOLDERS | {
     "bower_components", "site-packages", "venv", ".tox", ".mypy_cache", ".pytest_cache",
     ".ruff_cache", ".next", ".hg", ".svn",
 }  # fmt: skip
-
-# Whether to pass over a path, given whether it is a folder.
-IsIgnored = Callable[[Path, bool], bool]
 
 
 @dataclass
@@ -43,26 +44,27 @@ def expand(pattern: str, base: Path, *, with_ignored: bool = False) -> Matches:
     return search.run(start)
 
 
-def _ignored_below(start: Path, base: Path) -> IsIgnored:
-    """A glob that starts in an ignored folder names it, so nothing there is ignored."""
-    from ctxdu.io.gitignore import GitIgnore
-
-    start = _absolute(start)
-    root = files.up_to_repository(start)[-1]
-    if root.is_relative_to(_absolute(base)) and not files.stamp(root / ".git"):
-        root = files.up_to_repository(_absolute(base))[-1]
-    ignore = GitIgnore(root)
-    if any(map(ignore.hides_folder, files.down_from(root, start))):
-        return lambda path, is_folder: False
-    return lambda path, is_folder: ignore.hides(_absolute(path), is_folder=is_folder)
+def files_below(folder: Path, base: Path, problems: list[InputError] | None = None) -> Matches:
+    """What `files.walk` finds, less what git ignores."""
+    is_ignored = _ignored_below(folder, base)
+    found = list(files.walk(folder, problems))
+    kept = [path for path in found if not is_ignored(path, False)]
+    left_out = len(found) - len(kept)
+    return Matches(kept, [_left_out(left_out)] if left_out else [])
 
 
-def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100 - git goes by a link's name, not its target
+def _ignored_below(start: Path, base: Path) -> "IsIgnored":
+    from ctxdu.io.gitignore import ignored_below  # Most sources never need it.
+
+    return ignored_below(start, base)
+
+
+def _left_out(number: int) -> str:
+    return f"left out {counted(number, 'file')} that git ignores"
 
 
 class _Search:
-    def __init__(self, parts: tuple[str, ...], is_ignored: IsIgnored | None) -> None:
+    def __init__(self, parts: tuple[str, ...], is_ignored: "IsIgnored | None") -> None:
         self._parts = parts
         self._is_ignored = is_ignored
         self._found = Matches()
@@ -86,7 +88,7 @@ class _Search:
                 visited.add((real, position))
                 self._look_in(folder, position)
         if self._ignored_files:
-            found.notes.append(f"left out {counted(self._ignored_files, 'file')} in .gitignore")
+            found.notes.append(_left_out(self._ignored_files))
         found.paths.sort(key=files.natural_order)
         return found
 

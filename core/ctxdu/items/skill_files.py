@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxdu.io import files
+from ctxdu.io import files, globs
 from ctxdu.io.yaml_data import FrontMatter, split_front_matter
 from ctxdu.items.skills import Skill
 from ctxdu.model.errors import InputError
@@ -33,7 +33,9 @@ def read_skills(path: Path, base: Path, warnings: list[str]) -> Iterator[Skill]:
         yield _read_skill(path, files.read_text(path), base, warnings)
         return
     problems: list[InputError] = []
-    for file in filter(is_skill_file, files.walk(path, problems)):
+    found = globs.files_below(path, base, problems)
+    warnings += (f"{files.shown(path, base)} {note}" for note in found.notes)
+    for file in filter(is_skill_file, found.paths):
         try:
             text = files.read_text(file)
         except InputError as problem:

@@ -55,7 +55,7 @@ def test_a_linked_folder_is_visited_once_and_loops_end():
 
 def test_a_context_file_warns_of_what_its_glob_missed(ctxdu, monkeypatch):
     write("p/ctxdu.yaml", 'working_memory: "**/*.ts"\n')
-    assert "left out 2 files in .gitignore" in ctxdu("report", "p/ctxdu.yaml").err
+    assert "left out 2 files that git ignores" in ctxdu("report", "p/ctxdu.yaml").err
     monkeypatch.setattr(globs, "_MOST_FOLDERS", 1)
     assert "stopped after 1 folders" in ctxdu("report", "p/ctxdu.yaml").err
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files, git
-from ctxdu.io.gitignore import GitIgnore
+from ctxdu.io.gitignore import ignored_below
 from ctxdu.io.settings_files import parse_settings
 from ctxdu.model.errors import InputError
 
@@ -181,11 +181,7 @@ class Site:
 
     def below(self, *names: str) -> Iterator[Path]:
         """Files of these names in the folders further down, which load only when visited."""
-        ignore = GitIgnore(self.root)
-        if any(ignore.hides_folder(folder) for folder in self.chain):
-            # The user chose a folder that git ignores. That must not hide all that is in it.
-            ignore = GitIgnore(self.folder)
-        return files.named_below(self.folder, names, is_hidden=ignore.hides_folder)
+        return files.named_below(self.folder, names, ignored_below(self.folder, self.root))
 
 
 def _is_local(path: Path) -> bool:

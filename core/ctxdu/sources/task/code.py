@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ctxdu.io import files, globs
+from ctxdu.io.gitignore import ignored_below
 from ctxdu.items.code import file_ladder, named_steps
 from ctxdu.model import Component, Count, Ladder, Level, Rank, Step
 from ctxdu.model.errors import InputError
@@ -140,7 +141,9 @@ def _paths(folder: TaskFolder, task: Task, notes: list[str]) -> Iterator[tuple[P
         is_found = matches or is_own_document or files.stamp(folder.root / spelled)
         if is_bare and not is_found:
             # A bare name stands for the one file of that name, wherever it is.
-            namesakes = list(files.named_below(folder.root, (spelled,)))
+            is_ignored = ignored_below(folder.root, folder.root)
+            found = files.named_below(folder.root, (spelled,), is_ignored)
+            namesakes = [path for path in found if not is_ignored(path, False)]
             matches = namesakes if len(namesakes) == 1 else []
         if matches:
             yield from ((path, files.shown(path, folder.root)) for path in matches)

@@ -4,9 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ctxdu.io import files
+from ctxdu.io.gitignore import IsIgnored, ignored_below
 from ctxdu.items.code import parsed_code
 from ctxdu.model.errors import InputError
 from ctxdu.shorten.code import Code
@@ -27,6 +29,10 @@ class Codebase:
     root: Path
     _codes: dict[Path, Code | None] = field(default_factory=dict)
 
+    @cached_property
+    def _is_ignored(self) -> IsIgnored:
+        return ignored_below(self.root, self.root)
+
     def refusal(self, path: Path) -> str:
         """Why a path is listed but not read, if it is."""
         real = Path(os.path.realpath(path))
@@ -35,7 +41,9 @@ class Codebase:
         if is_environment_file(path) or is_environment_file(real):
             return "environment file, not read"
         if files.is_folder(path):
-            names = [p.name for p in files.children(path) if p.name not in files.SKIPPED_FOLDERS]
+            is_ignored = ignored_below(path, self.root)
+            inside = (p for p in files.children(path) if not is_ignored(p, files.is_folder(p)))
+            names = [p.name for p in inside if p.name not in files.SKIPPED_FOLDERS]
             more = ", …" if len(names) > _MOST_LISTED else ""
             return f"folder, holding {', '.join(names[:_MOST_LISTED]) or 'nothing'}{more}"
         return "" if files.is_file(path) else ABSENT
@@ -62,6 +70,8 @@ class Codebase:
         for found in imports_of(code.text, code.language.name, path, self.root):
             target = Path(os.path.normpath(found.path))
             names = _names_in_both(wanted, found.names)
+            if self._is_ignored(target, False):
+                continue
             if names == frozenset() or not (inner := self.code(target)):
                 continue
             yield Import(target, names)

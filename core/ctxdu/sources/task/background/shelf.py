@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from ctxdu.io import files
+from ctxdu.io import files, globs
+from ctxdu.io.gitignore import ignored_below
 from ctxdu.model.errors import InputError
 from ctxdu.sources.task.background.passages import Passage, prose_passages, schema_passages
 from ctxdu.sources.task.codebase import is_environment_file
@@ -68,13 +69,17 @@ def _beside_the_tasks(folder: TaskFolder) -> Iterator[Path]:
         return
     homes = [home for home in (folder.path, folder.path / "spec") if files.is_folder(home)]
     for home in homes:
+        is_ignored = ignored_below(home, folder.root)
         for path in files.children(home):
+            if is_ignored(path, False):
+                continue
             if path.suffix.lower() == ".md" and _PLANS.search(path.name) and files.is_file(path):
                 yield path
     places = [home / name for home in homes for name in _SUBFOLDERS]
     for place in [*places, *(folder.root / name for name in _PROJECT_WIDE)]:
         if files.is_folder(place):
-            visible = [path for path in files.walk(place) if not path.name.startswith(".")]
+            found = globs.files_below(place, folder.root).paths
+            visible = [path for path in found if not path.name.startswith(".")]
             yield from visible[:_MOST_FILES]
         elif files.is_file(place):
             yield place
