@@ -13,6 +13,7 @@ from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.options import STDIN
 from ctxdu.model.text import well_formed
 from ctxdu.outputs.masking import outgoing
+from ctxdu_tui.build_logs import inert
 from ctxdu_tui.exit_status import TERMINAL_CLOSED
 from ctxdu_tui.safe_text import safe, safe_line
 
@@ -55,17 +56,30 @@ def note(text: str) -> None:
         print(safe(outgoing(text)), file=sys.stderr)
 
 
+def note_line(text: str) -> None:
+    """For a note that holds a name. It stays one line, and is no command to a CI service."""
+    note(inert(safe_line(outgoing(text))))
+
+
 def warn(text: str) -> None:
-    note(f"warning: {safe_line(text)}")
+    note_line(f"warning: {text}")
 
 
 def complain(text: str) -> None:
-    note(f"ctxdu: {safe_line(text)}")
+    note_line(f"ctxdu: {text}")
 
 
 def has_piped_input() -> bool:
     with contextlib.suppress(OSError, ValueError, AttributeError):
         return stat.S_ISFIFO(os.fstat(sys.stdin.fileno()).st_mode)
+    return False
+
+
+def is_standard_input(path: Path) -> bool:
+    """Whether the shell opened this file for `<`."""
+    with contextlib.suppress(OSError, ValueError, AttributeError):
+        status = os.fstat(sys.stdin.fileno())
+        return stat.S_ISREG(status.st_mode) and os.path.samestat(status, path.stat())
     return False
 
 

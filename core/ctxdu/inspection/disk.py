@@ -1,6 +1,6 @@
 """Plain text, folders and the system's own ways, for commands that need no `Context`."""
 
-from collections.abc import Iterable
+import os
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,7 +14,6 @@ __all__ = [
     "WORKING_FOLDER_IS_GONE",
     "decode",
     "describe",
-    "is_one_of",
     "platforms",
     "read_stream",
     "read_text",
@@ -30,12 +29,7 @@ def read_stream(stream: BinaryIO, name: str) -> str:
 
 
 def save_as_new(path: Path, text: str) -> None:
-    """Writes a file, but never over one that exists."""
-    if files.stamp(path) is not None:
+    """Writes a file, but never over one that exists, nor through a link that leads nowhere yet."""
+    if os.path.lexists(path):
         raise InputError(path, "it exists already; choose another name")
     write_atomically(path, text)
-
-
-def is_one_of(path: Path, others: Iterable[Path]) -> bool:
-    """Whether `path` is one of these files, under any name."""
-    return any(files.is_file(other) and other.resolve() == path.resolve() for other in others)

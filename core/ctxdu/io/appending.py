@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +16,7 @@ from ctxdu.model.errors import InputError
 def appending(path: Path) -> Iterator[BinaryIO]:
     """The file, which no other writer touches meanwhile. It can be read, and writes go to its end.
 
+    It is made private before anything is added.
     A pipe or device cannot be read back, so it seems empty each time.
     """
     try:
@@ -23,11 +26,17 @@ def appending(path: Path) -> Iterator[BinaryIO]:
             platforms.send_to_pipe(path, buffer.getvalue())
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b") as stream, platforms.locked(stream):
+        with open(path, "a+b", opener=_open_privately) as stream, platforms.locked(stream):
+            if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+                path.chmod(files.PRIVATE)
             yield stream
             stream.flush()
     except OSError as error:
         raise InputError(path, f"cannot write: {files.describe(error)}") from error
+
+
+def _open_privately(path: str, flags: int) -> int:
+    return os.open(path, flags, files.PRIVATE)
 
 
 def add_line(stream: BinaryIO, line: bytes) -> None:

@@ -18,6 +18,7 @@ from ctxdu.model.text import well_formed
 SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 _NOT_THE_PROJECTS_OWN = frozenset({"vendor", "target", "dist", "build", "venv", "site-packages"})
 _MOST_FOLDERS_SEARCHED = 4000  # Chosen so that a search of a huge repository stays quick.
+PRIVATE = 0o600  # Only the owner may read or write.
 _BUFFER_BYTES = 65_536  # Chosen: with the default, system calls take most of the time on a log.
 
 # A file's inode, size and time of change. None for a file that is not there.
@@ -143,7 +144,7 @@ def walk(folder: Path, problems: list[InputError] | None = None) -> Iterator[Pat
 
 
 def named_below(
-    folder: Path, names: Collection[str], is_hidden: Callable[[Path], bool] | None = None
+    folder: Path, names: Collection[str], is_ignored: Callable[[Path, bool], bool]
 ) -> Iterator[Path]:
     """Files of these names in the project's own subfolders. The search is bounded and unwatched."""
 
@@ -151,7 +152,7 @@ def named_below(
         name = subfolder.name
         if name.startswith(".") or name in SKIPPED_FOLDERS or name in _NOT_THE_PROJECTS_OWN:
             return False
-        return is_hidden is None or not is_hidden(subfolder)
+        return not is_ignored(subfolder, True)
 
     for number, (parent, subfolders, file_names) in enumerate(os.walk(folder)):
         # os.walk enters only the folders that are left in this list.
@@ -200,8 +201,11 @@ def shown(path: Path, base: Path) -> str:
     return absolute.as_posix()
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Readers see the old file or the whole new one, never a part."""
+def write_atomically(path: Path, text: str, *, is_shared: bool = False) -> None:
+    """Readers see the old file or the whole new one, never a part.
+
+    The file is private, whatever it was before, unless it is meant to be shared.
+    """
     data = well_formed(text).encode()
     try:
         mode = path.stat().st_mode if path.exists() else None
@@ -212,10 +216,9 @@ def write_atomically(path: Path, text: str) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".ctxdu-{os.urandom(6).hex()}.tmp")
         try:
-            # The draft of a private file must never be readable by others.
-            draft.touch(0o666 if mode is None else 0o600)
+            draft.touch(0o666 if is_shared and mode is None else PRIVATE, exist_ok=False)
             draft.write_bytes(data)
-            if mode is not None:
+            if is_shared and mode is not None:
                 draft.chmod(stat.S_IMODE(mode))
             draft.replace(target)
         finally:

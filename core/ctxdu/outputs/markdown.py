@@ -29,7 +29,7 @@ def _markdown_table(table: Table) -> str:
         ["---", *("--:" for _ in table.columns), "---"],
     ]
     for row in table.rows:
-        name = f"&emsp;{escaped(row.name)}" if row.is_item else f"**{row.name}**"
+        name = f"&emsp;{escaped(row.name)}" if row.is_item else f"**{escaped(row.name)}**"
         lines.append([name, *map(escaped, row.figures), escaped(row.note)])
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 

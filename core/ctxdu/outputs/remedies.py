@@ -27,12 +27,17 @@ def remedies_text(result: Fit, findings: Sequence[Finding]) -> str:
             by_file[file] = _merged(by_file.get(file), finding.settings)
     parts = [f"Add to {file}:\n{_snippet(file, settings)}\n" for file, settings in by_file.items()]
     if edits := [
-        f"- {one.place}: {one.message}. {one.remedy}\n"
+        _line(f"- {one.place}: {one.message}. {one.remedy}")
         for one in by_saving(findings)
         if not one.settings
     ]:
         parts.append("Edits:\n" + "".join(edits))
     return "\n".join(parts)
+
+
+def _line(text: str) -> str:
+    """A file's name may hold line breaks."""
+    return " ".join(text.splitlines()) + "\n"
 
 
 def _snippet(file: str, settings: dict[str, Any]) -> str:

@@ -1,10 +1,11 @@
 """`ctxdu bundle`: prints, writes or copies the fitted text."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
-from ctxdu.inspection import Inspection, disk
+from ctxdu.inspection import Inspection, disk, saving
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs.bundle import masking_in, size_of, task_summary
@@ -31,12 +32,11 @@ def command(inspection: Inspection, output: Path | None, copy: bool, save: bool)
     if bundle.used and not bundle.text.strip():
         terminal.note("warning: the bundle is empty, since nothing is left within these limits")
     if save:
-        output = _place_to_save(bundle, output)
+        output = _place_to_save(inspection, bundle, output)
 
     is_delivered = False
     if output and str(output) != "-":
-        if disk.is_one_of(output, inspected):
-            raise InputError(output, "this file is part of the source; write the bundle elsewhere")
+        _check(output, inspection, inspected)
         _write(bundle, output)
         is_delivered = True
     if copy:
@@ -50,11 +50,17 @@ def command(inspection: Inspection, output: Path | None, copy: bool, save: bool)
     return OVER_BUDGET if bundle.shortfall else FINE
 
 
-def _place_to_save(bundle: Fit, output: Path | None) -> Path:
+def _place_to_save(inspection: Inspection, bundle: Fit, output: Path | None) -> Path:
     assignment = bundle.context.facts.assignment
     if output or assignment is None:
         raise click.UsageError("--save goes with --task or --role, and not with -o")
-    return Path(assignment.save_to)
+    return saving.place_to_save(assignment, inspection.source.path or Path())
+
+
+def _check(output: Path, inspection: Inspection, inspected: Iterable[Path]) -> None:
+    if terminal.is_standard_input(output):
+        raise InputError(output, "this file is on standard input; write the bundle elsewhere")
+    saving.check_output(output, inspected, inspection.source.path)
 
 
 def _write(bundle: Fit, output: Path) -> None:

@@ -22,10 +22,10 @@ def plain_table(result: Fit, shown: Sequence[Table], advice: Sequence[str] = ())
     heading = " · ".join(["ctxdu", result.context.name, *wording.settings(result)])
     lines = [
         safe_line(heading),
-        *filter(None, [wording.window_summary(result), safe_line(wording.assumption(result))]),
+        *filter(None, map(safe_line, [wording.window_summary(result), wording.assumption(result)])),
     ]
     if advice:
-        lines += ["", *advice]
+        lines += ["", *map(safe_line, advice)]
     for table in shown:
         lines += ["", *aligned([TableRow(table.title, table.columns, ""), *table.rows])]
     if result.is_estimate:

@@ -16,6 +16,7 @@ from ctxdu.outputs.table import Table, tables
 from ctxdu.outputs.verdict import verdict_lines
 from ctxdu.outputs.work import work_data
 from ctxdu_tui import terminal
+from ctxdu_tui.build_logs import inert
 from ctxdu_tui.cli.options import Handler, takes_source
 from ctxdu_tui.cli.running import fitted
 from ctxdu_tui.safe_text import safe, safe_line
@@ -73,7 +74,7 @@ def command(
     if (spend or by_carried) and result.context.facts.transcript is None:
         raise InputError(result.context.name, "only a transcript has spend and carried tokens")
     if remedies:
-        terminal.emit(safe(remedies_text(result, ticked(result) or result.context.facts.findings)))
+        _print(remedies_text(result, ticked(result) or result.context.facts.findings))
     elif as_json:
         data = report_data(result, inspection.verdict(result))
         if result.context.facts.transcript:
@@ -104,7 +105,7 @@ def _print_patch(inspection: Inspection) -> None:
     patch, after = patch_of(fitted(inspection), inspection.choices.remedies)
     terminal.emit(patch.text)
     for line in (*patch_notes(patch), patch_summary(patch, after)):
-        terminal.note(safe_line(line))
+        terminal.note_line(line)
 
 
 def _print_receipt(inspection: Inspection, as_json: bool, markdown: bool) -> None:
@@ -123,11 +124,15 @@ def _print_receipt(inspection: Inspection, as_json: bool, markdown: bool) -> Non
         f"- {escaped(safe_line(line))}" if markdown else safe_line(line)
         for _, line in receipt_lines(receipt)
     )
-    terminal.emit("\n".join([headline(receipt), *lines]) + "\n")
+    _print("\n".join([safe_line(headline(receipt)), *lines]) + "\n")
+
+
+def _print(text: str) -> None:
+    terminal.emit(inert(safe(text)))
 
 
 def print_json(data: object) -> None:
-    terminal.emit(json.dumps(data, indent=2) + "\n")
+    terminal.emit(inert(json.dumps(data, indent=2)) + "\n")
 
 
 def print_report(
@@ -145,8 +150,8 @@ def print_report(
     if data:
         print_json(data)
     elif markdown:
-        terminal.emit(safe(markdown_report(result, shown, [*advice, *conclusion], client)))
+        _print(markdown_report(result, shown, [*advice, *conclusion], client))
     else:
         from ctxdu_tui.cli.plain_table import plain_table
 
-        terminal.emit_styled(plain_table(result, shown, advice))
+        terminal.emit_styled(inert(plain_table(result, shown, advice)))

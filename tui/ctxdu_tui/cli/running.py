@@ -5,7 +5,6 @@ import click
 from ctxdu.inspection import Inspection
 from ctxdu.model.fitted import Fit
 from ctxdu_tui import terminal
-from ctxdu_tui.safe_text import safe_line
 
 
 def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool = False) -> Fit:
@@ -24,10 +23,10 @@ def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool
         if context.is_handed_off:
             warnings = context.warnings + warnings
     for warning in filter(None, (*warnings, problem)):
-        afterwards(f"warning: {safe_line(warning)}")
+        afterwards(f"warning: {warning}")
     return result
 
 
 def afterwards(note: str) -> None:
     """Notes come last, where they are seen, and so that the gate can open with its usage line."""
-    click.get_current_context().call_on_close(lambda: terminal.note(note))
+    click.get_current_context().call_on_close(lambda: terminal.note_line(note))

@@ -41,7 +41,8 @@ def probe(target: ProbeTarget, timeout: float) -> tuple[int, list[str]]:
             for tool in answer["tools"]
         ],
     }
-    files.write_atomically(target.saved_as, json.dumps(saved, indent=2, ensure_ascii=False) + "\n")
+    text = json.dumps(saved, indent=2, ensure_ascii=False) + "\n"
+    files.write_atomically(target.saved_as, text, is_shared=True)  # It is there to be committed.
     return len(answer["tools"]), answer["warnings"]
 
 
