@@ -1,6 +1,5 @@
 """JSON and JSON Lines, with errors that name the place."""
 
-import contextlib
 import json
 import re
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ from ctxdu.model.errors import InputError
 
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 _DECODER = json.JSONDecoder(strict=False, parse_float=spelled_float)
+_STRING_OR_BRACE = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[{}]')
 _FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.S)
 
 
@@ -24,7 +24,8 @@ class LocatedMap(dict[str, Any]):
         self.lines: dict[str, int] = {}
 
 
-def parse_json(text: str, name: object, first_line: int = 1) -> Any:
+def parse_json(text: str, name: object, first_line: int = 1, *, unique_keys: bool = False) -> Any:
+    """With `unique_keys`, a repeated key is an error. Otherwise its last value wins."""
     try:
         value = _DECODER.decode(unfenced(text))
     except json.JSONDecodeError as error:
@@ -36,7 +37,26 @@ def parse_json(text: str, name: object, first_line: int = 1) -> Any:
         raise InputError(name, "invalid JSON: a number is too long", first_line) from error
     if _too_deep(value):
         raise InputError(name, TOO_DEEP, first_line)
+    if unique_keys:
+        _refuse_repeated_keys(unfenced(text), name, first_line)
     return value
+
+
+def _refuse_repeated_keys(valid_json: str, name: object, first_line: int) -> None:
+    """The decoder's own hook for this cannot say where the key is."""
+    open_maps: list[dict[str, int]] = []  # The place of each key.
+    for token in _STRING_OR_BRACE.finditer(valid_json):
+        if token[0] == "{":
+            open_maps.append({})
+        elif token[0] == "}":
+            open_maps.pop()
+        elif token[2]:
+            key = _DECODER.decode(token[1])
+            if key in open_maps[-1]:
+                earlier = first_line + valid_json.count("\n", 0, open_maps[-1][key])
+                line = first_line + valid_json.count("\n", 0, token.start())
+                raise InputError(name, f"{key!r} is also set on line {earlier}", line)
+            open_maps[-1][key] = token.start()
 
 
 def _problem(error: json.JSONDecodeError) -> str:
@@ -55,13 +75,23 @@ def unfenced(text: str) -> str:
     return match[1] + match[2] if match else text
 
 
-def parse_json_lines(text: str, name: object) -> list[Any]:
+def parse_json_lines(text: str, name: object, *, unique_keys: bool = False) -> list[Any]:
     text = unfenced(text)
     if re.match(r"\s*\[\s*(?:\n|\{)", text):  # Saved as one array instead.
-        with contextlib.suppress(InputError):
-            return list(parse_json(text, name))
+        try:
+            entries = list(parse_json(text, name))
+        except InputError:
+            pass
+        else:
+            if unique_keys:
+                _refuse_repeated_keys(text, name, 1)
+            return entries
     lines = enumerate(text.split("\n"), start=1)
-    return [parse_json(line, name, number) for number, line in lines if line.strip()]
+    return [
+        parse_json(line, name, number, unique_keys=unique_keys)
+        for number, line in lines
+        if line.strip()
+    ]
 
 
 def _too_deep(value: Any) -> bool:

@@ -58,7 +58,7 @@ def context_file_in(folder: Path) -> Path | None:
 def _data(path: Path) -> dict[str, Any]:
     text = files.read_text(path)
     is_json = text.lstrip().startswith("{") and '"' in text.lstrip()[:8]
-    data = parse_json(text, path) if is_json else parse_yaml(text, path)
+    data = parse_json(text, path, unique_keys=True) if is_json else parse_yaml(text, path)
     if not isinstance(data, dict | None):
         raise InputError(path, "expected a map of keys such as budget and plan", 1)
     return data or {}

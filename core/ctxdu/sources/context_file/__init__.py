@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from ctxdu.io.parsing import LocatedMap, parse_json
 from ctxdu.model import VERBOSITY_NAMES, Context, SummaryVerbosity, level_named
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts
@@ -12,7 +13,7 @@ from ctxdu.model.options import Options
 from ctxdu.model.text import normal_key
 from ctxdu.model.work import Statement, Work
 from ctxdu.sources import load
-from ctxdu.sources.context_file import agents
+from ctxdu.sources.context_file import agents, old_traces
 from ctxdu.sources.context_file.content import ContentReader
 from ctxdu.sources.context_file.inline import InlineReader
 from ctxdu.sources.fields import Fields
@@ -42,6 +43,8 @@ def open_offer(offer: Offer) -> Context | None:
             return None  # It holds only a project's settings.
     elif not recognises(offer.data):
         return None
+    if not isinstance(offer.data, LocatedMap) and offer.text.lstrip().startswith(("{", "`")):
+        parse_json(offer.text, offer.name, unique_keys=True)
     return read(offer.data, offer.name, offer.base, offer.options)
 
 
@@ -60,12 +63,15 @@ def recognises(data: Any) -> bool:
 
 
 def read(data: dict[str, Any], name: str, base: Path, options: Options) -> Context:
+    if old_traces.is_version_1(data):
+        options = replace(options, tokenizer=options.tokenizer or old_traces.tokenizer_of(data))
     return _context(ContentReader(Fields.of(data, name, KEYS), base), name, options)
 
 
 def read_inline(data: dict[str, Any], name: str) -> Context:
     """For content that a program passed in. No file is read, whatever the content says."""
-    return _context(InlineReader(Fields.of(data, name, KEYS), Path()), name, Options())
+    options = Options(tokenizer=old_traces.tokenizer_of(data))
+    return _context(InlineReader(Fields.of(data, name, KEYS), Path()), name, options)
 
 
 def _context(content: ContentReader, name: str, options: Options) -> Context:

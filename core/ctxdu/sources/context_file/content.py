@@ -153,9 +153,9 @@ def read_data(path: Path) -> Any:
     text = files.read_text(path)
     suffix = path.suffix.lower()
     if suffix in (".jsonl", ".ndjson"):
-        return parse_json_lines(text, path)
+        return parse_json_lines(text, path, unique_keys=True)
     if suffix == ".json":
-        return parse_json(text, path)
+        return parse_json(text, path, unique_keys=True)
     return parse_yaml(text, path) if suffix in DATA_SUFFIXES else text
 
 
