@@ -14,7 +14,7 @@ def test_every_patch_applies_and_saves_what_was_previewed(ctxdu, projects, home,
     for project in sorted(projects.iterdir()):
         folder = shutil.copytree(project, project.name, symlinks=True)
         log_a_session_without_skills(home, folder)
-        applied = apply_patch(ctxdu, "--client", client, folder=folder)
+        applied = apply_patch(ctxdu, "--client", client, folder=folder, moves=True)
         assert applied.real == pytest.approx(applied.previewed, rel=0.02), project.name
         for id in applied.waste_left:
             # Either text that a cap had cut brought it in, or a pointer would have no subject.

@@ -17,11 +17,15 @@ class Applied(NamedTuple):
     waste_left: list[str]
 
 
-def apply_patch(ctxdu, *flags, folder=".", chosen="all"):
+def apply_patch(ctxdu, *flags, folder=".", chosen="all", moves=False):
     subprocess.run(["git", "init", "-q", folder], check=True)
-    preview = ctxdu("report", folder, *flags, "--apply", chosen, "--json").json
+    choice = ["--apply", chosen]
+    findings = ctxdu("report", folder, *flags, "--json").json["findings"] if moves else []
+    if any(finding["code"] == "oversized" for finding in findings):
+        choice += ["--apply", "oversized"]
+    preview = ctxdu("report", folder, *flags, *choice, "--json").json
     assert_adds_up(preview)
-    printed = ctxdu("report", folder, *flags, "--apply", chosen, "--patch")
+    printed = ctxdu("report", folder, *flags, *choice, "--patch")
     assert printed.status == 0
     after = preview
     if printed.out:

@@ -55,7 +55,7 @@ def _findings(context: Context, name: str) -> Sequence[str]:
     """A name is a finding's id, the code of a kind of finding, or "all"."""
     review = context.facts.review
     if name == ALL_REMEDIES and review and review.patch:
-        return review.patch(review.all_but_caps).applied
+        return review.patch(review.meant_by_all).applied
     findings = context.facts.findings
     if named := [finding.id for finding in findings if name in (finding.id, finding.code)]:
         return named

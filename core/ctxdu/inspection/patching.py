@@ -9,11 +9,12 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
 from ctxdu.model.review import Patch
 
+_MOVES = "the agent would no longer load this section; name it with --apply, or tick it, to move it"
 _RAISES_A_CAP = "raising a cap saves nothing; choose it by itself if you want it"
 
 
 def patch_of(result: Fit, asked: frozenset[str]) -> tuple[Patch, Fit]:
-    """And the fit after it. If `asked` is empty or holds "all", every remedy is tried."""
+    """And the fit after it. If `asked` is empty or holds "all", it adds `Review.meant_by_all`."""
     context = result.context
     review = context.facts.review
     if review is None or review.patch is None:
@@ -21,8 +22,12 @@ def patch_of(result: Fit, asked: frozenset[str]) -> tuple[Patch, Fit]:
     chosen = result.choices.remedies
     left_out = {}
     if not asked or ALL_REMEDIES in asked:
-        chosen |= review.all_but_caps
-        left_out = {one.id: _RAISES_A_CAP for one in review.findings if one.id not in chosen}
+        chosen |= review.meant_by_all
+        left_out = {
+            one.id: _MOVES if one.action == "move" else _RAISES_A_CAP
+            for one in review.findings
+            if one.id not in chosen
+        }
     for finding in review.findings:
         if finding.id in chosen and any(id in result.choices.pins for id, _ in finding.cuts):
             left_out[finding.id] = "its item is pinned"

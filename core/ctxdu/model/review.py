@@ -121,6 +121,12 @@ class Review:
     """Every client that has a review, in alphabetical order."""
 
     @property
-    def all_but_caps(self) -> frozenset[str]:
-        """The findings that "all" stands for. Raising a cap saves nothing, so it is not one."""
-        return frozenset(finding.id for finding in self.findings if not finding.raises_cap)
+    def meant_by_all(self) -> frozenset[str]:
+        """The findings that "all" stands for.
+
+        Raising a cap saves nothing. A moved section may hold rules that must always be loaded,
+        and only its reader can tell.
+        """
+        return frozenset(
+            one.id for one in self.findings if not one.raises_cap and one.action != "move"
+        )

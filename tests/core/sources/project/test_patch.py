@@ -41,7 +41,7 @@ def test_several_remedies_apply_however_the_files_were_saved(ctxdu, newline, mar
     rule.write_bytes(saved(f"{REPEAT}\n\n# Big\n\n{HUGE}\n\n# Big\n\n{REPEAT}\n\n{HUGE} Too."))
     Path("AGENTS.md").write_bytes(saved(f"# Top\n\n{REPEAT}"))
     Path("CLAUDE.md").symlink_to("AGENTS.md")
-    applied = apply_patch(ctxdu, "--client", "claude-code")
+    applied = apply_patch(ctxdu, "--client", "claude-code", moves=True)
     assert applied.previewed == applied.real > 2000
     left = rule.read_bytes().decode()
     assert left.startswith(mark + newline + "# Big") and REPEAT not in left
@@ -83,7 +83,7 @@ def test_what_cannot_be_patched_is_named(ctxdu, home):
     write(home / ".claude/CLAUDE.md", f"# Mine\n\n{REPEAT}\n\n{prose(200, 'Own')}\n")
     write("CLAUDE.md", f"# A\n\n{REPEAT}\n\n# Big\n\n{TOKEN} {HUGE}\n")
     write("CLAUDE.local.md", f"# Local\n\n{prose(200, 'Local')}\n")
-    outcome = ctxdu("report", ".", "--patch")
+    outcome = ctxdu("report", ".", "--patch", "--apply", "all", "--apply", "oversized")
     assert (outcome.status, outcome.out) == (0, "")
     for cause in ("outside the repository", "show a secret", "every clone", "private text"):
         assert cause in outcome.err
@@ -137,7 +137,7 @@ def test_text_that_codex_had_cut_comes_in_when_a_section_moves(ctxdu):
     write("AGENTS.md", f"# Big\n\n{HUGE}\n\n{small}")
     data = ctxdu("report", ".", "--drop", "AGENTS.md › Big", "--json").json
     assert abs(data["used"] - data["fitted"]) < 500
-    applied = apply_patch(ctxdu)
+    applied = apply_patch(ctxdu, moves=True)
     assert applied.previewed == applied.real
     assert abs(data["findings"][-1]["saving"] - applied.real) < 50
     assert "raising a cap saves nothing" in applied.notes and "config.toml" not in applied.patch
@@ -149,6 +149,17 @@ def test_a_cap_is_raised_only_by_name_and_the_preview_grows(ctxdu):
     applied = apply_patch(ctxdu, chosen="instructions-cut")
     assert applied.previewed == applied.real < 0
     assert places(ctxdu) == []
+
+
+@pytest.mark.parametrize("flags", [(), ("--apply", "all")])
+def test_a_section_moves_only_when_it_is_named(ctxdu, flags):
+    write("CLAUDE.md", f"# A\n\n{REPEAT}\n\n@more.md\n\n# Rules\n\n{HUGE}\n")
+    write("more.md", f"# B\n\n{REPEAT}\n")
+    outcome = ctxdu("report", ".", "--patch", *flags)
+    assert f"-{REPEAT}" in outcome.out and "agent-docs" not in outcome.out
+    assert "name it with --apply" in outcome.err
+    for name in ("oversized", "oversized/CLAUDE.md:7"):
+        assert "agent-docs/rules.md" in ctxdu("report", ".", "--patch", "--apply", name, *flags).out
 
 
 def test_only_a_project_has_a_patch(ctxdu):
