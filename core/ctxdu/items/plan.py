@@ -37,11 +37,15 @@ class Plan:
             for entry, item in zip(entries, self.items, strict=True)
             if isinstance(entry, PlanStep)
         )
-        self._is_open = {todo.item: todo.is_open for todo in self.todos}
+        self._statuses = {todo.item: todo.status for todo in self.todos}
 
     def marker(self, dropped: Sequence[Item]) -> str:
-        states = [self._is_open.get(item.id) for item in dropped]
-        kinds = ((states.count(False), "done step"), (states.count(True), "more open step"))
+        states = [self._statuses.get(item.id) for item in dropped]
+        kinds = (
+            (states.count("done"), "done step"),
+            (states.count("cancelled"), "cancelled step"),
+            (states.count("open") + states.count("active"), "more open step"),
+        )
         parts = [counted(number, noun) for number, noun in kinds if number]
         return f"({' and '.join(parts)} omitted)" if parts else GAP
 

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from ctxdu.items.checkboxes import BOX, SIGN_BOX, status_of_box
+from ctxdu.items.outcomes import FAILED, SUCCESS, stated_outcome
 from ctxdu.items.results import Result, named_value
 from ctxdu.model.text import normal_key
 from ctxdu.model.work import Status, status_named
 from ctxdu.shorten.data import as_text
 from ctxdu.shorten.markdown import Block, Section, blocks, sections, split_lines
 
-CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX~>/-])\]\*?\s+")
+_ITEM = r"\s*(?:[-*+]|\d+[.)])\s+"
+CHECKBOX = re.compile(rf"{_ITEM}({BOX})(?:\\?\*(?=\s))?\s*")
+_SURE_CHECKBOX = re.compile(_ITEM + SIGN_BOX)
 _BULLET = re.compile(r"(?<!\s)\s*+(?:[-*+]|(?<!\d)\d++[.)])\s+")
 _TITLE_KEYS = ("title", "content", "description", "task", "text", "name", "action", "step")
 _SKILL_KEYS = ("skill_id", "skill")
@@ -41,19 +45,11 @@ class Note:
 PlanEntry = PlanStep | Note | Result
 
 
-def status_of_mark(mark: str) -> Status:
-    """Any mark but a space or an x means in progress: Kiro writes [-], others [~], [>] or [/]."""
-    if mark == " ":
-        return "open"
-    return "done" if mark in "xX" else "active"
-
-
 def plan_from_markdown(text: str, origin: str = "") -> Iterator[PlanEntry]:
     """Checkboxes are the steps; with none, the outer list items are."""
     lines = split_lines(text)
     bullets = [block for block in blocks(text) if block.kind == "list_item"]
-    steps = [block for block in bullets if CHECKBOX.match(lines[block.start])]
-    steps = steps or _plain_steps(bullets, lines)
+    steps = list(_checkboxes(bullets, lines)) or _plain_steps(bullets, lines)
     done_with = 0
     end_of_text = Block(kind="", start=len(lines), end=len(lines), depth=0)
     for step, following in pairwise([*steps, end_of_text]):
@@ -61,6 +57,20 @@ def plan_from_markdown(text: str, origin: str = "") -> Iterator[PlanEntry]:
         done_with = min(step.end, following.start)
         yield _markdown_step(lines[step.start : done_with], f"{origin}:{step.start + 1}")
     yield from _notes(lines, done_with, len(lines), origin)
+
+
+def _checkboxes(bullets: list[Block], lines: list[str]) -> Iterator[Block]:
+    """A word in brackets is a box only in a list that has ordinary boxes too."""
+    lists: list[list[Block]] = []
+    end = -1
+    for block in bullets:
+        if block.start > end:
+            lists.append([])
+        lists[-1].append(block)
+        end = max(end, block.end)
+    for entries in lists:
+        if any(_SURE_CHECKBOX.match(lines[block.start]) for block in entries):
+            yield from (block for block in entries if CHECKBOX.match(lines[block.start]))
 
 
 def _plain_steps(bullets: list[Block], lines: list[str]) -> list[Block]:
@@ -80,8 +90,11 @@ def _markdown_step(lines: list[str], origin: str) -> PlanStep:
         wrapped += 1
     line = "".join(lines[:wrapped]).rstrip()
     box = CHECKBOX.match(line)
-    title = " ".join((line[box.end() :] if box else _BULLET.sub("", line, count=1)).split())
-    status = status_of_mark(box[1]) if box else "open"
+    # A word in brackets may be a tag, so it stays in the title.
+    is_sure = box and _SURE_CHECKBOX.match(line)
+    words = line[box.end() :] if box and is_sure else _BULLET.sub("", line, count=1)
+    title = " ".join(words.split())
+    status = status_of_box(box[1]) if box else "open"
     if re.fullmatch(r"~~.+~~.*", title):
         status = "cancelled"
     return PlanStep(
@@ -123,6 +136,12 @@ def step_from_data(step: Any, origin: str = "", name: str = "") -> PlanStep:
 
     state = take(_STATE_KEYS, (str, bool))
     status = "done" if state in (True, "yes") else status_named(state)
+    ending = stated_outcome(step | {"status": "done"} if status == "done" else step)
+    if status == "done" and ending not in ("", SUCCESS):
+        # It ran, but the work is still to do.
+        status, state = "open", ending
+    elif state is None and ending == FAILED:
+        state = ending
     words = [word for word in (name, take(_SKILL_KEYS), take(_TITLE_KEYS)) if word]
     if not words and rest:
         key = next(iter(rest))

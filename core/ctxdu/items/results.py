@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ctxdu.items.outcomes import FAILED, SUCCESS, stated_outcome
 from ctxdu.model import Count, Level, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
 from ctxdu.model.text import ELLIPSIS, normal_key
@@ -23,7 +24,6 @@ from ctxdu.shorten.stub import stub
 from ctxdu.shorten.text import shorten_text
 
 _RESULT_KEYS = frozenset({"skill_id", "success", "result", "error", "metadata"})
-_FAILURE_WORDS = frozenset({"false", "no", "n", "off", "0", "failed", "failure", "error", "none"})
 
 # As `build_working_memory_entry` writes one.
 _BUILT_ENTRY = re.compile(
@@ -45,7 +45,17 @@ class Result:
     body: Any = ""
     metadata: Any = None
     origin: str = ""
-    failed: bool = False
+    ending: str = ""
+    """How the step ended, as `stated_outcome` gives it."""
+
+    @property
+    def failed(self) -> bool:
+        return self.ending == FAILED
+
+    @property
+    def fell_short(self) -> bool:
+        """It failed, or ended in a word of its own, such as "timeout"."""
+        return self.ending not in ("", SUCCESS)
 
     @cached_property
     def text(self) -> str:
@@ -74,7 +84,7 @@ class Result:
             if count(text) <= room:
                 return text
         # However long its name is, a failure must still say so.
-        marker = f"{ELLIPSIS}: failed" if self.failed else ELLIPSIS
+        marker = f"{ELLIPSIS}: {self.ending}" if self.fell_short else ELLIPSIS
         return shorten_text(self.outcome, room, count, marker)
 
     def with_lost_names(self, room: int, level: Level, count: Count) -> str:
@@ -126,28 +136,25 @@ def step_result(data: dict[str, Any], name: str = "", origin: str = "") -> Resul
     error = fields.get("error")
     result = fields.get("result")
     metadata = fields.get("metadata")
-    if (verdict := fields.get("success")) is not None:
-        failed = str(verdict).lower() in _FAILURE_WORDS
-    else:
-        has_nothing = not skill and result is None and not extras
-        failed = bool(error) or has_nothing
-    leads_with_error = failed and error not in (None, "")
+    has_nothing = not skill and result is None and not extras
+    ending = stated_outcome(data) or (FAILED if error or has_nothing else "")
+    leads_with_error = ending not in ("", SUCCESS) and error not in (None, "")
     body = error if leads_with_error else result
     other = result if leads_with_error else error
     if body and other and standout_entries([other], LineWorth.FINDING):
         # Metadata is the first thing to go, and this says what went wrong.
         body = {"error": error, "result": result}
     elif other not in (None, ""):
-        extras["result" if failed else "error"] = other
+        extras["result" if leads_with_error else "error"] = other
     if body is None:
         body = extras or ""
         extras = {}
     if extras:
         given = metadata if isinstance(metadata, dict) else {"metadata": metadata}
         metadata = (given if metadata else {}) | extras
-    head = f"- {name}: {'failed' if failed else 'success'}" + ("" if body == "" else "\n")
+    head = f"- {name}: {ending}".rstrip() + ("" if body == "" else "\n")
     return Result(
-        name=name, head=head, body=body, metadata=metadata or None, origin=origin, failed=failed
+        name=name, head=head, body=body, metadata=metadata or None, origin=origin, ending=ending
     )
 
 
@@ -174,7 +181,7 @@ def headed(name: str, head: str, body: Any, origin: str) -> Result:
         body=entry[3],
         metadata=entry[4],
         origin=origin,
-        failed=entry[2] == "failed",
+        ending=entry[2],
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from ctxdu.items.outcomes import SUCCESS
 from ctxdu.items.results import Result
 from ctxdu.items.tool_labels import command_in, path_in
 from ctxdu.shorten import signals
@@ -81,7 +82,7 @@ def _on_its_own(result: Result, text: str) -> Appraisal:
         )
     name = re.sub(r"[-_]", " ", _NUMBERS.sub("0", result.name.lower())) if result.head else ""
     said = f"{name}\n{notable}"
-    is_a_note = len(text) <= _SHORT_NOTE and not (has_error or result.failed)
+    is_a_note = len(text) <= _SHORT_NOTE and not (has_error or result.fell_short)
     is_an_order = is_a_note and signals.states_an_obligation(text)
     if is_an_order or _FROM_THE_USER.search(name) or signals.sets_a_rule(said):
         return Appraisal(Standing.BINDING, "no room for all of this decision or instruction")
@@ -90,7 +91,7 @@ def _on_its_own(result: Result, text: str) -> Appraisal:
         return Appraisal(standing, "no room for all of this finding")
     if notable and not has_error:
         return Appraisal(Standing.UNRESOLVED, "no room for all of this finding")
-    if result.failed or has_error:
+    if result.fell_short or has_error:
         return Appraisal(Standing.UNRESOLVED, "no room for all of this error")
     return Appraisal(Standing.ROUTINE, "it is routine output") if is_routine else _ORDINARY
 
@@ -150,6 +151,7 @@ def _is_said(name: str, texts: Sequence[str]) -> bool:
 def _find_superseded(results: Sequence[Result], appraisals: list[Appraisal]) -> None:
     later_texts: set[str] = set()
     done_later: set[tuple[str, str]] = set()
+    succeeded_later: set[tuple[str, str]] = set()
     written_later: set[str] = set()
     for index in reversed(range(len(results))):
         result = results[index]
@@ -165,12 +167,14 @@ def _find_superseded(results: Sequence[Result], appraisals: list[Appraisal]) -> 
             reason = "the same command was run again later"
         elif attempt in done_later and is_read:
             reason = "the same file was read again later"
-        elif attempt in done_later and result.failed and _is_a_retry(index, results):
+        elif attempt in succeeded_later and result.failed and _is_a_retry(index, results):
             reason = "it failed, but the same step succeeded later"
         elif is_read and path in written_later:
             reason = "the file was rewritten later"
         later_texts.add(result.text)
-        if result.head and not result.failed:
+        if result.ending == SUCCESS:
+            succeeded_later.add(attempt)
+        if result.head and not result.fell_short:
             done_later.add(attempt)
             if path and _WRITES.search(result.name):
                 written_later.add(path)
@@ -182,7 +186,10 @@ def _is_a_retry(index: int, results: Sequence[Result]) -> bool:
     """A tool for many jobs, such as a shell, succeeds later whether or not this was mended."""
     name = results[index].name
     is_for_tests = re.search(r"test|lint|build|check|deploy|migrat", name, re.I) is not None
-    return is_for_tests or sum(other.name == name and not other.failed for other in results) == 1
+    return (
+        is_for_tests
+        or sum(other.name == name and other.ending == SUCCESS for other in results) == 1
+    )
 
 
 def _subject(result: Result) -> tuple[str, str]:

@@ -92,7 +92,7 @@ def test_what_was_run_again_goes_first_and_its_stub_names_its_files():
     first = min(repeated.steps, key=lambda step: step.rank)
     assert first.rank < min(step.rank for step in older.steps)
     assert first.reason == "the same command was run again later"
-    assert first.shortest == "- sh: success [cut: 1 line. It named: src/pay.py]"
+    assert first.shortest == "- sh: [cut: 1 line. It named: src/pay.py]"
 
 
 def test_dropped_results_are_counted_and_their_files_named():

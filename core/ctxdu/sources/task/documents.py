@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ctxdu.io import files
+from ctxdu.items.checkboxes import SIGN_BOX, status_of_box
 from ctxdu.model.amounts import counted
 from ctxdu.shorten.markdown import Section, lines_outside_fences, sections
 
@@ -24,7 +25,7 @@ _NUMBERED_HEADING = re.compile(r"(\d+(?:\.\d+)*)[.)]?\s")
 _ABOUT_CRITERIA = re.compile(r"acceptance|criteria|受け?入れ?|验收", re.I)
 _BULLET = (
     r"(?P<indent>[ \t]*)(?P<bullet>[-*+]\s+|(?P<number>\d+)[.)]\s+)?"
-    r"(?:\[(?P<mark>[ xX])\]\s+)?[*_`]*"
+    rf"(?:(?P<box>{SIGN_BOX})\s+)?[*_`]*"
 )
 # The start of a list item, with its id if it has one: "- [x] **AC-1**" or "2.1".
 _ENTRY = re.compile(
@@ -177,7 +178,7 @@ def _content(part: SpecPart, is_about_criteria: bool, seen: set[str]) -> Iterato
         seen.add(id)
         is_statement = bool(entry["id"]) and not id.startswith("AC")
         text = "".join(line + "\n" for line, _ in lines[position:end])
-        is_met = entry["mark"] in ("x", "X")
+        is_met = bool(entry["box"]) and status_of_box(entry["box"]) == "done"
         yield Criterion(id=id, text=text, is_met=is_met, is_statement=is_statement)
         position = end
 
@@ -198,7 +199,7 @@ def _id_of(entry: re.Match[str], group: str, is_about_criteria: bool, seen: set[
         while f"{group}.{number}" in seen:
             number += 1
         return f"{group}.{number}"
-    return "" if is_about_criteria and (entry["mark"] or entry["number"]) else None
+    return "" if is_about_criteria and (entry["box"] or entry["number"]) else None
 
 
 def _end_of_entry(lines: list[tuple[str, bool]], start: int, indent: int) -> int:

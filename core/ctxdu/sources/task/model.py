@@ -57,6 +57,8 @@ class TaskFolder:
     root: Path
     """The project's root, from which code paths resolve."""
     tasks: tuple[Task, ...]
+    open_without_id: tuple[str, ...] = ()
+    """The titles of open checkboxes that no `--task` can name."""
     specs: tuple[Path, ...] = ()
     """The spec first, then design documents."""
     acceptance: Path | None = None
@@ -77,7 +79,7 @@ class TaskFolder:
 
     @property
     def is_complete(self) -> bool:
-        return all(task.is_finished for task in self.counted_tasks)
+        return not self.open_without_id and all(task.is_finished for task in self.counted_tasks)
 
     def tasks_in(self, state: TaskState) -> list[Task]:
         return [task for task in self.counted_tasks if self.state(task) == state]

@@ -66,6 +66,10 @@ def next_actions(folder: TaskFolder) -> Component:
         built.fixed(
             "none", "Every task is finished." if folder.is_complete else "No task is ready."
         )
+        for position, title in enumerate(folder.open_without_id):
+            line = f"- Open, with no id: {one_line(title, _TITLE_WIDTH)}"
+            rank = (CutOrder.PROGRESS, -position, 1)
+            built.droppable(title, line, rank=rank, reason="later action")
     return built.component()
 
 

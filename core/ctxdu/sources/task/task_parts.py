@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ctxdu.io import files
+from ctxdu.items.checkboxes import SIGN_BOX
 from ctxdu.model import Component
 from ctxdu.model.amounts import counted
 from ctxdu.shorten.markdown import lines_outside_fences
@@ -93,7 +94,7 @@ def criteria_and_spec(
 
 def _plain(text: str) -> str:
     """Without its bullet, checkbox and bold type."""
-    return re.sub(r"^\s*(?:[-*+]\s+)?(?:\[[ xX]\]\s+)?", "", text).replace("**", "")
+    return re.sub(rf"^\s*(?:[-*+]\s+)?(?:{SIGN_BOX}\s+)?", "", text).replace("**", "")
 
 
 def _wording(line: str) -> str:

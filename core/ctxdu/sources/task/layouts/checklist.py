@@ -2,19 +2,21 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ctxdu.items.plan_steps import status_of_mark
+from ctxdu.items.checkboxes import BOX, SIGN_BOX, status_of_box
 from ctxdu.model.work import Status
 from ctxdu.shorten.markdown import lines_outside_fences
 from ctxdu.sources.task.layouts.numbering import as_bullets
+from ctxdu.sources.task.model import Task
 
 # Lists are remembered by their text, since every load reads all of a project's features.
 LISTS_REMEMBERED = 256  # Chosen: more features than a project has open.
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
-_BOX = r"\s*(?:[-*+]|#{2,6})\s*\[(?P<mark>[ xX~>/-])\](?P<optional>\\?\*)?\s+[*~\[]*(?:Task )?"
-_ANY_BOX = re.compile(r"(\s*)(?:[-*+]|\d+[.)]) \[.\]")
+_BOX = rf"\s*(?:[-*+]|#{{2,6}})\s*(?P<box>{BOX})(?P<optional>\\?\*(?=\s))?\s*[*~\[]*(?:Task )?"
+_ANY_BOX = re.compile(rf"(\s*)(?:[-*+]|\d+[.)]) {BOX}")
+_OUTER_BOX = re.compile(rf"(?:[-*+]|\d+[.)])\s*(?P<box>{SIGN_BOX})\s*(?P<title>\S.*)")
 _AFTER_ID = r"[.\]]?[*:]*(?:\s+|$)(?P<title>.*)"
 _TEXT_AT_MARGIN = re.compile(r"[^\s*+`-]|\*\*")
 _ANY_LEVEL = 7  # Deeper than any heading, so that the next one starts a phase.
@@ -58,7 +60,7 @@ def checklist_entries(text: str, id_pattern: str) -> Iterator[ChecklistEntry]:
                 id=box["id"],
                 title=box["title"].strip().removesuffix("**"),
                 line=number,
-                status=status_of_mark(box["mark"]),
+                status=status_of_box(box["box"]),
                 is_optional=bool(box["optional"]),
                 phase=phase,
                 indent=len(line) - len(line.lstrip()),
@@ -83,6 +85,17 @@ def checklist_entries(text: str, id_pattern: str) -> Iterator[ChecklistEntry]:
             current.lines.append(line.rstrip())
     if current:
         yield current
+
+
+def open_without_id(text: str, tasks: Sequence[Task]) -> tuple[str, ...]:
+    """The titles of the open boxes at the margin that were not read as tasks."""
+    task_lines = {task.origin.rpartition(":")[2] for task in tasks}
+    titles = []
+    for number, (line, is_prose) in enumerate(lines_outside_fences(text), start=1):
+        box = _OUTER_BOX.match(line) if is_prose and str(number) not in task_lines else None
+        if box and status_of_box(box["box"]) in ("open", "active"):
+            titles.append(box["title"].strip())
+    return tuple(titles)
 
 
 def _ends_detail(entry: ChecklistEntry, line: str, is_prose: bool) -> bool:

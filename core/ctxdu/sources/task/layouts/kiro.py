@@ -9,7 +9,12 @@ from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.sources.task.documents import NAMED_ID, THROUGH, document_in, named_ids
-from ctxdu.sources.task.layouts.checklist import LISTS_REMEMBERED, ChecklistEntry, checklist_entries
+from ctxdu.sources.task.layouts.checklist import (
+    LISTS_REMEMBERED,
+    ChecklistEntry,
+    checklist_entries,
+    open_without_id,
+)
 from ctxdu.sources.task.layouts.numbering import NUMBERED_ID, parent_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
@@ -34,11 +39,13 @@ def read(folder: Path, root: Path) -> TaskFolder:
     text = files.read_text(listing) if listing else ""
     names = ("requirements.md", "bugfix.md", "design.md")
     specs = tuple(filter(None, (document_in(folder, name) for name in names)))
+    tasks = _tasks(text, files.shown(listing or folder, root))
     return TaskFolder(
         layout="kiro",
         path=folder,
         root=root,
-        tasks=_tasks(text, files.shown(listing or folder, root)),
+        tasks=tasks,
+        open_without_id=open_without_id(text, tasks),
         specs=specs,
         progress=document_in(folder, "progress.md"),
     )

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from ctxdu.items.checkboxes import BOX
+
 NUMBERED_ID = r"\d{1,4}[a-z]?(?:[.-]\d{1,4}[a-z]?)*"
 _NUMBERED_BOX = re.compile(
     rf"(?P<indent>\s*)(?:[-*+] )?(?P<number>{NUMBERED_ID})[.)]?\s+"
-    r"(?P<box>\[[ xX~>/-]\](?:\\?\*)?)\s+(?P<title>.*)"
+    rf"(?P<box>{BOX}(?:\\?\*(?=\s))?)\s*(?P<title>.*)"
 )
-_BULLET_BOX = re.compile(rf"(?P<indent>\s*)[-*+] \[.\]\S*\s+\**(?P<id>{NUMBERED_ID}\b)?")
+_BULLET_BOX = re.compile(rf"(?P<indent>\s*)[-*+] {BOX}(?:\\?\*)?\s*\**(?P<id>{NUMBERED_ID}\b)?")
 _HEADING = re.compile(rf"#+\s+(?:(?P<id>{NUMBERED_ID})[.:)]?\s)?")
 # A bare number does not count: "404 page" is a title.
 _OWN_ID = re.compile(r"[*\[]*(?:T-?\d+|\d+[a-z]?[.-]\d+)")

@@ -6,8 +6,14 @@ from itertools import groupby
 from pathlib import Path
 
 from ctxdu.io import files
+from ctxdu.items.checkboxes import BOX
 from ctxdu.sources.task.documents import CRITERION_ID, document_in, named_ids
-from ctxdu.sources.task.layouts.checklist import LISTS_REMEMBERED, ChecklistEntry, checklist_entries
+from ctxdu.sources.task.layouts.checklist import (
+    LISTS_REMEMBERED,
+    ChecklistEntry,
+    checklist_entries,
+    open_without_id,
+)
 from ctxdu.sources.task.layouts.numbering import NUMBERED_ID
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
@@ -22,7 +28,7 @@ _DOCUMENTS = ("spec.md", "plan.md", "data-model.md", "research.md")
 
 def lists_tasks(text: str) -> bool:
     """Whether a tasks.md has checkboxes or headings with ids such as T001."""
-    start = r"(?:[-*+]|\d+[.)]) \[.\]|#+(?: \[.\])?"
+    start = rf"(?:[-*+]|\d+[.)]) {BOX}|#+(?: {BOX})?"
     return re.search(rf"^[ \t]*(?:{start}) [*\[]*{TASK_ID}", text, re.M) is not None
 
 
@@ -35,11 +41,13 @@ def is_feature(folder: Path) -> bool:
 def read(folder: Path, root: Path) -> TaskFolder:
     listing = document_in(folder, "tasks.md")
     text = files.read_text(listing) if listing else ""
+    tasks = _tasks(text, files.shown(listing or folder, root))
     return TaskFolder(
         layout="spec-kit",
         path=folder,
         root=root,
-        tasks=_tasks(text, files.shown(listing or folder, root)),
+        tasks=tasks,
+        open_without_id=open_without_id(text, tasks),
         specs=tuple(path for name in _DOCUMENTS if (path := document_in(folder, name))),
         progress=document_in(folder, "progress.md"),
     )

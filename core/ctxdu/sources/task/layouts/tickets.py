@@ -8,6 +8,7 @@ from typing import Any
 
 from ctxdu.io import files
 from ctxdu.io.yaml_data import FrontMatter, split_front_matter
+from ctxdu.items.checkboxes import SIGN_BOX, status_of_box
 from ctxdu.model.errors import InputError
 from ctxdu.model.work import status_named
 from ctxdu.shorten.markdown import sections
@@ -172,13 +173,26 @@ def _labelled(text: str, label: str) -> str:
     return (match["same"] or match["below"]).strip() if match else ""
 
 
+def _status_word(status: str) -> str:
+    """A status may be a word, a box with a label, or several boxes to choose from."""
+    boxes: list[tuple[str, str]] = re.findall(rf"({SIGN_BOX})([^\[\n]*)", status)
+    if not boxes:
+        return status
+    ticked = [label for box, label in boxes if status_of_box(box) == "done"]
+    if ticked and len(boxes) == 1:
+        return "done"
+    if ticked:
+        return ticked[-1].strip(" |/,")
+    word = re.sub(SIGN_BOX, "", status).strip()
+    return "open" if status_named(word) == "done" else word
+
+
 def legacy_tasks(text: str, origin: str) -> Iterator[Task]:
     """The older tasks.md: a heading for each task, with bold labels."""
     for section in sections(text):
         if match := _LEGACY_TASK.fullmatch(section.title):
             body = section.text.partition("\n")[2].strip().removesuffix("---").strip()
-            status = _labelled(body, "Status")
-            word = "done" if "[x]" in status.lower() else re.sub(r"\[.\]", "", status).strip()
+            word = _status_word(_labelled(body, "Status"))
             yield Task(
                 id=match[1],
                 title=match[2],
