@@ -9,8 +9,10 @@ from typing import Any
 from ctxdu.api.cuts import Cut, cuts_of
 from ctxdu.api.pins import Pins, ids_named, pin_names
 from ctxdu.api.tracing import TracePath, record_prepared
+from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.fit import fit
 from ctxdu.io.parsing import plain_data
+from ctxdu.items.outcomes import OUTCOME_KEYS
 from ctxdu.items.results import step_result as read_step_result
 from ctxdu.model import FULL, Choices, SummaryVerbosity
 from ctxdu.model.errors import CtxduError, suggestion
@@ -23,11 +25,11 @@ from ctxdu.sources.context_file.agents import (
     SUBAGENT_BUDGET,
     WORKING_MEMORY_BUDGET,
 )
-from ctxdu.tokens import count_chars, tokenizer_named
+from ctxdu.tokens import ANY_MODEL_TOKENIZER, DEFAULT_TOKENIZER, count_chars, tokenizer_named
 
 Content = Mapping[Any, Any] | Sequence[Any]
 
-_RESULT_FIELDS = ("skill_id", "success", "result", "error", "metadata")
+_RESULT_FIELDS = ("skill_id", "result", "error", "metadata", *OUTCOME_KEYS)
 
 
 @dataclass(frozen=True)
@@ -64,23 +66,48 @@ class SkillContextManager:
         self,
         *,
         orchestrator_budget: int = ORCHESTRATOR_BUDGET,
-        skill_index_budget: int | None = SKILL_INDEX_BUDGET,
-        working_memory_budget: int | None = WORKING_MEMORY_BUDGET,
+        skill_index_budget: int | None = None,
+        working_memory_budget: int | None = None,
         subagent_budget: int = SUBAGENT_BUDGET,
-        tokenizer: str = "conservative",
+        tokenizer: str | None = None,
+        model: str | None = None,
         trace: TracePath = None,
         pins: Pins | None = None,
     ) -> None:
         self.orchestrator_budget = _checked("orchestrator_budget", orchestrator_budget)
-        self.skill_index_budget = _checked_share("skill_index_budget", skill_index_budget)
-        self.working_memory_budget = _checked_share("working_memory_budget", working_memory_budget)
+        self.skill_index_budget = skill_index_budget
+        self.working_memory_budget = working_memory_budget
         self.subagent_budget = _checked("subagent_budget", subagent_budget)
+        self.model = model
+        if tokenizer is None:
+            tokenizer = _tokenizer_for(model)
         try:
             self.tokenizer = tokenizer_named(tokenizer).name
         except CtxduError as error:
             raise ValueError(str(error)) from None
         self.trace = trace
         self.pins = pin_names(pins)
+
+    @property
+    def skill_index_budget(self) -> int:
+        return self._share(self._skill_index_budget, SKILL_INDEX_BUDGET)
+
+    @skill_index_budget.setter
+    def skill_index_budget(self, tokens: int | None) -> None:
+        self._skill_index_budget = _checked_share("skill_index_budget", tokens)
+
+    @property
+    def working_memory_budget(self) -> int:
+        return self._share(self._working_memory_budget, WORKING_MEMORY_BUDGET)
+
+    @working_memory_budget.setter
+    def working_memory_budget(self, tokens: int | None) -> None:
+        self._working_memory_budget = _checked_share("working_memory_budget", tokens)
+
+    def _share(self, given: int | None, default: int) -> int:
+        if given is not None:
+            return given
+        return round(self.orchestrator_budget * (default / ORCHESTRATOR_BUDGET))
 
     def estimate_tokens(self, text: str) -> int:
         """Length ÷ 4: instant, and often far off."""
@@ -146,14 +173,15 @@ class SkillContextManager:
     ) -> str:
         """One entry from a map or an object with `skill_id`, `success`, `result` and `error`."""
         if not isinstance(step_result, Mapping):
-            step_result = {name: getattr(step_result, name, None) for name in _RESULT_FIELDS}
+            fields = {name: getattr(step_result, name, None) for name in _RESULT_FIELDS}
+            step_result = {k: v for k, v in fields.items() if v is not None and not callable(v)}
         result = read_step_result(plain_data(step_result))
         return result.at(SummaryVerbosity(verbosity), self.count_tokens).removeprefix("- ")
 
     def _orchestrator(self, skills: object, plan: object, memory: object) -> dict[str, Any]:
         shares = {
-            "skill_index": _checked_share("skill_index_budget", self.skill_index_budget),
-            "working_memory": _checked_share("working_memory_budget", self.working_memory_budget),
+            "skill_index": self._skill_index_budget,
+            "working_memory": self._working_memory_budget,
         }
         # A share that is left out takes its default part of the total.
         budgets = {name: tokens for name, tokens in shares.items() if tokens is not None}
@@ -167,12 +195,8 @@ class SkillContextManager:
         return self._context_file(budget) | {"task": task} | content
 
     def _context_file(self, budget: int) -> dict[str, Any]:
-        return {
-            "version": context_file.FORMAT_VERSION,
-            "budget": budget,
-            "tokenizer": self.tokenizer,
-            "verbosity": FULL,
-        }
+        # With no version: in a trace, one marks a call that was counted the earlier way.
+        return {"budget": budget, "tokenizer": self.tokenizer, "verbosity": FULL}
 
     def _fit(self, given: dict[str, Any], pins: Pins | None) -> Fit:
         context = context_file.read_inline(given, "SkillContextManager")
@@ -187,6 +211,13 @@ class SkillContextManager:
         if result.shortfall:
             _warn(result.warnings[-1])
         return result
+
+
+def _tokenizer_for(model: str | None) -> str:
+    """A model whose own tokenizer ctxdu lacks could count like any of them."""
+    found = tokenizer_for_model(model or "")
+    is_a_stand_in = found.name == DEFAULT_TOKENIZER and not found.exact
+    return ANY_MODEL_TOKENIZER if is_a_stand_in else found.name
 
 
 def _warn(message: str) -> None:

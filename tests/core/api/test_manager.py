@@ -38,7 +38,7 @@ def test_a_negative_or_endless_budget_is_refused(name, budget):
 
 
 def test_compact_if_needed():
-    manager = SkillContextManager()
+    manager = SkillContextManager(model="gpt-5")
     assert manager.estimate_tokens("x" * 43) == 10
     assert manager.compact_if_needed("short", 10) == "short"
     assert manager.compact_if_needed(prose(50), 24) == prose(2) + "..."
@@ -60,7 +60,9 @@ def test_what_fits_comes_out_unchanged_and_empty_sections_are_left_out():
 
 @pytest.mark.parametrize(("total", "shares"), [(2000, [600, 600, 800]), (800, [300, 100, 400])])
 def test_the_plan_gets_the_rest_and_shares_shrink_in_proportion(total, shares):
-    manager = SkillContextManager(orchestrator_budget=total)
+    manager = SkillContextManager(
+        orchestrator_budget=total, skill_index_budget=600, working_memory_budget=800
+    )
     prepared = manager.inspect_orchestrator_context(SKILLS, PLAN, MEMORY)
     assert [allocation.allocated_tokens for allocation in prepared.allocations] == shares
     assert all(a.content in prepared.text and not a.is_over_budget for a in prepared.allocations)

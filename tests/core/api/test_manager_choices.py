@@ -89,8 +89,8 @@ def test_a_share_of_none_grows_with_the_total(total, shares):
     assert 0.9 * shares[1] < memory.used_tokens <= shares[1]
 
 
-def test_the_default_shares_stay_and_a_cut_names_the_one_that_forced_it():
-    manager = SkillContextManager(orchestrator_budget=100_000)
+def test_a_given_share_stays_and_a_cut_names_the_one_that_forced_it():
+    manager = SkillContextManager(orchestrator_budget=100_000, working_memory_budget=800)
     prepared = manager.inspect_orchestrator_context({}, {}, MEMORY)
     assert manager.count_tokens(prepared.text) <= 800
     assert prepared.cuts
