@@ -26,6 +26,11 @@ CASES = [
     ("starts of keys", masked, "", "-----BEGIN PRIVATE" + " KEY-----"),
     ("starts of web tokens", masked, "", "eyJ-"),
     ("starts of URLs", masked, "", "://a:"),
+    ("ends of keys", masked, "", "-----END PRIVATE" + " KEY-----"),
+    ("commands", masked, "", "mysql zip curl user "),
+    ("tags of secrets", masked, "", "<password>"),
+    ("cookies", masked, "", "cookie:a="),
+    ("talk of passwords", masked, "", "password:\n"),
     ("backslashes", masked, "password=", "\\"),
 ]
 

@@ -3,6 +3,7 @@
 import re
 
 from ctxdu.clients.events import Entry
+from ctxdu.clients.markup import without_markup
 from ctxdu.model.text import one_line
 
 _WIDTH = 80
@@ -10,7 +11,6 @@ _HEAD = 2000  # Characters. What names a notice comes before its body.
 _AGENT_SUMMARY = re.compile(r'Agent "(.+)"')
 _COMMAND_SUMMARY = re.compile(r'Background command "(.+)"')
 _TEAMMATE = re.compile(r'<teammate-message[^>]*?\bteammate_id="([^"]+)"')
-_MARKUP = re.compile(r"</?[a-z-]+>|\x1b\[[0-9;?]*[A-Za-z]")
 
 
 def named(entry: Entry) -> Entry:
@@ -22,7 +22,7 @@ def named(entry: Entry) -> Entry:
     elif teammate := _TEAMMATE.match(head):
         entry.label = f"Message from {teammate[1]}"
     elif head.startswith(("<bash-std", "<local-command-std")):
-        entry.label = f"Output of your command: {one_line(_MARKUP.sub(' ', head), _WIDTH)}"
+        entry.label = f"Output of your command: {one_line(without_markup(head), _WIDTH)}"
     elif head.startswith(("<local-command-caveat>", "Caveat: The messages below")):
         entry.label = "Note that you ran a command"
     return entry

@@ -3,20 +3,45 @@
 Text may be JSON, even JSON within JSON, so no rule takes a quote or half of an escape.
 """
 
+import re
+
 from ctxdu.io.secrets.named import named_secrets
+from ctxdu.io.secrets.positions import positioned_secrets
+from ctxdu.io.secrets.private_keys import private_keys
 from ctxdu.io.secrets.shapes import shaped_secrets
-from ctxdu.io.secrets.syntax import MASK
+from ctxdu.io.secrets.syntax import MASK, Span
 from ctxdu.io.secrets.urls import url_passwords
 
-__all__ = ["MASK", "masked"]
+__all__ = ["MASK", "masked", "masked_excerpt", "secrets_in"]
+
+_RULES = (private_keys, shaped_secrets, url_passwords, named_secrets, positioned_secrets)
+_NUMBER_IN_JSON = (
+    r'(?P<name>assword(?P<quote>(?:\\|\\{3}|\\{7})?"): ?)(?P<number>\d{4,}+)(?=[,}\s]|\\+[rn])'
+)
 
 
 def masked(text: str) -> str:
-    spans = [*shaped_secrets(text), *url_passwords(text), *named_secrets(text)]
     pieces = []
     position = 0
-    for start, end in sorted(spans):
+    for start, end in _spans(text):
         if start >= position:
             pieces += [text[position:start], MASK]
         position = max(position, end)
-    return "".join([*pieces, text[position:]])
+    # A number's mask is put in quotes, so that the JSON stays valid.
+    quoted_mask = rf"\g<name>\g<quote>{MASK}\g<quote>"
+    return re.sub(_NUMBER_IN_JSON, quoted_mask, "".join([*pieces, text[position:]]))
+
+
+def secrets_in(text: str) -> set[str]:
+    numbers = {match["number"] for match in re.finditer(_NUMBER_IN_JSON, text)}
+    return numbers | {text[start:end] for start, end in _spans(text)}
+
+
+def _spans(text: str) -> list[Span]:
+    return sorted(span for rule in _RULES for span in rule(text))
+
+
+def masked_excerpt(excerpt: str, whole: str) -> str:
+    """A cut may have parted a secret from what gives it away, so the whole text is asked too."""
+    hidden = set(re.findall(r"\w+", whole)) - set(re.findall(r"\w+", masked(whole)))
+    return re.sub(r"\w+", lambda word: MASK if word[0] in hidden else word[0], masked(excerpt))

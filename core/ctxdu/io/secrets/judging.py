@@ -29,6 +29,11 @@ _CODE = (
 _LOOKUP = r"(?:os|process|env|settings|config|self|args)[.\[]|[a-z_.]+\([a-z_]*\Z"
 _VARIABLE_NAME = r"[A-Z][A-Z\d]*+(?:_[A-Z\d]++)+"
 _SAYS_WHAT_IT_IS = r"(?i)pass|pwd?\b|secret|token|key"
+_TRANSLATIONS = (
+    r"(?i)contraseña|\bsenha|kennwort|wachtwoord|hasło|heslo|geslo|lozinka|jelszó|\bparol[aă]\b"
+    r"|salasana|lösenord|adgangskode|contrasenya|şifre|kata sandi|mật khẩu|парол|κωδικ"
+    r"|密码|密碼|パスワード|비밀번호|รหัสผ่าน|पासवर्ड|סיסמ|مرور|رمز"
+)
 # All three are chosen: below them, more that matches is code or an example than a secret.
 _SHORTEST_PASSWORD = 3
 _SHORTEST_TOKEN = 8
@@ -47,15 +52,31 @@ class Setting(NamedTuple):
     """As in a query or a connection string."""
     is_indented: bool
     is_whole_line: bool
+    stands_apart: bool
+    """It is within a line, but no sentence or expression goes on after it."""
+
+    @classmethod
+    def of_pair(cls, name: str, value: str, *, is_cut: bool) -> "Setting":
+        """A name and a value in a form that holds no code, so the value is as good as quoted."""
+        return cls(
+            name=name,
+            sign="=",
+            value=value,
+            is_quoted=True,
+            is_tight=True,
+            is_cut=is_cut,
+            is_in_a_list=False,
+            is_indented=False,
+            is_whole_line=False,
+            stands_apart=False,
+        )
 
 
 def is_secret(setting: Setting) -> bool:
     value = setting.value
     if not value or not (setting.sign or setting.name.startswith("--")):
         return False
-    if is_placeholder(value) or re.fullmatch(_NO_VALUE, value) or re.match(_PATH, value):
-        return False
-    if re.fullmatch(_VARIABLE_NAME, value) or _is_code(setting):
+    if _stands_for_a_value(value) or _is_code(setting):
         return False
 
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", setting.name).lower()
@@ -63,6 +84,8 @@ def is_secret(setting: Setting) -> bool:
     if re.search(_HARMLESS_NAME, name) and not setting.is_in_a_list:
         return False
     if re.search(_PASSWORD_NAME, name):
+        if _is_a_label(value) and not _is_variable(setting):
+            return False
         is_surely_one = "passw" in name or "phrase" in name or _is_variable(setting)
         if is_surely_one or setting.is_in_a_list or re.search(_LOGIN_NAME, name):
             return is_random or _is_password(setting)
@@ -74,6 +97,17 @@ def is_secret(setting: Setting) -> bool:
         return is_random or (is_long and is_chosen and _is_password(setting))
     # As in STRIPE_KEY. In lower case, a key is nearly always that of a map or a cache.
     return setting.name.endswith("_KEY") and is_random and len(value) >= _SHORTEST_ANY_KEY
+
+
+def is_password_here(value: str) -> bool:
+    """For a place where nothing but a password can stand."""
+    is_its_name = value.lower() in ("password", "pass", "pwd", "token")
+    return len(value) >= _SHORTEST_PASSWORD and not is_its_name and not _stands_for_a_value(value)
+
+
+def _stands_for_a_value(value: str) -> bool:
+    is_a_name = re.fullmatch(_NO_VALUE, value) or re.fullmatch(_VARIABLE_NAME, value)
+    return bool(is_a_name or is_placeholder(value) or re.match(_PATH, value))
 
 
 def looks_random(value: str) -> bool:
@@ -94,7 +128,8 @@ def _is_variable(setting: Setting) -> bool:
 def _is_code(setting: Setting) -> bool:
     if setting.is_quoted:
         return False
-    if _is_variable(setting) and setting.is_whole_line and not setting.is_indented:
+    is_alone = setting.stands_apart or (setting.is_whole_line and not setting.is_indented)
+    if _is_variable(setting) and is_alone:
         # In a .env file, a password may hold dots and brackets.
         return bool(re.match(_LOOKUP, setting.value))
     return bool(re.match(_CODE, setting.value))
@@ -115,15 +150,23 @@ def _is_password(setting: Setting) -> bool:
     if not is_words:
         return bool(re.search(r"\d|\w[!@#$%^&*]", value))
     # A plain word might be a variable or prose, so it counts only where code would not put it.
+    is_one_word = value.isalpha() and value.islower()
+    if setting.stands_apart and is_one_word:
+        return True
     if setting.sign == ":":
         return setting.is_whole_line and (value.islower() or setting.name.isupper())
+    if setting.sign != "=":
+        return False
     is_property = setting.is_whole_line and not setting.is_indented
-    is_flag = setting.name.startswith("--")
-    return (
-        setting.sign == "="
-        and setting.is_tight
-        and (is_property or is_flag or setting.is_in_a_list)
-    )
+    if not setting.is_tight:
+        return is_property and is_one_word
+    return is_property or setting.name.startswith("--") or setting.is_in_a_list
+
+
+def _is_a_label(value: str) -> bool:
+    """As in a file of translations, where the value is the word for a password."""
+    words = re.sub(r"\\+u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), value)
+    return not re.search(r"[\d_!@#$%^&*]", words) and bool(re.search(_TRANSLATIONS, words))
 
 
 def _names_a_secret(value: str) -> bool:

@@ -8,8 +8,10 @@ from ctxdu.io.secrets.syntax import (
     COLOUR,
     ELLIPSIS,
     ESCAPED_CHARACTER,
+    QUOTE,
     Span,
     is_placeholder,
+    lower_case,
     starts_a_word,
 )
 
@@ -23,10 +25,9 @@ _ENDINGS = (
     ("credential", "s?"),
     ("auth", "(?:orization)?"),
 )
-_QUOTE = r"(?:\\{0,7}[\"'])"
 _GAP = rf"(?:[ \t]|\\{{1,4}}t|{COLOUR.lower()}){{0,80}}+"
 _TYPE = r"(?:: ?&?(?:str|string) ?(?==))?"
-_SIGN = rf"{_QUOTE}?\]?{_TYPE}{_GAP}(?P<sign>:=|=>|=(?!=)|:(?!:)|(?<=[a-z] )(?![=:-])){_GAP}"
+_SIGN = rf"{QUOTE}?\]?{_TYPE}{_GAP}(?P<sign>:=|=>|=(?!=)|:(?!:)|(?<=[a-z] )(?![=:-])){_GAP}"
 _END_OF_LINE = r" {0,80}(?:[\r\n␍#]|\\{1,4}[rn]|\\{0,3}\"|\Z)"
 # What stands in quotes cannot start as JSON goes on after a string: that quote was a closing one.
 _VALUE = (
@@ -40,19 +41,21 @@ _VALUE = (
 )
 _NAME_BEFORE = r"(?:\\[nrt]|\\u[0-9a-f]{4}|\[[\d;]*[mK])?+([\w.-]*+)\Z"
 _LINE_START = r"(?:\A|[\n→\"]|\\n|\\u2192|\d\t|\d\\{1,4}t|\d:)(?P<indent>[ \t+-]*)(?:export )?\Z"
+# In a label, lines are joined, so a setting ends where the next one starts.
+_END_IN_A_LINE = rf" (?:[\w.-]{{1,60}}[:=]|-)|(?: [\w.-]{{0,60}})?{ELLIPSIS}|{_END_OF_LINE}"
+_OUTSIDE_CODE = r"[^\s,({](?<!const)(?<!let)(?<!va[lr])(?<!local) \Z"
 _LONGEST_LEAD = 60
 # Chosen: a harmless value may hold further names, but searching a long one again and again is slow.
 _LONGEST_TO_SEARCH = 300
 _CREDENTIALS = rf"(?:[\w.~+/=-]|{ESCAPED_CHARACTER})"
 _SCHEME = r"(?:bearer|basic|token|bot|apikey)"
-_AUTHORIZATION = rf"authorization{_SIGN}{_QUOTE}?{_SCHEME} {_GAP}(?P<value>{_CREDENTIALS}++)"
+_AUTHORIZATION = rf"authorization{_SIGN}{QUOTE}?{_SCHEME} {_GAP}(?P<value>{_CREDENTIALS}++)"
 _BEARER = rf"bearer {_GAP}(?P<value>{_CREDENTIALS}++)(?P<cut>{ELLIPSIS})?"
 _SHORTEST_BEARER = 16  # Chosen: in prose, a shorter word may follow "bearer".
 
 
 def named_secrets(text: str) -> Iterator[Span]:
-    # This is the one letter whose lower case is longer, which would shift every position.
-    lower = text.replace("İ", "I").lower()
+    lower = lower_case(text)
     yield from _header_values(text, lower)
     for telltale, rest in _ENDINGS:
         if telltale not in lower:
@@ -97,7 +100,7 @@ def _setting_after(ending: re.Match[str], text: str) -> tuple[Setting, Span] | N
     start, end = value.span(value.lastgroup)
     is_quoted = value.lastgroup != "bare"
     if not is_quoted:
-        if re.match(_QUOTE, text[name_end : name_end + 8]):
+        if re.match(QUOTE, text[name_end : name_end + 8]):
             return None  # After a quoted name it is code or a number, and JSON must stay valid.
         end = start + len(value[0].rstrip(",)]}.:"))
     lead = before[: name.start(1)]
@@ -112,5 +115,8 @@ def _setting_after(ending: re.Match[str], text: str) -> tuple[Setting, Span] | N
         is_in_a_list=lead.endswith(("?", "&", ";")),
         is_indented=bool(line_start and line_start["indent"]),
         is_whole_line=bool(line_start and re.compile(_END_OF_LINE).match(text, end)),
+        stands_apart=bool(
+            re.search(_OUTSIDE_CODE, lead) and re.compile(_END_IN_A_LINE).match(text, end)
+        ),
     )
     return setting, (start, end)

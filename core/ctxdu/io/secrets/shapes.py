@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ctxdu.io.secrets.syntax import ELLIPSIS, ESCAPED_SLASH, Span, starts_a_word
+from ctxdu.io.secrets.syntax import ELLIPSIS, Span, starts_a_word
 
 _NOT_ONLY_WORDS = r"(?=[\w-]{0,80}[\dA-Z])"
 _SLASH = r"\\{0,8}/"
@@ -25,19 +25,8 @@ _SHAPES = (
 )
 # A label may have been cut in the middle of a key, so its start and an ellipsis match too.
 _CUT_SHORT = rf"{_NOT_ONLY_WORDS}[\w.-]{{4,600}}+(?={ELLIPSIS})"
-_BASE64 = rf"(?:[A-Za-z0-9+/=]|{ESCAPED_SLASH})"
-# The body of a key, in a file, in JSON, or with line numbers before it.
-_KEY_LINES = (
-    r"(?:(?:\s|\\{1,8}[nrt])++(?:\d+(?:→|\t|\\t|\\u2192))?"
-    rf"(?:{_BASE64}{{16,}}|[\w+/]*+=+|[\w-]++: [\w,-]+|{_BASE64}++(?={ELLIPSIS})))*+"
-)
-_PRIVATE_KEY = (
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,20}-----"
-    rf"(?:(?:[^\"-]|-(?!----)){{1,12000}}+-----END [A-Z ]{{1,50}}-----|{_KEY_LINES})"
-)
 _WEBHOOK = rf"(?P<secret>(?=[\w\\/-]{{0,80}}\d)(?:[\w-]|{_SLASH}){{20,}})"
 _ANYWHERE = (
-    ("PRIVATE KEY", f"(?P<secret>{_PRIVATE_KEY})"),
     ("hooks.slack.com", rf"hooks\.slack\.com{_SLASH}services{_SLASH}{_WEBHOOK}"),
     ("discord.com", rf"discord\.com{_SLASH}api{_SLASH}webhooks{_SLASH}{_WEBHOOK}"),
     (

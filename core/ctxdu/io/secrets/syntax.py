@@ -11,6 +11,9 @@ COLOUR = r"(?:(?:[\x1b␛]|\\{1,8}(?:u001[bB]|u241b|x1[bB]|033|e))\[[\d;]{0,20}[
 ESCAPED_SLASH = r"\\{1,8}/"
 # JSON writers may escape any character. Control characters and the ellipsis end a secret.
 ESCAPED_CHARACTER = rf"(?:{ESCAPED_SLASH}|\\{{1,8}}u(?!00[01]|2026|24[01])[0-9a-fA-F]{{4}})"
+QUOTE = r"(?:\\{0,7}[\"'])"
+# What parts two words, even on two lines: with a line's number, or its sign in a diff.
+BREAK = r"(?:\s|\\{1,8}[nrt]|\d{1,7}(?:→|\t|\\{1,8}(?:t|u2192))|[+-](?= )){0,200}+"
 
 _ESCAPE_AT_END = (
     r"(?:\\(?:[nrtbf]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})|%[0-9A-F]{2}|\[[\d;?]*[A-Za-z])\Z"
@@ -29,6 +32,11 @@ def starts_a_word(text: str, position: int) -> bool:
     before = text[max(0, position - _LONGEST_ESCAPE) : position]
     last = before[-1:]
     return not (last.isascii() and last.isalnum()) or bool(re.search(_ESCAPE_AT_END, before))
+
+
+def lower_case(text: str) -> str:
+    # This is the one letter whose lower case is longer, which would shift every position.
+    return text.replace("İ", "I").lower()
 
 
 def is_placeholder(value: str) -> bool:

@@ -1,6 +1,5 @@
 """A ledger's lines as named items in components."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from functools import partial
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
 from ctxdu.clients.fixed_part import FixedPartEvidence
+from ctxdu.clients.markup import without_markup
 from ctxdu.items.ids import slug
 from ctxdu.model import Component, Item, Waste
 from ctxdu.model.text import one_line
@@ -31,7 +31,6 @@ _PREFIXES = {
     "notice": "Injected: ",
     "instructions": "Instructions: ",
 }
-_MARKUP = re.compile(r'</?[a-z][\w-]*(?: [\w-]+="[^"]*")*>|\x1b\[[0-9;?]*[A-Za-z]')
 _LABEL_WIDTH = 80
 _ID_LENGTH = 10
 _UNLOGGED = "(The log does not hold this text.)"
@@ -42,7 +41,7 @@ def label_of(entry: Entry) -> str:
         return entry.label or entry.tool.label
     if entry.label or entry.kind == "summary":
         return entry.label or "Compaction summary"
-    words = one_line(entry.typed or _MARKUP.sub(" ", entry.text[:600]), _LABEL_WIDTH)
+    words = one_line(entry.typed or without_markup(entry.text[:600]), _LABEL_WIDTH)
     if entry.kind == "result":
         return f"Result: {words}"
     prefix = _PREFIXES.get(entry.kind, "")
