@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,12 @@ from ctxdu.outputs.masking import outgoing
 
 _TIMEOUT_SECONDS = 4
 _LONGEST_OSC52 = 74_000  # Terminals drop longer ones without a word.
+_CONTROLS = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]"  # Colours, movements, and the end of a paste.
+    r"|\x1b[\]P_^X][^\a\x1b\n]*+(?:\a|\x1b\\)"  # Titles, links and other strings.
+    r"|\x1b[()][0-B]"  # Character sets.
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
+)
 # pyperclip runs in a child, so that a stuck helper cannot hang ctxdu or hold its pipes open.
 # It reports success even with a dead display, so the child reads the text back.
 _COPY = """
@@ -43,8 +50,16 @@ class Delivery:
         return f"No clipboard could take {what}."
 
 
+def fit_to_paste(text: str) -> str:
+    """Without secrets, and without anything that a terminal would obey when it is pasted."""
+    plain = _CONTROLS.sub("", outgoing(text))
+    plain = re.sub(r"\r(?!\n)", "\n", plain)
+    # Taking out a colour code may join the halves of a secret.
+    return well_formed(plain if plain == text else outgoing(plain))
+
+
 def copy(text: str, write_to_terminal: Callable[[str], bool] | None = None) -> Delivery:
-    data = well_formed(outgoing(text)).encode()
+    data = fit_to_paste(text).encode()
     if _has_desktop() and _run([sys.executable, "-P", "-c", _COPY], data) is not None:
         return Delivery("the system clipboard", confirmed=True)
     if _copy_to_tmux(data):

@@ -1,6 +1,11 @@
-"""The only way from a user's text to a terminal. Nothing in it can act as a command."""
+"""The only way from a user's text to a terminal. It shows no secret, and cannot act as a command.
+
+Text comes here before it is split, wrapped or clipped, since half a secret is hard to know.
+"""
 
 import re
+
+from ctxdu.outputs.masking import outgoing
 
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]",
@@ -9,8 +14,8 @@ _CONTROL_PICTURES = 0x2400
 
 
 def safe(text: str) -> str:
-    """Control characters become visible symbols. Tabs and newlines stay."""
-    return _UNSAFE.sub(_symbol, text)
+    """Secrets are masked, and control characters become symbols. Tabs and newlines stay."""
+    return _UNSAFE.sub(_symbol, outgoing(text))
 
 
 def safe_line(text: str) -> str:

@@ -12,6 +12,7 @@ from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Finding
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
+from ctxdu.outputs.masking import outgoing, outgoing_excerpt
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.diff import ADDED, KEPT, REMOVED, diff_lines
@@ -80,7 +81,7 @@ def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneL
     if row.item.remedy and not row.pinned:
         yield PaneLine(f"To realise it: {row.item.remedy}", palette.accent)
     styles = {KEPT: "", REMOVED: palette.bad, ADDED: palette.good}
-    lines = diff_lines(row.item.text, row.text)
+    lines = diff_lines(outgoing(row.item.text), outgoing_excerpt(row.text, row.item.text))
     for sign, run in groupby(lines, key=lambda line: line[0]):
         texts = [text for _, text in run]
         if sign == KEPT and row.action != "keep" and len(texts) > 2 * _LINES_AROUND_A_CUT:

@@ -10,6 +10,7 @@ from ctxdu.model.fitted import Fit, FittedItem
 from ctxdu.model.review import Finding
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
+from ctxdu.outputs.masking import outgoing
 from ctxdu.outputs.table import listing_rows
 from ctxdu_tui.ui.rows import (
     CUT_EARLIER,
@@ -187,5 +188,9 @@ def _matching(
 
 
 def _has_all(words: list[str], text: str) -> bool:
+    """A masked secret does not match. Only text that matches is masked, since that takes time."""
     folded = text.casefold()
-    return all(word in folded for word in words)
+    if not all(word in folded for word in words):
+        return False
+    shown = outgoing(text).casefold() if words else ""
+    return all(word in shown for word in words)

@@ -8,8 +8,6 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding
 
 from ctxdu.model.errors import CtxduError
-from ctxdu.model.text import well_formed
-from ctxdu.outputs.masking import outgoing
 from ctxdu_tui import clipboard, terminal
 from ctxdu_tui.ui.screens.dialog import Dialog, PromptDialog, label
 from ctxdu_tui.ui.widgets.key_hints import KeyHints
@@ -20,7 +18,7 @@ _LONGEST_WITHOUT_SCROLLING = 800  # Characters: a whole /compact command.
 
 async def deliver(app: App[Any], text: str) -> clipboard.Delivery:
     def through_terminal(sequence: str) -> bool:
-        app.call_from_thread(app.copy_to_clipboard, well_formed(outgoing(text)))
+        app.call_from_thread(app.copy_to_clipboard, clipboard.fit_to_paste(text))
         return True
 
     return await asyncio.to_thread(clipboard.copy, text, through_terminal)
@@ -42,7 +40,7 @@ class CopyByHand(Dialog[bool]):
         super().__init__(classes="tall" if needs_scrolling else None)
         self._heading = title
         self._message = message
-        self._text = outgoing(text)
+        self._text = clipboard.fit_to_paste(text)
         self._reminder = reminder
         self._next_step = next_step
         self.ends_with_compaction = False

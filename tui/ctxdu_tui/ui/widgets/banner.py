@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.widget import Widget
 
-from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.safe_text import safe, safe_line
 from ctxdu_tui.ui.advice import Advice
 from ctxdu_tui.ui.look import Palette, palette_for
 
@@ -39,7 +39,7 @@ class Banner(Widget):
 def _with_keys(words: str, style: str, palette: Palette) -> Text:
     """What stands between backticks is a key."""
     text = Text()
-    for index, part in enumerate(words.split("`")):
+    for index, part in enumerate(safe(words).split("`")):
         is_key = index % 2 == 1
         text.append(part, f"bold {palette.accent}" if is_key else style)
     return text

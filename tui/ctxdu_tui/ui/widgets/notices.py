@@ -69,7 +69,7 @@ class Notices(Widget):
         if self.message:
             lines.append(Text(safe_line(self.message), palette.good))
         if self._offer:
-            lines.append(Text(f"● {self._offer}", f"bold {palette.accent}"))
+            lines.append(Text(f"● {safe_line(self._offer)}", f"bold {palette.accent}"))
         if not lines:
             lines.append(Text(self._standing_notice(), palette.warning))
         return Text("\n").join(lines)

@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.binding import Binding
 from textual.content import Content
 
-from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.safe_text import safe, safe_line
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.widgets.lines import LineView
 
@@ -28,7 +28,7 @@ Writer = Callable[[Palette, int], Iterable[PaneLine | Text]]
 
 
 def plain_lines(text: str, style: str = "") -> Iterator[PaneLine]:
-    return (PaneLine(line, style) for line in text.rstrip("\n").split("\n"))
+    return (PaneLine(line, style) for line in safe(text).rstrip("\n").split("\n"))
 
 
 class Pane(LineView):
@@ -83,11 +83,11 @@ def _wrapped(line: PaneLine | Text, width: int) -> Iterator[Text]:
     if isinstance(line, Text):
         yield line
         return
-    text = line.text.replace("\t", "    ")
+    text = safe(line.text).replace("\t", "    ").replace("\n", " ")
     start = 0
     width = max(2, width - len(line.gutter))
     while True:
-        row = safe_line(text[start : start + width])
+        row = text[start : start + width]
         if cell_len(row) > width:
             row = chop_cells(row, width)[0]
         is_last_row = start + len(row) >= len(text)

@@ -5,6 +5,7 @@ import asyncio
 from ctxdu.inspection.patching import patch_of
 from ctxdu.outputs.patch import patch_notes, patch_summary
 from ctxdu.outputs.remedies import remedies_text
+from ctxdu_tui.clipboard import fit_to_paste
 from ctxdu_tui.ui.cycling import following
 from ctxdu_tui.ui.editor import open_in_editor
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
@@ -59,6 +60,9 @@ class Reviewer:
         summary = patch_summary(patch, after)
         if not patch.text:
             self._bench.notices.say(" ".join([summary, *list(patch_notes(patch))[:1]]))
+            return
+        if fit_to_paste(patch.text) != patch.text:  # It would no longer apply.
+            self._bench.notices.say("The patch holds control characters. Use `report --patch`.")
             return
         if patch.refused:
             summary += f"; {len(patch.refused):,} left out"
