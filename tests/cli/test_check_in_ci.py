@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from ctxdu.sources.project.saved_tools import FINGERPRINT_KEY
-from ctxdu.tokens import claude, ctok_counts, tokenizer_named
-from support import prose, write
+from support import write
 
 CLIENTS = ["claude-code", "codex", "gemini", "opencode"]
 SKILL = "---\nname: ship\ndescription: Ships.\n---\n"
@@ -113,15 +112,11 @@ def test_annotations_keep_out_of_a_report(ctxdu):
     assert outcome.err.startswith("::error file=AGENTS.md,line=9363,")
 
 
-def test_the_answer_is_the_same_with_and_without_ctok(ctxdu, monkeypatch):
-    write("CLAUDE.md", prose(7, "Portable"))
-    monkeypatch.setattr(claude, "_is_installed", lambda: False)
-    without = ctxdu("check", "--json").json
-    monkeypatch.setattr(claude, "_is_installed", lambda: True)
-    monkeypatch.setattr(ctok_counts, "count", lambda text, version: len(text))
-    assert ctxdu("report", ".", "--json").json["used"] != without["used"]
-    assert ctxdu("check", "--json").json == without
-    tokenizer_named.cache_clear()  # It now holds made-up counts.
+def test_report_and_check_give_one_answer(ctxdu):
+    write("CLAUDE.md", "# Style\n\n" + "NEVER USE `SELECT *` IN A QUERY.\n" * 200)
+    used = ctxdu("report", ".", "--json").json["used"]
+    assert ctxdu("check", "--budget", used, "--json").json["used"] == used
+    assert [ctxdu("check", "--budget", budget).status for budget in (used - 1, used)] == [1, 0]
 
 
 def test_a_warning_is_an_annotation_too(ctxdu):

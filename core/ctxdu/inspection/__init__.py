@@ -93,17 +93,13 @@ class Inspection:
     def bundle(self, result: "Fit") -> "Fit":
         """What is copied or printed: the fit itself, or the handoff derived from it."""
         from ctxdu.fit import fit
+        from ctxdu.inspection.masks import masked_bundle
 
         if result.context.is_handed_off:
             from ctxdu.compaction.handoff import handoff
 
             result = fit(handoff(result.context, result.pinned, result.choices, self.options))
-        if self.masked(result.text) == result.text:
-            return result
-        # Some secrets show only once the text is decoded and joined. Their masks must fit too.
-        assemble = result.context.assemble
-        context = replace(result.context, assemble=lambda kept: masked(assemble(kept)))
-        return fit(context, result.choices)
+        return masked_bundle(result) if self.options.redact else result
 
     def masked(self, text: str) -> str:
         """With secrets masked, unless the user turned that off."""

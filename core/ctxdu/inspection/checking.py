@@ -8,9 +8,6 @@ from ctxdu.inspection.catalog import EVERY_CLIENT
 from ctxdu.io import files
 from ctxdu.io.folders import working_folder
 from ctxdu.model.errors import InputError
-from ctxdu.tokens.claude import without_ctok
-
-__all__ = ["for_each_client", "without_ctok", "workspace_of"]
 
 
 def for_each_client(inspection: Inspection) -> list[Inspection]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ctxdu.inspection import Inspection
+from ctxdu.inspection.masks import with_masked_rows
 from ctxdu.inspection.names import as_masked
 from ctxdu.inspection.preview import Previewer
 from ctxdu.inspection.waiting import is_unwritten
@@ -197,7 +198,7 @@ class LiveInspection:
         result = inspection.fit(context)
         return Snapshot(
             inspection=inspection,
-            fit=result,
+            fit=with_masked_rows(result),
             verdict=inspection.verdict(result),
             error=self._error,
             store_problem=self._store_problem,

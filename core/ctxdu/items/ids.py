@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from ctxdu.io import known_secrets
+
 # Short enough to type. Stored pins hold these ids, so it cannot change.
 _LONGEST_SLUG = 80
 
@@ -20,6 +22,7 @@ class Ids:
         self._seen: Counter[str] = Counter()
 
     def next(self, name: str) -> str:
-        base = f"{self._component}/{slug(name)}"
+        # No rule for masking would know a secret once it is spelled as a slug.
+        base = f"{self._component}/{slug(known_secrets.of_this_source().hide(name))}"
         self._seen[base] += 1
         return base if self._seen[base] == 1 else f"{base}#{self._seen[base]}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxdu.model.review import Finding
-from ctxdu.outputs.judgement import Judgement, fails_check
+from ctxdu.outputs.judgement import Judgement
 from ctxdu.outputs.masking import outgoing
 
 _IN_A_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -22,7 +22,7 @@ def annotations(judgement: Judgement, workspace: Path) -> Iterator[str]:
     for warning in judgement.result.warnings:
         yield _command("warning", {"title": title}, warning)
     for finding in judgement.result.context.facts.findings:
-        if not fails_check(finding):
+        if all(problem.finding is not finding for problem in judgement.problems):
             level = "warning" if finding.kind == "lost" else "notice"
             yield _about(finding, level, title, workspace)
 

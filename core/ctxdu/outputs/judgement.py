@@ -1,10 +1,19 @@
 """What `check` concludes about one fit."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from ctxdu.model.fitted import Fit
 from ctxdu.model.review import Finding
 from ctxdu.outputs.wording import excesses, has_own_limit
+
+Unsized = Literal["allowed", "usual", "strict"]
+"""How much of what cannot be sized fails: none, what could break a budget unseen, or all."""
+_HOW_TO_ACCEPT = "To pass without knowing the whole size, give --allow-unsized."
+_HOW_TO_SIZE = {
+    "request": "To size a file or an earlier response, put its content in the request.",
+    "project": "To size it, repair the settings, copy what is fetched, or probe the server.",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +32,7 @@ class Problem:
 class Judgement:
     result: Fit
     problems: tuple[Problem, ...]
+    advice: tuple[str, ...] = ()
 
     @property
     def client(self) -> str:
@@ -43,27 +53,47 @@ class Judgement:
     @property
     def conclusion(self) -> list[str]:
         if self.problems:
-            return [problem.line for problem in self.problems]
+            return [*(problem.line for problem in self.problems), *self.advice]
         if has_own_limit(self.result):
+            if _unknowns(self.result, with_deferred=False):
+                return ["Within budget, as far as it can be sized."]
             return ["Within budget."]
         if self.has_a_limit:
             return ["Within the client's own caps. No budget is set."]
         return ["No limit to check against: the client has no caps, and no budget is set."]
 
 
-def judged(result: Fit, *, strict: bool) -> Judgement:
+def judged(result: Fit, unsized: Unsized) -> Judgement:
     problems = []
-    for finding in filter(fails_check, result.context.facts.findings):
+    for finding in filter(_fails_check, result.context.facts.findings):
         prefix = "over budget: " if finding.breaks_cap else ""
         text = f"{finding.place}: {finding.message}"
         problems.append(Problem(text=text, prefix=prefix, finding=finding))
     problems += [Problem(text=text, prefix="over budget: ") for text in excesses(result)]
-    if strict:
-        problems += [Problem(text=f"cannot be sized: {label}") for label in result.context.unsized]
-    return Judgement(result=result, problems=tuple(problems))
+    is_strict = unsized == "strict"
+    unknowns = []
+    if is_strict or (unsized == "usual" and has_own_limit(result)):
+        unknowns = _unknowns(result, with_deferred=is_strict)
+    advice = [_HOW_TO_SIZE.get(result.context.kind), None if is_strict else _HOW_TO_ACCEPT]
+    return Judgement(
+        result=result,
+        problems=(*problems, *unknowns),
+        advice=tuple(filter(None, advice)) if unknowns else (),
+    )
 
 
-def fails_check(finding: Finding) -> bool:
+def _unknowns(result: Fit, *, with_deferred: bool) -> list[Problem]:
+    """Why the real total may be higher. Settings decide what else is loaded."""
+    context = result.context
+    labels = [one for one in context.unsized if with_deferred or one not in context.deferred]
+    malformed = [one for one in context.facts.findings if one.code == "malformed-settings"]
+    return [
+        *(Problem(text=f"cannot be sized: {label}") for label in labels),
+        *(Problem(text=f"{one.place}: {one.message}", finding=one) for one in malformed),
+    ]
+
+
+def _fails_check(finding: Finding) -> bool:
     return finding.breaks_cap or _is_unreadable(finding)
 
 

@@ -1,15 +1,16 @@
 """Recognises a file or folder by its content, and reads it into a `Context`."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ctxdu.io import files
+from ctxdu.io import files, known_secrets
 from ctxdu.io.folders import require_reachable
-from ctxdu.io.secrets import masked
-from ctxdu.model import Context
+from ctxdu.model import Context, Item
 from ctxdu.model.options import Options
 from ctxdu.sources.offer import Offer, is_meant_as_folder
 
@@ -40,11 +41,13 @@ class Source:
         return Path(self.name) if self.text is None else None
 
     def load(self, options: Options | None = None) -> Context:
+        """Its texts and sizes are the real ones. Its ids and labels show no secret."""
         offer = self._offer(options or Options())
-        with files.filtering(masked if offer.options.redact else str):
-            answers = (import_module(module).open_offer(offer) for module in _REGISTRY)
-            context: Context = next(filter(None, answers))
-        return context
+        if not offer.options.redact:
+            return _opened(offer)
+        with known_secrets.learning() as secrets:
+            context = _opened(offer)
+        return _with_masked_labels(context, cache(secrets.hide)) if secrets else context
 
     def _offer(self, options: Options) -> Offer:
         path = self.path
@@ -53,10 +56,30 @@ class Source:
             require_reachable(path)
         if path and not files.is_file(path) and not is_meant_as_folder(path, options):
             # A pipe can be read only once, so it is read whole before it is recognised.
-            with files.filtering(str):
-                text = files.read_text(path)
+            text = files.read_text(path)
         base = path.parent if path else Path()
         return Offer(self.name, options, given_text=text, base=base, memory=self._memory)
+
+
+def _opened(offer: Offer) -> Context:
+    answers = (import_module(module).open_offer(offer) for module in _REGISTRY)
+    context: Context = next(filter(None, answers))
+    return context
+
+
+def _with_masked_labels(context: Context, hide: Callable[[str], str]) -> Context:
+    def labelled(items: tuple[Item, ...]) -> tuple[Item, ...]:
+        return tuple(replace(item, label=hide(item.label), note=hide(item.note)) for item in items)
+
+    return replace(
+        context,
+        components=tuple(replace(one, items=labelled(one.items)) for one in context.components),
+        on_demand=labelled(context.on_demand),
+        cut_earlier=labelled(context.cut_earlier),
+        warnings=tuple(map(hide, context.warnings)),
+        unsized=tuple(map(hide, context.unsized)),
+        hide=hide,
+    )
 
 
 def load(path: str | os.PathLike[str], options: Options | None = None) -> Context:

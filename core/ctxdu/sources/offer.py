@@ -5,8 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ctxdu.io import files
-from ctxdu.io.secrets import masked
+from ctxdu.io import files, known_secrets
 from ctxdu.model.options import Options
 
 
@@ -35,7 +34,9 @@ class Offer:
     def text(self) -> str:
         if self.given_text is None:
             return files.read_text(self.path)
-        return masked(self.given_text) if self.options.redact else self.given_text
+        if self.options.redact:
+            known_secrets.of_this_source().learn(self.given_text)
+        return self.given_text
 
     @cached_property
     def data(self) -> Any:

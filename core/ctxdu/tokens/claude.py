@@ -1,9 +1,6 @@
 """Estimates for Claude: ctok where it is installed (Python 3.12 and later), else scaled o200k."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cache
 from importlib.util import find_spec
 
@@ -11,25 +8,10 @@ from ctxdu.tokens import openai
 
 # Claude tokens per o200k token, measured against provider usage.
 SCALE, LEGACY_SCALE = 1.55, 1.22
-_may_use_ctok = ContextVar("may_use_ctok", default=True)
-
-
-@contextmanager
-def without_ctok() -> Iterator[None]:
-    """Counts as an installation without it would."""
-    token = _may_use_ctok.set(False)
-    try:
-        yield
-    finally:
-        _may_use_ctok.reset(token)
-
-
-def has_ctok() -> bool:
-    return _may_use_ctok.get() and _is_installed()
 
 
 @cache
-def _is_installed() -> bool:
+def has_ctok() -> bool:
     return find_spec("ctok") is not None
 
 

@@ -7,12 +7,12 @@ import click
 
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.catalog import EVERY_CLIENT
-from ctxdu.inspection.checking import for_each_client, without_ctok, workspace_of
+from ctxdu.inspection.checking import for_each_client, workspace_of
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs.annotations import annotations
 from ctxdu.outputs.growth import Change, growth, growth_data, growth_table
-from ctxdu.outputs.judgement import Judgement, judged
+from ctxdu.outputs.judgement import Judgement, Unsized, judged
 from ctxdu.outputs.report import SCHEMA, report_data
 from ctxdu.outputs.table import Table, tables
 from ctxdu_tui import terminal
@@ -46,7 +46,8 @@ class _CheckOutcome:
 @click.option("--github", is_flag=True, help="Print annotations for GitHub Actions.")
 @click.option("--against", metavar="GIT_REF", help="Also show the growth since this commit.")
 @click.option("--user", is_flag=True, help="Count your home and what is above the repository too.")
-@click.option("--strict", is_flag=True, help="Also fail if something that is sent cannot be sized.")
+@click.option("--strict", is_flag=True, help="Fail on all that cannot be sized, even if deferred.")
+@click.option("--allow-unsized", is_flag=True, help="Pass though something cannot be sized.")
 def command(
     inspection: Inspection,
     as_json: bool,
@@ -55,14 +56,17 @@ def command(
     against: str | None,
     user: bool,
     strict: bool,
+    allow_unsized: bool,
 ) -> int:
     """Exit 1 if anything must be cut to meet the budget, a share, or a client's own cap."""
     if as_json and markdown:
         raise click.UsageError("choose --json or --markdown, not both")
     is_for_all = inspection.options.client == EVERY_CLIENT
-    with without_ctok():  # Not every Python has it, and the answer must be the same on all.
-        inspections = for_each_client(inspection.with_options(user=user))
-        checks = [_check(one, against, strict) for one in inspections]
+    if strict and allow_unsized:
+        raise click.UsageError("choose --strict or --allow-unsized, not both")
+    policy: Unsized = "strict" if strict else "allowed" if allow_unsized else "usual"
+    inspections = for_each_client(inspection.with_options(user=user))
+    checks = [_check(one, against, policy) for one in inspections]
     if not is_for_all:
         _require_a_limit(checks[0].judgement)
     if not inspection.options.client:
@@ -81,9 +85,9 @@ def command(
     return max(check.status for check in checks)
 
 
-def _check(inspection: Inspection, against: str | None, strict: bool) -> _CheckOutcome:
+def _check(inspection: Inspection, against: str | None, policy: Unsized) -> _CheckOutcome:
     result = fitted(inspection, stored_pins=False)
-    judgement = judged(result, strict=strict)
+    judgement = judged(result, policy)
     shown = tables(result, top=_ITEMS_NAMED_ON_FAILURE if judgement.problems else 0)
     data = report_data(result) | {"failures": [problem.text for problem in judgement.problems]}
     if against:

@@ -49,7 +49,7 @@ class Launch:
 
     @property
     def fingerprint(self) -> str:
-        # A review reads settings with their secrets masked, and must get the same answer.
+        # It is saved in a file that may be shared, so it must not depend on a secret.
         command = json.dumps([masked(word) for word in self.words])
         return hashlib.sha256(command.encode()).hexdigest()[:_FINGERPRINT_DIGITS]
 

@@ -7,7 +7,6 @@ start-up rules instead.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from ctxdu.clients.startup.loaded import Listed
@@ -18,7 +17,6 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.review import FilePassage, Finding, Location
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import quick_count
-from ctxdu.sources.project.line_numbers import real_numbering
 from ctxdu.sources.project.paragraphs import paragraphs
 
 OVERSIZED_SECTION = 1000  # Tokens. Chosen: a section this long is worth a file of its own.
@@ -49,9 +47,7 @@ def findings_of(evidence: Evidence) -> tuple[Finding, ...]:
 def _lost(evidence: Evidence) -> Iterator[Finding]:
     """The losses that the client's rules reported, each once."""
     distinct = {(loss.path, loss.line, loss.message): loss for loss in evidence.site.losses}
-    numbering = cache(real_numbering)
     for loss in distinct.values():
-        line = numbering(loss.path)(loss.line) if loss.line and loss.line > 1 else loss.line
         shown = evidence.site.shown(loss.path)
         if len(loss.text) > _LONGEST_TEXT_TO_COUNT:
             tokens = quick_count(loss.text, evidence.tokenizer)
@@ -61,8 +57,8 @@ def _lost(evidence: Evidence) -> Iterator[Finding]:
             code=loss.code,
             kind="lost",
             message=loss.message,
-            place=f"{shown}:{line}" if line else shown,
-            location=Location(path=str(loss.path), line=line or 1),
+            place=f"{shown}:{loss.line}" if loss.line else shown,
+            location=Location(path=str(loss.path), line=loss.line or 1),
             tokens=tokens,
             remedy=loss.remedy,
             breaks_cap=loss.breaks_cap,

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from ctxdu.clients.startup.loaded import Listed, Loaded
 from ctxdu.clients.startup.site import Site
-from ctxdu.io.secrets import MASK
 from ctxdu.items.document import section_item
 from ctxdu.items.ids import Ids
 from ctxdu.items.skills import Skill, skill_items
 from ctxdu.model import Item, Tokenizer
 from ctxdu.model.review import Location
 from ctxdu.shorten.markdown import Section, sections, split_lines
-from ctxdu.sources.project.line_numbers import real_numbering, without_comments
+from ctxdu.sources.project.line_numbers import without_comments
 from ctxdu.tokens import claude
 
 
@@ -50,7 +49,6 @@ def section_items(site: Site, component: str, loaded: Sequence[Loaded]) -> Itera
 
 def _numbered_sections(file: Loaded) -> Iterator[tuple[Section, tuple[int, ...]]]:
     """Each section as the client sends it, and the file's line for each of its lines."""
-    real_line = real_numbering(file.path) if MASK in file.text else int
     start = file.first_line
     for section in sections(file.text):
         length = len(split_lines(section.text))
@@ -58,7 +56,7 @@ def _numbered_sections(file: Loaded) -> Iterator[tuple[Section, tuple[int, ...]]
         offsets = list(range(length))
         if file.strips_comments:
             text, offsets = without_comments(text)
-        yield replace(section, text=text), tuple(real_line(start + offset) for offset in offsets)
+        yield replace(section, text=text), tuple(start + offset for offset in offsets)
         start += length
 
 

@@ -1,37 +1,10 @@
-"""Where each line of a loaded text stands in its file, since masking and comments remove lines."""
+"""Where each line of a loaded text stands in its file, since comments remove lines."""
 
 import re
-from collections.abc import Callable
-from difflib import SequenceMatcher
-from pathlib import Path
 
-from ctxdu.io import files
-from ctxdu.io.secrets import MASK
-from ctxdu.model.errors import InputError
 from ctxdu.shorten.markdown import blocks, split_lines
 
 _COMMENT = re.compile(r"<!--.*?(?:(?P<end>-->)[ \t]*\n?|\Z)", re.S)
-
-
-def real_numbering(path: Path) -> Callable[[int], int]:
-    """Turns a line of the text as read into the file's line. A masked key is several lines."""
-    try:
-        read = files.read_text(path) if files.is_file(path) else ""
-        if MASK not in read:
-            return int
-        with files.filtering(str):
-            real = files.read_text(path)
-    except InputError:
-        return int
-    runs = SequenceMatcher(None, read.split("\n"), real.split("\n"), autojunk=False).get_opcodes()
-
-    def real_line(line: int) -> int:
-        for _, start, end, real_start, _ in runs:
-            if start < line <= end:
-                return line - start + real_start
-        return line
-
-    return real_line
 
 
 def without_comments(text: str) -> tuple[str, list[int]]:

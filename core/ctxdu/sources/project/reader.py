@@ -118,11 +118,12 @@ def read(named: Path, options: Options) -> Context:
             *_hints(folder, client, rules, is_empty=not any(contents.values())),
             *servers.warnings,
         ),
-        unsized=tuple(servers.unsized),
+        unsized=(*_fetched_at_start(site), *servers.unsized),
+        deferred=frozenset(servers.deferred),
         spoiled=servers.spoiled,
         on_demand=(*items.on_demand_items(site, startup.on_demand, tokenizer), *servers.on_demand),
     )
-    reviewed = Project(site=site, startup=startup, load=rules.load, redact=options.redact)
+    reviewed = Project(site=site, startup=startup, load=rules.load)
     return with_remedies(context, reviewed)
 
 
@@ -146,6 +147,11 @@ def _items_by_component(
         "plan": plan.items,
         "tools": tuple(servers.items),
     }
+
+
+def _fetched_at_start(site: Site) -> list[str]:
+    losses = (loss for loss in site.losses if loss.code == "not-counted")
+    return [f"{site.shown(loss.path)}: {loss.message}" for loss in losses]
 
 
 def _hints(folder: Path, client: str, rules: StartupRules, *, is_empty: bool) -> tuple[str, ...]:

@@ -22,6 +22,8 @@ class SizedServers:
     items: list[Item] = field(default_factory=list)
     on_demand: list[Item] = field(default_factory=list)
     unsized: list[str] = field(default_factory=list)
+    deferred: list[str] = field(default_factory=list)
+    """Those of `unsized` whose schemas the client keeps back, however small they are."""
     warnings: list[str] = field(default_factory=list)
     owners: dict[str, str] = field(default_factory=dict)
     """By the id of each loaded tool, the id of its server."""
@@ -112,7 +114,11 @@ class _ServerItems:
 
     def _note_unsized(self, server: Server, what: str) -> str:
         remedy = how_to_size(self._site, server)
-        self.sized.unsized.append(f"MCP server {server.name} ({remedy})")
+        label = f"MCP server {server.name} ({remedy})"
+        self.sized.unsized.append(label)
+        deferral = server.deferral
+        if deferral.is_on and self._deferrable_tokens >= deferral.from_tokens:
+            self.sized.deferred.append(label)
         return f"{what}: {remedy}"
 
     def _note_stale(self, server: Server, known: KnownTools) -> str:

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any, BinaryIO, Protocol
 
+from ctxdu.io import known_secrets
 from ctxdu.io.encoding import decode_narrow
 from ctxdu.io.log_lines import record_in
-from ctxdu.io.secrets import masked
 from ctxdu.model import Context
 from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
@@ -46,7 +46,9 @@ class TraceReader:
             self._start_over()
         for line in self._bookmark.new_lines(stream, self._name):
             if line.strip():
-                self._take(masked(decode_narrow(line)).encode() if self._redact else line)
+                if self._redact:
+                    self._secrets.learn(decode_narrow(line))
+                self._take(line)
 
     def context(self, options: Options) -> Context:
         if self._is_newer:
@@ -59,6 +61,7 @@ class TraceReader:
             cause = f"there is no call {number}; it has {counted(calls, 'call')}"
             raise InputError(self._name, cause)
 
+        known_secrets.of_this_source().include(self._secrets)
         call = self._calls[number - 1]
         context = _KINDS[call.function].context_of(call, self._name, options)
         timeline = Timeline(moments=tuple(self._moments), at=options.at, ends_now=True)
@@ -68,6 +71,7 @@ class TraceReader:
 
     def _start_over(self) -> None:
         self._bookmark = Bookmark()
+        self._secrets = known_secrets.KnownSecrets()
         self._parts: dict[int, Any] = {}
         self._calls: list[RecordedCall] = []
         self._traced: list[TracedCall] = []
@@ -109,14 +113,18 @@ class TraceReader:
         if call.function not in _KINDS:
             raise DamagedLineError
         kind = _KINDS[call.function]
+        hide = self._secrets.hide
+        cuts = (cut._replace(id=hide(cut.id), label=hide(cut.label)) for cut in call.cuts)
+        call = replace(call, cuts=tuple(cuts))
         # An orchestrator and its subagents take turns, and do not share a cache.
         before = self._last_by_function.get(call.function)
         broken = kind.cache_break(call, before) if before else None
         if broken:
+            broken = broken._replace(place=hide(broken.place))
             setback = f"cache broke at {broken.place}"
             moment = Moment(prompt=call.tokens, cause=setback, is_fresh_start=True)
         else:
-            cause = kind.cause_of(call, before)
+            cause = hide(kind.cause_of(call, before))
             grown = kind.GROWING_COMPONENT
             moment = Moment(prompt=call.tokens, cause=cause, is_fresh_start=False, component=grown)
         self._last_by_function[call.function] = call

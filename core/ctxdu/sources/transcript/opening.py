@@ -48,7 +48,7 @@ def _open_log(offer: Offer) -> Context | None:
     if key not in offer.memory:
         offer.memory[key] = LiveTranscript(offer.name, format, offer.options.session, data)
     transcript: LiveTranscript = offer.memory[key]
-    # A window is sized as it was sent, so secrets are masked only in what is copied from it.
+    # What is copied from a window is masked as it is made, so its secrets need not be learned.
     with files.filtering(str):
         return transcript.read(offer.options)
 

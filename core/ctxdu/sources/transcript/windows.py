@@ -8,7 +8,6 @@ from typing import NamedTuple
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Event, Thread
 from ctxdu.clients.fixed_part import FixedPiece
-from ctxdu.io import files
 from ctxdu.io.limits import MEGABYTE
 from ctxdu.io.log_lines import opened_log
 from ctxdu.model.errors import InputError
@@ -45,8 +44,7 @@ def whole_thread(path: Path, session: str | None = None) -> Thread:
         format = format_of(stream, path)
     if format is None:
         raise InputError(path, "it is not a transcript")
-    with files.filtering(str):
-        return Follower(path, format, session).thread(history=True)
+    return Follower(path, format, session).thread(history=True)
 
 
 def rough_windows(thread: Thread) -> Iterator[PastWindow]:

@@ -83,10 +83,10 @@ def _by_earlier_id(
     # An id's number changes when an item of the same name goes, so they are matched by name.
     waiting: dict[str, deque[str]] = defaultdict(deque)
     for item in staying:
-        waiting[item.id.partition("#")[0]].append(item.id)
+        waiting[item.label].append(item.id)
     id = staying[0].id
     for item in after:
-        if namesakes := waiting[item.id.partition("#")[0]]:
+        if namesakes := waiting[item.label]:
             id = namesakes.popleft()
         if texts[id] and not texts[id].endswith("\n"):
             texts[id] += "\n"

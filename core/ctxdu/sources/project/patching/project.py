@@ -10,7 +10,6 @@ from ctxdu.clients.startup.overflow import Overflow
 from ctxdu.clients.startup.site import Loss, Site
 from ctxdu.io import files
 from ctxdu.io.encoding import plain_newlines
-from ctxdu.io.secrets import masked
 from ctxdu.model import Item
 from ctxdu.sources.project import items
 from ctxdu.sources.project.patching.workspace import Workspace
@@ -39,7 +38,6 @@ class Project:
     site: Site
     startup: Startup
     load: Callable[[Site], Startup]
-    redact: bool
 
     @property
     def settings_path(self) -> Path:
@@ -58,15 +56,12 @@ class Project:
     def after(self, workspace: Workspace) -> "Project":
         if not workspace.edited:
             return self
-        mask: Callable[[str], str] = masked if self.redact else str
         edited = workspace.edited
-        texts = {str(path): mask(plain_newlines(file.text)) for path, file in edited.items()}
+        texts = {str(path): plain_newlines(file.text) for path, file in edited.items()}
         # The fields with a factory are what a run collects, and must start empty.
         given = [one.name for one in fields(Site) if one.default_factory is MISSING]
         site = _EditedSite(texts=texts, **{name: getattr(self.site, name) for name in given})
-        with files.filtering(mask):
-            startup = self.load(site)
-        return Project(site=site, startup=startup, load=self.load, redact=self.redact)
+        return Project(site=site, startup=self.load(site), load=self.load)
 
     def listing(self, without: Collection[Path] = ()) -> list[Listed]:
         listing = [entry for entry in self.startup.listing if entry.path not in without]
