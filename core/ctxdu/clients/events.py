@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, Literal, Protocol
 
@@ -84,12 +84,27 @@ class Call:
     """A copy in another log has the same id, or is marked as inherited. It may be empty."""
     is_inherited: bool = False
     """It was made, and paid for, by the conversation that this one was forked from."""
-    billed: "Call | None" = None
+    billed: Sequence["Call"] = ()
     """What was paid for, where that differs: several passes, or an output that was not final."""
+    visible_output: dict[str, int] = field(default_factory=dict)
+    """Where `output` is None, an estimate of the tokens that each line of the response holds."""
+    is_estimate: bool = False
+    """The log leaves open how much of it was billed."""
+    is_fast: bool = False
+    """It ran in a mode that costs more than the model's list price."""
 
     @property
-    def as_billed(self) -> "Call":
-        return self.billed or self
+    def as_billed(self) -> Sequence["Call"]:
+        """Each pass. An output far below what the response visibly holds gives way to that."""
+        passes = self.billed or [self]
+        if self.output is not None:
+            return passes
+        logged = sum(one.output or 0 for one in passes)
+        visible = sum(self.visible_output.values())
+        if 2 * logged >= visible:
+            return passes
+        *earlier, last = passes
+        return [*earlier, replace(last, output=(last.output or 0) + visible - logged)]
 
     @property
     def key(self) -> str:
@@ -131,6 +146,8 @@ class Thread:
     """All that the log holds, on any branch."""
     calls: list[Call] = field(default_factory=list)
     """Every call in what was read of the log, in file order, on any branch."""
+    side_calls: list[Call] = field(default_factory=list)
+    """Those that were paid for but are no turn of the conversation, such as a compaction's."""
     last_call: Call | None = None
     """In file order, on any branch."""
     begins_midway: bool = False
@@ -159,6 +176,10 @@ class Thread:
     """How many lines or rows could not be parsed."""
     warnings: list[str] = field(default_factory=list)
     """Anything else that the user should know about the reading."""
+
+    @property
+    def paid_calls(self) -> tuple[Call, ...]:
+        return *self.calls, *self.side_calls
 
 
 class LogReader(Protocol):

@@ -39,11 +39,11 @@ class UsageScan(Protocol):
 
 
 def stored_call(call: Call) -> StoredCall:
-    return *_figures_of(call), stored_call(call.billed) if call.billed else None
+    return *_figures_of(call), [stored_call(one) for one in call.billed]
 
 
 def restored_call(stored: Sequence[Any]) -> Call:
     *figures, billed = stored
     call = Call(**dict(zip(_CALL_FIELDS, figures, strict=True)))
-    call.billed = restored_call(billed) if billed else None
+    call.billed = [restored_call(one) for one in billed]
     return call

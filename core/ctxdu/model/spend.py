@@ -24,6 +24,8 @@ class PaidCall(Protocol):
     cache_write_hour: int | None
     cache_miss_reason: str
     is_inherited: bool
+    is_estimate: bool
+    is_fast: bool
 
     @property
     def key(self) -> str: ...
@@ -32,7 +34,7 @@ class PaidCall(Protocol):
     def uncached(self) -> int: ...
 
     @property
-    def as_billed(self) -> "PaidCall": ...
+    def as_billed(self) -> Sequence["PaidCall"]: ...
 
 
 class Rates(NamedTuple):
@@ -57,6 +59,10 @@ class Spend(NamedTuple):
     cost: float | None = None
     """Of the calls that have a price. None if none has."""
     unpriced_calls: int = 0
+    estimated_calls: int = 0
+    """Those whose log does not say exactly what was billed."""
+    fast_calls: int = 0
+    """Those that ran in a dearer mode, whose surcharge `cost` leaves out."""
 
     def __add__(self, other: "Spend") -> "Spend":  # type: ignore[override]
         return Spend(
@@ -67,7 +73,18 @@ class Spend(NamedTuple):
             output=self.output + other.output,
             cost=add_costs(self.cost, other.cost),
             unpriced_calls=self.unpriced_calls + other.unpriced_calls,
+            estimated_calls=self.estimated_calls + other.estimated_calls,
+            fast_calls=self.fast_calls + other.fast_calls,
         )
+
+    @property
+    def completeness(self) -> tuple[float, ...]:
+        """Of the copies of a call, the greatest counts: the others were cut short.
+
+        The figures after the output break ties, so that the order of reading decides nothing.
+        """
+        cached = self.cache_read, self.cache_write
+        return -self.estimated_calls, self.output, self.cost or 0, *cached, -self.unpriced_calls
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {"cost": rounded_cost(self.cost)}

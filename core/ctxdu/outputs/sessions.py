@@ -10,7 +10,7 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import Expense, Ranking, SessionRow, Sessions
 from ctxdu.model.spend import Spend, rounded_cost
 from ctxdu.model.text import well_formed
-from ctxdu.outputs.spend import dollars, utc_time
+from ctxdu.outputs.spend import dollars, doubts, marked, utc_time
 from ctxdu.outputs.verdict import action_words
 
 SESSION_COLUMNS = (
@@ -128,6 +128,8 @@ def total_words(sessions: Sessions) -> str:
         words += " A session's spend includes its subagents'."
     if spend.unpriced_calls:
         words += f" That leaves out {counted(spend.unpriced_calls, 'call')} with no known price."
+    if phrases := doubts(spend):
+        words += f" {'; '.join(phrases).capitalize()}."
     return words
 
 
@@ -151,11 +153,7 @@ def price(cost: float | None) -> str:
 
 
 def price_of(spend: Spend) -> str:
-    """`+` says that some calls have no price and are left out."""
-    if not spend.calls:
-        return UNKNOWN
-    is_partial = spend.cost is not None and spend.unpriced_calls
-    return price(spend.cost) + ("+" if is_partial else "")
+    return marked(price(spend.cost), spend) if spend.calls else UNKNOWN
 
 
 def spend_of(rows: Iterable[SessionRow]) -> Spend:

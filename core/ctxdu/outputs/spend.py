@@ -28,17 +28,32 @@ def dollars(cost: float | None, mark: str = "") -> str:
 
 
 def cost_words(spend: Spend) -> str:
-    """With a plus where some calls have no price."""
-    is_partial = spend.cost is not None and spend.unpriced_calls
-    return dollars(spend.cost) + ("+" if is_partial else "")
+    return marked(dollars(spend.cost), spend)
+
+
+def marked(price: str, spend: Spend) -> str:
+    """With a tilde where it is an estimate, and a plus where it leaves something out."""
+    if spend.cost is None:
+        return price
+    before = "~" if spend.estimated_calls and not price.startswith("<") else ""
+    return before + price + ("+" if spend.unpriced_calls or spend.fast_calls else "")
 
 
 def cost_note(spend: Spend) -> str:
     if spend.cost is None:
         return "ctxdu knows no list price for this model"
-    if spend.unpriced_calls:
-        return f"{LIST_PRICE}; no price for {counted(spend.unpriced_calls, 'call')}"
-    return LIST_PRICE
+    unpriced = [f"no price for {counted(spend.unpriced_calls, 'call')}"]
+    return "; ".join([LIST_PRICE, *(unpriced if spend.unpriced_calls else []), *doubts(spend)])
+
+
+def doubts(spend: Spend) -> list[str]:
+    """Why the calls that have a price may have cost something else."""
+    phrases = []
+    if spend.estimated_calls:
+        phrases.append(f"usage estimated for {counted(spend.estimated_calls, 'call')}")
+    if spend.fast_calls:
+        phrases.append(f"fast mode's surcharge left out for {counted(spend.fast_calls, 'call')}")
+    return phrases
 
 
 def break_words(found: PricedBreak) -> str:

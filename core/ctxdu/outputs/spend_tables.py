@@ -26,12 +26,12 @@ def _spend_rows(bill: Bill) -> list[TableRow]:
     if not spend.calls:
         return []
     tokens = {
-        "uncached input": spend.input,
-        "cache reads": spend.cache_read,
-        "cache writes": spend.cache_write,
-        "output": spend.output,
+        "uncached input": figure(spend.input),
+        "cache reads": figure(spend.cache_read),
+        "cache writes": figure(spend.cache_write),
+        "output": ("~" if spend.estimated_calls else "") + figure(spend.output),
     }
-    rows = [TableRow(name, [figure(count)], "", is_item=True) for name, count in tokens.items()]
+    rows = [TableRow(name, [count], "", is_item=True) for name, count in tokens.items()]
     total = f"cost of {counted(spend.calls, 'call')}"
     return [*rows, TableRow(total, [cost_words(spend)], cost_note(spend))]
 

@@ -38,7 +38,7 @@ def charges_for(calls: Iterable[Call]) -> Charges:
 
 
 def counted_once(conversations: Sequence[Charges]) -> Spend:
-    """Of the copies of a call, the one with the most output counts: the others were cut short."""
+    """Of the copies of a call, the fullest counts."""
     shared = _shared_keys(conversations)
     spends = []
     fullest: dict[str, Spend] = {}
@@ -65,12 +65,7 @@ def _shared_keys(conversations: Sequence[Charges]) -> set[str]:
 
 
 def _fuller(spend: Spend, copy: Spend | None) -> Spend:
-    return spend if copy is None else max(spend, copy, key=_completeness)
-
-
-def _completeness(spend: Spend) -> tuple[float, ...]:
-    """The figures after the first break ties, so that the order of reading decides nothing."""
-    return spend.output, spend.cost or 0, spend.cache_read, spend.cache_write, -spend.unpriced_calls
+    return spend if copy is None or spend.completeness > copy.completeness else copy
 
 
 def _sum_of(spends: Sequence[Spend]) -> Spend:
@@ -84,4 +79,6 @@ def _sum_of(spends: Sequence[Spend]) -> Spend:
         output=sum(spend.output for spend in spends),
         cost=math.fsum(costs) if costs else None,
         unpriced_calls=sum(spend.unpriced_calls for spend in spends),
+        estimated_calls=sum(spend.estimated_calls for spend in spends),
+        fast_calls=sum(spend.fast_calls for spend in spends),
     )

@@ -94,7 +94,7 @@ def digest_of(outline: Outline) -> Digest:
         last_time=outline.last_time,
         warm_until=cache_state(last, lifetime_after(thread.calls)).expires_at if last else None,
         damaged=thread.damaged,
-        charges=charges_for(thread.calls),
+        charges=charges_for(thread.paid_calls),
     )
 
 

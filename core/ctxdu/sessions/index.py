@@ -67,11 +67,13 @@ def _checksum(body: bytes) -> bytes:
 def _edition() -> int:
     """Changes with the prices and with the installed code, which makes every entry fail its sum."""
     package = Path(__file__).parents[1]
-    stamps = [
-        os.stat(f"{folder}/{name}").st_mtime_ns  # noqa: PTH116 - five times as quick
+    stats = [
+        os.stat(f"{folder}/{name}")  # noqa: PTH116 - five times as quick
         for part in ("clients", "sessions", "sources/transcript", "spend")
         for folder, _, names in os.walk(package / part)
         for name in names
         if name.endswith(".py")
     ]
+    # Some installers give every file the same time.
+    stamps = [(stat.st_mtime_ns, stat.st_size) for stat in stats]
     return crc32(repr((sorted(stamps), library_stamp())).encode())

@@ -22,7 +22,18 @@ def rates_for(model: str, time: float | None, prompt: int) -> Rates | None:
 
 
 def spend_of_call(call: PaidCall) -> Spend:
-    call = call.as_billed
+    """Each of its passes pays the price of its own model."""
+    first, *others = map(_spend_of_pass, call.as_billed)
+    spend = sum(others, first)
+    return spend._replace(
+        calls=1,
+        unpriced_calls=min(1, spend.unpriced_calls),
+        estimated_calls=int(call.is_estimate or call.output is None),
+        fast_calls=int(call.is_fast),
+    )
+
+
+def _spend_of_pass(call: PaidCall) -> Spend:
     output = call.output or 0
     rates = rates_for(call.model, call.time, call.uncached + call.cache_read + call.cache_write)
     cost = None
@@ -45,13 +56,13 @@ def spend_of_call(call: PaidCall) -> Spend:
 
 
 def spend_of(calls: Iterable[PaidCall]) -> Spend:
-    """Each call counts once, with its largest output. Those that a fork inherited do not count."""
+    """Each call counts once, as its fullest copy. Those that a fork inherited do not count."""
     by_id: dict[object, Spend] = {}
     for position, call in enumerate(calls):
         if not call.is_inherited:
             spend = spend_of_call(call)
             key = call.key or position
-            if key not in by_id or spend.output > by_id[key].output:
+            if key not in by_id or spend.completeness > by_id[key].completeness:
                 by_id[key] = spend
     return sum(by_id.values(), Spend())
 

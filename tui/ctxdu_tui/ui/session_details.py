@@ -9,6 +9,7 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import Expense, SessionRow
 from ctxdu.model.spend import Spend
 from ctxdu.outputs.sessions import fullness_words, price, price_of, spend_of
+from ctxdu.outputs.spend import doubts
 from ctxdu.outputs.verdict import calls_left, headline
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.session_words import duration
@@ -78,7 +79,7 @@ def _bill(row: SessionRow, spend: Spend) -> str:
         bill += f", of which {price_of(spend_of(row.subagents))} by {subagents}"
     if spend.unpriced_calls:
         bill += f"; {spend.unpriced_calls:,} without a price"
-    return bill
+    return "; ".join([bill, *doubts(spend)])
 
 
 def _token_bars(spend: Spend, palette: Palette) -> Iterator[Text]:

@@ -10,6 +10,7 @@ from ctxdu.clients.claude_code.notices import named
 from ctxdu.clients.events import Entry, EntryKind, Record
 from ctxdu.clients.skill_listing import skill_entries
 from ctxdu.clients.tools import ToolUse
+from ctxdu.clients.unknown import text_in, unknown_entries
 from ctxdu.io.values import spelled, table, tables, text, texts
 from ctxdu.tokens.images import pixel_size
 
@@ -129,7 +130,7 @@ def _with_content(entry: Entry, content: Any) -> Entry:
             entry.unlogged += _SCHEMA_TOKENS
             entry.stretch += _LARGEST_DOCUMENT
         else:
-            parts.append(text(block["text"]) if "text" in block else spelled(block)[:4000])
+            parts.append(text(block["text"]) if "text" in block else text_in(block))
     entry.text = "\n".join(parts)
     return entry
 
@@ -188,7 +189,7 @@ _NOT_SENT = ("command_permissions", "hook_system_message", "hook_cancelled", "pr
 
 
 def attachment_entries(record: Record, id: str) -> list[Entry] | None:
-    """None for a type that is not known."""
+    """None for a type that is not known and has no text."""
     attachment = table(record.get("attachment"))
     kind = text(attachment.get("type"))
     rendered = "\n".join(
@@ -210,11 +211,9 @@ def attachment_entries(record: Record, id: str) -> list[Entry] | None:
             return [named(entry)]
         return [entry]
     if kind not in _ATTACHMENTS:
-        return (
-            [Entry(id=id, kind="notice", text=rendered, label=kind.replace("_", " "))]
-            if rendered
-            else None
-        )
+        if rendered:
+            return [Entry(id=id, kind="notice", text=rendered, label=kind.replace("_", " "))]
+        return unknown_entries(id, kind, attachment) or None
     entry_kind, label, read, wrapper = _ATTACHMENTS[kind]
     names = (attachment.get(key) for key in ("displayPath", "filename", "path", "hookName"))
     subject = text(next(filter(None, names), "")) or ", ".join(

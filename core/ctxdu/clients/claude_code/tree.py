@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ctxdu.clients.claude_code.usage import merge_usage
+from ctxdu.clients.claude_code.usage import is_same_response, merge_usage
 from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Event, Record
 
 
@@ -94,7 +94,7 @@ class Tree:
         """Records of one response share an id and a prompt size. Ids alone can repeat."""
         lines = self._responses.get(node.message_id)
         first = lines[0].call if lines else None
-        if lines is None or (first and node.call and first.prompt != node.call.prompt):
+        if lines is None or (first and node.call and not is_same_response(first, node.call)):
             lines = self._responses[node.message_id] = []
         elif first and node.call:
             merge_usage(first, node.call)

@@ -1,9 +1,17 @@
 """The usage that Claude Code logs with each response."""
 
+from dataclasses import replace
+
 from ctxdu.clients.events import Call, Record, time_in
-from ctxdu.io.values import number, table, tables, text
+from ctxdu.io.values import number, spelled, table, tables, text
 
 _PROMPT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_ATTEMPTS = ("message", "fallback_message")
+# Rounded from responses whose output is final. No tokenizer is used, so that the table of
+# sessions stays quick and agrees with every report.
+_BYTES_PER_TOKEN = 3
+_SIGNATURE_BYTES_PER_TOKEN = 4
+_TOOL_CALL_FRAME = 40
 
 
 def prompt_size(usage: Record) -> int:
@@ -11,35 +19,82 @@ def prompt_size(usage: Record) -> int:
 
 
 def call_in(record: Record) -> Call | None:
+    """Its size is that of the attempt that answered. Every pass was paid for."""
     message = table(record.get("message"))
-    whole_usage = table(message.get("usage"))
-    usage = _last_pass(whole_usage)
-    call = _call_with(usage, record)
+    usage = table(message.get("usage"))
+    passes = tables(usage.get("iterations"))
+    attempts = [one for one in passes if one.get("type") in _ATTEMPTS and prompt_size(one)]
+    if not attempts and prompt_size(usage):
+        attempts = [usage]
+        passes = [*(one for one in passes if one.get("type") not in _ATTEMPTS), usage]
+    if not passes:
+        return None
+    is_plain = len(passes) == 1 and prompt_size(usage)
+    call = _call_with(usage if is_plain else (attempts or passes)[-1], record)
     if not call.prompt:
         return None
-    if usage is not whole_usage:
-        call.billed = _call_with(whole_usage, record)
+    if not is_plain:
+        call.billed = [_call_with(one, record) for one in passes]
+        # Whether an attempt that was declined before any output is billed depends on the reason.
+        call.is_estimate = any(not number(one.get("output_tokens")) for one in attempts[:-1])
     if not message.get("stop_reason"):
-        call.billed = call.billed or _call_with(usage, record)
+        call.billed = call.billed or [replace(call)]
         call.output = None
+        call.visible_output = {text(record.get("uuid")): _tokens_written(message)}
     return call
+
+
+def is_same_response(first: Call, later: Call) -> bool:
+    """Of two lines with one id. An early line knows only the first of several passes."""
+    return first.prompt == later.prompt or not _prompts(first).isdisjoint(_prompts(later))
 
 
 def merge_usage(first: Call, later: Call) -> None:
     """Adds to `first` what a later line of the same response tells."""
-    if (later.as_billed.output or 0) > (first.as_billed.output or 0):
-        first.billed = later.as_billed
+    if _completeness(later) > _completeness(first):
+        first.billed = later.billed or [later]
+        first.is_estimate = later.is_estimate
+        first.model = later.model
+        first.prompt = later.prompt
+        first.cache_read = later.cache_read
+        first.cache_write = later.cache_write
+        first.cache_write_hour = later.cache_write_hour
     if later.output is not None:
         first.output = max(first.output or 0, later.output)
         first.reasoning = later.reasoning
+    first.visible_output |= later.visible_output
+    first.is_fast |= later.is_fast
     first.cache_miss_reason = first.cache_miss_reason or later.cache_miss_reason
+
+
+def _prompts(call: Call) -> set[int]:
+    return {one.prompt for one in call.billed or [call]}
+
+
+def _completeness(call: Call) -> tuple[int, int]:
+    passes = call.billed or [call]
+    return len(passes), sum(one.output or 0 for one in passes)
+
+
+def _tokens_written(message: Record) -> int:
+    tokens = 0
+    for block in tables(message.get("content")):
+        words = text(block.get("text")) or text(block.get("thinking"))
+        if "input" in block:
+            words = spelled(block["input"])
+            tokens += _TOOL_CALL_FRAME
+        elif not words:  # Hidden thinking, whose signature grows with it.
+            tokens += len(text(block.get("signature"))) // _SIGNATURE_BYTES_PER_TOKEN
+        tokens += len(words.encode(errors="replace")) // _BYTES_PER_TOKEN
+    return tokens
 
 
 def _call_with(usage: Record, record: Record) -> Call:
     message = table(record.get("message"))
     whole_usage = table(message.get("usage"))
     thinking = table(whole_usage.get("output_tokens_details")).get("thinking_tokens")
-    for_an_hour = table(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")
+    split = table(usage.get("cache_creation") or whole_usage.get("cache_creation"))
+    for_an_hour = split.get("ephemeral_1h_input_tokens")
     cache_miss = table(table(message.get("diagnostics")).get("cache_miss_reason"))
     cache_read = number(usage.get("cache_read_input_tokens"))
     cache_write = number(usage.get("cache_creation_input_tokens"))
@@ -48,19 +103,11 @@ def _call_with(usage: Record, record: Record) -> Call:
         cache_miss_reason=text(cache_miss.get("type")),
         prompt=number(usage.get("input_tokens")) + cache_read + cache_write,
         output=number(usage.get("output_tokens")),
-        model=text(message.get("model")),
+        model=text(usage.get("model")) or text(message.get("model")),
         reasoning=None if thinking is None else number(thinking),
         time=time_in(record.get("timestamp")),
         cache_read=cache_read,
         cache_write=cache_write,
         cache_write_hour=None if for_an_hour is None else number(for_an_hour),
+        is_fast=whole_usage.get("speed") == "fast",
     )
-
-
-def _last_pass(usage: Record) -> Record:
-    """A response made in several passes reports their sum, which is not the window's size."""
-    if "iterations" not in usage:
-        return usage
-    iterations = tables(usage.get("iterations"))
-    passes = [one for one in iterations if one.get("type") == "message"]
-    return passes[-1] if passes and len(iterations) > 1 else usage

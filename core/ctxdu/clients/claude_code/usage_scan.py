@@ -12,7 +12,7 @@ import msgspec
 from ctxdu.clients.claude_code.content import message_entries
 from ctxdu.clients.claude_code.reader import TITLES, ClaudeCodeReader, compaction_in, recognises
 from ctxdu.clients.claude_code.skimming import SkimmedRecord, skimmed
-from ctxdu.clients.claude_code.usage import call_in, merge_usage
+from ctxdu.clients.claude_code.usage import call_in, is_same_response, merge_usage
 from ctxdu.clients.events import Call, Compaction, Record, UnsupportedError, time_in
 from ctxdu.clients.outline import Outline, Scanned, StoredCall, restored_call, stored_call
 from ctxdu.io.log_lines import lines_of, record_in
@@ -55,12 +55,11 @@ class _Scan:
             name: [restored_call(mark) if isinstance(mark, tuple) else mark for mark in one.marks]
             for name, one in progress.strands.items()
         }
-        self._calls = {
-            (name, mark.id, mark.prompt): mark
-            for name, marks in self._marks.items()
-            for mark in marks
-            if isinstance(mark, Call)
-        }
+        self._calls: dict[tuple[str, str], list[Call]] = {}
+        for name, marks in self._marks.items():
+            for mark in marks:
+                if isinstance(mark, Call):
+                    self._calls.setdefault((name, mark.id), []).append(mark)
         self._last_response: object = None
 
     def run(self) -> Scanned:
@@ -103,7 +102,7 @@ class _Scan:
             strand = strand or self._strand(name)
             strand.last_lines.append(progress.offset)
             if kind == "assistant":
-                self._note_response(record, name)
+                self._note_response(record, name, line)
             elif strand.request_line is None and _is_request(line):
                 strand.request_line = progress.offset
         elif kind == "system" and (compaction := compaction_in(record_in(line) or {})):
@@ -125,22 +124,26 @@ class _Scan:
             self._marks[name] = []
         return self._progress.strands[name]
 
-    def _note_response(self, record: SkimmedRecord, name: str) -> None:
+    def _note_response(self, record: SkimmedRecord, name: str, line: bytes) -> None:
         """Each block of a response has a line, and most of them repeat the usage."""
         message = record.message or {}
         response = (name, message.get("id") or record.uuid, message)
-        if response == self._last_response:
+        is_final = message.get("stop_reason")
+        if is_final and response == self._last_response:
             return
         self._last_response = response
         if message.get("model") == "<synthetic>" or record.is_api_error_message:
             return
-        if (call := call_in({"message": message, "timestamp": record.timestamp})) is None:
+        # Only an output that is not final has to be estimated from the response's text.
+        read = {"message": message, "timestamp": record.timestamp} if is_final else record_in(line)
+        if (call := call_in(read or {})) is None:
             return
-        first = self._calls.setdefault((name, call.id or record.uuid or "", call.prompt), call)
-        if first is call:
-            self._marks[name].append(call)
-        else:
+        namesakes = self._calls.setdefault((name, call.id or record.uuid or ""), [])
+        if first := next((one for one in namesakes if is_same_response(one, call)), None):
             merge_usage(first, call)
+        else:
+            namesakes.append(call)
+            self._marks[name].append(call)
 
     def _outlines(self) -> Iterator[Outline]:
         # In a subagent's own file, every record is marked as a sidechain.

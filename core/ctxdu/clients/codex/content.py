@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ctxdu.clients.events import Entry, EntryKind, Record, image_entry
 from ctxdu.clients.skill_listing import skill_entries
 from ctxdu.clients.tools import ToolUse
+from ctxdu.clients.unknown import text_in
 from ctxdu.io.values import table, tables, text, texts
 from ctxdu.shorten.data import json_in
 
@@ -39,7 +40,7 @@ def answers_in(tool: ToolUse | None, output: str) -> list[tuple[str, str]]:
 
 def message_entries(id: str, role: str, part: Record) -> Iterator[Entry]:
     """One message can mix kinds, so each part is classified by how it starts."""
-    words = text(part.get("text"))
+    words = text(part["text"]) if "text" in part else text_in(part)
     tag = (_TAG if role == "user" else _ANY_TAG).match(words)
     name = tag[1].replace("_", " ").capitalize() if tag else ""
     if "image_url" in part:

@@ -99,6 +99,18 @@ class Bases:
         raise InputError(prefix.path.name, "it ends before the point of the fork")
 
 
+def parent_in(header: Record) -> str:
+    """The thread that this one was forked from or spawned by, or empty."""
+    source = table(header.get("source"))
+    spawn = table(table(source.get("subagent", source.get("sub_agent"))).get("thread_spawn"))
+    named = (
+        header.get("forked_from_id"),
+        spawn.get("parent_thread_id"),
+        header.get("parent_thread_id"),
+    )
+    return next(filter(None, map(text, named)), "")
+
+
 class Replay:
     """Tells a fork's own records from the copies of its parent's, which come first."""
 
@@ -107,8 +119,20 @@ class Replay:
         self._first_own_ordinal = _position(header.get("subagent_history_start_ordinal"))
         self._time = time_in(timestamp)
         self._has_ordered_turns = False
-        is_copy = bool(header.get("forked_from_id")) and not header.get("history_base")
+        is_copy = bool(parent_in(header)) and not header.get("history_base")
         self.is_running = is_copy or self._first_own_ordinal is not None
+        # A spawned agent may start afresh, so its header alone does not show that there are copies.
+        self.has_copies = bool(header.get("forked_from_id")) or self._first_own_ordinal is not None
+
+    @property
+    def is_only_presumed(self) -> bool:
+        """Nothing shows a copy yet, and nothing shows where any would end."""
+        return self.is_running and not self.has_copies
+
+    @property
+    def has_certain_end(self) -> bool:
+        is_ordered = self._has_ordered_turns or self._first_own_ordinal is not None
+        return is_ordered and not self.is_running
 
     def see(self, record: Record) -> None:
         """Takes each record after the header, in order."""
@@ -121,14 +145,18 @@ class Replay:
             return ordinal >= self._first_own_ordinal
         turn = text(table(record.get("payload")).get("turn_id"))
         if _TIME_ORDERED_ID.match(turn) and _TIME_ORDERED_ID.match(self._fork):
-            self._has_ordered_turns = True
+            self._has_ordered_turns = self.has_copies = True
             return turn > self._fork
         if self._has_ordered_turns:
             return False
-        # Copies are stamped with the time of the fork, so the first pause ends them.
-        before = self._time
-        self._time = time_in(record.get("timestamp"))
-        return before is None or self._time is None or self._time - before > _PAUSE_SECONDS
+        # Copies keep their own time or get that of the fork, so the first pause after it ends them.
+        before, now = self._time, time_in(record.get("timestamp"))
+        if before is None or now is None:
+            return True
+        self.has_copies |= now < before or record.get("type") == "session_meta"
+        if self.has_copies:
+            self._time = max(before, now)
+        return now - before > _PAUSE_SECONDS
 
 
 def _position(value: object) -> int | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ctxdu.clients.codex.content import answers_in, message_entries
 from ctxdu.clients.events import Entry, Record, Thread
 from ctxdu.clients.tools import ToolUse
+from ctxdu.clients.unknown import text_in, unknown_entries
 from ctxdu.io.values import spelled, tables, text
 from ctxdu.shorten.data import json_in
 from ctxdu.tokens.images import pixel_size
@@ -68,8 +69,8 @@ class ItemReader:
             # An empty `context_compaction` only marks the place.
             if encrypted or kind != "context_compaction":
                 yield self.summary("", encrypted)
-        elif kind.endswith("_call"):
-            given = item.get("arguments", item.get("input", item.get("action", "")))
+        elif kind.endswith("_call") or kind == "program":
+            given = _first_of(item, "arguments", "input", "action")
             name = text(item.get("namespace")) + (
                 text(item.get("name")) or kind.removesuffix("_call")
             )
@@ -87,9 +88,9 @@ class ItemReader:
                 stretch=stretch,
             )
         elif kind.endswith("_output"):
-            yield self._result(call_id or id, item.get("output", item.get("tools", "")))
+            yield self._result(call_id or id, _first_of(item, "output", "tools"))
         elif kind not in _NOT_SENT:
-            self._thread.unknown[kind or "untyped"] += 1
+            yield from unknown_entries(id, kind, item, self._thread.unknown)
 
     def _result(self, call_id: str, output: object) -> Entry:
         parts = [part for part in tables(output) if text(part.get("type")).startswith("input_")]
@@ -109,6 +110,15 @@ class ItemReader:
             is_interruption=bool(_REFUSAL.search(words[:80])),
             ends_inheritance=words.startswith(_FORK_NOTICE),
         )
+
+
+def _first_of(item: Record, *keys: str) -> object:
+    """An item with none of these keys holds its text under others."""
+    for key in keys:
+        if key in item:
+            return item[key]
+    # An image that the model made is logged as base64.
+    return text_in(item | {"result": ""} if item["type"] == "image_generation_call" else item)
 
 
 def _agent_message(id: str, author: str, parts: list[Record]) -> Entry:

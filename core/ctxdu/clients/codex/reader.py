@@ -1,11 +1,13 @@
 """Codex's rollouts."""
 
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
-from ctxdu.clients.codex.forks import Bases, Replay
+from ctxdu.clients.codex.forks import Bases, Replay, parent_in
 from ctxdu.clients.codex.items import ItemReader
 from ctxdu.clients.codex.subagents import SubagentNames
+from ctxdu.clients.codex.usage import UsageReader
 from ctxdu.clients.events import (
     Call,
     Compaction,
@@ -14,14 +16,12 @@ from ctxdu.clients.events import (
     Thread,
     entries_in,
     through_first_call,
-    time_in,
 )
 from ctxdu.io.values import number, table, tables, text
 
 _RECORD_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _NOT_SENT = (
     "world_state",
-    "token_usage_record",
     "ghost_snapshot",
     "inter_agent_communication_metadata",
 )
@@ -39,8 +39,7 @@ class CodexReader:
         self._pending: list[Entry] = []
         self._base: list[Entry] = []
         self._items = ItemReader(self._thread)
-        self._last_usage: object = None
-        self._model = ""
+        self._usage = UsageReader()
         self._subagents = SubagentNames()
         self._replay = Replay({}, None)
         self._first_ancestor = ""
@@ -60,10 +59,16 @@ class CodexReader:
             for entry in self._items.entries_of(payload):
                 self._subagents.label(entry)
                 self._add(entry)
+                if entry.ends_inheritance:
+                    self._replay.has_copies = True
+                    for call in thread.paid_calls:
+                        call.is_inherited = True
         elif kind == "event_msg":
             self._read_event(payload, record.get("timestamp"), is_inherited)
+        elif kind == "token_usage_record":
+            self._read_usage_record(payload, record.get("timestamp"), is_inherited)
         elif kind == "turn_context":
-            self._model = text(payload.get("model")) or self._model
+            self._usage.read_settings(payload)
             thread.folder = text(payload.get("cwd")) or thread.folder
         elif kind == "session_meta":
             self._read_header(payload, record.get("timestamp"))
@@ -95,7 +100,7 @@ class CodexReader:
         )
         thread.events = [*self._base]
         self._pending = []
-        self._first_ancestor = text(payload.get("forked_from_id")) or thread.session
+        self._first_ancestor = parent_in(payload) or thread.session
         self._replay = Replay(payload, timestamp)
         if payload.get("history_base"):
             self._inherit(Bases(self._path, payload))
@@ -116,9 +121,10 @@ class CodexReader:
         thread = self._thread
         info = table(payload.get("info")) if kind == "token_count" else payload
         thread.window = number(info.get("model_context_window")) or thread.window
-        usage = table(info.get("last_token_usage"))
-        if number(usage.get("input_tokens")):
-            self._read_usage(usage, info.get("total_token_usage"), timestamp, is_inherited)
+        if "last_token_usage" in info:
+            self._read_usage_event(info, timestamp, is_inherited)
+        elif kind == "thread_settings_applied":
+            self._usage.read_all_settings(table(payload.get("thread_settings")))
         elif kind == "thread_name_updated":
             thread.title = text(payload.get("thread_name"))
         elif kind == "agent_message" and payload.get("phase") == "final_answer":
@@ -134,35 +140,42 @@ class CodexReader:
             if removed := min(number(payload.get("num_turns")), len(turns)):
                 del thread.events[turns[-removed] :]
 
-    def _read_usage(
-        self, usage: Record, total: object, timestamp: object, is_inherited: bool
-    ) -> None:
+    def _read_usage_event(self, info: Record, timestamp: object, is_inherited: bool) -> None:
         """It follows the response, and in some versions the tool outputs too, but excludes them."""
-        if (usage, total) == self._last_usage:
-            return
-        self._last_usage = usage, total
         thread = self._thread
-        thread.last_call = call = Call(
-            id=self._call_id(usage, table(total)),
-            is_inherited=is_inherited,
-            prompt=number(usage.get("input_tokens")),
-            output=number(usage.get("output_tokens")),
-            model=self._model,
-            reasoning=number(usage.get("reasoning_output_tokens")),
-            response=[entry for entry in self._pending if entry.kind in _RESPONSE_KINDS],
-            time=time_in(timestamp),
-            cache_read=number(usage.get("cached_input_tokens")),
-            cache_write=number(usage.get("cache_write_input_tokens")),
-        )
+        # A call that may be a copy is named as its original is, so that a total counts it once.
+        owner = thread.session if self._replay.has_certain_end else self._first_ancestor
+        if (call := self._usage.call_in_event(info, timestamp, owner)) is None:
+            return
+        call.is_inherited = is_inherited
+        twin = self._usage.twin_of(call, "event")
+        if twin is None:
+            self._add_call(call)
+            return
+        twin.id = call.id
+        if twin in thread.side_calls:
+            thread.side_calls.remove(twin)
+            self._add_call(twin)
+
+    def _read_usage_record(self, payload: Record, timestamp: object, is_inherited: bool) -> None:
+        """One that follows no response, and that no event repeats, is such as a compaction's."""
+        call = self._usage.call_in_record(payload, timestamp)
+        if call is None or self._usage.twin_of(call, "record"):
+            return
+        call.is_inherited = is_inherited
+        if self._pending:
+            self._add_call(call)
+        else:
+            self._thread.side_calls.append(call)
+
+    def _add_call(self, call: Call) -> None:
+        thread = self._thread
+        call.response = [entry for entry in self._pending if entry.kind in _RESPONSE_KINDS]
+        thread.last_call = call
         thread.calls.append(call)
         thread.events += [call, *(e for e in self._pending if e.kind not in _RESPONSE_KINDS)]
         thread.opening = thread.opening or through_first_call(thread.events)
         self._pending = []
-
-    def _call_id(self, usage: Record, total: Record) -> str:
-        """A call is logged with no id, but the running total tells it from its neighbours."""
-        figures = (total.get("input_tokens"), usage.get("input_tokens"), usage.get("output_tokens"))
-        return ":".join([self._first_ancestor, *(str(number(figure)) for figure in figures)])
 
     def _add(self, entry: Entry) -> None:
         if entry.kind == "request":
@@ -181,28 +194,34 @@ class CodexReader:
         self._flush()
         thread = self._thread
         compaction = Compaction(thread.last_call.prompt if thread.last_call else 0)
-        kept = [
-            e
-            for item in tables(payload.get("replacement_history"))
-            for e in self._items.entries_of(item)
-        ]
-        if "replacement_history" not in payload:
-            kept = [e for e in thread.events if isinstance(e, Entry) and e.kind == "request"]
+        history = payload.get("replacement_history")
+        kept = self._requests_in_window() if history is None else self._entries_kept(history)
         if not any(entry.kind == "summary" for entry in kept):
             kept.append(self._items.summary(text(payload.get("message")), ""))
-        # What is kept is logged anew, but it is the same entry, with the same id.
-        known = {
-            (entry.kind, entry.text): entry for entry in entries_in(thread.events) if entry.text
-        }
-        kept = [known.pop((entry.kind, entry.text), entry) for entry in kept]
         thread.compactions.append(compaction)
         if not thread.opening:
             thread.lacks_start = False  # What was missing left before any call that is logged.
         thread.events += [compaction, *self._base, *kept]
+
+    def _requests_in_window(self) -> list[Entry]:
+        """Earlier windows hold the same requests again."""
+        latest_first = reversed(self._thread.events)
+        window = takewhile(lambda event: not isinstance(event, Compaction), latest_first)
+        return [e for e in window if isinstance(e, Entry) and e.kind == "request"][::-1]
+
+    def _entries_kept(self, history: object) -> list[Entry]:
+        """What is kept is logged anew, but it is the same entry, with the same id."""
+        known = {(e.kind, e.text): e for e in entries_in(self._thread.events) if e.text}
+        kept = [entry for item in tables(history) for entry in self._items.entries_of(item)]
+        return [known.pop((entry.kind, entry.text), entry) for entry in kept]
 
     def thread(self) -> Thread:
         events = [*self._thread.events, *self._pending]
         recent = (entry.text.strip() for entry in entries_in(events[-3:]))
         if self._final_answer and not any(self._final_answer.strip() in said for said in recent):
             events.append(Entry(id="final", kind="reply", text=self._final_answer))
-        return replace(self._thread, events=events)
+        thread = replace(self._thread, events=events)
+        if self._replay.is_only_presumed:
+            thread.calls = [replace(call, is_inherited=False) for call in thread.calls]
+            thread.side_calls = [replace(call, is_inherited=False) for call in thread.side_calls]
+        return thread

@@ -8,6 +8,7 @@ from ctxdu.clients.events import (
     image_entry,
 )
 from ctxdu.clients.tools import ToolUse
+from ctxdu.clients.unknown import unknown_entries
 from ctxdu.io.values import spelled, table, tables, text
 from ctxdu.shorten.data import json_in
 
@@ -38,6 +39,9 @@ def response_entries(id: str, message: Record, tools: dict[str, ToolUse]) -> Ite
     parts = [part for part in _parts(message.get("content")) if not part.get("thought")]
     if words := "".join(text(part.get("text")) for part in parts):
         yield Entry(id=id, kind="reply", text=words)
+    for part in parts:
+        if not part.keys() & {"text", "functionCall", "inlineData"}:
+            yield from unknown_entries(id, next(iter(part), ""), part)
     inline = [table(part["functionCall"]) for part in parts if "functionCall" in part]
     for use in tables(message.get("toolCalls")) or inline:
         call_id = text(use.get("id"))
@@ -84,3 +88,5 @@ def user_entries(
             yield Entry(id=id, kind="summary", text=words)
         elif words:
             yield Entry(id=id, kind="notice" if is_attached else "request", text=words)
+        else:
+            yield from unknown_entries(id, next(iter(part), ""), part)

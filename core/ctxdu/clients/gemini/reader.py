@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ctxdu.clients.events import (
     Call,
@@ -125,7 +126,7 @@ def _call_of(message: Record) -> Call | None:
     if not (prompt := number(tokens.get("input"))):
         return None
     thoughts = number(tokens.get("thoughts"))
-    return Call(
+    call = Call(
         id=text(message.get("id")),
         prompt=prompt,
         output=number(tokens.get("output")) + thoughts,
@@ -134,3 +135,7 @@ def _call_of(message: Record) -> Call | None:
         time=time_in(message.get("timestamp")),
         cache_read=number(tokens.get("cached")),
     )
+    # What the provider's own tools fetched is billed as input, but does not stay in the prompt.
+    if fetched := number(tokens.get("tool")):
+        call.billed = [replace(call, prompt=prompt + fetched)]
+    return call

@@ -32,7 +32,7 @@ def call_of(message: Record, session: Record) -> Call | None:
     output = number(tokens.get("output"))
     reasoning = number(tokens.get("reasoning"))
     # Version 2 leaves reasoning out of `output`. Earlier ones differ, and the total settles it.
-    is_version_2 = "content" in message
+    is_version_2 = "content" in message or "type" in message
     if is_version_2 or number(tokens.get("total")) > prompt + output or reasoning > output:
         output += reasoning
     created = time_of(message, "created")

@@ -19,6 +19,7 @@ from ctxdu.clients.events import (
 from ctxdu.clients.opencode import version_2
 from ctxdu.clients.opencode.calls import call_of, result_of, time_of
 from ctxdu.clients.tools import ToolUse
+from ctxdu.clients.unknown import unknown_entries
 from ctxdu.io.values import table, tables, text
 
 _NOT_SENT = (
@@ -91,6 +92,7 @@ class OpenCodeReader:
         entries = [entry for part in parts for entry in self._entries_of(part, is_user)]
         call = None if is_user else call_of(info, self._header)
         if call:
+            call.billed = self._steps_of(info, parts)
             thread.last_call = call
             thread.calls.append(call)
         if info.get("summary") is True:
@@ -101,6 +103,12 @@ class OpenCodeReader:
             thread.events += [call, *(entry for entry in entries if entry.kind == "result")]
         else:
             thread.events += entries
+
+    def _steps_of(self, info: Record, parts: list[Record]) -> list[Call]:
+        """A message that took several steps has the usage of only the last."""
+        ends = [part for part in parts if part.get("type") == "step-finish"]
+        steps = (call_of(info | {"tokens": end.get("tokens")}, self._header) for end in ends)
+        return [step for step in steps if step] if len(ends) > 1 else []
 
     def _compact(
         self, call: Call | None, entries: list[Entry], request: Record, starts: dict[str, int]
@@ -114,7 +122,8 @@ class OpenCodeReader:
         tail = thread.events[starts.get(text(request.get("tail_start_id")), len(thread.events)) :]
         summary = [replace(entry, kind="summary") for entry in entries if entry.kind == "reply"]
         thread.compactions.append(compaction)
-        thread.events += [compaction, *summary, *entries_in(tail)]
+        # A tail that reaches past an earlier compaction holds what that one kept twice.
+        thread.events += [compaction, *summary, *dict.fromkeys(entries_in(tail))]
 
     def _entries_of(self, part: Record, is_user: bool) -> Iterator[Entry]:
         kind, id, words = text(part.get("type")), text(part.get("id")), text(part.get("text"))
@@ -129,7 +138,7 @@ class OpenCodeReader:
             if text(part.get("mime")).startswith("image/"):
                 yield image_entry(id, part.get("url"))
         elif kind not in _NOT_SENT:
-            self._thread.unknown[kind or "untyped"] += 1
+            yield from unknown_entries(id, kind, part, self._thread.unknown)
 
     def _tool_entries(self, part: Record, id: str) -> Iterator[Entry]:
         state = table(part.get("state"))

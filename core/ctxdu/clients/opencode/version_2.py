@@ -14,6 +14,7 @@ from ctxdu.clients.events import (
 )
 from ctxdu.clients.opencode.calls import call_of, result_of
 from ctxdu.clients.tools import ToolUse
+from ctxdu.clients.unknown import unknown_entries
 from ctxdu.io.values import table, tables, text
 
 _NOT_SENT = ("agent-switched", "model-switched", "location-switched", "idle")
@@ -30,9 +31,14 @@ def read_messages(thread: Thread, session: Record, messages: list[Record]) -> No
         if reverted_from and message.get("id") == reverted_from:
             active_until = len(thread.events)
         kind = text(message.get("type"))
+        call = call_of(message, session)
         if kind == "assistant":
-            _read_response(thread, message, call_of(message, session))
-        elif kind == "compaction":
+            _read_response(thread, message, call)
+            continue
+        if call:
+            call.model = call.model or (thread.last_call.model if thread.last_call else "")
+            thread.side_calls.append(call)
+        if kind == "compaction":
             _read_compaction(thread, message)
         elif kind not in _NOT_SENT:
             thread.events += _input_entries(thread, message)
@@ -61,7 +67,7 @@ def _input_entries(thread: Thread, message: Record) -> Iterator[Entry]:
         output = text(table(message.get("output")).get("output"))
         yield Entry(id=id, kind="notice", text=f"$ {text(message.get('command'))}\n\n{output}")
     else:
-        thread.unknown[kind or "untyped"] += 1
+        yield from unknown_entries(id, kind, message, thread.unknown)
 
 
 def _skill_entries(id: str, skill: Record) -> Iterator[Entry]:
@@ -109,7 +115,7 @@ def _read_response(thread: Thread, message: Record, call: Call | None) -> None:
             if state.get("status") in ("completed", "error"):
                 results.append(_result(use, tool, state))
         else:
-            thread.unknown[kind or "untyped"] += 1
+            response += unknown_entries(id, kind, part, thread.unknown)
     if call:
         call.response = response
         thread.last_call = call

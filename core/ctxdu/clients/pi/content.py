@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ctxdu.clients.events import Call, Entry, EntryKind, Record, time_in
 from ctxdu.clients.tools import ToolUse
+from ctxdu.clients.unknown import text_in, unknown_entries
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.tokens.images import pixel_size
 
@@ -33,24 +34,26 @@ def message_entries(message: Record, id: str, folder: str) -> list[Entry] | None
     return None
 
 
-def call_in(record: Record) -> Call | None:
-    message = table(record.get("message"))
-    usage = table(message.get("usage"))
+def call_in(record: Record, model: str) -> Call | None:
+    """Any record or message may hold usage. `model` is for one that does not name its own."""
+    holder = table(record.get("message")) or record
+    usage = table(holder.get("usage"))
     cache_read = number(usage.get("cacheRead"))
     cache_write = number(usage.get("cacheWrite"))
     prompt = number(usage.get("input")) + cache_read + cache_write
-    if message.get("role") != "assistant" or not prompt:
+    if not prompt:
         return None
     # An entry's id is short, and unique only within its file. A fork keeps it and its time.
     entry_and_time = f"{text(record.get('id'))}@{text(record.get('timestamp'))}"
     return Call(
-        id=text(message.get("responseId")) or entry_and_time.strip("@"),
+        id=text(holder.get("responseId")) or entry_and_time.strip("@"),
         prompt=prompt,
         output=number(usage.get("output")),
-        model=text(message.get("model")),
+        model=text(holder.get("model")) or model,
         time=time_in(record.get("timestamp")),
         cache_read=cache_read,
         cache_write=cache_write,
+        cache_write_hour=number(usage["cacheWrite1h"]) if "cacheWrite1h" in usage else None,
     )
 
 
@@ -79,9 +82,13 @@ def extension_message(record: Record, id: str) -> Entry:
 def _with_content(message: Record, id: str, kind: EntryKind) -> Entry:
     content = message.get("content")
     blocks = tables(content)
-    parts = [text(block.get("text")) for block in blocks if block.get("type") == "text"]
+    parts = [_text_of(block) for block in blocks if block.get("type") != "image"]
     images = [pixel_size(block.get("data")) for block in blocks if block.get("type") == "image"]
     return Entry(id=id, kind=kind, text=text(content) or "\n".join(parts), images=images)
+
+
+def _text_of(block: Record) -> str:
+    return text(block["text"]) if "text" in block else text_in(block)
 
 
 def _request(message: Record, id: str) -> list[Entry]:
@@ -119,6 +126,8 @@ def _response(message: Record, id: str, folder: str) -> Iterator[Entry]:
             tool = ToolUse(name=name, arguments=block.get("arguments"), folder=folder)
             call_id = _call_id(block.get("id"))
             yield Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
+        else:
+            yield from unknown_entries(id, text(block.get("type")), block)
 
 
 def _result(message: Record, id: str) -> Entry:

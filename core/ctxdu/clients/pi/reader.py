@@ -15,9 +15,11 @@ from ctxdu.clients.events import (
 )
 from ctxdu.clients.pi import content
 from ctxdu.clients.tools import ToolUse
+from ctxdu.clients.unknown import unknown_entries
 from ctxdu.io.values import number, table, tables, text
 
-_BOOKKEEPING = ("model_change", "thinking_level_change", "custom", "label", "session_info")
+_SUMMARIES = ("compaction", "branch_summary")
+_BOOKKEEPING = ("usage", "thinking_level_change", "custom", "label", "session_info")
 
 
 def recognises(record: Record) -> bool:
@@ -46,6 +48,8 @@ class PiReader:
         self._by_id: dict[str, _TreeEntry] = {}
         self._tools: dict[str, ToolUse] = {}
         self._title = ""
+        self._model = ""
+        self._side_calls: list[Call] = []
         self._begins_midway = False
         self._unknown: Counter[str] = Counter()
 
@@ -57,9 +61,6 @@ class PiReader:
         node = self._add_node(record)
         if kind == "message":
             node.entries = self._entries(table(record.get("message")), node.id)
-            node.call = content.call_in(record)
-            if node.call:
-                node.call.response = node.entries
         elif kind == "compaction":
             node.compaction = Compaction(size_before=number(record.get("tokensBefore")))
             node.entries = [content.compaction_summary(record, node.id)]
@@ -70,8 +71,22 @@ class PiReader:
             node.entries = [content.extension_message(record, node.id)]
         elif kind == "session_info":
             self._title = text(record.get("name"))
+        elif kind == "model_change":
+            self._model = text(record.get("modelId"))
         elif kind not in _BOOKKEEPING:
             self._unknown[kind or "untyped"] += 1
+        self._read_usage(record, node)
+
+    def _read_usage(self, record: Record, node: _TreeEntry) -> None:
+        """pi writes a summary with the current model. A tool or an extension may use any."""
+        is_own_summary = record.get("type") in _SUMMARIES and not record.get("fromHook")
+        call = content.call_in(record, self._model if is_own_summary else "")
+        if call and table(record.get("message")).get("role") == "assistant":
+            node.call = call
+            call.response = node.entries
+            self._model = call.model
+        elif call:
+            self._side_calls.append(call)
 
     def _add_node(self, record: Record) -> _TreeEntry:
         """A parent is resolved as its child arrives, so repeated ids cannot make a loop."""
@@ -92,8 +107,7 @@ class PiReader:
     def _entries(self, message: Record, id: str) -> list[Entry]:
         entries = content.message_entries(message, id, text(self._header.get("cwd")))
         if entries is None:
-            self._unknown[text(message.get("role")) or "message"] += 1
-            return []
+            return unknown_entries(id, text(message.get("role")), message, self._unknown)
         for entry in entries:
             if entry.tool:
                 self._tools[entry.call_id] = entry.tool
@@ -129,6 +143,7 @@ class PiReader:
             opening=through_first_call(list(_events_to(first_called))),
             compactions=[node.compaction for node in self._nodes if node.compaction],
             calls=[node.call for node in self._nodes if node.call],
+            side_calls=list(self._side_calls),
             last_call=with_calls[-1].call if with_calls else None,
             begins_midway=self._begins_midway,
             session=text(self._header.get("id")),

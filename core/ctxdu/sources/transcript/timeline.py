@@ -50,7 +50,7 @@ def call_log(thread: Thread, at: int | None, *, is_whole: bool) -> CallLog:
         elif isinstance(event, Compaction):
             after_compaction.add(len(calls))
     return CallLog(
-        in_file=tuple(thread.calls) if is_whole else None,
+        in_file=thread.paid_calls if is_whole else None,
         on_branch=calls,
         after_compaction=frozenset(after_compaction),
         shown=at or len(calls),
