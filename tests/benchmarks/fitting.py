@@ -2,6 +2,7 @@
 
 import json
 import time
+from functools import partial
 from statistics import median
 
 from benchmarks import inputs
@@ -37,14 +38,14 @@ def refit(here):
         print(f"refit after a pin, {name}, {len(ids):,} items: {median(times):.0f} ms (target 100)")
 
 
-def _turn(number):
+def _turn(number, lines=60):
     call = {
         "type": "tool_use",
         "id": f"t{number}",
         "name": "read",
         "input": {"path": f"{number}.md"},
     }
-    text = "\n".join(prose(1, f"Part {number}.{line}") for line in range(60))
+    text = "\n".join(prose(1, f"Part {number}.{line}") for line in range(lines))
     result = {"type": "tool_result", "tool_use_id": f"t{number}", "content": text}
     return [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
 
@@ -67,4 +68,22 @@ def messages(here):
         print(
             f"fit_messages, 200,000 tokens to {budget:,}: median {median(times):.0f} ms, "
             f"worst {max(times):.0f} ms; {cutting_turns} of {len(times)} turns cut (target 50)"
+        )
+    _long_run()
+
+
+def _long_run():
+    """The whole history on every turn. A late turn should cost little more than an early one."""
+    turns = [_turn(number, lines=12) for number in range(1500)]
+    for budget in (16_000, 1_000_000):
+        history = [{"role": "user", "content": "Read everything"}]
+        fit_history = partial(fit_messages, history, budget, tokenizer="o200k_base")
+        times = []
+        for turn in turns:
+            history += turn
+            times.append(timed(fit_history)[1])
+        print(
+            f"fit_messages on each turn, to {budget:,}: 200 turns {sum(times[:200]) / 1000:.1f} s, "
+            f"1,500 turns {sum(times) / 1000:.1f} s; median turn {median(times[100:200]):.1f} ms "
+            f"at 200, {median(times[-100:]):.1f} ms at 1,500"
         )

@@ -1,4 +1,4 @@
-"""Remembers recent cuts, so that a long history is not replayed from its start on every call.
+"""Remembers recent cuts and results, so that a long history is not replayed on every call.
 
 This is only a cache. A checkpoint holds a record of all that led to it, and is used only for an
 equal history, so a result is the same with it or without. The record shares the history's
@@ -14,18 +14,27 @@ from typing import Any
 
 from ctxdu.api.cuts import Cut
 
-# Chosen: enough for many agents in one process.
-_MOST_REMEMBERED = 64
+# Chosen: enough for 64 agents in one process, each with two cuts and a result.
+_MOST_REMEMBERED = 3 * 64
 _UNCHANGING = str | bytes | int | float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizes:
+    """Those of a result, from which the next call can count on."""
+
+    tokens: int
+    fixed: int
+    unsized: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Checkpoint:
-    """The state just after a cut."""
+    """The state just after a cut or, if it has `sizes`, at the end of a call that ended in none."""
 
     settings: object = None
     covered: list[Any] = field(default_factory=list)
-    """A record of the history up to the cut."""
+    """A record of the history up to there."""
     pins: list[bool] = field(default_factory=list)
     kept: tuple[Any, ...] = ()
     """For each message that is left, its index in the history, or its edited form."""
@@ -33,6 +42,7 @@ class Checkpoint:
     """The uncut size of the messages that it covers."""
     cuts: Mapping[str, Cut] = field(default_factory=dict)
     last_cuts: tuple[Cut, ...] = ()
+    sizes: Sizes | None = None
 
     @property
     def position(self) -> int:
@@ -55,11 +65,12 @@ def forget() -> None:
         _remembered.clear()
 
 
-def remember(checkpoint: Checkpoint) -> None:
+def remember(checkpoint: Checkpoint, instead_of: Checkpoint | None = None) -> None:
     """The one that has gone unused for longest makes way."""
     with _lock:
-        if checkpoint in _remembered:
-            _remembered.remove(checkpoint)
+        for old in (checkpoint, instead_of):
+            if old and old in _remembered:
+                _remembered.remove(old)
         _remembered.append(checkpoint)
 
 
@@ -102,13 +113,20 @@ def _dumped(value: Any) -> object:
 def stored(messages: Sequence[Any], history: Sequence[Any]) -> tuple[Any, ...]:
     indexes = {id(message): n for n, message in enumerate(history)}
     return tuple(
-        indexes[id(message)] if id(message) in indexes else copy.deepcopy(message)
-        for message in messages
+        indexes[id(message)] if id(message) in indexes else _copied(message) for message in messages
     )
 
 
 def restored(checkpoint: Checkpoint, history: Sequence[Any]) -> list[Any]:
     return [
-        history[entry] if isinstance(entry, int) else copy.deepcopy(entry)
-        for entry in checkpoint.kept
+        history[entry] if isinstance(entry, int) else _copied(entry) for entry in checkpoint.kept
     ]
+
+
+def _copied(value: Any) -> Any:
+    """`deepcopy` takes several times as long over plain data."""
+    if type(value) is dict:
+        return {key: _copied(child) for key, child in value.items()}
+    if type(value) is list:
+        return [_copied(child) for child in value]
+    return value if isinstance(value, _UNCHANGING) else copy.deepcopy(value)

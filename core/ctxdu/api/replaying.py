@@ -1,7 +1,8 @@
 """Gives the same cuts for the same history, so that a longer history only extends them.
 
 The history is replayed from its start. Wherever the agent could have made a call, and the list
-so far is over the budget, it is cut deeply, using only what was known at that point.
+so far is over the budget, it is cut deeply, using only what was known at that point. Most calls
+only add a few messages to the last result and still fit. Those read nothing but the new messages.
 """
 
 from collections.abc import Callable
@@ -10,11 +11,11 @@ from functools import cached_property
 from typing import Any
 
 from ctxdu.api import checkpoints
-from ctxdu.api.checkpoints import Checkpoint, record_of
+from ctxdu.api.checkpoints import Checkpoint, Sizes, record_of
 from ctxdu.api.cuts import Cut
 from ctxdu.api.one_cut import cut_deeply
 from ctxdu.model import Tokenizer
-from ctxdu.sources.messages.request import ModelRequest
+from ctxdu.sources.messages.request import ModelRequest, unsized_warnings
 
 _LARGEST_TO_NAME = 5
 
@@ -40,6 +41,49 @@ class HistoryReplay:
     pin: Callable[[Any], bool] | None
 
     def run(self) -> Pruned:
+        last = next(
+            (one for one in checkpoints.furthest_first() if one.sizes and self._follows(one)), None
+        )
+        return (last and self._extended(last)) or self._replayed(last)
+
+    def _extended(self, last: Checkpoint) -> Pruned | None:
+        """The last result with the new messages, unless they need a cut or bear on older ones."""
+        assert last.sizes is not None
+        messages = self._messages_at(last, len(self.history))
+        new = self._request(messages, start=len(last.kept))
+        added = sum(new.message_sizes())
+        tokens = last.sizes.tokens + added
+        answers_an_older_call = any(piece.call_id and not piece.tool_use for piece in new.pieces)
+        if tokens > self.budget or new.fixed_size != last.sizes.fixed:
+            return None
+        if new.is_compacted or answers_an_older_call:
+            return None
+        named_already = sum(piece.is_unsized for piece in new.pieces if piece.message is None)
+        unsized = last.sizes.unsized + new.unsized[named_already:]
+        given = last.given_tokens + added
+        sizes = replace(last.sizes, tokens=tokens, unsized=unsized)
+        checkpoints.remember(self._at_the_end(last, given, sizes), instead_of=last)
+        return Pruned(
+            messages=messages,
+            tokens=tokens,
+            given_tokens=new.fixed_size + given,
+            cuts=list(last.cuts.values()),
+            newest_cuts=[],
+            warnings=list(unsized_warnings(unsized)),
+        )
+
+    def _at_the_end(self, before: Checkpoint, given_tokens: int, sizes: Sizes) -> Checkpoint:
+        return Checkpoint(
+            settings=record_of(self._all_settings),
+            covered=before.covered + record_of(self.history[before.position :]),
+            pins=self._pins,
+            kept=(*before.kept, *range(before.position, len(self.history))),
+            given_tokens=given_tokens,
+            cuts=before.cuts,
+            sizes=sizes,
+        )
+
+    def _replayed(self, last: Checkpoint | None) -> Pruned:
         start, request = self._resume()
         sizes = request.message_sizes()
         sizes += [0] * (len(start.kept) + len(self.history) - start.position - len(sizes))
@@ -73,6 +117,9 @@ class HistoryReplay:
         messages = self._messages_at(state, len(self.history))
         final = request if state is start else self._request(messages)
         tokens = final.fixed_size + sum(final.message_sizes())
+        if state.position < len(self.history):
+            totals = Sizes(tokens=tokens, fixed=final.fixed_size, unsized=final.unsized)
+            checkpoints.remember(self._at_the_end(state, given, totals), instead_of=last)
         return Pruned(
             messages=messages,
             tokens=tokens,
@@ -86,14 +133,20 @@ class HistoryReplay:
     def _pins(self) -> list[bool]:
         return [bool(self.pin(message)) for message in self.history] if self.pin else []
 
-    @property
+    @cached_property
     def _all_settings(self) -> object:
-        return (self.budget, self.tokenizer.name, self.settings)
+        """A system prompt bears on the cuts only by its size, so a clock in it costs no replay."""
+        fixed = self._request([])
+        others = {key: value for key, value in self.settings.items() if key != "system"}
+        return (self.budget, self.tokenizer.name, fixed.fixed_size, fixed.unsized, others)
+
+    def _follows(self, checkpoint: Checkpoint) -> bool:
+        return checkpoint.leads_to(self.history, self._pins, self._all_settings)
 
     def _resume(self) -> tuple[Checkpoint, ModelRequest]:
         """The latest cut of this history that is remembered, and all that follows it."""
         for checkpoint in checkpoints.furthest_first():
-            if not checkpoint.leads_to(self.history, self._pins, self._all_settings):
+            if checkpoint.sizes or not self._follows(checkpoint):
                 continue
             request = self._request(self._messages_at(checkpoint, len(self.history)))
             # What was the end of the history then may since have become the middle of a turn.
@@ -131,8 +184,9 @@ class HistoryReplay:
         kept = checkpoints.restored(checkpoint, self.history)
         return kept + self.history[checkpoint.position : point]
 
-    def _request(self, messages: list[Any]) -> ModelRequest:
-        return ModelRequest(self.settings | {"messages": messages}, "fit_messages", self.tokenizer)
+    def _request(self, messages: list[Any], start: int = 0) -> ModelRequest:
+        body = self.settings | {"messages": messages}
+        return ModelRequest(body, "fit_messages", self.tokenizer, start)
 
     def _shortfall_warnings(self, request: ModelRequest, tokens: int) -> list[str]:
         excess = tokens - self.budget

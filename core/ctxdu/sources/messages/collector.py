@@ -158,12 +158,14 @@ class Collector:
     def unsized(self, name: str, unit: Place, **more: Any) -> None:
         self.opaque(name, "", unit, size=0, is_unsized=True, **more)
 
-    def entries(self, value: Any, at: Place) -> Iterator[tuple[dict[str, Any], Place]]:
+    def entries(
+        self, value: Any, at: Place, start: int = 0
+    ) -> Iterator[tuple[dict[str, Any], Place]]:
         """Each map in a list, with its place."""
         value = plain(value)
         if value is not None and not isinstance(value, list):
             raise self.error(at, "a list", value)
-        for index, entry in enumerate(value or ()):
+        for index, entry in enumerate((value or [])[start:], start):
             entry = plain(entry)
             if not isinstance(entry, dict):
                 raise self.error((*at, index), "a map", entry)

@@ -21,10 +21,11 @@ _KEPT_BY_THE_PROVIDER = ("previous_response_id", "conversation", "cachedContent"
 class ModelRequest:
     """`body` is a whole request, or just its list of messages. It is never changed or copied.
 
-    In renditions, a piece that is empty or absent is dropped.
+    In renditions, a piece that is empty or absent is dropped. The messages before index `start`
+    are not read, which serves only to size the later ones.
     """
 
-    def __init__(self, body: Any, name: str, tokenizer: Tokenizer) -> None:
+    def __init__(self, body: Any, name: str, tokenizer: Tokenizer, start: int = 0) -> None:
         self.name = name
         self.tokenizer = tokenizer
         self._is_bare = not isinstance(body, dict)
@@ -32,7 +33,8 @@ class ModelRequest:
         model = model_of(self._body)
         is_bound = thinking.is_bound_to_history(self._body, model)
         found = Collector(name, tokenizer, model)
-        read_body(found, self._body)
+        read_body(found, self._body, start)
+        self.is_compacted = found.compacted_at is not None
         self.pieces = grouped(_after_compaction(found), self._body, is_bound)
         self._sent = [piece for piece in self.pieces if piece.is_sent]
         self._bound = [piece for piece in self._sent if piece.is_signed and is_bound]
@@ -103,12 +105,7 @@ class ModelRequest:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        if not self.unsized:
-            return ()
-        named = ", ".join(self.unsized[:_UNSIZED_NAMED])
-        if len(self.unsized) > _UNSIZED_NAMED:
-            named += f" and {len(self.unsized) - _UNSIZED_NAMED} more"
-        return (f"cannot be sized, so the real total may be higher: {named}",)
+        return unsized_warnings(self.unsized)
 
     @cached_property
     def _envelopes(self) -> list[tuple[str, object]]:
@@ -151,6 +148,15 @@ class ModelRequest:
             count = self.tokenizer.count
             self._corrections[piece.id, text] = count(sent) - count(text)
         return self._corrections[piece.id, text]
+
+
+def unsized_warnings(unsized: tuple[str, ...]) -> tuple[str, ...]:
+    if not unsized:
+        return ()
+    named = ", ".join(unsized[:_UNSIZED_NAMED])
+    if len(unsized) > _UNSIZED_NAMED:
+        named += f" and {len(unsized) - _UNSIZED_NAMED} more"
+    return (f"cannot be sized, so the real total may be higher: {named}",)
 
 
 def _after_compaction(found: Collector) -> list[Piece]:

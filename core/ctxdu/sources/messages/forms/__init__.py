@@ -37,7 +37,8 @@ def model_of(data: Any) -> str:
     return ""
 
 
-def read_body(found: Collector, body: dict[str, Any]) -> None:
+def read_body(found: Collector, body: dict[str, Any], start: int = 0) -> None:
+    """The messages before index `start` are passed over."""
     key = list_key(body)
     messages = body.get(key)
     for system_key in _SYSTEM_KEYS:
@@ -50,7 +51,7 @@ def read_body(found: Collector, body: dict[str, Any]) -> None:
         found.speak_as("user")
         found.text(messages, (key,), (key,))
         return
-    for index, (message, at) in enumerate(found.entries(messages, (key,))):
+    for index, (message, at) in enumerate(found.entries(messages, (key,), start), start):
         found.message = index
         before = len(found.pieces)
         _read_message(found, message, at)
