@@ -1,6 +1,7 @@
 """No name in a user's files can give a CI service a command."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +34,7 @@ def commands_in(outcome):
 def test_a_files_name_forges_nothing(ctxdu, name, form):
     write("p/CLAUDE.md", f"@{name}.md\n\n" + prose(40))
     write(f"p/.claude/rules/{name}.md", prose(40))
+    Path(f"p/.claude/rules/{name}-unreadable.md").symlink_to("nowhere")
     write(f"p/.claude/skills/{name}/SKILL.md", "---\n: [\n---\n")
     write(f"p/{name}.md", b"\0\1\2" * 50)
     write("p/.mcp.json", {"mcpServers": {name: {"command": "none"}}})

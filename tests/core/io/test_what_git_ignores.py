@@ -122,4 +122,4 @@ def test_a_tracked_file_counts_at_an_earlier_commit_too(ctxdu):
     write(Path.home() / ".config/git/ignore", "mine.md\n")
     outcome = ctxdu("check", "p/ctxdu.yaml", "--against", "HEAD", "--json").json
     assert "mine.md" in str(outcome["components"])
-    assert "mine.md" not in str(outcome["against"])
+    assert outcome["against"]["change"] == 0
