@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from ctxdu.model.spend import Spend
+from ctxdu.outputs.sessions import price_of
 from ctxdu.spend.prices import rates_for
 from support.logs import ClaudeLog, CodexLog, Log, gemini_records, opencode_export
 
@@ -102,6 +104,10 @@ def test_claude_s_fast_mode_is_marked(spend_of, ctxdu, home):
     assert spend["fast_calls"] == 1
     for shown in (ctxdu("report", home / CLAUDE).out, ctxdu("sessions").out):
         assert "$0.50+" in shown
+
+
+def test_both_marks_fit_the_column_of_prices():
+    assert price_of(Spend(calls=1, cost=39.2, estimated_calls=1, fast_calls=1)) == "~$39+"
 
 
 def test_codex_s_priority_tier_is_marked_while_it_lasts(spend_of):

@@ -13,6 +13,7 @@ from ctxdu.model.text import well_formed
 from ctxdu.outputs.spend import dollars, doubts, marked, utc_time
 from ctxdu.outputs.verdict import action_words
 
+_WIDEST_PRICE = 7  # What the screen's column holds. The cents go before a mark does.
 SESSION_COLUMNS = (
     "Project",
     "Title",
@@ -153,7 +154,10 @@ def price(cost: float | None) -> str:
 
 
 def price_of(spend: Spend) -> str:
-    return marked(price(spend.cost), spend) if spend.calls else UNKNOWN
+    if not spend.calls:
+        return UNKNOWN
+    words = marked(price(spend.cost), spend)
+    return words if len(words) <= _WIDEST_PRICE else marked(f"${spend.cost:,.0f}", spend)
 
 
 def spend_of(rows: Iterable[SessionRow]) -> Spend:
