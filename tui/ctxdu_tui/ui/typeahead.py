@@ -35,9 +35,11 @@ class PacedApp(App[None]):
             await self._release_keys()
 
     def _may_pass(self, key: events.Key) -> bool:
-        """Quitting never waits for a screen to open."""
+        """Ctrl+C never waits. A `q` may be text, so it overtakes no other key."""
+        if key.key == "ctrl+c":
+            return True
         if self.key_holds:
-            return key.key == "ctrl+c" or (key.key == "q" and not self._waiting_keys)
+            return key.key == "q" and not self._waiting_keys
         return self.is_headless and not self._waiting_keys
 
     async def _release_keys(self) -> None:
@@ -56,9 +58,15 @@ class PacedApp(App[None]):
             return False
         waited = time.monotonic() - self._last_key_time
         is_held_down = key.key == self._last_key and key.key not in ("enter", "escape")
-        is_settled = self.focused is not None and not self.screen.message_queue_size
-        wait = _GAP_SECONDS if is_settled else _LONGEST_WAIT_SECONDS
+        wait = _GAP_SECONDS if self._is_settled() else _LONGEST_WAIT_SECONDS
         return is_held_down or waited > wait
+
+    def _is_settled(self) -> bool:
+        screen = self.screen
+        if screen.message_queue_size:
+            return False
+        # Some dialogs have nothing that could take the focus.
+        return self.focused is not None or (screen.is_mounted and not screen.focus_chain)
 
 
 @contextmanager
