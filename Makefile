@@ -17,8 +17,9 @@ lint: $(VENV)/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Or just some: make bench ONLY="huge_log quitting"
 bench: $(VENV)/.installed
-	PYTHONPATH=tests $(BIN)/python -m benchmarks
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ONLY)
 
 replay: $(VENV)/.installed
 	PYTHONPATH=tests $(BIN)/python -m benchmarks.pruning

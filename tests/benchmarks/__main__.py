@@ -1,6 +1,7 @@
 """`make bench`: each pair side by side, with its ratio. Needs Linux, GNU time and the corpus.
 
-ccusage, codeburn and repomix are used if they are on the PATH. Name benchmarks to run only those.
+ccusage, codeburn and repomix are used if they are on the PATH. `make bench ONLY="name ..."` runs
+only those benchmarks.
 """
 
 import gc
@@ -9,6 +10,7 @@ import os
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -19,6 +21,7 @@ from benchmarks.sessions import sessions
 from benchmarks.timing import CTXDU, RUNS, Terminal, clear_cache, side_by_side
 from ctxdu.tokens.claude import has_ctok
 
+LEAVES_THE_SCREEN = "\x1b[?1049l"
 EMPTY_APP = (
     "from textual.app import App\nfrom textual.widgets import Static\n"
     "class A(App):\n def compose(self): yield Static('ready')\nA().run()"
@@ -114,6 +117,16 @@ def keys(here):
         print(f"key to new figures after a pin, 10,000 items: {seconds * 1000:.0f} ms (target 50)")
 
 
+def quitting(here):
+    for name, last_key, shows in (("Ctrl+C", "\x03", LEAVES_THE_SCREEN), ("s", "s", "Save as")):
+        with Terminal([*CTXDU, "demo", "trace"], cwd=here) as screen:
+            screen.seconds_until("cache break")
+            screen.settle()
+            screen.seconds_until("save to a file", partial(screen.press, "c\r"))
+            seconds = screen.seconds_until(shows, partial(screen.press, "jk" * 10 + last_key))
+        print(f"{name} behind 20 keys in a dialog: {seconds:.2f} s (target 1 s)")
+
+
 def following(here):
     for megabytes in (3, 100):
         path = inputs.chained(here / f"{megabytes}.jsonl", megabytes)
@@ -172,12 +185,16 @@ BENCHMARKS = (
     report_json,
     extremes.long_window,
     extremes.huge_result,
+    extremes.huge_log,
+    extremes.huge_transcript,
+    extremes.huge_json,
     extremes.large_request,
     extremes.base64_ticket,
     extremes.many_pins,
     statusline,
     first_frame,
     keys,
+    quitting,
     following,
     task,
     scaling,

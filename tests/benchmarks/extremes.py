@@ -18,6 +18,22 @@ def huge_result(here):
     _print_cold("report, one 20 MB tool result", "3 s, 300 MB", "report", path)
 
 
+def huge_log(here):
+    for name, has_pattern in (("a 60 MB log", True), ("a 60 MB log of unlike lines", False)):
+        path = inputs.server_log(here / "server.log", 60, has_pattern=has_pattern)
+        _print_cold(f"bundle, {name}", "5 s", "bundle", path, "--budget", "2k")
+
+
+def huge_transcript(here):
+    path = inputs.chained(here / "60.jsonl", 60)
+    _print_cold("bundle, a 60 MB transcript", "5 s", "bundle", path, "--budget", "2k")
+
+
+def huge_json(here):
+    path = inputs.table(here / "users.json", 30)
+    _print_cold("bundle, 30 MB of JSON", "5 s", "bundle", path, "--budget", "2k")
+
+
 def large_request(here):
     path = inputs.anthropic_request(here / "request.json", 620_000)
     _print_cold("report, a 620 KB Anthropic request", "2 s", "report", path)

@@ -1,8 +1,10 @@
 """Builds the large inputs."""
 
 import json
+import random
 import re
 import shutil
+import string
 import sysconfig
 from pathlib import Path
 
@@ -89,6 +91,38 @@ def anthropic_request(path, characters):
         messages.append({"role": "assistant", "content": [call]})
         messages.append({"role": "user", "content": [result]})
     return write(path, {"model": "claude-opus-4-6", "max_tokens": 1000, "messages": messages})
+
+
+def server_log(path, megabytes, *, has_pattern):
+    dice = random.Random(0)
+    words = ["".join(dice.choices(string.ascii_lowercase, k=6)) for _ in range(5000)]
+    with path.open("w") as out:
+        written = 0
+        while written < megabytes * 1e6:
+            if has_pattern:
+                request = f"id={dice.getrandbits(48):x} path=/api/items/{dice.randrange(99_999)}"
+                message = f"handled request {request} status=200 in {dice.randrange(900)}ms"
+            else:
+                message = " ".join(dice.choices(words, k=dice.randrange(6, 20)))
+            written += out.write(f"2026-03-01T12:00:{dice.randrange(60):02}Z INFO {message}\n")
+    return path
+
+
+def table(path, megabytes):
+    dice = random.Random(0)
+
+    def row(number):
+        return {
+            "id": number,
+            "name": f"user {dice.getrandbits(32):x}",
+            "email": f"u{number}@example.com",
+            "tags": ["a", "b"],
+            "score": dice.random(),
+            "address": {"city": "Paris", "zip": dice.randrange(99_999)},
+        }
+
+    rows = megabytes * 1_000_000 // len(json.dumps(row(100_000)))
+    return write(path, json.dumps({"items": list(map(row, range(rows)))}))
 
 
 def rollout(path, calls):

@@ -5,6 +5,7 @@ from functools import partial
 
 from ctxdu.fit.draft import Draft
 from ctxdu.fit.result import build_fit
+from ctxdu.fit.sampling import with_sampled_count
 from ctxdu.fit.scale import Weights
 from ctxdu.fit.shares import resolve_shares
 from ctxdu.fit.start import start_of
@@ -16,10 +17,11 @@ from ctxdu.model.text import title_of
 def fit(context: Context, choices: Choices | None = None) -> Fit:
     """Cuts a context to its shares and its budget, in rank order and no further than needed."""
     choices = choices or Choices()
+    budget = context.budget if choices.budget is None else choices.budget
+    context = with_sampled_count(context, budget)
     start = start_of(context, choices.level(context))
     scale = start.scale
     draft = Draft(context, choices, start)
-    budget = context.budget if choices.budget is None else choices.budget
     is_untouched = draft.renditions == start.renditions
     requested = (start.weights if is_untouched else scale.weigh(draft.renditions)).split()
     shares = resolve_shares(context.components, budget, choices.shares, requested)

@@ -3,6 +3,8 @@
 import re
 
 ELLIPSIS = "…"
+HUGE = 2_000_000  # Characters. Up to here, a text is counted and rated whole in a second or two.
+_STRETCHES, _STRETCH = 32, 2000  # A sample has so many, of so many characters.
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
@@ -33,3 +35,9 @@ def ends_in_colon(text: str) -> bool:
 def normal_key(key: object) -> str:
     """A key as ctxdu spells it, so that `Skill-Index` and `skill_index` are the same."""
     return re.sub(r"[\s-]+", "_", str(key).strip().lower())
+
+
+def sample_of(text: str) -> str:
+    """Stretches from all over a huge text."""
+    starts = range(0, len(text), len(text) // _STRETCHES + 1)
+    return "".join(text[start : start + _STRETCH] for start in starts)

@@ -15,6 +15,7 @@ from ctxdu.shorten import signals
 from ctxdu.shorten.data_worth import DataWorth
 from ctxdu.shorten.excerpt import excerpt_of
 from ctxdu.shorten.line_worth import LineWorth
+from ctxdu.shorten.sifting import picked_rows
 from ctxdu.shorten.text import largest, shorten_text
 
 # One number, the detail, sets every limit, so that no field starves the others.
@@ -25,6 +26,7 @@ _LEAST_CHARACTERS = 16  # A text cut shorter than this can no longer be recognis
 _LONGEST_SINGLE_LINE = 100  # Longer JSON is easier to read with a line for each entry.
 # What stands out has this much detail before anything else has any: a long sentence or two.
 _HEAD_START = 240
+_LEAST_QUOTA = 2000  # Characters. Less than this is not worth sifting.
 _MORE = re.compile(rf"{ELLIPSIS} ([\d,]{{1,15}}) more$")
 _MORE_KEYS = re.compile(r"([\d,]{1,15}) more keys?$")
 
@@ -54,7 +56,7 @@ def shorten_value(value: Any, room: int, count: Count, detail: int | None = None
         return shorten_json(data, room, count, detail)
     if detail is not None:
         room = min(room, detail + count(excerpt_of(value).only(LineWorth.TALLY)))
-    return value if count(value) <= room else excerpt_of(value).within(room, count)
+    return value if count(value) <= room else excerpt_of(value, room).within(room, count)
 
 
 def json_in(text: str) -> dict[str, Any] | list[Any] | None:
@@ -84,6 +86,24 @@ def shorten_json(value: Any, room: int, count: Count, detail: int | None = None)
     extra = 0 if detail else largest(room, lambda n: count(text_at(level, n)) <= room)
     text = text_at(level, extra)
     return text if count(text) <= room else ""
+
+
+def sifted_data(value: Any, quota: int) -> Any:
+    """Huge data with about `quota` characters of entries left, and counts of the others."""
+    if not isinstance(value, dict | list):
+        return value
+    children = list(value.values()) if isinstance(value, dict) else value
+    if len(children) == 1:  # A mere wrapper, with nothing to choose from.
+        kept = {0: sifted_data(children[0], quota)}
+    else:
+        rows = list(map(repr, value.items() if isinstance(value, dict) else value))
+        kept = {index: children[index] for index in picked_rows(rows, quota)}
+        long = [index for index in kept if len(rows[index]) > _LEAST_QUOTA]
+        for index in long:
+            share = max(quota // len(long), _LEAST_QUOTA)
+            if len(rows[index]) > share:
+                kept[index] = sifted_data(children[index], share)
+    return _map_of(value, kept) if isinstance(value, dict) else _list_of(value, kept)
 
 
 def standout_entries(value: Any, least: LineWorth = LineWorth.ERROR) -> list[str]:
@@ -201,7 +221,7 @@ def _map_of(whole: dict[str, Any], kept: dict[int, Any]) -> dict[str, Any]:
 
 @lru_cache(4096)  # The search for the detail that fits tries many lengths again.
 def _clip(text: str, length: int) -> str:
-    excerpt = excerpt_of(text)
+    excerpt = excerpt_of(text, length)
     if (
         len(excerpt.lines) == 1
         and excerpt.worths[0] < LineWorth.ODD

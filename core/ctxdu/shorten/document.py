@@ -83,7 +83,7 @@ def shorten_markdown(text: str, room: int, count: Count) -> str:
 
 
 def _by_worth(text: str, room: int, count: Count) -> str:
-    return excerpt_of(text).within(room, count)
+    return excerpt_of(text, room).within(room, count)
 
 
 def _ending(piece: str) -> str:

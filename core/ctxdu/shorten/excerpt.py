@@ -5,9 +5,11 @@ from itertools import accumulate, pairwise
 
 from ctxdu.model import Count
 from ctxdu.model.amounts import counted
+from ctxdu.model.text import HUGE
 from ctxdu.shorten.lead_ins import lead_ins
 from ctxdu.shorten.line_worth import COUNT_OF_LINES, LineWorth, rate
 from ctxdu.shorten.long_line import LONG_LINE, shorten_line
+from ctxdu.shorten.sifting import quota_for, sifted_lines
 from ctxdu.shorten.text import GAP, largest
 
 _KINDS = {LineWorth.PASSING: "passing", LineWorth.ROUTINE: "routine", LineWorth.SIMILAR: "similar"}
@@ -164,6 +166,11 @@ class Excerpt:
         return [f"[… {counted(number, f'{kind} line'.strip())}]"]
 
 
+def excerpt_of(text: str, room: int = 0) -> Excerpt:
+    """A huge text is first sifted down to several times `room`, the most that will be kept."""
+    return _excerpt(text, quota_for(room) if len(text) > HUGE else len(text))
+
+
 @lru_cache(256)  # Fitting shortens one text to many sizes.
-def excerpt_of(text: str) -> Excerpt:
-    return Excerpt(text)
+def _excerpt(text: str, quota: int) -> Excerpt:
+    return Excerpt(sifted_lines(text, quota) if len(text) > quota else text)

@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from ctxdu.model import Count
+from ctxdu.model.text import HUGE
 from ctxdu.shorten.line_worth import LineWorth, rate
+from ctxdu.shorten.sifting import picked_rows, quota_for
 from ctxdu.shorten.text import GAP, SENTENCE_END, largest, shorten_middle, shorten_text
 
 LONG_LINE = 400  # Characters. A longer line is shortened before it may crowd out others.
@@ -17,6 +19,8 @@ def shorten_line(line: str, room: int, count: Count) -> str:
     if "\n" in line:
         return shorten_text(line, room, count)
     sentences = sentences_of(line)
+    if len(line) > HUGE:
+        sentences = list(_with_gaps(sentences, set(picked_rows(sentences, quota_for(room)))))
     worths = rate([sentence.strip() for sentence in sentences])
     if max(worths) < LineWorth.ODD and len(line) < LONG_LINE:
         return shorten_text(line, room, count)

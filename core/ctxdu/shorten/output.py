@@ -3,6 +3,7 @@
 import re
 
 from ctxdu.model import Count
+from ctxdu.model.text import HUGE, sample_of
 from ctxdu.shorten.data import json_in, shorten_json, standout_entries
 from ctxdu.shorten.excerpt import excerpt_of
 from ctxdu.shorten.line_worth import LineWorth
@@ -18,12 +19,13 @@ def shorten_output(text: str, room: int, count: Count) -> str:
         return text
     if (data := json_in(text)) is not None:
         return shorten_json(data, room, count)
-    return excerpt_of(text).within(room, count)
+    return excerpt_of(text, room).within(room, count)
 
 
 def without_routine(text: str) -> str:
     """`text` with a count in place of each run of passing, progress or repeated lines."""
-    if text.count("\n") < 2 or json_in(text) is not None:
+    # Of a huge text only a part is rated, so the rest cannot be called routine.
+    if len(text) > HUGE or text.count("\n") < 2 or json_in(text) is not None:
         return text
     shorter = excerpt_of(text).without_routine() + ("\n" if text.endswith("\n") else "")
     return shorter if len(shorter) < len(text) else text
@@ -31,6 +33,7 @@ def without_routine(text: str) -> str:
 
 def is_output(text: str) -> bool:
     """Whether a program wrote this, as with a log, rather than a person."""
+    text = sample_of(text) if len(text) > HUGE else text
     if text.count("\n") < LEAST_ALIKE:
         return False
     excerpt = excerpt_of(text)

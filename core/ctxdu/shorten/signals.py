@@ -111,6 +111,13 @@ def is_error(line: str) -> bool:
     return bool(_SHOUTED.search(line) or _ERROR.search(lower))
 
 
+def gravity(line: str) -> int:
+    """0 for no error, 1 for one in passing words, 2 for one that is reported or shouted."""
+    if not is_error(line):
+        return 0
+    return 2 if is_failure_report(line) or _SHOUTED.search(line) else 1
+
+
 def is_tally(line: str) -> bool:
     """As in "1 failed, 300 passed"."""
     return _TALLY.search(line) is not None

@@ -8,8 +8,11 @@ from ctxdu.model import Count
 from ctxdu.model.text import ELLIPSIS
 
 GAP = "[…]"
+# It starts with the mark itself, which makes a search many times quicker.
 SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!^\d)[.!?][\"')\]*_]*(?=\s)|[。！？]", re.M
+    r"[.!?。！？]"
+    r"(?:(?<=[。！？])|(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!^\d.)[\"')\]*_]*(?=\s))",
+    re.M,
 )
 # Each kind of boundary, with the part of the room that a cut there must still fill.
 _BOUNDARIES = (

@@ -2,29 +2,34 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 
 from ctxdu.items.code import file_ladder, parsed_code
-from ctxdu.items.document import document_items
+from ctxdu.items.document import LABEL_WIDTH, document_items
 from ctxdu.items.ids import Ids
 from ctxdu.items.layout import sections_cut
+from ctxdu.items.output import output_ladder
 from ctxdu.items.plan_steps import CHECKBOX, PlanStep, plan_from_markdown
 from ctxdu.items.results import is_step_result, text_at
 from ctxdu.model import Component, Context, Count, Item, Ladder, Level, Renditions, Stage, Step
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Usage
 from ctxdu.model.options import Options
-from ctxdu.model.text import one_line
+from ctxdu.model.text import HUGE, one_line
 from ctxdu.model.work import Todo, Work
 from ctxdu.shorten.code import Code
-from ctxdu.shorten.data import json_in, shorten_json
+from ctxdu.shorten.data import json_in, shorten_json, sifted_data
+from ctxdu.shorten.output import is_output
+from ctxdu.shorten.sifting import quota_for
 from ctxdu.shorten.text import GAP, shorten_text
 from ctxdu.sources.offer import Offer
 from ctxdu.sources.transcript.formats import lookalike
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
 _HAS_CHECKBOX = re.compile(r"[-*+.)] \[.\]")
+_HEADING = re.compile(r"\n#{1,6} ")
+_LABELLED = 1000  # Characters, more than a label can show.
 _NUMBER = r"(\d[\d,]{0,18})"
 _USAGE = re.compile(rf"Token usage:\s*{_NUMBER}\s*/\s*{_NUMBER};\s*{_NUMBER}\s+remaining")
 
@@ -36,10 +41,15 @@ def open_offer(offer: Offer) -> Context:
 def read(text: str, name: str, options: Options, parsed: object = None) -> Context:
     """`parsed` is what the text holds as data, if it does."""
     _refuse_would_be_transcript(parsed, name, options)
-    data = json_in(text)
+    data = _json_data(text, name, parsed)
+    is_huge_log = data is None and _is_huge_log(text)
     if code := parsed_code(text, name):
         ladder = partial(_code_ladder, code, name)
         items = [Item(id="text/code", label=name, text=text, ladder=ladder, origin=name)]
+    elif is_huge_log:
+        ladder = partial(output_ladder, text, (Stage.VITAL_DROP,))
+        label = one_line(text[:_LABELLED], LABEL_WIDTH)
+        items = [Item(id="text/text", label=label, text=text, ladder=ladder, origin=f"{name}:1")]
     elif data is None:
         items = document_items(text, Ids("text"), name)
     else:
@@ -48,7 +58,18 @@ def read(text: str, name: str, options: Options, parsed: object = None) -> Conte
     tokenizer = options.tokenizer or tokenizer_named(DEFAULT_TOKENIZER)
     assemble = partial(_assemble, items)
     components = (Component("text", tuple(items)),)
-    return Context("text", name, components, tokenizer, assemble, facts=_facts(text))
+    facts = _facts(text, may_hold_a_plan=data is None and not is_huge_log)
+    return Context("text", name, components, tokenizer, assemble, facts=facts)
+
+
+def _json_data(text: str, name: str, parsed: object) -> object:
+    is_parsed = name.endswith(".json") and text.lstrip().startswith(("{", "["))
+    return parsed if is_parsed and parsed is not None else json_in(text)
+
+
+def _is_huge_log(text: str) -> bool:
+    """Parsing one as Markdown would take long, and find no sections worth having."""
+    return len(text) > HUGE and (is_output(text) or not _HEADING.search(text))
 
 
 def _refuse_would_be_transcript(parsed: object, name: str, options: Options) -> None:
@@ -69,8 +90,8 @@ def _refuse_would_be_transcript(parsed: object, name: str, options: Options) -> 
         raise InputError(name, f"not a transcript: it looks like {what}")
 
 
-def _facts(text: str) -> Facts:
-    entries = plan_from_markdown(text) if _HAS_CHECKBOX.search(text) else ()
+def _facts(text: str, *, may_hold_a_plan: bool) -> Facts:
+    entries = plan_from_markdown(text) if may_hold_a_plan and _HAS_CHECKBOX.search(text) else ()
     steps = (entry for entry in entries if isinstance(entry, PlanStep))
     todos = tuple(Todo(step.title, step.status) for step in steps if CHECKBOX.match(step.line))
     usages = [Usage(*(int(n.replace(",", "")) for n in found)) for found in _USAGE.findall(text)]
@@ -79,12 +100,14 @@ def _facts(text: str) -> Facts:
 
 def _json_ladder(text: str, data: object, level: Level, count: Count) -> Ladder:
     empty = "[]" if isinstance(data, list) else "{}"
+    sifted = cache(partial(sifted_data, data))
+
+    def within(room: int) -> str:
+        candidates = sifted(quota_for(room)) if len(text) > HUGE else data
+        return shorten_json(candidates, room, count) or empty
+
     steps = (
-        Step(
-            (Stage.SUMMARY,),
-            "long values and lists were shortened",
-            lambda room: shorten_json(data, room, count) or empty,
-        ),
+        Step((Stage.SUMMARY,), "long values and lists were shortened", within),
         Step((Stage.VITAL_DROP,), "no room left"),
     )
     return Ladder(text_at(text, level, count), steps)
