@@ -16,6 +16,7 @@ _BEFORE, _AFTER = 4, 8  # Rows. What explains an error stands next to it.
 _SAME_WORDING = 3  # After so many, one more of the same says little.
 _SAMPLED_ROWS = 200
 _MOST_STATES = 8
+_MOST_SHAPES = 100_000
 _STATED_WITHIN = 600  # Characters from the start of a row.
 _LEAST_ROWS = 64  # A long row is shortened later, so it uses up no more than one part in so many.
 
@@ -63,16 +64,18 @@ def _unusual_first(rows: Sequence[str]) -> list[int]:
     has_states = ([state in row for row in rows] for state in _usual_states(rows))
     shapes = list(zip(zeroed, *has_states, strict=True))
     times = Counter(shapes)
-    firsts = dict(zip(reversed(shapes), reversed(range(len(rows))), strict=True))
+    # Among very many shapes rarity says nothing, so only errors are looked for.
+    candidates = signals.possible_errors(rows) if len(times) > _MOST_SHAPES else range(len(rows))
+    firsts = {shapes[index]: index for index in reversed(candidates)}
 
     # A wording is a shape whatever the length of its numbers.
-    wordings = {shape: (shape[0].replace(b"0", b""), *shape[1:]) for shape in times}
+    wordings = {shape: (shape[0].replace(b"0", b""), *shape[1:]) for shape in firsts}
     totals: Counter[object] = Counter()
     for shape, wording in wordings.items():
         totals[wording] += times[shape]
     seen: Counter[object] = Counter()
     ranks = []
-    for shape in sorted(times, key=times.__getitem__):
+    for shape in sorted(firsts, key=lambda shape: (times[shape], firsts[shape])):
         wording = wordings[shape]
         seen[wording] += 1
         if seen[wording] <= _SAME_WORDING:
@@ -84,8 +87,7 @@ def _unusual_first(rows: Sequence[str]) -> list[int]:
 def _usual_states(rows: Sequence[str]) -> list[str]:
     """Numbers that most rows share, such as "status=200": a row without one is of another shape."""
     sample = rows[:: len(rows) // _SAMPLED_ROWS + 1]
-    words = Counter(
-        word for row in sample for word in dict.fromkeys(row[:_STATED_WITHIN].split()[1:])
-    )
+    starts = (row[:_STATED_WITHIN].split()[1:] for row in sample)
+    words = Counter(word for start in starts for word in dict.fromkeys(start))
     usual = (word for word, times in words.most_common() if times * 2 > len(sample))
     return [f" {word}" for word in usual if any(map(str.isdigit, word))][:_MOST_STATES]

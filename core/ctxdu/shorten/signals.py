@@ -1,6 +1,8 @@
 """What a line's wording says about it: a failure, a finding, a rule, or mere routine."""
 
 import re
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 _PASSING = re.compile(
     r"\s*+(?:ok\s+\S|--- PASS|=== (?:RUN|PAUSE|CONT)|[✓✔√✅]|\[\s*(?:OK|RUN|PASS)\s*\]|PASS\b"
@@ -37,6 +39,7 @@ _ERROR_STEMS = (
     "no such", "denied", "refused", "fault", "dumped", "of memory", "oomk", "undefined", "deadlock",
     "exit", "unable", "crash",
 )  # fmt: skip
+_REPORT_STEMS = ("traceback", "err!", "caused by", "[✕✗✘×✖❌●]")
 _TALLY = re.compile(r"\b\d+ (?:passed|failed|passing|failing|errors?|tests?)\b|^# (?:pass|fail) ")
 _CAUSE = re.compile(
     r"root.?cause|\bcaus(?:e[ds]?|ing)\b|\bculprit|\bbecause\b|\bdue to\b|\bturn(?:s|ed) out"
@@ -109,6 +112,15 @@ def is_error(line: str) -> bool:
     if not any(map(lower.__contains__, _ERROR_STEMS)):
         return False
     return bool(_SHOUTED.search(line) or _ERROR.search(lower))
+
+
+def possible_errors(lines: Sequence[str]) -> list[int]:
+    """The positions of the lines that hold a word of failure. Quicker than asking each line."""
+    text = "\n".join(lines).lower()
+    stems = (*_ERROR_STEMS, *_REPORT_STEMS)
+    starts = [found.start() for stem in stems for found in re.finditer(stem, text)]
+    steps = (text.count("\n", *between) for between in pairwise([0, *sorted(starts)]))
+    return sorted(set(accumulate(steps)))
 
 
 def gravity(line: str) -> int:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from itertools import islice, product
 
 import pytest
 
@@ -51,6 +52,13 @@ def test_what_stands_out_in_the_middle_survives_and_every_line_is_accounted_for(
     assert "\n".join(middle) in kept
     counts = [int(n.replace(",", "")) for n in re.findall(r"^\[… ([\d,]+) ", kept, re.M)]
     assert sum(counts) + len(kept.splitlines()) - len(counts) == ROWS
+
+
+def test_a_failure_is_found_among_lines_that_are_all_unlike():
+    words = map("".join, product("ghjklmnpqrsv", repeat=5))
+    lines = [f"12:00:00 INFO {word}" for word in islice(words, 120_000)]
+    lines[60_000] = "12:00:00 FATAL the disk is full"
+    assert lines[60_000] in bundle("\n".join(lines)).text
 
 
 def test_a_secret_in_a_kept_line_is_masked():
