@@ -19,13 +19,15 @@ class Applied(NamedTuple):
 
 def apply_patch(ctxdu, *flags, folder=".", chosen="all", moves=False):
     subprocess.run(["git", "init", "-q", folder], check=True)
-    choice = ["--apply", chosen]
+    flags_with_choice = (*flags, "--apply", chosen)
     findings = ctxdu("report", folder, *flags, "--json").json["findings"] if moves else []
-    if any(finding["code"] == "oversized" for finding in findings):
-        choice += ["--apply", "oversized"]
-    preview = ctxdu("report", folder, *flags, *choice, "--json").json
+    sections = [finding["id"] for finding in findings if finding["code"] == "oversized"]
+    named = [f"--apply={id}" for id in sections]
+    printed = ctxdu("report", folder, *flags_with_choice, *named, "--patch")
+    # A remedy that is named is previewed even where it must be carried out by hand.
+    moved = [f"--apply={id}" for id in sections if f"patch: {id}: " not in printed.err]
+    preview = ctxdu("report", folder, *flags_with_choice, *moved, "--json").json
     assert_adds_up(preview)
-    printed = ctxdu("report", folder, *flags, *choice, "--patch")
     assert printed.status == 0
     after = preview
     if printed.out:
