@@ -51,6 +51,35 @@ def test_a_signature_goes_with_the_secret_that_it_signed(ctxdu, form, model):
     assert "Done." in text
 
 
+SAVED_REPLIES = {
+    "LangChain": {
+        "type": "ai",
+        "content": [
+            {"type": "reasoning", "reasoning": SECRET, "extras": {"signature": SIGNATURE}},
+            REPLY,
+        ],
+    },
+    "pydantic-ai": {
+        "kind": "response",
+        "parts": [
+            {"part_kind": "thinking", "content": SECRET, "signature": SIGNATURE},
+            {
+                "part_kind": "text",
+                "content": f"Done. {SECRET}",
+                "provider_details": {"thought_signature": SIGNATURE},
+            },
+        ],
+    },
+}
+
+
+@pytest.mark.parametrize("form", SAVED_REPLIES)
+def test_so_does_one_in_a_saved_history(ctxdu, form):
+    text = bundled(ctxdu, [SAVED_REPLIES[form]])
+    assert SIGNATURE not in text
+    assert "Done." in text
+
+
 @pytest.mark.parametrize(("model", "is_kept"), [(OLDER, True), (BOUND, False)])
 def test_a_mask_elsewhere_spoils_only_thinking_that_is_bound_to_it(ctxdu, model, is_kept):
     asked = {"role": "user", "content": SECRET}

@@ -1,6 +1,6 @@
 """A request with its secrets masked, and without the signatures that the masks made false."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,14 @@ from ctxdu.sources.messages.places import REMOVED, Place, changed
 from ctxdu.sources.messages.pruning import context_of
 from ctxdu.sources.messages.request import ModelRequest
 
-_CALL_KEYS = ("functionCall", "function_call", "function")
+_CALL_KEYS = ("functionCall", "function_call", "function", "tool_name")
+# Gemini's own part, its endpoint for OpenAI's form, pydantic-ai and LiteLLM.
+_SIGNATURE_HOLDERS = (
+    (),
+    ("extra_content", "google"),
+    ("provider_details",),
+    ("provider_specific_fields",),
+)
 _SIGNATURE_KEYS = ("thoughtSignature", "thought_signature")
 # Gemini requires a signature on a call, and takes this one for a call that it did not write.
 _NOT_GEMINIS_OWN = "skip_thought_signature_validator"
@@ -24,7 +31,7 @@ class _UnsignedRequest(ModelRequest):
     """Its signed thinking is left out when it is rebuilt, so the other pieces keep their ids."""
 
     def forced_drops(self, renditions: Renditions) -> list[Piece]:
-        return [p for p in self.pieces if p.is_signed and p.is_sent and renditions.get(p.id)]
+        return [p for p in self.pieces if p.is_signed and renditions.get(p.id)]
 
 
 def masked_request(context: Context, hide: Callable[[str], str]) -> Context:
@@ -85,10 +92,9 @@ def _is_relayed_thinking(value: Any) -> bool:
     return bool(inner.get("signature"))
 
 
-def _gemini_signatures(part: dict[str, Any]) -> list[Place]:
-    """On the part itself, or where its endpoint for OpenAI's form puts one."""
-    google = values.table(values.table(part.get("extra_content")).get("google"))
-    return [
-        *((key,) for key in _SIGNATURE_KEYS if part.get(key)),
-        *(("extra_content", "google", key) for key in _SIGNATURE_KEYS if google.get(key)),
-    ]
+def _gemini_signatures(part: dict[str, Any]) -> Iterator[Place]:
+    for holder in _SIGNATURE_HOLDERS:
+        fields = part
+        for key in holder:
+            fields = values.table(fields.get(key))
+        yield from ((*holder, key) for key in _SIGNATURE_KEYS if fields.get(key))
