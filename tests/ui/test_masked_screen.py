@@ -9,7 +9,7 @@ from ctxdu_tui.ui.details import describe
 from ctxdu_tui.ui.look import DARK
 from ctxdu_tui.ui.rows import View
 from ctxdu_tui.ui.tree import visible_rows
-from support import prose
+from support import prose, write
 from support.logs import ClaudeLog
 from support.pilot import in_event_loop, opened, sessions_opened
 
@@ -62,6 +62,23 @@ async def test_a_preview_masks_a_secret_that_a_cut_parts_from_its_name():
         shown = "\n".join(line.text for line in writer(DARK, 80))
     assert "value: <redacted>" in shown
     assert MARK not in shown
+
+
+@in_event_loop
+async def test_a_value_that_is_laid_out_apart_from_its_name_is_neither_shown_nor_copied(
+    monkeypatch,
+):
+    copied = []
+    monkeypatch.setattr(clipboard, "_copy_to_tmux", lambda data: not copied.append(data.decode()))
+    path = write("agent.json", {"task": "Log in.", "input": {"password": f"h@nter {MARK}"}})
+    async with opened(path) as user:
+        await user.press("slash", *"password", "enter", "y")
+        await user.sees("Copied")
+        screens = user.screen()
+        await user.press("p")
+        screens += user.screen()
+    assert "<redacted>" in copied[0]
+    assert MARK not in screens + copied[0]
 
 
 @in_event_loop

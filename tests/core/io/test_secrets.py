@@ -103,11 +103,13 @@ SECRETS = [
     ("password:\n  {}\nport: 1", PLAIN),
     ("[db]\npassword = {}\n", "swordfish"),
     ("login --password {} --verbose", "swordfish"),
+    ('{{"password": "{}"}}', "Blue h0rse" + " Staple"),
     ("db: password: {} port: 1", "swordfish"),
 ]
 HARMLESS = [
     "password = get_password()",
     "password = password",
+    '{"password": "Use at least 8 characters"}',
     "const password = input\n",
     "self.password = new_password",
     "connect(password=password, token=token2)",

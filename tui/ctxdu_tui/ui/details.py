@@ -48,7 +48,7 @@ def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Write
     previewing = previewing and not row.is_outside
     if isinstance(subject, FittedItem) and row.members is None:
         if not previewing:
-            return row.name, partial(_content, subject)
+            return row.name, partial(_content, result, subject)
         saving = wording.figure(subject.saving, subject.basis == "estimated")
         outcome = "kept whole" if subject.action == "keep" else f"saves {saving}"
         return f"Preview: {row.name} · {outcome}", partial(_difference, subject)
@@ -63,7 +63,7 @@ def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Write
     return title, partial(_largest, members, row.component, advice)
 
 
-def _content(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine]:
+def _content(result: Fit, row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine]:
     facts = (f"{row.tokens:,} tokens, {_BASES[row.basis]}", wording.fate(row), row.item.origin)
     yield PaneLine(" · ".join(filter(None, facts)), palette.muted)
     if row.item.remedy and not row.pinned:
@@ -71,7 +71,8 @@ def _content(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine
     if row.is_frame:
         yield PaneLine("Headings, separators, and the markers that stand for what was cut.")
     else:
-        yield from plain_lines(row.item.text)
+        # Items outside the total are not among the rows that come masked.
+        yield from plain_lines(result.context.hide(row.item.text))
 
 
 def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine]:

@@ -28,7 +28,8 @@ def finding_lines(
     if finding.settings:
         yield from plain_lines(remedies_text(result, [finding]), palette.muted)
     for _, text in finding.cuts:
-        yield from (PaneLine(line, palette.bad, gutter="- ") for line in text.strip().split("\n"))
+        lines = plain_lines(result.context.hide(text).strip(), palette.bad)
+        yield from (line._replace(gutter="- ") for line in lines)
 
 
 def remedy_lines(result: Fit, palette: Palette, width: int) -> Iterator[PaneLine]:

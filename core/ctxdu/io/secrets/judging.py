@@ -146,7 +146,7 @@ def _is_password(setting: Setting) -> bool:
         return False
     if setting.is_quoted:
         is_sentence = " " in value and not value.islower()
-        return not is_sentence
+        return not is_sentence or bool(re.search(r"[A-Za-z][\d@#$^*]+[A-Za-z]|[a-z]\d", value))
     if not is_words:
         return bool(re.search(r"\d|\w[!@#$%^&*]", value))
     # A plain word might be a variable or prose, so it counts only where code would not put it.

@@ -50,9 +50,9 @@ class Copier:
         row = self._table.selected
         if row and row.findings and self._table.fit:
             await self._bench.copy(remedies_text(self._table.fit, row.findings), "the remedy")
-        elif row and row.items:
+        elif row and row.items and self._table.fit:
             text = "\n".join(member.item.text for member in row.items)
-            await self._bench.copy(self._live.inspection.masked(text), row.name)
+            await self._bench.copy(self._table.fit.context.hide(text), row.name)
 
     async def _copy_command_line(self) -> None:
         line = self._live.inspection.command_line(self._live.context)
