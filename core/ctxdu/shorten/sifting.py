@@ -41,6 +41,8 @@ def sifted_lines(text: str, quota: int) -> str:
 
 def picked_rows(rows: Sequence[str], quota: int) -> list[int]:
     """The positions of both ends, the errors and the rarest rows. No row may hold a newline."""
+    if len(rows) <= _LEAST_ROWS:
+        return list(range(len(rows)))
     picked: set[int] = set()
 
     def pick(positions: Iterator[int], characters: int) -> None:

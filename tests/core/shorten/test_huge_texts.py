@@ -61,6 +61,11 @@ def test_a_failure_is_found_among_lines_that_are_all_unlike():
     assert lines[60_000] in bundle("\n".join(lines)).text
 
 
+def test_a_failure_survives_in_a_log_that_is_one_line():
+    failure = "FATAL the disk is full"
+    assert failure in bundle(log_with(failure).replace("\n", " ")).text
+
+
 def test_a_secret_in_a_kept_line_is_masked():
     kept = bundle(log_with(f"12:00:00 ERROR login refused, password={SECRET}")).text
     assert "login refused" in kept
