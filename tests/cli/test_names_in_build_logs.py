@@ -15,6 +15,9 @@ FORMS = [
     ["report", "--json"],
     ["report", "--remedies"],
     ["report", "--pin", "nothing"],
+    ["check"],
+    ["check", "--github"],
+    ["check", "--github", "--markdown"],
 ]
 
 

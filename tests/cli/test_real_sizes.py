@@ -74,3 +74,10 @@ def test_a_value_that_is_laid_out_apart_from_its_name_is_masked(ctxdu):
 def test_a_password_that_is_also_a_word_of_the_text_leaves_that_word_alone(ctxdu):
     path = write("notes.md", "Start postgres first.\n\nDB_PASSWORD=postgres\n")
     assert ctxdu("bundle", path).out == "Start postgres first.\n\nDB_PASSWORD=<redacted>\n"
+
+
+def test_a_password_that_is_a_number_hides_nothing_else_and_spoils_no_other_mask(ctxdu):
+    given = {"password": 48151623, "host": "db.internal", "db_password": "h@nter 2x9q"}
+    bundle = ctxdu("bundle", write("agent.json", {"task": "Log in.", "input": given})).out
+    assert "db.internal" in bundle
+    assert "8151623" not in bundle and "2x9q" not in bundle

@@ -127,8 +127,7 @@ def _patterns_in(path: Path) -> list[str]:
     if not os.path.isfile(path):  # noqa: PTH113
         return []
     try:
-        with files.filtering(str):  # A masked pattern would no longer match.
-            lines = files.read_text(path).splitlines()
+        lines = files.read_text(path).splitlines()
     except InputError:
         return []  # Git carries on without it too.
     # "a/**" hides what is in "a". pathspec would hide "a" too, and "!a/b" could not undo that.

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 
 from ctxdu.io import files
-from ctxdu.io.secrets import MASK, masked
+from ctxdu.io.secrets import MASK, masked, secrets_in
 
 _SHORTEST_PART = 6  # Characters. Chosen: a shorter word may be part of a secret by chance.
 _ESCAPE = r"\\(?:u[0-9a-fA-F]{4}|[nrt])"
@@ -33,7 +33,7 @@ class KnownSecrets:
         public = masked(text)
         self._public_texts.append(public)
         if public != text:
-            self._add(set(_masked_values(text, public)))
+            self._add(secrets_in(text))
         return text
 
     def include(self, other: "KnownSecrets") -> None:
@@ -72,17 +72,6 @@ class KnownSecrets:
         if part not in self._is_public:
             self._is_public[part] = any(part in text for text in self._public_texts)
         return not self._is_public[part]
-
-
-def _masked_values(text: str, public: str) -> Iterator[str]:
-    """What stands in `text` where `public` has a mask."""
-    first, *between, last = public.split(MASK)
-    start = len(first)
-    for kept in between:
-        end = text.find(kept, start + 1)
-        yield text[start:end]
-        start = end + len(kept)
-    yield text[start : len(text) - len(last)]
 
 
 _current: ContextVar[KnownSecrets | None] = ContextVar("secrets", default=None)

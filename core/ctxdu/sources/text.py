@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from itertools import groupby
 
+from ctxdu.items.checkboxes import SIGN_BOX
 from ctxdu.items.code import file_ladder, parsed_code
 from ctxdu.items.document import LABEL_WIDTH, document_items
 from ctxdu.items.ids import Ids
@@ -27,7 +28,7 @@ from ctxdu.sources.offer import Offer
 from ctxdu.sources.transcript.formats import lookalike
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
-_HAS_CHECKBOX = re.compile(r"[-*+.)] \[.\]")
+_HAS_CHECKBOX = re.compile(rf"[-*+.)] {SIGN_BOX}")
 _HEADING = re.compile(r"\n#{1,6} ")
 _LABELLED = 1000  # Characters, more than a label can show.
 _NUMBER = r"(\d[\d,]{0,18})"

@@ -99,6 +99,14 @@ def test_a_folder_of_skills_leaves_out_an_ignored_one(ctxdu):
     assert "left out 1 file that git ignores" in outcome.err
 
 
+def test_a_folder_in_a_context_file_leaves_out_an_ignored_file(ctxdu):
+    write("p/.git/info/exclude", "mine.md\n")
+    outcome = ctxdu("bundle", write("p/ctxdu.yaml", "working_memory: docs\n"))
+    assert "Text of docs/b." in outcome.out
+    assert "mine" not in outcome.out
+    assert "docs left out 1 file that git ignores" in outcome.err
+
+
 def test_a_task_gathers_nothing_that_is_ignored(ctxdu):
     write("p/specs/001-a/spec.md", "# Spec\n\nRefunds work.\n")
     write("p/specs/001-a/tasks.md", "- [ ] T001 Add refunds in src/app.py and `docs/`\n")

@@ -2,7 +2,6 @@ import base64
 import gzip
 import hashlib
 import struct
-from contextlib import nullcontext
 
 import pytest
 
@@ -39,12 +38,12 @@ def test_counting_in_parts_stays_exact():
 
 
 @pytest.mark.parametrize("text", [" " * 400, "สวัสดีครับ" * 10, "if err != nil {\n\treturn err\n}\n"])
-def test_conservative_is_the_largest_count(text):
+def test_conservative_is_the_largest_count(text, monkeypatch):
     others = ("o200k_base", "cl100k_base", "claude", "claude-legacy", "chars")
-    for installation in (nullcontext, claude.without_ctok):
-        with installation():
-            largest = max(tokenizer_named(name).count(text) for name in others)
-            assert tokenizer_named("conservative").count(text) == largest
+    for has_ctok in (claude.has_ctok, lambda: False):
+        monkeypatch.setattr(claude, "has_ctok", has_ctok)
+        largest = max(tokenizer_named(name).count(text) for name in others)
+        assert tokenizer_named("conservative").count(text) == largest
 
 
 def test_claude_is_an_estimate_with_or_without_ctok(monkeypatch):

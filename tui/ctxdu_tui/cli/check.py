@@ -20,7 +20,7 @@ from ctxdu_tui.cli.options import takes_source
 from ctxdu_tui.cli.report import print_json, print_report, takes_format
 from ctxdu_tui.cli.running import afterwards, fitted
 from ctxdu_tui.exit_status import BAD_INPUT, FINE, OVER_BUDGET
-from ctxdu_tui.safe_text import safe, safe_line
+from ctxdu_tui.safe_text import safe
 
 _ITEMS_NAMED_ON_FAILURE = 5
 
@@ -81,7 +81,7 @@ def command(
     for check in checks:
         prefix = f"{check.judgement.client}: " if is_for_all else ""
         for line in check.judgement.conclusion:
-            terminal.note(safe_line(prefix + line))
+            terminal.note_line(prefix + line)
     return max(check.status for check in checks)
 
 

@@ -85,7 +85,7 @@ class ContentReader:
         origin = ""
         for entry in self._entries("skill"):
             if isinstance(entry, Path):
-                found = filter(is_skill_file, files.walk(entry)) if entry.is_dir() else [entry]
+                found = filter(is_skill_file, self._below(entry)) if entry.is_dir() else [entry]
                 if (path := next(iter(found), None)) is None:
                     raise self.fields.error("skill", f"no SKILL.md below {entry}")
                 origin = files.shown(path, self.base)
@@ -137,13 +137,18 @@ class ContentReader:
             raise self.fields.error(key, cause)
         return paths
 
+    def _below(self, folder: Path) -> list[Path]:
+        found = globs.files_below(folder, self.base)
+        self.warnings.extend(f"{files.shown(folder, self.base)} {note}" for note in found.notes)
+        return found.paths
+
     def _documents(self, key: str) -> Iterator[tuple[Any, str]]:
         """Each entry with its origin, which is empty for what is inline. Files are read."""
         for entry in self._entries(key):
             if not isinstance(entry, Path):
                 yield entry, ""
                 continue
-            for path in files.walk(entry) if entry.is_dir() else [entry]:
+            for path in self._below(entry) if entry.is_dir() else [entry]:
                 if path == entry or not path.name.startswith("."):
                     yield read_data(path), files.shown(path, self.base)
 

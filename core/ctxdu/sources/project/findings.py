@@ -15,6 +15,7 @@ from ctxdu.items.ids import Ids
 from ctxdu.model import Item, Tokenizer
 from ctxdu.model.amounts import counted
 from ctxdu.model.review import FilePassage, Finding, Location
+from ctxdu.sources.project.client_choice import rules_by_client
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import quick_count
 from ctxdu.sources.project.paragraphs import paragraphs
@@ -96,7 +97,20 @@ def _repeated(evidence: Evidence) -> Iterator[Finding]:
         has_private_original = any(holder.facets["scope"] != "project" for holder, _ in originals)
         if has_private_original and section.facets["scope"] == "project":
             finding = replace(finding, obstacle="the other copy is not in every clone")
+        if any(_is_read_alone(section, holder) for holder, _ in originals):
+            finding = replace(
+                finding,
+                remedy="Delete the other copy: some clients read only this file.",
+                obstacle="some clients read only this copy",
+            )
         yield replace(finding, action="delete", passages=tuple(repeats))
+
+
+def _is_read_alone(copy: Item, original: Item) -> bool:
+    """Some client finds the copy's file by its name, and not the original's."""
+    name, other = (Path(item.facets["file"]).name for item in (copy, original))
+    clients = rules_by_client().values()
+    return any(name in rules.markers and other not in rules.markers for rules in clients)
 
 
 def _oversized(evidence: Evidence) -> Iterator[Finding]:

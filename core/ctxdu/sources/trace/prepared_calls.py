@@ -12,10 +12,7 @@ from ctxdu.sources.context_file import old_traces
 from ctxdu.sources.trace.records import RecordedCall
 from ctxdu.tokens import tokenizer_named
 
-_DIFFERS = (
-    "this is not exactly the text that was sent: "
-    "secrets are masked, or another version of ctxdu made it"
-)
+_DIFFERS = "this is not exactly the text that was sent: another version of ctxdu made it"
 GROWING_COMPONENT = ""  # Not known: a trace records no sizes for its components.
 
 

@@ -71,14 +71,14 @@ def test_an_attachment_is_sized_by_what_it_holds(ctxdu, what):
 
 
 @pytest.mark.parametrize("what", UNSIZED)
-def test_what_cannot_be_sized_is_named_and_fails_a_strict_check(ctxdu, what):
+def test_what_cannot_be_sized_is_named_and_fails_a_check(ctxdu, what):
     found = report(ctxdu, UNSIZED[what])
     [label] = found["unsized"]
     assert found["used"] < 1500
     assert any(label in warning for warning in found["warnings"])
-    assert ctxdu("check", "body.json", "--budget", "9k").status == 0
-    strict = ctxdu("check", "body.json", "--budget", "9k", "--strict", "--json")
-    assert (strict.status, strict.json["failures"]) == (1, [f"cannot be sized: {label}"])
+    assert ctxdu("check", "body.json", "--budget", "9k", "--allow-unsized").status == 0
+    check = ctxdu("check", "body.json", "--budget", "9k", "--json")
+    assert (check.status, check.json["failures"]) == (1, [f"cannot be sized: {label}"])
 
 
 def test_a_deferred_tool_costs_nothing_until_it_is_referred_to(ctxdu):

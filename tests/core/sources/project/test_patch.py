@@ -79,6 +79,13 @@ def test_half_of_a_block_of_code_is_no_repeat(ctxdu):
     assert places(ctxdu) == []
 
 
+def test_a_repeat_stays_in_the_only_file_that_another_client_reads(ctxdu):
+    write("CLAUDE.md", f"{REPEAT}\n\n@AGENTS.md\n")
+    write("AGENTS.md", f"# Rules\n\n{REPEAT}\n")
+    outcome = ctxdu("report", ".", "--patch", "--client", "claude-code")
+    assert (outcome.out, "read only this copy" in outcome.err) == ("", True)
+
+
 def test_what_cannot_be_patched_is_named(ctxdu, home):
     write(home / ".claude/CLAUDE.md", f"# Mine\n\n{REPEAT}\n\n{prose(200, 'Own')}\n")
     write("CLAUDE.md", f"# A\n\n{REPEAT}\n\n# Big\n\n{TOKEN} {HUGE}\n")
