@@ -130,7 +130,9 @@ def test_nothing_else_starts_a_server(ctxdu):
     write(".gemini/settings.json", {"mcpServers": {"db": TRIPWIRE}})
     for client in ("claude-code", "codex", "opencode", "gemini"):
         for command in ("inspect", "report", "check", "bundle", "compact"):
-            assert ctxdu(command, ".", "--client", client, "--budget", "9k").status == 0
+            status = ctxdu(command, ".", "--client", client, "--budget", "9k").status
+            # These two send every schema, so an unsized server fails the check.
+            assert status == (command == "check" and client in ("opencode", "gemini"))
         refused = ctxdu("probe", "db", "--client", client)
         assert (refused.status, "give --yes" in refused.err) == (2, True)
         assert "Command:   touch started" in refused.err

@@ -21,10 +21,8 @@ def masked_bundle(result: Fit) -> Fit:
 
     if context.hide is str and masked(result.text) == result.text:
         return result
-    if context.kind == "request":
-        from ctxdu.sources.messages.masking import masked_request
-
-        return fit(masked_request(context, hide), result.choices)
+    if context.with_masks:
+        return fit(context.with_masks(context, hide), result.choices)
 
     def draft(kept: Renditions) -> str:
         text = context.assemble(kept)

@@ -191,10 +191,13 @@ class Context:
     warnings: tuple[str, ...] = ()
     unsized: tuple[str, ...] = ()
     """Labels of what is sent but cannot be sized, so that the total may be too low."""
+    how_to_size: str = ""
     deferred: frozenset[str] = frozenset()
     """Those of `unsized` that are not sent in full: the model loads parts of them later."""
     hide: Callable[[str], str] = field(default=str, repr=False)
     """Masks the source's secrets in any text that was made from it, even where one was cut."""
+    with_masks: "Callable[[Context, Callable[[str], str]], Context] | None" = None
+    """Set where masking its text is not enough, as with a request that holds signatures."""
     on_demand: tuple[Item, ...] = ()
     """What loads only when it is needed, and so stands outside the total."""
     cut_earlier: tuple[Item, ...] = ()

@@ -10,10 +10,6 @@ from ctxdu.outputs.wording import excesses, has_own_limit
 Unsized = Literal["allowed", "usual", "strict"]
 """How much of what cannot be sized fails: none, what could break a budget unseen, or all."""
 _HOW_TO_ACCEPT = "To pass without knowing the whole size, give --allow-unsized."
-_HOW_TO_SIZE = {
-    "request": "To size a file or an earlier response, put its content in the request.",
-    "project": "To size it, repair the settings, copy what is fetched, or probe the server.",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +70,7 @@ def judged(result: Fit, unsized: Unsized) -> Judgement:
     unknowns = []
     if is_strict or (unsized == "usual" and has_own_limit(result)):
         unknowns = _unknowns(result, with_deferred=is_strict)
-    advice = [_HOW_TO_SIZE.get(result.context.kind), None if is_strict else _HOW_TO_ACCEPT]
+    advice = [result.context.how_to_size, None if is_strict else _HOW_TO_ACCEPT]
     return Judgement(
         result=result,
         problems=(*problems, *unknowns),

@@ -245,3 +245,9 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=9).map("".join)
 def test_masked_json_stays_valid(data):
     for text in (as_json(data), json.dumps(data, ensure_ascii=False, separators=(",", ":"))):
         assert isinstance(json.loads(masked(text)), dict)
+
+
+@pytest.mark.parametrize("line", ["ghp_" + "a1B2" * 9, "mysql -u root -pS3cr3tPassw0rd"])
+def test_a_secret_in_a_huge_log_of_like_lines_is_masked(line):
+    routine = "".join(f"worker {number} is ready\n" for number in range(60_000))
+    assert line[-10:] not in masked(f"{routine}{line}\n{routine}")

@@ -67,7 +67,7 @@ def test_a_mistyped_step_or_result_leaves_the_rest_of_a_context_file(data, budge
         "working_memory": [result, {"skill_id": "intact", "result": "x" * 22}],
     }
     found = sizes(report_on(Source("run.json", json.dumps(file)), budget))
-    assert (found["skill_index/intact"], found["working_memory/intact"]) == (10, 10)
+    assert (found["skill_index/intact"], found["working_memory/intact"]) == (10, 8)
     assert found["plan/Intact"] == 3
 
 

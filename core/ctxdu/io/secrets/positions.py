@@ -18,6 +18,7 @@ from ctxdu.io.secrets.syntax import (
     lower_case,
     starts_a_word,
 )
+from ctxdu.io.secrets.telltales import may_hold
 
 _IN_QUOTES = rf"(?![\s,:\]}}])(?:[^\"'\\\n…]|{ESCAPED_CHARACTER}){{1,4000}}+"
 _BARE = rf"(?![|>-])(?:[^\s\"'`\\…␍␛\x1b;,<]|{ESCAPED_CHARACTER}){{1,4000}}+"
@@ -117,7 +118,7 @@ def positioned_secrets(text: str) -> Iterator[Span]:
 def _matches(rows: Rows, text: str) -> Iterator[re.Match[str]]:
     for telltales, pattern in rows:
         for telltale in telltales.split():
-            if telltale in text:
+            if may_hold(text, telltale) and telltale in text:
                 yield from _compiled(telltale, pattern).finditer(text)
 
 

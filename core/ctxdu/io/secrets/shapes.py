@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ctxdu.io.secrets.syntax import ELLIPSIS, Span, starts_a_word
+from ctxdu.io.secrets.telltales import may_hold
 
 _NOT_ONLY_WORDS = r"(?=[\w-]{0,80}[\dA-Z])"
 _SLASH = r"\\{0,8}/"
@@ -44,10 +45,10 @@ _AT_A_WORD = tuple(
 
 def shaped_secrets(text: str) -> Iterator[Span]:
     for telltale, pattern in _ANYWHERE:
-        if telltale in text:
+        if may_hold(text, telltale) and telltale in text:
             yield from (match.span("secret") for match in re.finditer(pattern, text, re.A))
     for prefix, pattern in _AT_A_WORD:
-        start = text.find(prefix)
+        start = text.find(prefix) if may_hold(text, prefix) else -1
         while start >= 0:
             end = start + len(prefix)
             if starts_a_word(text, start) and (key := re.compile(pattern, re.A).match(text, start)):

@@ -119,6 +119,7 @@ def read(named: Path, options: Options) -> Context:
             *servers.warnings,
         ),
         unsized=(*_fetched_at_start(site), *servers.unsized),
+        how_to_size="To size it, repair the settings, copy what is fetched, or probe the server.",
         deferred=frozenset(servers.deferred),
         spoiled=servers.spoiled,
         on_demand=(*items.on_demand_items(site, startup.on_demand, tokenizer), *servers.on_demand),

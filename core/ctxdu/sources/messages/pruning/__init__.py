@@ -1,7 +1,7 @@
 """Decides what a request can spare, and in which order."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -52,6 +52,8 @@ class Pruning:
             spoiled=self._spoiled,
             warnings=self._request.warnings,
             unsized=self._request.unsized,
+            how_to_size="To size a file or an earlier response, put its content in the request.",
+            with_masks=_with_masks,
         )
 
     def rebuilt(self, renditions: Renditions) -> Any:
@@ -101,3 +103,9 @@ def _item(piece: Piece, ladder: LadderMaker) -> Item:
         size=piece.size,
         basis=piece.basis,
     )
+
+
+def _with_masks(context: Context, hide: Callable[[str], str]) -> Context:
+    from ctxdu.sources.messages.masking import masked_request
+
+    return masked_request(context, hide)
