@@ -1,13 +1,14 @@
 """Text made to stall a pattern. Four times the size should take about four times as long."""
 
+from ctxdu.compaction.paths import names_a_temporary_path
+from ctxdu.sources.transcript.work.prose import own_sentences
+
 from benchmarks.fitting import timed
 from ctxdu.clients import answers
-from ctxdu.compaction.paths import names_a_temporary_path
 from ctxdu.io.secrets import masked
 from ctxdu.shorten.signals import is_passing
 from ctxdu.sources.task.documents import named_ids
 from ctxdu.sources.task.paths import paths_in
-from ctxdu.sources.transcript.work.prose import own_sentences
 
 SIZE = 60_000
 # Each is a name, what reads the text, how the text starts, and what is repeated after that.

@@ -163,8 +163,6 @@ class Thread:
     branch: str = ""
     branch_is_current: bool = False
     """The log records the branch as it changes, not only at the start."""
-    recaps: dict[str, str] = field(default_factory=dict)
-    """What the client said that the work is about, by the id of the reply that it followed."""
     queued: Sequence[str] = ()
     """Requests typed during the turn, which the agent has not been sent yet."""
     snapshot: Record = field(default_factory=dict)

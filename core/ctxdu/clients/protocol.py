@@ -111,6 +111,10 @@ class Client(ABC):
         """The user's own messages in the part that `skip_history` passed over."""
         return []
 
+    def unwrapped(self, entry: Entry) -> str:
+        """What a result, summary or notice itself says. Empty for a notice that brings no news."""
+        return "" if entry.kind == "notice" else entry.text
+
     def usage_scan(self, path: Path) -> "UsageScan | None":
         """A quicker way than its reader to a log's calls, for the table of sessions."""
         return None

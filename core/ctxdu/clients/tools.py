@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from ctxdu.io import values
-from ctxdu.items.tool_labels import command_in, path_in, tool_label
+from ctxdu.items.tool_labels import argument, command_in, path_in, tool_label
 from ctxdu.model.context import ToolAction
+from ctxdu.model.work import Todo, status_named
 
 _ACTIONS: dict[ToolAction, str] = {
     "read": "read read_file notebookread readfile view view_file open_file read_text_file",
@@ -32,8 +33,7 @@ _SHELL_READ = re.compile(
     r"(?: \| sed -n '?(?P<after>\d+,\d+)p'?)?"
 )
 _ASKING = ("askuserquestion", "request_user_input", "question", "ask_user")
-_POLLING = ("write_stdin", "bashoutput", "taskoutput")
-_PROCESS_KEYS = ("session_id", "bash_id", "shell_id", "task_id")
+_POLLING = ("write_stdin", "bashoutput")
 _RANGE_KEYS = ("offset", "limit", "start_line", "end_line", "pages")
 
 
@@ -104,13 +104,39 @@ class ToolUse:
         return self.name.lower() in _POLLING
 
     @property
-    def polled_process(self) -> str:
-        given = values.table(self.arguments) if self.is_poll else {}
-        return next((str(given[key]) for key in _PROCESS_KEYS if key in given), "")
+    def brings_a_report(self) -> bool:
+        return self.action == "agent" or self.name.lower().endswith(("wait_agent", "taskoutput"))
 
     @property
     def proposes_plan(self) -> bool:
         return self.name.lower() in ("exitplanmode", "exit_plan_mode")
+
+    def proposed_plan(self, result: str) -> str:
+        """The user may have edited it, and the result then holds their version."""
+        edited = result.partition("## Approved Plan")[2].partition("\n")[2]
+        return edited or values.text(values.table(self.arguments).get("plan"))
+
+    def update_todos(
+        self, todos: dict[str, Todo], result: str, *, item: str | None, call: int | None
+    ) -> None:
+        """Applies its change to the agent's list of steps, if it makes one."""
+
+        def todo(given: dict[str, Any], old: Todo) -> Todo:
+            title = argument(given, ("content", "subject", "step")) or old.title
+            status = status_named(given["status"]) if "status" in given else old.status
+            return Todo(title or argument(given, ("description",)), status, item, call)
+
+        given = values.table(self.arguments) if self.action == "plan" else {}
+        steps = given.get("todos", given.get("plan"))
+        new = Todo("", "open")
+        if isinstance(steps, list):
+            todos.clear()
+            todos.update({f"{n}.": todo(one, new) for n, one in enumerate(values.tables(steps))})
+        elif (key := str(given.get("taskId"))) in todos:
+            todos[key] = todo(given, todos[key])
+        elif "subject" in given and "taskId" not in given:
+            made = re.search(r"#(\w+)", result)  # A task's id is known only from its result.
+            todos[made[1] if made else str(item)] = todo(given, new)
 
     @property
     def server(self) -> str:

@@ -1,22 +1,72 @@
 """The `/compact` command: what to preserve and what to discard, on one line."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import groupby
+from typing import Literal
 
-from ctxdu.compaction.phrase import Phrase, clean
+from ctxdu.compaction.quoting import shorten_message
 from ctxdu.io.secrets import masked
+from ctxdu.model.text import well_formed
+from ctxdu.shorten.text import GAP, largest
 
 # A longer paste collapses into a placeholder in Claude Code.
 LONGEST_COMMAND = 800
 # Chosen: a message may be any length, but it should not refill the context that was just emptied.
 LONGEST_FOLLOW_UP = 2000
-_MOST_ROOM_FOR_DISCARD = 170
-_LEAST_AFTER_GIVING_WAY = 70  # Chosen: about one plain sentence.
 
-_WITH_NOTHING_KNOWN = "the current task and the decisions made"
+_ROOM_FOR_DISCARD = 150
+_SHORTEST_QUOTE = 50  # Characters. Chosen: fewer seldom say what a text is about.
+_ALWAYS = "every instruction and decision of the user's"
 _NOT_EXHAUSTIVE = "This list is not exhaustive, and is not a new request."
 _FOLLOW_UP_LEAD = "Notes from before the compaction, for reference:"
+_ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_QUOTES = str.maketrans({'"': "'", "`": "'", "\\": "/"})
+
+
+class Claim(IntEnum):
+    """The order in which entries get their room. Where they stand on the line is another matter."""
+
+    VITAL = 0
+    ASKED_FOR = 1
+    USUAL = 2
+    SPARE = 3
+    """It gets only what is left once the others are quoted in full."""
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """An entry of the Preserve list or the Discard list."""
+
+    text: str
+    kind: str = ""
+    """Makes a noun phrase of it, even if the text is an order. Empty for the user's own entry."""
+    claim: Claim = Claim.ASKED_FOR
+    fair_length: int | None = None
+    """It may be cut, and takes more characters than this only after the others' turn."""
+    keeps: Literal["ends", "end"] = "ends"
+    fallback: str = ""
+    """A shorter wording of a text that may not be cut."""
+    class_name: str = ""
+    """Stands for the entries of its class that have no room."""
+    is_ticked: bool = True
+    """False for one that is only offered."""
+    item: str | None = None
+    """The id of the item that it came from."""
+    call: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.kind} '{clean(self.text)}'" if self.kind else clean(self.text)
+
+    def within(self, length: int) -> str:
+        whole = clean(self.text)
+        if len(whole) <= length:
+            return whole
+        if self.keeps == "end":
+            return f"{GAP} {whole[-length:].split(' ', 1)[-1]}"
+        return clean(shorten_message(self.text, length, len))
 
 
 @dataclass(frozen=True)
@@ -29,171 +79,97 @@ class Command:
     left_out_of_follow_up: tuple[Phrase, ...] = ()
 
 
+def clean(text: str) -> str:
+    """Text that is safe on one line between double quotes."""
+    line = " ".join(_ESCAPES.sub(" ", well_formed(text)).translate(_QUOTES).split()).rstrip(";, ")
+    return line if line.endswith("...") else line.rstrip(".;, ")
+
+
 def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Command:
-    """Both lists are in order of importance."""
-    kept = _Wordings(preserve)
-    gone = _Wordings(discard)
+    kept, gone, noted = _Wordings(preserve), _Wordings(discard), _Wordings(preserve)
 
-    def length() -> int:
-        return _length_when_sent(_line(kept, gone))
+    def line() -> str:
+        sentences = [f"Preserve: {'; '.join([*kept.entries(), _ALWAYS])}.", _NOT_EXHAUSTIVE]
+        if discarded := gone.entries():
+            sentences.append(f"Discard: {'; '.join(discarded)}.")
+        return f'/compact focus="{" ".join(sentences)}"'
 
-    # Discards that were asked for by name get some room first. Suggested ones get what is left.
-    asked_for = [phrase for phrase in gone.phrases if phrase.is_vital or not phrase.kind]
-    limit = min(LONGEST_COMMAND, length() + _MOST_ROOM_FOR_DISCARD)
-    gone.admit(asked_for, fits=lambda: length() <= limit)
-    kept.fill(fits=lambda: length() <= LONGEST_COMMAND)
-    gone.fill(fits=lambda: length() <= LONGEST_COMMAND)
+    def follow_up() -> str:
+        notes = "; ".join(noted.entries())
+        return f"{_FOLLOW_UP_LEAD} {notes}. {_NOT_EXHAUSTIVE}" if notes else ""
 
-    noted = _Wordings(preserve)
-    noted.fill(fits=lambda: _length_when_sent(_follow_up(noted)) <= LONGEST_FOLLOW_UP)
+    def at_most(length: int, text: Callable[[], str]) -> Callable[[], bool]:
+        # Cutting and joining can form what looks like a secret, and its mask may be longer.
+        return lambda: len(text()) <= length and len(masked(text())) <= length
+
+    gone.fill(at_most(min(LONGEST_COMMAND, len(line()) + _ROOM_FOR_DISCARD), line), Claim.USUAL)
+    kept.fill(at_most(LONGEST_COMMAND, line), Claim.SPARE)
+    gone.fill(at_most(LONGEST_COMMAND, line), Claim.SPARE)
+    noted.fill(at_most(LONGEST_FOLLOW_UP, follow_up), Claim.SPARE)
     return Command(
-        line=_line(kept, gone),
+        line=line(),
         left_out=(*kept.left_out(), *gone.left_out()),
-        follow_up=_follow_up(noted),
+        follow_up=follow_up(),
         left_out_of_follow_up=noted.left_out(),
     )
-
-
-def _length_when_sent(text: str) -> int:
-    """Cutting and joining can form what looks like a secret, and its mask may be longer."""
-    return max(len(text), len(masked(text)))
 
 
 class _Wordings:
     """A list of phrases, and the wording that each has been given room for."""
 
     def __init__(self, phrases: Sequence[Phrase]) -> None:
-        self.phrases = list(dict.fromkeys(phrase for phrase in phrases if clean(phrase.text)))
+        ticked = (phrase for phrase in phrases if phrase.is_ticked and clean(phrase.text))
+        self._phrases = list(dict.fromkeys(ticked))
         self._wordings: dict[Phrase, str] = {}
-        self._repeats: set[Phrase] = set()
 
-    def fill(self, fits: Callable[[], bool]) -> None:
-        by_claim = sorted(self.phrases, key=lambda phrase: (not phrase.is_vital, bool(phrase.kind)))
-        needed = [phrase for phrase in by_claim if not phrase.is_spare]
-        self.admit(needed, fits)
+    def fill(self, fits: Callable[[], bool], down_to: Claim) -> None:
+        by_claim = sorted(self._phrases, key=lambda phrase: phrase.claim)
+        needed = [phrase for phrase in by_claim if phrase.claim < Claim.SPARE]
+        self._admit(needed, fits)
         for phrase in needed:
-            if self._leaves_its_class_unsaid(phrase):
-                self._make_room_for(phrase, fits)
-        self._say_once(needed)
-        for phrase in needed:
-            if phrase not in self._repeats:
-                self._take_first_to_fit(phrase, _wordings_of(phrase), fits)
-                self._say_once(needed)
-        for phrase in by_claim:
-            if phrase.is_spare:
-                self.admit([phrase], fits)
-                self._say_once(needed)
-
-    def _say_once(self, phrases: Iterable[Phrase]) -> None:
-        for phrase in phrases:
-            if phrase not in self._repeats and self._is_already_said(phrase):
-                self._wordings.pop(phrase, None)
-                self._repeats.add(phrase)
-
-    def admit(self, phrases: Iterable[Phrase], fits: Callable[[], bool]) -> None:
-        """Gives each phrase in turn as much as its fair length."""
-        for phrase in phrases:
-            if self._is_already_said(phrase):
-                self._repeats.add(phrase)
-            else:
-                self._take_first_to_fit(phrase, _fair_wordings_of(phrase), fits)
+            if phrase.fair_length and phrase in self._wordings:
+                self._quote(phrase, LONGEST_FOLLOW_UP, fits)
+        if down_to == Claim.SPARE:
+            self._admit(by_claim[len(needed) :], fits)
 
     def left_out(self) -> tuple[Phrase, ...]:
-        said = self._wordings.keys() | self._repeats
-        return tuple(phrase for phrase in self.phrases if phrase not in said)
+        return tuple(phrase for phrase in self._phrases if phrase not in self._wordings)
 
-    def text(self) -> str:
+    def entries(self) -> list[str]:
         entries = []
-        for class_name, neighbours in groupby(self.phrases, key=lambda phrase: phrase.class_name):
-            members = [phrase for phrase in neighbours if phrase not in self._repeats]
+        for class_name, neighbours in groupby(self._phrases, key=lambda one: one.class_name):
+            members = list(neighbours)
             worded = [phrase for phrase in members if phrase in self._wordings]
-            entries += self._entries(worded)
+            for kind, alike in groupby(worded, key=lambda phrase: phrase.kind):
+                texts = [self._wordings[phrase] for phrase in alike]
+                entries += [f"{kind} " + ", ".join(f"'{one}'" for one in texts)] if kind else texts
             if class_name and len(worded) < len(members):
-                entries.append(_stand_in(members))
-        return "; ".join(entries)
-
-    def _entries(self, phrases: Sequence[Phrase]) -> list[str]:
-        """Neighbours of one kind share its name."""
-        entries = []
-        for kind, neighbours in groupby(phrases, key=lambda phrase: phrase.kind):
-            wordings = [self._wordings[phrase] for phrase in neighbours]
-            if kind:
-                entries.append(f"{kind} " + ", ".join(f"'{wording}'" for wording in wordings))
-            else:
-                entries += wordings
+                entries.append(f"{class_name} ({len(members)})")
         return entries
 
-    def _leaves_its_class_unsaid(self, phrase: Phrase) -> bool:
-        said = {other.class_name for other in self._wordings.keys() | self._repeats}
-        is_barred = phrase.may_be_overridden and self._follows_a_gap(phrase)
-        return bool(phrase.class_name) and phrase.class_name not in said and not is_barred
+    def _admit(self, phrases: Sequence[Phrase], fits: Callable[[], bool]) -> None:
+        full: set[str] = set()
+        for phrase in phrases:
+            if phrase in self._wordings or phrase.class_name in full:
+                continue
+            if phrase.fair_length:
+                self._quote(phrase, phrase.fair_length, fits)
+            elif not self._take(phrase, clean(phrase.text), fits):
+                self._take(phrase, clean(phrase.fallback), fits)
+            if phrase.class_name and phrase not in self._wordings:
+                full.add(phrase.class_name)
 
-    def _make_room_for(self, phrase: Phrase, fits: Callable[[], bool]) -> None:
-        """Shortens long entries, the least important first. If that is no help, nothing changes."""
-        before = dict(self._wordings)
-        self._wordings[phrase] = _wordings_of(phrase)[-1]
-        for other in reversed(before):
-            shorter = [one for one in _wordings_of(other) if len(one) < len(before[other])]
-            for wording in shorter:
-                if len(wording) >= _LEAST_AFTER_GIVING_WAY and not other.is_vital:
-                    self._wordings[other] = wording
-                    if fits():
-                        return
+    def _quote(self, phrase: Phrase, most: int, fits: Callable[[], bool]) -> None:
+        def takes(extra: int) -> bool:
+            return self._take(phrase, phrase.within(_SHORTEST_QUOTE + extra), fits)
+
+        if not takes(most - _SHORTEST_QUOTE):
+            takes(largest(most - _SHORTEST_QUOTE, takes, guess=_SHORTEST_QUOTE))
+
+    def _take(self, phrase: Phrase, wording: str, fits: Callable[[], bool]) -> bool:
+        before = self._wordings
+        self._wordings = before | {phrase: wording}
+        if wording and fits():
+            return True
         self._wordings = before
-
-    def _follows_a_gap(self, phrase: Phrase) -> bool:
-        earlier = self.phrases[: self.phrases.index(phrase)]
-        unsaid = (other for other in earlier if other not in self._wordings)
-        return any(other.class_name == phrase.class_name for other in unsaid)
-
-    def _is_already_said(self, phrase: Phrase) -> bool:
-        """As a constraint is, when the request that set it is quoted."""
-        if not phrase.is_said_once:
-            return False
-        text = clean(phrase.text)
-        return any(text in said for other, said in self._wordings.items() if other != phrase)
-
-    def _take_first_to_fit(
-        self, phrase: Phrase, wordings: Sequence[str], fits: Callable[[], bool]
-    ) -> None:
-        before = self._wordings.get(phrase)
-        if phrase.may_be_overridden and self._follows_a_gap(phrase):
-            return
-        for wording in wordings:
-            self._wordings[phrase] = wording
-            if wording == before or fits():
-                return
-        if before is None:
-            self._wordings.pop(phrase, None)
-        else:
-            self._wordings[phrase] = before
-
-
-def _wordings_of(phrase: Phrase) -> list[str]:
-    return [clean(wording) for wording in (phrase.text, *phrase.shorter)]
-
-
-def _fair_wordings_of(phrase: Phrase) -> list[str]:
-    wordings = _wordings_of(phrase)
-    if phrase.fair_length is None:
-        return wordings
-    return [wording for wording in wordings if len(wording) <= phrase.fair_length] or wordings[-1:]
-
-
-def _stand_in(members: Sequence[Phrase]) -> str:
-    """A class name is written "singular|plural"."""
-    singular, _, plural = members[0].class_name.partition("|")
-    name = plural if plural and len(members) > 1 else singular
-    return name.format(count=len(members))
-
-
-def _line(kept: _Wordings, gone: _Wordings) -> str:
-    sentences = [f"Preserve: {kept.text() or _WITH_NOTHING_KNOWN}.", _NOT_EXHAUSTIVE]
-    if discarded := gone.text():
-        sentences.append(f"Discard: {discarded}.")
-    return f'/compact focus="{" ".join(sentences)}"'
-
-
-def _follow_up(noted: _Wordings) -> str:
-    notes = noted.text()
-    return f"{_FOLLOW_UP_LEAD} {notes}. {_NOT_EXHAUSTIVE}" if notes else ""
+        return False

@@ -3,15 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ctxdu.compaction import presets
-from ctxdu.compaction.discarding import discardable
+from ctxdu.compaction import lists, presets
+from ctxdu.compaction.command import Command, Phrase
 from ctxdu.compaction.forecast import forecast
-from ctxdu.compaction.phrase import Phrase
-from ctxdu.compaction.preserving import AtStake
 from ctxdu.io.secrets import masked
 from ctxdu.model.facts import Usage
 from ctxdu.model.fitted import Fit
-from ctxdu.sources.settings import Preset
+from ctxdu.model.options import Preset
 
 REMINDER = "Once compaction ends, type `continue` to carry on."
 _QUESTION = "Compact the context before continuing?"
@@ -55,14 +53,20 @@ def gate_for(result: Fit, wishes: Wishes) -> Gate:
             distinct.setdefault(str(phrase), replace(phrase, text=mask(phrase.text)))
         return tuple(distinct.values())
 
-    at_stake = AtStake(result, mask)
     to_preserve = _asked_for(wishes.preserve, preset.preserve, values)
     to_discard = _asked_for(wishes.discard, preset.discard, values)
     bare_command, caveat = _bare_command_and_caveat(result)
     return Gate(
         opening=_opening(result, wishes.preset, values),
-        preserve=safe([*at_stake.task(), *to_preserve, *at_stake.detail(branch)]),
-        discard=safe([*to_discard, *discardable(result)]),
+        preserve=safe(
+            [
+                *lists.task_in_hand(result),
+                *to_preserve,
+                *lists.places(result, branch),
+                *lists.earlier_messages(result),
+            ]
+        ),
+        discard=safe([*to_discard, *lists.discardable(result)]),
         forecast=tuple(map(mask, forecast(result))),
         caveat=caveat,
         reminder=REMINDER if wishes.preset else "",
@@ -106,7 +110,7 @@ def _asked_for(
         yield Phrase(text)
     for template in templates:
         if wordings := presets.filled(template, values):
-            yield Phrase(wordings[0], shorter=tuple(wordings[1:]))
+            yield Phrase(wordings[0], fallback=wordings[-1])
 
 
 def _bare_command_and_caveat(result: Fit) -> tuple[str, str]:
@@ -130,3 +134,44 @@ def _question(preset: Preset | None, values: Mapping[str, str]) -> str:
     phase = next(iter(presets.filled(preset.phase, values)), "This phase")
     why = next(iter(presets.filled(preset.why, values)), "its results are recorded")
     return f"{phase} is complete, and its detail can go: {why.rstrip('.')}. {_QUESTION}"
+
+
+@dataclass(frozen=True)
+class Paste:
+    text: str
+    name: str
+    """What it is, such as "the command"."""
+    instruction: str
+    """What the user does with it."""
+
+
+@dataclass(frozen=True)
+class PasteSteps:
+    """Enter copies the first paste. A second one is for when the compaction has ended."""
+
+    pastes: tuple[Paste, ...]
+    explanation: str = ""
+    """Why there are two steps, where there are."""
+    left_out: tuple[Phrase, ...] = ()
+    """What these pastes have no room for."""
+
+
+def delivery_for(gate: Gate, command: Command) -> PasteSteps:
+    if not gate.bare_command:
+        return PasteSteps(pastes=(_command_to_run(command.line),), left_out=command.left_out)
+    if not command.follow_up:
+        return PasteSteps(pastes=(_command_to_run(gate.bare_command),))
+    follow_up = Paste(
+        text=command.follow_up,
+        name="the follow-up message",
+        instruction="Once the compaction ends, paste it and send it.",
+    )
+    return PasteSteps(
+        pastes=(_command_to_run(gate.bare_command), follow_up),
+        explanation=gate.caveat,
+        left_out=command.left_out_of_follow_up,
+    )
+
+
+def _command_to_run(text: str) -> Paste:
+    return Paste(text=text, name="the command", instruction="Paste it into your agent and run it.")

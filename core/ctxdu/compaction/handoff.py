@@ -1,63 +1,163 @@
-"""The handoff: a second context, derived from a transcript, that lets a fresh agent carry on."""
+"""The handoff: a transcript's conversation, quoted in order, for a fresh agent to carry on from.
 
-from collections.abc import Sequence
-from functools import partial
+It is a second context, which `fit` cuts to its budget like any other.
+"""
 
-from ctxdu.compaction.handoff_items import ItemMaker
-from ctxdu.compaction.handoff_messages import Messages
-from ctxdu.compaction.handoff_sections import Sections
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ctxdu.compaction.quoting import Cuts, Mask, Quoted, Quoter, document
 from ctxdu.io.secrets import masked
-from ctxdu.items.layout import Part, assemble_parts
-from ctxdu.model import Choices, Component, Context, Item
-from ctxdu.model.amounts import counted
+from ctxdu.model import Context, Count
+from ctxdu.model.fitted import Fit
 from ctxdu.model.options import Options
+from ctxdu.model.work import Quote, Work
+from ctxdu.shorten.names import names_in
+from ctxdu.shorten.text import GAP, largest
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
 HANDOFF_BUDGET = 8000
 
+# The agent's text goes first, the oldest and the easiest to find again before the rest. Until all
+# of it has gone, only what is long is cut from the user's messages. The sizes are chosen.
+_EARLIER_STEP: Cuts = ((0, None),)
+_FILES_READ: Cuts = ((1, None),)
+_STEP: Cuts = ((3, None),)
+_NARRATION: Cuts = ((2, 150), (6, None))
+_EARLIER_REPORT: Cuts = ((2, 100), (3, None))
+_REPORT: Cuts = ((2, 700), (5, 150), (8, None))
+_CLOSING: Cuts = ((2, 400), (5, 100), (7, None))
+_NAMES: Cuts = ((8, None),)
+_DOCUMENT: Cuts = ((2, 2000), (6, 700), (9, 200), (13, None))
+_LATEST_STEP: Cuts = ((9, 150), (11, None))
+_LATEST_CLOSING: Cuts = ((12, 60), (14, None))
+_FILES_EDITED: Cuts = ((6, 300), (13, 30), (14, None))
+_TODOS: Cuts = ((13, 80), (14, None))
+_INTRODUCTION: Cuts = ((14, None),)
+_PIN: Cuts = ((4, 1500), (10, 400), (15, 30), (18, None))
+_MESSAGE: Cuts = ((4, 2000), (10, 600), (16, 60), (17, None))
+_PINNED_MESSAGE: Cuts = ((10, 1500), (18, 60), (19, None))
+_STATE: Cuts = ((20, None),)
+_LATEST_MESSAGE: Cuts = ((4, 4000), (10, 1500), (16, 300), (21, 8))
 
-def handoff(window: Context, pins: Sequence[Item], choices: Choices, options: Options) -> Context:
-    budget = HANDOFF_BUDGET if choices.budget is None else choices.budget
-    make = ItemMaker(mask=masked if options.redact else str, budget=budget)
-    sections = Sections(window=window, dropped=choices.drops, make=make)
-    messages = Messages(window=window, dropped=choices.drops, make=make)
-    has_open_steps = any(todo.is_open for todo in window.facts.work.todos)
-    parts = [
-        _part("# Handoff", sections.introduction()),
-        _part("## Goal", sections.goal()),
-        _part("## State", sections.state()),
-        _part("## Next step", sections.next_step()),
-        _part(
-            "## Decisions by the user, oldest first; later ones override",
-            sections.decisions(),
-            noun="decision",
-        ),
-        _part("## Constraints from the user", sections.constraints(), noun="constraint"),
-        _part("## The skill or command that was invoked", sections.instructions()),
-        _part("## What the agent last said", messages.last_words() + messages.last_deeds()),
-        _part("## Before that, oldest first; later entries override", messages.progress()),
-        _part("## What the user was replying to", messages.replied_to()),
-        _part("## Other requests since the goal, oldest first", sections.requests_since_goal()),
-        _part("## Plan", sections.plan(), noun="step" if has_open_steps else ""),
-        _part("## Pinned by the user", sections.pins(pins), noun="pin"),
-        _part("## Open errors", sections.errors(), noun="error"),
-        _part("## Files edited, newest first", sections.files_edited(), noun="file"),
-        _part("## Tasks given to subagents, whose own edits are not listed", messages.delegated()),
-        _part("## Earlier requests, as background only", sections.earlier_requests()),
-        _part("## Summary from an earlier compaction", sections.summary()),
-        _part("## Files read", sections.files_read()),
-        _part("## Recent commands, newest first", sections.commands()),
-    ]
+_LATEST_STEPS = 12
+_SHARE_FOR_NAMES = 6
+# Fewer tokens than a step or a closing message takes, so that older ones could never stay.
+_SMALLEST = {"step": 12, "narration": 20, "closing": 40, "report": 60, "summary": 10**9}
+_LEAD = (
+    "Another agent session began this work. Below is its conversation, quoted from its log, "
+    f"oldest first. Later entries override earlier ones. {GAP} marks what is left out. "
+    "Read a file again before you change it."
+)
+_LAST_TURN = {
+    "ended": "The agent had ended its last turn, with its last message below.",
+    "interrupted": "The user interrupted the last turn.",
+    "under way": "The last turn had not ended: the log stops at the last entry below.",
+}
+
+
+def handoff(window: Fit, options: Options) -> Context:
+    budget = HANDOFF_BUDGET if window.choices.budget is None else window.choices.budget
     tokenizer = options.tokenizer or tokenizer_named(DEFAULT_TOKENIZER)
-    components = tuple(part.component for part in parts)
-    assemble = partial(assemble_parts, parts)
-    return Context("text", window.name, components, tokenizer, assemble, budget=budget)
+    facts = window.context.facts
+    work = facts.work
+    quoter = Quoter(masked if options.redact else str)
+    state = {
+        "Folder": facts.folder,
+        "Branch": work.branch,
+        "State": _LAST_TURN.get(work.last_turn),
+    }
+    lines = "\n".join(f"- {name}: {value}" for name, value in state.items() if value)
+    opening = [
+        quoter.item("lead", f"# Handoff\n\n{_LEAD}", "", _INTRODUCTION),
+        quoter.item("state", f"{lines}\n", "", _STATE),
+    ]
+    quotes = [quote for quote in work.conversation if quote.item not in window.choices.drops]
+    pinned = {pin.id for pin in window.pinned}
+    said = {quote.item for quote in quotes if quote.kind in ("request", "closing", "narration")}
+    conversation = list(_conversation(quotes, pinned & said, quoter, budget))
+    edited = (f"{one.text} ({one.outcome})" if one.outcome else one.text for one in work.edited)
+    lists = (
+        ("Files edited, newest first", "\n".join(edited), _FILES_EDITED),
+        ("Files read, newest first", "\n".join(work.read), _FILES_READ),
+        (
+            "Paths and identifiers from the latest steps",
+            _recent_names(work, quoter.mask, budget // _SHARE_FOR_NAMES, tokenizer.count),
+            _NAMES,
+        ),
+    )
+    ending = [
+        *quoter.pins([pin for pin in window.pinned if pin.id not in said], work, _PIN),
+        *(quoter.item(title, f"## {title}", text, cuts) for title, text, cuts in lists if text),
+    ]
+    return document(window.context.name, opening, conversation, ending, tokenizer, budget)
 
 
-def _part(heading: str, items: Sequence[Item], noun: str = "") -> Part:
-    """With a noun, the section counts what the budget left out. Without, it goes silently."""
+def _conversation(
+    quotes: Sequence[Quote], pinned: set[str], quoter: Quoter, budget: int
+) -> Iterator[Quoted]:
+    ages = _ages(quotes)
+    steps = [number for number, quote in enumerate(quotes) if quote.kind == "step"]
+    closings = [number for number, quote in enumerate(quotes) if quote.kind == "closing"]
+    messages = [number for number, quote in enumerate(quotes) if quote.is_the_users]
+    requests = [number for number in messages if quotes[number].kind == "request"]
+    # The stretch of work in hand began after the last report that further steps followed.
+    stretch = max((number for number in closings if steps and number < steps[-1]), default=0)
+    latest = max([stretch, *steps[-_LATEST_STEPS:][:1]])
 
-    def omitted(dropped: Sequence[Item]) -> str:
-        return f"({counted(len(dropped), noun)} omitted)" if noun else ""
+    def cuts_for(number: int, quote: Quote) -> Cuts:
+        if number in requests[-1:]:
+            return _LATEST_MESSAGE
+        if quote.item in pinned:
+            return _PINNED_MESSAGE
+        if quote.is_the_users:
+            return _MESSAGE
+        if quote.kind == "closing":
+            return _CLOSING if ages[number] else _LATEST_CLOSING
+        if quote.kind == "todos":
+            return _TODOS
+        if quote.kind in ("summary", "plan") and not ages[number]:
+            return _DOCUMENT
+        if quote.kind in ("report", "skill", "plan"):
+            return _REPORT if number > stretch else _EARLIER_REPORT
+        if number >= latest:
+            return _LATEST_STEP
+        if number < stretch:
+            return _EARLIER_STEP
+        return _STEP if quote.kind == "step" else _NARRATION
 
-    return Part(heading, Component(heading.lstrip("# "), tuple(items)), omitted)
+    for number, quote in enumerate(quotes):
+        is_too_old = ages[number] * _SMALLEST.get(quote.kind, 0) > budget
+        # The opening request outlasts the user's other old messages: it says what the work is.
+        order = len(quotes) if number in messages[:1] else number
+        if is_too_old and quote.item not in pinned:
+            yield quote, None
+        else:
+            yield quote, quoter.quote(number, quote, cuts_for(number, quote), order)
+
+
+def _ages(quotes: Sequence[Quote]) -> list[int]:
+    """How many of its own kind follow each."""
+    following = Counter(quote.kind for quote in quotes)
+    ages = []
+    for quote in quotes:
+        following[quote.kind] -= 1
+        ages.append(following[quote.kind])
+    return ages
+
+
+def _recent_names(work: Work, mask: Mask, room: int, count: Count) -> str:
+    points: Counter[str] = Counter()
+    for age, (arguments, result) in enumerate(work.handled):
+        for weight, text in ((_USED, arguments), (1, result)):
+            for place, name in enumerate(names_in(mask(text))):
+                points[name] += weight * _SCALE // ((age + _AGE) * (place + _PLACE))
+    names = [name for name, _ in points.most_common(room)]
+    most = largest(len(names), lambda n: count(" ".join(names[:n])) <= room - 12, guess=room // 8)
+    return " ".join(names[:most])
+
+
+_USED = 3
+_SCALE = 1000000
+_AGE = 3
+_PLACE = 20

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from ctxdu.model.errors import CtxduError, suggestion
+from ctxdu.model.options import Preset
 from ctxdu.model.text import normal_key
-from ctxdu.sources.settings import Preset
 
 _PLACEHOLDER = re.compile(r"\$?\{\{?\s*([A-Za-z][\w-]*)\s*\}\}?|\$([A-Za-z_]\w*)")
 # Where a value is missing, what follows the bar stands in.

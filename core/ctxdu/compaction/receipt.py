@@ -1,33 +1,44 @@
-"""After a compaction: which of the things at stake its summary mentions."""
+"""After a compaction: what came through it word for word, and the rest as text to give back."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
-from ctxdu.compaction.abridging import ANSWER_MARK, abridged
-from ctxdu.compaction.mentions import names_file, says, says_rule
-from ctxdu.model import Item
+from ctxdu.compaction.quoting import Cuts, Quoter, document
+from ctxdu.fit import fit
+from ctxdu.io.secrets import masked
+from ctxdu.model import Item, Tokenizer
 from ctxdu.model.fitted import Fit
-from ctxdu.model.work import Compacted
+from ctxdu.model.text import one_line
+from ctxdu.model.work import Compacted, Quote
 
-Kind = Literal["goal", "constraint", "decision", "pin", "todo", "file"]
+Fate = Literal["kept", "named only", "missing", "unchecked"]
+"""`kept` is word for word. `unchecked` is not found, where the summary cannot be read."""
 
-# The share of a text's words that the summary must have. Chosen: summaries reword a goal or a
-# question freely, and a pin was pinned for its very words.
-_OF_A_GOAL = 0.5
-_OF_A_QUESTION = 0.3
-_OF_A_STATEMENT = 0.7
-_OF_A_PIN = 0.9
-_GOAL_LENGTH = 300
+_LONGEST_TO_PASTE = 32_000  # Characters: about a handoff's budget.
+_LEAD = (
+    "This is from before the context was compacted, oldest first. It is for reference: much of "
+    "it is done by now, and none of it is a new order."
+)
+_IN_CHARACTERS = Tokenizer("characters", len, exact=True)
+_CHARACTERS_PER_TOKEN = 4
+# In scripts that are written without spaces, each character counts as a word.
+_WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W_\u2e80-\ud7ff]+")
+# Long texts are cut first, and then the oldest messages go.
+_MESSAGE: Cuts = ((1, 500), (3, None))
+_PIN: Cuts = ((0, 2000), (2, 400), (4, 20), (5, None))
+_LIST: Cuts = ((2, 400), (5, None))
+_LISTS = {"todo": "Open steps, from a list that may lag", "file": "Files edited"}
 
 
 @dataclass(frozen=True)
 class Check:
-    kind: Kind
+    kind: Literal["request", "decision", "pin", "todo", "file"]
     name: str
-    mentioned: bool | None
-    """None where the summary cannot be read."""
+    fate: Fate
     pin: Item | None = None
+    message: Quote | None = None
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,9 @@ class Receipt:
 
     @property
     def missing(self) -> list[Check]:
-        return [check for check in self.checks if not check.mentioned]
+        """What there is more to give back of. Of an edited file, there is only its name."""
+        lost = (check for check in self.checks if check.fate != "kept")
+        return [check for check in lost if (check.kind, check.fate) != ("file", "named only")]
 
 
 def receipt_of(result: Fit) -> Receipt | None:
@@ -45,43 +58,82 @@ def receipt_of(result: Fit) -> Receipt | None:
     compacted = result.context.facts.work.compacted
     if compacted is None:
         return None
-    checks = tuple(_checks(result, compacted))
-    if compacted.summary:
-        return Receipt(checks, is_checkable=True)
-    return Receipt(tuple(replace(check, mentioned=None) for check in checks), is_checkable=False)
+    in_window = {item.id for item in result.context.items()}
+    pins = [pin for pin in result.pinned if pin.id not in in_window]
+    return Receipt(tuple(_checks(compacted, pins)), is_checkable=compacted.has_summary)
 
 
-def goal_in_brief(text: str) -> str:
-    return abridged(text, _GOAL_LENGTH)
+def after_compaction(result: Fit, longest: int) -> str:
+    """What a hook gives back to the agent, in `longest` characters."""
+    work = result.context.facts.work
+    receipt = receipt_of(result)
+    if receipt and work.compacted and work.compacted.is_fresh:
+        checks = receipt.missing
+    else:
+        # A hook can run before the summary reaches the log. Anything may then be lost.
+        everything = Compacted(
+            messages=tuple(work.quotes("request", "answer")),
+            open_todos=tuple(todo for todo in work.todos if todo.is_open),
+            edited=(),
+            surviving="",
+            has_summary=False,
+            is_fresh=True,
+        )
+        checks = list(_checks(everything, result.pinned))
+    return restoration(result, [check for check in checks if check.kind != "file"], longest)
 
 
-def _checks(result: Fit, compacted: Compacted) -> Iterator[Check]:
-    summary = compacted.summary
-    in_window = {row.item.id for row in result.items()}
-    goal = result.context.facts.work.goal
-    if goal and goal.item not in in_window:
-        brief = goal_in_brief(goal.text)
-        yield Check("goal", brief, says(summary, brief, _OF_A_GOAL))
-    for rule in compacted.constraints:
-        yield Check("constraint", rule.text, says_rule(summary, rule.text, _OF_A_STATEMENT))
-    for decision in compacted.decisions:
-        yield Check("decision", decision.text, _says_decision(summary, decision.text))
-    for pin in result.pinned:
-        if pin.id not in in_window:
-            yield Check("pin", pin.label, _says_pin(summary, pin), pin)
+def restoration(
+    result: Fit, checks: Sequence[Check], longest: int = _LONGEST_TO_PASTE, *, redact: bool = True
+) -> str:
+    """The checks as text to give back, in `longest` characters."""
+    if not checks:
+        return ""
+    quoter = Quoter(masked if redact else str, scale=_CHARACTERS_PER_TOKEN)
+    lead = quoter.item("lead", _LEAD, "", ((6, None),))
+    messages = [check.message for check in checks if check.message]
+    said = [(one, quoter.quote(n, one, _MESSAGE, n)) for n, one in enumerate(messages)]
+    pins = [check.pin for check in checks if check.pin]
+    ending = list(quoter.pins(pins, result.context.facts.work, _PIN))
+    for kind, title in _LISTS.items():
+        if names := [check.name for check in checks if check.kind == kind]:
+            ending.append(quoter.item(kind, f"**{title}:**", "\n".join(names), _LIST))
+    return fit(document(result.context.name, [lead], said, ending, _IN_CHARACTERS, longest)).text
+
+
+def _checks(compacted: Compacted, pins: Sequence[Item]) -> Iterator[Check]:
+    surviving = _words(compacted.surviving)
+    otherwise: Fate = "missing" if compacted.has_summary else "unchecked"
+
+    def fate(text: str, path: str = "") -> Fate:
+        if text.strip() and _words(text) in surviving:
+            return "kept"
+        return "named only" if path and _names_file(compacted.surviving, path) else otherwise
+
+    for pin in pins:
+        yield Check("pin", pin.label, fate(pin.text, pin.facets.get("file", "")), pin=pin)
+    pinned = {pin.id for pin in pins}
+    for message in compacted.messages:
+        if message.item not in pinned:
+            name = one_line(masked(message.with_question), 200)
+            kind: Literal["request", "decision"] = "request"
+            if message.kind == "answer":
+                kind = "decision"
+            yield Check(kind, name, fate(message.text), message=message)
     for todo in compacted.open_todos:
-        yield Check("todo", todo.title, says(summary, todo.title, _OF_A_STATEMENT))
+        title = f"{todo.title} (in progress)" if todo.status == "active" else todo.title
+        yield Check("todo", title, fate(todo.title))
     for path in compacted.edited:
-        yield Check("file", path, names_file(summary, path))
+        yield Check("file", path, fate("", path))
 
 
-def _says_decision(summary: str, decision: str) -> bool:
-    """The answer must be there, and enough of the question to show what it answers."""
-    answer = decision.rpartition(ANSWER_MARK)[2].replace("(Recommended)", "")
-    return says_rule(summary, answer, _OF_A_STATEMENT) and says(summary, decision, _OF_A_QUESTION)
+def _words(text: str) -> str:
+    """Without case, punctuation and layout, which a summary changes even as it quotes."""
+    return f" {' '.join(_WORD.findall(text.lower()))} "
 
 
-def _says_pin(summary: str, pin: Item) -> bool:
-    if path := pin.facets.get("file"):
-        return names_file(summary, path)
-    return says(summary, goal_in_brief(pin.text), _OF_A_PIN)
+def _names_file(summary: str, path: str) -> bool:
+    """Its name appears bare, or under its own folder: another index.ts does not count."""
+    *folders, name = path.replace("\\", "/").split("/")
+    folder = rf"(?:(?<![\w./-])(?:\./)?|{re.escape(folders[-1])}/)" if folders else r"(?<![\w.-])"
+    return re.search(rf"{folder}{re.escape(name)}(?![\w-])", summary.replace("\\", "/")) is not None

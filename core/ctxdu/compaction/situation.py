@@ -1,7 +1,7 @@
 """The figures that a verdict rests on, taken from a transcript's context."""
 
 from ctxdu.compaction.forecast import size_after_compaction, size_after_handoff
-from ctxdu.compaction.verdict import depends_on_work, judge
+from ctxdu.compaction.verdict import judge
 from ctxdu.model import Context
 from ctxdu.model.facts import Timeline, Transcript
 from ctxdu.model.verdict import Situation, Verdict
@@ -21,14 +21,9 @@ def verdict_on(context: Context, used: int | None = None) -> Verdict | None:
         growth_per_call=transcript.growth_per_call,
         compactions=_compactions_so_far(transcript, context.facts.timeline),
         calls_since_compaction=transcript.calls_since_compaction,
-        can_say_what_to_keep=transcript.compact_takes_text,
+        phase=transcript.phase,
         cache=context.facts.bill.cache if context.facts.bill else None,
     )
-    if depends_on_work(situation):
-        work = context.work_on_demand()
-        open_steps = sum(todo.is_open for todo in work.todos)
-        at_stake = open_steps + len(work.decisions) + len(work.constraints)
-        situation = situation._replace(phase=work.phase, at_stake=at_stake)
     return judge(situation)
 
 

@@ -18,7 +18,6 @@ _VERY_COSTLY_SIZE = 350_000
 _LEAST_SAVING = 0.3  # Of the context. Less does not repay the lost detail and the cold cache.
 _SETTLING_CALLS = 5  # After a compaction, the agent is still reading back what it needs.
 _MANY_COMPACTIONS = 2  # The next would be a summary of a summary of a summary.
-_MUCH_AT_STAKE = 4
 
 
 def judge(situation: Situation) -> Verdict:
@@ -33,11 +32,6 @@ def judge(situation: Situation) -> Verdict:
         cache=situation.cache,
         payback_calls=_payback_calls(situation),
     )
-
-
-def depends_on_work(situation: Situation) -> bool:
-    """Whether `phase` and `at_stake` can change the verdict. They take longest to find."""
-    return bool(_pressure(situation))
 
 
 def _advice(situation: Situation) -> tuple[Advice, str]:
@@ -62,8 +56,6 @@ def _advice(situation: Situation) -> tuple[Advice, str]:
 def _way_to_make_room(situation: Situation, pressure: str) -> tuple[Advice, str]:
     if situation.compactions >= _MANY_COMPACTIONS:
         return "handoff", f"{pressure}, and {situation.compactions} compactions have lost detail."
-    if not situation.can_say_what_to_keep and situation.at_stake >= _MUCH_AT_STAKE:
-        return "handoff", f"{pressure}, and a summary may lose the plan."
     if situation.phase == "step_finished":
         return "compact", f"{pressure}, and a step is finished."
     if situation.phase == "idle":

@@ -19,8 +19,8 @@ from ctxdu.sources import Source
 
 if TYPE_CHECKING:
     from ctxdu.model.fitted import Fit
+    from ctxdu.model.options import Preset
     from ctxdu.model.verdict import Verdict
-    from ctxdu.sources.settings import Preset
 
 __all__ = ["Inspection", "Source"]
 
@@ -98,7 +98,7 @@ class Inspection:
         if result.context.is_handed_off:
             from ctxdu.compaction.handoff import handoff
 
-            result = fit(handoff(result.context, result.pinned, result.choices, self.options))
+            result = fit(handoff(result, self.options))
         return masked_bundle(result) if self.options.redact else result
 
     def masked(self, text: str) -> str:

@@ -69,7 +69,7 @@ def lost_work(given: object) -> str:
     event = hooks.hook_input(given)
     if not (event.follows_compaction and event.transcript_path and event.transcript_path.is_file()):
         return ""
-    from ctxdu.compaction.restoration import after_compaction
+    from ctxdu.compaction.receipt import after_compaction
 
     source = Source(str(event.transcript_path))
     inspection, _ = Inspection(source, Options(history=True, rough=True)).with_stored_pins()

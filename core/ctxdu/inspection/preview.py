@@ -40,4 +40,4 @@ class Previewer:
         facts = now.facts._replace(
             work=old.work, branch=old.branch, timeline=old.timeline, bill=bill
         )
-        return replace(now, facts=facts, work_on_demand=last.work_on_demand)
+        return replace(now, facts=facts)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ctxdu.model.facts import Facts, Link
 from ctxdu.model.tokenizer import Count, Tokenizer
-from ctxdu.model.work import Work
 
 if TYPE_CHECKING:
     from ctxdu.model.review import Location
@@ -206,9 +205,6 @@ class Context:
     """What the program that made it pinned. The user's own pins come on top."""
     earlier: Callable[[], Iterable[Item]] = field(default=tuple, repr=False)
     """Items that have left the window, made on demand. A pin outlives a compaction."""
-    work_on_demand: Callable[[], Work] = field(default=Work, repr=False)
-    """The work in hand, even where it was loaded without history and `facts.work` is empty."""
-
     is_awaited: bool = False
     """It is empty, and stands in for a file that has not been written yet."""
     is_handed_off: bool = False

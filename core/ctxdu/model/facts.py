@@ -7,7 +7,7 @@ five times as long to define.
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxdu.model.spend import Bill, CallLog
-from ctxdu.model.work import Work
+from ctxdu.model.work import Phase, Work
 
 if TYPE_CHECKING:
     from ctxdu.model.review import Finding, Review
@@ -100,6 +100,7 @@ class Transcript(NamedTuple):
     """At the recent pace. None if too few calls show it."""
     calls_since_compaction: int | None = None
     """None if this window did not begin with a compaction."""
+    phase: Phase = "idle"
 
 
 class Assignment(NamedTuple):

@@ -1,6 +1,6 @@
 """What a source needs to know besides where it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ctxdu.model import Tokenizer
 
@@ -51,3 +51,15 @@ class Options:
     @property
     def asks_for_task(self) -> bool:
         return bool(self.task or self.role)
+
+
+@dataclass(frozen=True)
+class Preset:
+    """What to keep and let go at the end of one phase of a run. Entries may hold placeholders."""
+
+    phase: str = ""
+    why: str = ""
+    preserve: tuple[str, ...] = ()
+    discard: tuple[str, ...] = ()
+    values: dict[str, str] = field(default_factory=dict)
+    """Defaults for its placeholders."""

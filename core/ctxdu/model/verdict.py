@@ -22,10 +22,6 @@ class Situation(NamedTuple):
     calls_since_compaction: int | None = None
     """None if there was no compaction, or it is not known when."""
     phase: Phase = "working"
-    can_say_what_to_keep: bool = True
-    """Whether the client's compact command takes instructions."""
-    at_stake: int = 0
-    """How many open steps, decisions and constraints a summary could lose."""
     cache: CacheState | None = None
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from ctxdu.compaction.command import LONGEST_COMMAND, LONGEST_FOLLOW_UP, Command
-from ctxdu.compaction.phrase import Phrase, clean
+from ctxdu.compaction.command import LONGEST_COMMAND, LONGEST_FOLLOW_UP, Command, Phrase, clean
 from ctxdu.model.amounts import counted
 from ctxdu.outputs.bundle import masking_in
 

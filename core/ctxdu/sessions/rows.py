@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Thread
 from ctxdu.clients.found import Found
 from ctxdu.clients.outline import Mark
@@ -117,5 +116,4 @@ def _situation(
         compactions=len(digest.compactions),
         calls_since_compaction=digest.calls_since_compaction,
         phase=digest.phase,
-        can_say_what_to_keep=client_named(found.client).compact_takes_text,
     )

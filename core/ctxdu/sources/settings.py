@@ -1,6 +1,5 @@
 """The settings in a folder's `ctxdu.yaml`."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ from ctxdu.io import files
 from ctxdu.io.parsing import parse_json
 from ctxdu.io.yaml_data import parse_yaml
 from ctxdu.model.errors import InputError
+from ctxdu.model.options import Preset
 from ctxdu.model.text import normal_key
 from ctxdu.sources.fields import Fields
 
@@ -25,18 +25,6 @@ KEYS = (
     "project",
     *COMPONENT_KEYS,
 )
-
-
-@dataclass(frozen=True)
-class Preset:
-    """What to keep and let go at the end of one phase of a run. Entries may hold placeholders."""
-
-    phase: str = ""
-    why: str = ""
-    preserve: tuple[str, ...] = ()
-    discard: tuple[str, ...] = ()
-    values: dict[str, str] = field(default_factory=dict)
-    """Defaults for its placeholders."""
 
 
 def settings_file(folder: Path) -> Path | None:

@@ -7,9 +7,9 @@ from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Entry
 from ctxdu.io.secrets import masked
 from ctxdu.model.spend import Burden, Subject, SubjectKind, add_costs
-from ctxdu.sources.transcript.shell import command_name
 from ctxdu.sources.transcript.windows import PastWindow, rough_windows, whole_thread
 from ctxdu.spend.carrying import Carrying
+from ctxdu.text.shell import command_name
 
 _LEVERS: dict[SubjectKind, str] = {
     "file": "ask for line ranges, or split the file",

@@ -1,7 +1,8 @@
 """What goes on the `/compact` line when not everything fits."""
 
-from ctxdu.compaction.command import write_command
 from ctxdu.compaction.phrase import Phrase, clean
+
+from ctxdu.compaction.command import write_command
 
 NOTE = "This list is not exhaustive, and is not a new request."
 EMPTY = f'/compact focus="Preserve: the current task and the decisions made. {NOTE}"'

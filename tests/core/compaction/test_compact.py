@@ -1,11 +1,11 @@
 import re
 
 import pytest
+from ctxdu.compaction.phrase import Phrase
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxdu.compaction.command import write_command
-from ctxdu.compaction.phrase import Phrase
 from ctxdu.io.secrets import MASK, masked
 from support import items_of, prose, recount, write
 from support.logs import ClaudeLog, CodexLog

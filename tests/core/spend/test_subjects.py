@@ -1,11 +1,11 @@
 from pathlib import Path
 
 import pytest
+from ctxdu.sources.transcript.shell import command_name
 
 from ctxdu.model.sessions import Expense
 from ctxdu.model.spend import Subject
 from ctxdu.outputs.sessions import estimated_price
-from ctxdu.sources.transcript.shell import command_name
 from ctxdu.sources.transcript.windows import whole_thread
 from ctxdu.spend.subjects import carried_by_subject, ranked
 from support.logs import ClaudeLog

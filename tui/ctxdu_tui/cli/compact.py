@@ -2,8 +2,10 @@
 
 import click
 
+from ctxdu.compaction.command import write_command
+from ctxdu.compaction.gate import Wishes, delivery_for, gate_for
+from ctxdu.compaction.presets import preset_named
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.compacting import Wishes, delivery_for, gate_for, preset_named, write_command
 from ctxdu.model.text import normal_key
 from ctxdu.outputs import command as words
 from ctxdu_tui import terminal

@@ -78,7 +78,7 @@ def command(
     elif as_json:
         data = report_data(result, inspection.verdict(result))
         if result.context.facts.transcript:
-            data["work"] = work_data(result.context.facts.work, redact=inspection.options.redact)
+            data["work"] = work_data(result, redact=inspection.options.redact)
         print_report(result, (), data, markdown)
     else:
         top = None if every_item else DEFAULT_TOP
@@ -109,7 +109,7 @@ def _print_patch(inspection: Inspection) -> None:
 
 
 def _print_receipt(inspection: Inspection, as_json: bool, markdown: bool) -> None:
-    from ctxdu.inspection.compacting import receipt_of
+    from ctxdu.compaction.receipt import receipt_of
     from ctxdu.outputs.receipt import headline, receipt_data, receipt_lines
 
     result = fitted(inspection)

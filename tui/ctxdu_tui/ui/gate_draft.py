@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ctxdu.inspection.compacting import Phrase
+from ctxdu.compaction.command import Claim, Phrase
 
 PRESERVE = "Preserve"
 DISCARD = "Discard"
@@ -20,7 +20,7 @@ class ListedPhrase:
 
     def reword(self, text: str) -> None:
         self.replaces = self.replaces or self.phrase
-        self.phrase = replace(self.phrase, text=text, shorter=(), fair_length=None)
+        self.phrase = replace(self.phrase, text=text, fallback="", fair_length=None)
         self.is_by_user = True
 
 
@@ -31,18 +31,21 @@ class GateDraft:
     cursor: int = 0
 
     def ticked(self, side: str) -> list[Phrase]:
-        return [entry.phrase for entry in self.entries if entry.side == side and entry.is_ticked]
+        ticked = (entry for entry in self.entries if entry.side == side and entry.is_ticked)
+        return [replace(entry.phrase, is_ticked=True) for entry in ticked]
 
     def suggest(self, *, preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> None:
-        """Replaces the suggestions. What the user unticked or wrote stays as it is.
+        """Replaces the suggestions. What the user ticked, unticked or wrote stays as it is.
 
         Phrases are compared by their words, since where they came from moves as a log grows.
         """
         old = self.entries
-        unticked = {str(entry.phrase) for entry in old if not entry.is_ticked}
+        ticks = {str(entry.phrase): entry.is_ticked for entry in old}
         edited = {str(entry.replaces) for entry in old if entry.replaces}
         self.entries = [
-            ListedPhrase(side=side, phrase=phrase, is_ticked=str(phrase) not in unticked)
+            ListedPhrase(
+                side=side, phrase=phrase, is_ticked=ticks.get(str(phrase), phrase.is_ticked)
+            )
             for side, phrases in ((PRESERVE, preserve), (DISCARD, discard))
             for phrase in phrases
             if str(phrase) not in edited
@@ -55,5 +58,5 @@ class GateDraft:
         """First on its side, but behind what is always kept."""
         ahead = [other for other in self.entries if other.side == PRESERVE]
         if entry.side == PRESERVE:
-            ahead = [other for other in ahead if other.phrase.is_vital]
+            ahead = [other for other in ahead if other.phrase.claim is Claim.VITAL]
         self.entries.insert(len(ahead), entry)

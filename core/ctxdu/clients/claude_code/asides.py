@@ -1,4 +1,4 @@
-"""What Claude Code logs beside its messages: queued prompts, recaps and local commands."""
+"""What Claude Code logs beside its messages: queued prompts and local commands."""
 
 import re
 
@@ -7,15 +7,14 @@ from ctxdu.clients.claude_code.tree import Node, Tree
 from ctxdu.clients.events import Entry, Record
 from ctxdu.io.values import text
 
-_RECAP_HINT = re.compile(r"(?<!\s)\s*+\(disable recaps[^()]*\)")
+# A command, a line for the shell, or a notice that the client queued for itself.
+_NOT_FOR_THE_AGENT = re.compile(r'/[\w:-]+(?:\s|$)|!|<[\w-]+>|\{"')
 
 
 class Asides:
     def __init__(self) -> None:
-        self.recaps: dict[str, str] = {}
         self._queued: list[str] = []
         self._taken: list[str] = []
-        self._last_reply = ""
 
     @property
     def waiting(self) -> list[str]:
@@ -26,11 +25,7 @@ class Asides:
         prompt = text(record.get("content"))
         operation = record.get("operation")
         if operation == "enqueue":
-            if (
-                prompt
-                and not prompt.startswith(("/", "!", "<", "{"))
-                and not INJECTED.match(prompt)
-            ):
+            if prompt and not _NOT_FOR_THE_AGENT.match(prompt) and not INJECTED.match(prompt):
                 self._queued.append(prompt)
         elif operation != "remove":
             self._queued.clear()
@@ -51,13 +46,9 @@ class Asides:
         self._taken = []
         return uuid
 
-    def read_node(self, record: Record, node: Node) -> None:
-        if record.get("subtype") == "away_summary":
-            self.recaps[self._last_reply] = _RECAP_HINT.sub("", text(record.get("content")))
+    def read_node(self, node: Node) -> None:
         for entry in node.entries:
-            if entry.kind == "reply":
-                self._last_reply = entry.id
-            elif entry.kind == "request":
+            if entry.kind == "request":
                 self._taken = [one for one in self._taken if one.strip() not in entry.text]
                 self._queued = [one for one in self._queued if one.strip() not in entry.text]
             elif entry.kind == "notice" and entry.text.startswith("<local-command-std"):

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from ctxdu.clients.claude_code import reader, skipping
+from ctxdu.clients.claude_code import notices, reader, skipping
 from ctxdu.clients.claude_code.fixed_part import fixed_part
 from ctxdu.clients.claude_code.window import RESERVE, compaction_point, configured_window
 from ctxdu.clients.events import Entry, LogReader, Record
@@ -54,6 +54,9 @@ class ClaudeCode(Client):
 
     def requests_before(self, stream: BinaryIO, path: Path, offset: int) -> list[Entry]:
         return skipping.requests_before(stream, path, offset)
+
+    def unwrapped(self, entry: Entry) -> str:
+        return notices.unwrapped(entry)
 
     def usage_scan(self, path: Path) -> "UsageScan":
         from ctxdu.clients.claude_code.usage_scan import scan

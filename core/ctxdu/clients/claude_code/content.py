@@ -24,6 +24,7 @@ INJECTED = re.compile(
     r"\s*(?:<(local-command|system-reminder|task-notification|ide_|bash-std|teammate-|user-prompt-)"
     r"|\[Request interrupted|Caveat: The messages below)"
 )
+_IN_FRONT = re.compile(r"(?:\s*<(system-reminder|ide_\w+)>(?>.*?</\1>))++", re.S)
 _COMMAND = re.compile(
     r"<command-name>([^<]*+)</command-name>(?:(?>.*?<command-args>)(.*)</command-args>)?", re.S
 )
@@ -102,6 +103,8 @@ def _user_text(record: Record, id: str, words: str) -> Entry:
             label=f"Skill {skill[1]}",
             invoked_skill=skill[1],
         )
+    if not record.get("isMeta") and (typed := _after_injected_text(words)):
+        return Entry(id=id, kind="request", text=words, typed=typed)
     if record.get("isMeta") or record["type"] == "system" or INJECTED.match(words):
         is_refusal = bool(_REFUSAL.match(words))
         return named(Entry(id=id, kind="notice", text=words, is_interruption=is_refusal))
@@ -115,6 +118,13 @@ def _user_text(record: Record, id: str, words: str) -> Entry:
         )
     is_local = bool(_INTERFACE_COMMAND.match(words))
     return Entry(id=id, kind="request", text=words, is_for_interface=is_local)
+
+
+def _after_injected_text(words: str) -> str:
+    """What the user typed, where the client put text of its own in front of it."""
+    injected = _IN_FRONT.match(words)
+    rest = words[injected.end() :].strip() if injected else ""
+    return "" if INJECTED.match(rest) or rest.startswith("<command-") else rest
 
 
 def _with_content(entry: Entry, content: Any) -> Entry:

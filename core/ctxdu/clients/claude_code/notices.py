@@ -11,6 +11,13 @@ _HEAD = 2000  # Characters. What names a notice comes before its body.
 _AGENT_SUMMARY = re.compile(r'Agent "(.+)"')
 _COMMAND_SUMMARY = re.compile(r'Background command "(.+)"')
 _TEAMMATE = re.compile(r'<teammate-message[^>]*?\bteammate_id="([^"]+)"')
+_BEFORE_A_SUMMARY = re.compile(r"^(?:Summary:|<summary>)$", re.M)
+_AFTER_A_SUMMARY = re.compile(
+    r"^(?:</summary>|If you need specific details from|Recent messages are preserved"
+    r"|(?:Please c|C)ontinue the conversation from where)",
+    re.M,
+)
+_AFTER_A_RESULT = re.compile(r"\n(?:<system-reminder>|agentId: |<usage>)|</tool_use_error>")
 
 
 def named(entry: Entry) -> Entry:
@@ -39,3 +46,16 @@ def _task_label(summary: str) -> str:
 def _tag(name: str, words: str) -> str:
     found = re.search(f"<{name}>(.*?)</{name}>", words, re.S)
     return found[1].strip() if found else ""
+
+
+def unwrapped(entry: Entry) -> str:
+    words = entry.text
+    if entry.kind == "summary":
+        # The client wraps it in orders, which were for the agent of that moment.
+        return _AFTER_A_SUMMARY.split(_BEFORE_A_SUMMARY.split(words, maxsplit=1)[-1])[0].strip()
+    if entry.kind == "result":
+        return _AFTER_A_RESULT.split(words, maxsplit=1)[0].removeprefix("<tool_use_error>")
+    if "<task-notification>" in words[:_HEAD]:
+        return f"{_tag('summary', words)}\n{_tag('result', words)}".strip()
+    is_news = words.lstrip().startswith(("<teammate-message", "<bash-"))
+    return without_markup(words) if is_news else ""

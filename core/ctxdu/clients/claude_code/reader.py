@@ -96,7 +96,7 @@ class ClaudeCodeReader:
             self._read_marker(record, node, tree)
         tree.add(node, is_message=kind in ("user", "assistant"))
         if tree is self._main:
-            self._asides.read_node(record, node)
+            self._asides.read_node(node)
         if "cwd" in record and (tree is self._main or not self._main.nodes):
             self._latest = {k: record.get(k) for k in ("gitBranch", "version", "sessionId")}
 
@@ -154,7 +154,6 @@ class ClaudeCodeReader:
             folder=self._folder,
             branch=text(self._latest.get("gitBranch")),
             branch_is_current=tree is self._main,  # A subagent's records may name another's.
-            recaps=self._asides.recaps,
             queued=self._asides.waiting if tree is self._main else (),
             snapshot=tree.snapshot,
             unknown=self._unknown,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxdu.clients.codex import reader
+from ctxdu.clients.codex.content import unwrapped
 from ctxdu.clients.codex.fixed_part import fixed_part
 from ctxdu.clients.codex.home import config_files
 from ctxdu.clients.events import Entry, LogReader, Record
@@ -51,6 +52,9 @@ class Codex(Client):
         from ctxdu.clients.codex.family import parent_of
 
         return parent_of(Path(subagent.link.path))
+
+    def unwrapped(self, entry: Entry) -> str:
+        return unwrapped(entry)
 
     def transcripts(self, folder: Path | None) -> "Iterable[Found]":
         from ctxdu.clients.codex.discovery import transcripts

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ctxdu.clients.events import Entry, EntryKind, Record, image_entry
+from ctxdu.clients.markup import without_markup
 from ctxdu.clients.skill_listing import skill_entries
 from ctxdu.clients.tools import ToolUse
 from ctxdu.clients.unknown import text_in
@@ -74,3 +75,18 @@ def message_entries(id: str, role: str, part: Record) -> Iterator[Entry]:
         yield Entry(
             id=id, kind="request", text=words, typed=words.partition(_TYPED_IN_AN_EDITOR)[2].strip()
         )
+
+
+def unwrapped(entry: Entry) -> str:
+    words = entry.text
+    if entry.kind == "summary":
+        return words.partition("\n")[2] if words.startswith(_SUMMARY_START) else words
+    if entry.kind == "result":
+        if words.startswith('{"output"'):
+            return text(table(json_in(words)).get("output"))
+        status, mark, output = words.partition("\nOutput:\n")
+        # Where a command has not ended, its status says so and gives the id that polls it.
+        running = [line for line in status.split("\n") if line.startswith("Process running")]
+        return "\n".join([output, *running]) if mark else words
+    is_news = words.startswith(("<subagent_notification>", "<user_shell_command>", "Message Type"))
+    return without_markup(words) if is_news else ""

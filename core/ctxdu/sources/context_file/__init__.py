@@ -11,7 +11,7 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts
 from ctxdu.model.options import Options
 from ctxdu.model.text import normal_key
-from ctxdu.model.work import Statement, Work
+from ctxdu.model.work import Quote, Work
 from ctxdu.sources import load
 from ctxdu.sources.context_file import agents, old_traces
 from ctxdu.sources.context_file.content import ContentReader
@@ -102,7 +102,7 @@ def _context(content: ContentReader, name: str, options: Options) -> Context:
         skill, skill_path = content.skill()
         parts = agents.subagent_parts(task, skill, list(content.inputs()), shares, skill_path)
         context = agents.context_of(name, parts, tokenizer, agents.SUBAGENT_BUDGET)
-        context = replace(context, facts=Facts(work=Work(goal=Statement(task))))
+        context = replace(context, facts=Facts(work=Work(conversation=(Quote("request", task),))))
     return replace(
         context,
         tokenizer=options.tokenizer or tokenizer,

@@ -25,6 +25,7 @@ from ctxdu.sources.transcript.refusals import refuse_if_not_understood
 from ctxdu.sources.transcript.replay import keep_ledger
 from ctxdu.sources.transcript.timeline import call_log, moments, until_call
 from ctxdu.sources.transcript.window import Limits, limits_for_window, limits_of, reported_window
+from ctxdu.sources.transcript.work import phase_in, work_in
 
 if TYPE_CHECKING:
     from ctxdu.tokens.count_cache import CountCache
@@ -84,6 +85,7 @@ class LiveTranscript:
             subagents=_subagents(thread),
             growth_per_call=growth_per_call(recent),
             calls_since_compaction=calls_since_compaction(recent),
+            phase=phase_in(recent),
         )
         timeline = Timeline(moments=tuple(moments(thread.events)) if history else (), at=options.at)
         has_work = history or options.quick_work
@@ -110,16 +112,15 @@ class LiveTranscript:
                 work=work,
             ),
             earlier=partial(earlier_items, events, thread),
-            work_on_demand=(lambda: work) if has_work else partial(_work, thread, events),
             warnings=_warnings(thread),
         )
 
     def _work_so_far(self, thread: Thread, events: list[Event]) -> Work:
         if self.follower.has_read_all:
-            return _work(thread, events)
-        # A goal or a standing rule may be older than the windows that were read.
+            return work_in(thread, events)
+        # The user's messages may be older than the windows that were read.
         events = [*self.follower.skipped_requests(), *events]
-        return _work(replace(thread, events=events), events)
+        return work_in(replace(thread, events=events), events)
 
     def _fixed_part(
         self, thread: Thread, recent: list[Event], options: Options
@@ -151,12 +152,6 @@ class LiveTranscript:
     def _gauge(self, recent: list[Event], model: str, options: Options) -> Gauge:
         count = _count_directly if options.rough else self._cache.count
         return calibrated(recent, model, count, options.tokenizer, rough=options.rough)
-
-
-def _work(thread: Thread, events: list[Event]) -> Work:
-    from ctxdu.sources.transcript.work import work_in
-
-    return work_in(thread, events)
 
 
 def _count_directly(tokenizer: Tokenizer, text: str) -> int:

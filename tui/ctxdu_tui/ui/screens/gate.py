@@ -9,20 +9,10 @@ from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button
 
-from ctxdu.inspection.compacting import (
-    LONGEST_COMMAND,
-    Command,
-    Gate,
-    Paste,
-    PasteSteps,
-    Phrase,
-    Preset,
-    Wishes,
-    delivery_for,
-    gate_for,
-    write_command,
-)
+from ctxdu.compaction.command import LONGEST_COMMAND, Command, Phrase, write_command
+from ctxdu.compaction.gate import Gate, Paste, PasteSteps, Wishes, delivery_for, gate_for
 from ctxdu.inspection.live import Snapshot
+from ctxdu.model.options import Preset
 from ctxdu.outputs.command import follow_up_remarks, remarks
 from ctxdu_tui.ui.cycling import following
 from ctxdu_tui.ui.gate_draft import DISCARD, PRESERVE, GateDraft, ListedPhrase

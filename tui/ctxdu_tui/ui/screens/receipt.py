@@ -6,7 +6,7 @@ from typing import Literal
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from ctxdu.inspection.compacting import Receipt
+from ctxdu.compaction.receipt import Receipt
 from ctxdu.outputs.receipt import headline, receipt_lines
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.screens.dialog import Dialog, label
@@ -34,6 +34,6 @@ class ReceiptDialog(Dialog[Literal["copy", "unpin"]]):
             yield KeyHints(*unpin, "m copy what is missing", "esc close")
 
     def _lines(self, palette: Palette, width: int) -> Iterator[PaneLine]:
-        colours = {True: palette.good, False: palette.bad, None: palette.warning}
-        for mentioned, line in receipt_lines(self._receipt):
-            yield PaneLine(line, colours[mentioned])
+        colours = {"kept": palette.good, "missing": palette.bad}
+        for fate, line in receipt_lines(self._receipt):
+            yield PaneLine(line, colours.get(fate, palette.warning))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ctxdu.inspection.compacting import Phrase
+from ctxdu.compaction.command import Phrase
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.gate_draft import PRESERVE, GateDraft, ListedPhrase
@@ -17,7 +17,7 @@ class Checklist(CursorList):
     def __init__(self, draft: GateDraft) -> None:
         super().__init__()
         self._draft = draft
-        self._left_out: Sequence[Phrase] = ()
+        self._left_out: set[str] = set()
 
     @property
     def selected(self) -> ListedPhrase | None:
@@ -26,7 +26,7 @@ class Checklist(CursorList):
 
     def show(self, left_out: Sequence[Phrase]) -> None:
         """`left_out` are the ticked phrases that the command has no room for."""
-        self._left_out = left_out
+        self._left_out = set(map(str, left_out))
         self.redraw(len(self._draft.entries))
 
     def draw(self, index: int) -> Text:
@@ -37,7 +37,7 @@ class Checklist(CursorList):
         side = entry.side if starts_side or index == self.cursor else ""
         side_colour = palette.good if entry.side == PRESERVE else palette.bad
         box = "[x] " if entry.is_ticked else "[ ] "
-        is_left_out = entry.is_ticked and entry.phrase in self._left_out
+        is_left_out = entry.is_ticked and str(entry.phrase) in self._left_out
         note = " (no room)" if is_left_out else ""
         origin = f" {_origin(entry)} "
         room = self.line_width - 1 - _SIDE_WIDTH - len(box) - len(note) - len(origin)

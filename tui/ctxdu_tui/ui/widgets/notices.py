@@ -87,7 +87,7 @@ class Notices(Widget):
 def _losses(result: Fit) -> str:
     if result.context.facts.work.compacted is None:
         return ""
-    from ctxdu.inspection.compacting import receipt_of  # It would delay the first screen.
+    from ctxdu.compaction.receipt import receipt_of
 
     receipt = receipt_of(result)
     if not (receipt and receipt.is_checkable and receipt.missing):

@@ -18,7 +18,7 @@ from ctxdu_tui.ui.shortcuts import Shortcut
 from ctxdu_tui.ui.typeahead import holding_keys
 
 if TYPE_CHECKING:
-    from ctxdu.inspection.compacting import Phrase
+    from ctxdu.compaction.command import Phrase
     from ctxdu_tui.ui.gate_draft import GateDraft
     from ctxdu_tui.ui.screens.gate import CommandWanted
 
@@ -123,7 +123,7 @@ class Copier:
         self._bench.notices.say("It came from here. c returns to the Compact dialog.")
 
     async def _show_receipt(self) -> None:
-        from ctxdu.inspection.compacting import receipt_of
+        from ctxdu.compaction.receipt import receipt_of
         from ctxdu_tui.ui.screens.receipt import ReceiptDialog
 
         snapshot = await self._bench.settled()
@@ -139,12 +139,13 @@ class Copier:
             self._bench.change(self._live.inspection.toggling_pins(pins))
 
     async def _copy_missing(self) -> None:
-        from ctxdu.inspection.compacting import receipt_of, restoration
+        from ctxdu.compaction.receipt import receipt_of, restoration
 
         snapshot = await self._bench.settled()
         receipt = receipt_of(snapshot.fit) if snapshot else None
         if snapshot and receipt and receipt.missing:
-            text = restoration(receipt.missing, redact=snapshot.inspection.options.redact)
+            redact = snapshot.inspection.options.redact
+            text = restoration(snapshot.fit, receipt.missing, redact=redact)
             await self._bench.copy(text, "what was lost")
         else:
             self._bench.notices.say(headline(receipt))

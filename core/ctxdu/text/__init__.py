@@ -1,0 +1,1 @@
+"""Plain text: its sentences, words and signs of failure, and shell commands."""
