@@ -1,7 +1,7 @@
-"""The MCP servers that Claude Code starts, and how much of each it sends."""
+"""The MCP servers that Claude Code starts, how much of each it sends, and how it logs that."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 
 from ctxdu.clients.claude_code.home import claude_home
 from ctxdu.clients.claude_code.settings import settings_for
-from ctxdu.clients.claude_code.startup_model import assumed_model
+from ctxdu.clients.events import Record
 from ctxdu.clients.settings import Settings, is_on
-from ctxdu.clients.startup.loaded import Startup
+from ctxdu.clients.startup.rules import Startup
 from ctxdu.clients.startup.servers import (
     Deferral,
-    Launch,
     Server,
-    command_words,
+    ServerTool,
+    ToolList,
+    launch_of,
     name_for_model,
-    variables_in,
 )
 from ctxdu.clients.startup.site import Site
-from ctxdu.io.values import table, text, texts
+from ctxdu.io.values import table, tables, text, texts
 from ctxdu.model.errors import CtxduError
 
 LONGEST_TEXT = 2048  # Characters: where it cuts each description, and a server's instructions.
@@ -31,6 +31,8 @@ _AUTO = re.compile(r"auto(?::(\d{1,3}))?")
 _OWN_ADDRESS = re.compile(r"https?://api\.anthropic\.com(?:[:/]|$)")
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]{0,1000}+))?\}")
 _DEFERRED = Deferral(is_on=True, exempting_key="anthropic/alwaysLoad")
+# A server's instructions stand under "## name", and each of its tools on a line "mcp__name__tool".
+_BLOCK_START = re.compile(r"^(?=## |mcp__)", re.M)
 
 
 class _Configured(NamedTuple):
@@ -43,22 +45,27 @@ def tool_prefix(server: str) -> str:
     return f"mcp__{name_for_model(server)}__"
 
 
-def add_servers(site: Site, startup: Startup, settings: Settings, plugins: dict[str, Path]) -> None:
+def add_servers(
+    site: Site, startup: Startup, settings: Settings, plugins: dict[str, Path], window: int
+) -> None:
     denied = _denied_tools(site)
-    window = assumed_model(site, settings).window
     usual = _deferral(settings["env"], denied, window)
     exempt = Deferral(is_on=False, reason="alwaysLoad")
     for name, found in _enabled_servers(site, settings, plugins).items():
         variables = {**settings["env"], "CLAUDE_PROJECT_DIR": str(site.root)}
         if found.is_from_plugin:
             variables["CLAUDE_PLUGIN_ROOT"] = str(found.path.parent)
+        config = found.config
+        expand = partial(_VARIABLE.sub, partial(_value_of, variables))
         startup.servers[name] = Server(
             name=name,
             path=found.path,
-            launch=_launch(found.config, variables),
-            is_remote="url" in found.config and found.config.get("type") != "stdio",
+            launch=launch_of(
+                config.get("command"), config.get("args"), config.get("env"), expand=expand
+            ),
+            is_remote="url" in config and config.get("type") != "stdio",
             tool_prefix=tool_prefix(name),
-            deferral=exempt if found.config.get("alwaysLoad") is True else usual,
+            deferral=exempt if config.get("alwaysLoad") is True else usual,
             is_hidden=partial(_is_denied, denied, name),
             longest_text=LONGEST_TEXT,
         )
@@ -140,17 +147,39 @@ def _deferral(environment: Mapping[str, Any], denied: list[str], window: int) ->
     return _DEFERRED
 
 
-def _launch(config: dict[str, Any], variables: Mapping[str, Any]) -> Launch | None:
-    words = command_words(config)
-    if not words:
+def _value_of(variables: Mapping[str, Any], match: re.Match[str]) -> str:
+    name, default = match.groups()
+    value = variables.get(name, default)
+    if value is None:
+        raise CtxduError(f"it needs the variable {name}, which is not set")
+    return str(value)
+
+
+def tools_sent_for_server(
+    server: str, tool_lists: Sequence[str], snapshot: Record
+) -> ToolList | None:
+    """Deferred tools are logged by name. Only a snapshot of the prompt holds schemas."""
+    prefix = tool_prefix(server)
+    tools = {}
+    instructions = ""
+    for tool_list in tool_lists:
+        for block in _BLOCK_START.split(tool_list):
+            first_line, _, rest = block.partition("\n")
+            if first_line.startswith(prefix):
+                name = first_line.removeprefix(prefix)
+                tools[name] = ServerTool(name=name)
+            elif first_line == f"## {server}":
+                instructions = rest.strip()
+    for tool in tables(snapshot.get("tools")):
+        if text(tool.get("name")).startswith(prefix):
+            name = tool["name"].removeprefix(prefix)
+            schema = table(tool.get("input_schema") or tool.get("schema"))
+            tools[name] = ServerTool(
+                name=name,
+                description=text(tool.get("description")),
+                schema=table(schema.get("input_schema")) or schema,
+            )
+    if not tools and not instructions:
         return None
-
-    def value_of(match: re.Match[str]) -> str:
-        name, default = match.groups()
-        value = variables.get(name, default)
-        if value is None:
-            raise CtxduError(f"it needs the variable {name}, which is not set")
-        return str(value)
-
-    environment = variables_in(config.get("env"))
-    return Launch(words=words, environment=environment, expand=partial(_VARIABLE.sub, value_of))
+    # Instructions without any tool may mean that the tools were sent but not logged.
+    return ToolList(tools=tuple(tools.values()), instructions=instructions, is_whole=bool(tools))

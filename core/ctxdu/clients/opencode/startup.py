@@ -1,48 +1,45 @@
 """What OpenCode loads: its settings, instruction files, skills, agents and MCP servers."""
 
 import re
-from collections.abc import Iterator
-from fnmatch import fnmatch
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatch, fnmatchcase
+from functools import partial
+from os import environ
 from pathlib import Path
 from typing import Any
 
-from ctxdu.clients.events import Entry
 from ctxdu.clients.opencode.home import CONFIG_NAMES, opencode_config
-from ctxdu.clients.opencode.servers import add_servers
-from ctxdu.clients.startup.front_matter import Parser
-from ctxdu.clients.startup.invocations import skills_called, skills_typed_or_read
-from ctxdu.clients.startup.listing import add_body, has_fields, read_listed, without_shadowed
-from ctxdu.clients.startup.loaded import Loaded, Startup
-from ctxdu.clients.startup.nested import nested_instructions
-from ctxdu.clients.startup.rules import StartupRules
-from ctxdu.clients.startup.site import Loss, Site
+from ctxdu.clients.startup.listing import Parser, has_fields, read_all, without_shadowed
+from ctxdu.clients.startup.rules import Loaded, Startup, StartupRules, nested_instructions
+from ctxdu.clients.startup.servers import Server, launch_of, merged_servers, name_for_model
+from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
 from ctxdu.io.values import table, text, texts
 from ctxdu.items.skill_files import is_skill_file
+from ctxdu.model.errors import CtxduError
 
-RULES = "OpenCode 1.14"  # The version whose behaviour this module follows.
 _INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 # A bare value with a colon is taken as text, along with the indented lines below it.
 _PARSER = Parser(
     quotes=re.compile(r"""^(?P<key>\w+) *: *(?![ "'])(?P<value>.*:.*(?:\n[ \t]+.*)*)""", re.M)
 )
-
 # Each settings file and what it holds. Later ones win.
 ConfigFiles = list[tuple[Path, dict[str, Any]]]
+_VARIABLE = re.compile(r"\{env:([^{}]+)\}")
 
 
 def load(site: Site) -> Startup:
     user_home = opencode_config()
     project_homes = [folder / ".opencode" for folder in site.chain]
     configs = _read_configs(site, [user_home, *site.chain, *project_homes])
-    startup = Startup(rules=RULES, settings_file="opencode.json", has_caps=False)
+    startup = Startup()
     for path in _instruction_files(site, configs):
         if content := site.read_once(path):
             startup.instructions.append(Loaded(path=path, text=content))
     startup.on_demand += nested_instructions(site, "AGENTS.md", "CLAUDE.md")
     for _, config in configs:
         startup.model = text(config.get("model")) or startup.model
-    add_servers(startup, configs)
+    _add_servers(startup, configs)
     homes = [user_home, *project_homes]
     _add_skills(site, startup, homes, configs)
     _add_agents(site, startup, homes)
@@ -72,24 +69,20 @@ def _instruction_files(site: Site, configs: ConfigFiles) -> Iterator[Path]:
 def _files_matching(site: Site, pattern: str, config_file: Path) -> list[Path]:
     if "://" in pattern:
         address = pattern.partition("?")[0]  # The query may hold a secret.
-        site.losses.append(
-            Loss(
-                code="not-counted",
-                path=config_file,
-                message=f"{address} is fetched at start-up, and is not counted here",
-                remedy="Keep a copy in the repository.",
-            )
+        site.lose(
+            "not-counted",
+            config_file,
+            message=f"{address} is fetched at start-up, and is not counted here",
+            remedy="Keep a copy in the repository.",
         )
         return []
     matches = [match for folder in site.chain for match in files.expand(pattern, folder)]
     if any(map(site.counts, matches)) and not any(map(site.has, matches)):
-        site.losses.append(
-            Loss(
-                code="broken-import",
-                path=config_file,
-                message=f"instructions names no file {pattern}",
-                remedy="Correct the path.",
-            )
+        site.lose(
+            "broken-import",
+            config_file,
+            message=f"instructions names no file {pattern}",
+            remedy="Correct the path.",
         )
     return matches
 
@@ -108,24 +101,22 @@ def _skill_files(site: Site, homes: list[Path], configs: ConfigFiles) -> list[Pa
 
 
 def _add_skills(site: Site, startup: Startup, homes: list[Path], configs: ConfigFiles) -> None:
-    found = (read_listed(site, path, _PARSER) for path in _skill_files(site, homes, configs))
-    skills = [file for file in found if file and has_fields(site, file, "name", "description")]
-    for listed, _ in without_shadowed(site, skills):
+    found = read_all(site, _skill_files(site, homes, configs), _PARSER)
+    skills = [listed for listed in found if has_fields(site, listed, "name", "description")]
+    for listed in without_shadowed(site, skills):
         if not _is_denied(listed.name, configs):
             listed.hiding = {"permission": {"skill": {listed.name: "deny"}}}
-            startup.listing.append(listed)
-            add_body(startup, listed)
+            startup.add_entry(listed)
 
 
 def _add_agents(site: Site, startup: Startup, homes: list[Path]) -> None:
     """Only subagents are listed for the model; a primary agent is for the user to choose."""
     places = [home / name for home in reversed(homes) for name in ("agent", "agents")]
-    paths = [path for place in places for path in site.walk(place) if path.suffix == ".md"]
-    agents = [file for path in paths if (file := read_listed(site, path, _PARSER, "agent"))]
-    subagents = [file for file in agents if file.front.text("mode") != "primary"]
-    for listed, _ in without_shadowed(site, subagents):
-        startup.listing.append(listed)
-        add_body(startup, listed)
+    paths = [path for place in places for path in site.markdown_in(place)]
+    agents = read_all(site, paths, _PARSER, "agent")
+    subagents = [listed for listed in agents if listed.front.text("mode") != "primary"]
+    for listed in without_shadowed(site, subagents):
+        startup.add_entry(listed)
 
 
 def _is_denied(skill: str, configs: ConfigFiles) -> bool:
@@ -141,10 +132,52 @@ def _is_denied(skill: str, configs: ConfigFiles) -> bool:
     return permission == "deny"
 
 
-def _skills_invoked_by(entry: Entry) -> list[str]:
-    return skills_called(entry, ("skill",)) or skills_typed_or_read(entry)
+def _add_servers(startup: Startup, configs: ConfigFiles) -> None:
+    """It sends every schema with every request."""
+    switches = [switch for _, config in configs for switch in _switches(config)]
+    for name, (path, server) in merged_servers(configs, "mcp").items():
+        if server.get("enabled") is False:
+            continue
+        words = server.get("command")
+        command, *arguments = words if words and isinstance(words, list) else [""]
+        prefix = f"{name_for_model(name)}_"
+        startup.servers[name] = Server(
+            name=name,
+            path=path,
+            launch=launch_of(command, arguments, server.get("environment"), expand=_expand),
+            is_remote=server.get("type") == "remote",
+            tool_prefix=prefix,
+            is_hidden=partial(_is_off, switches, prefix),
+            sends_instructions=False,
+        )
+
+
+def _switches(config: Mapping[str, Any]) -> list[tuple[str, bool]]:
+    """Each pattern of tool names, and whether it turns them off."""
+    tools = table(config.get("tools"))
+    permissions = table(config.get("permission"))
+    switches = [(pattern, is_on is False) for pattern, is_on in tools.items()]
+    return switches + [(pattern, action == "deny") for pattern, action in permissions.items()]
+
+
+def _is_off(switches: list[tuple[str, bool]], prefix: str, tool: str) -> bool:
+    """The last pattern that matches wins."""
+    name = prefix + name_for_model(tool)
+    matching = (is_off for pattern, is_off in reversed(switches) if fnmatchcase(name, pattern))
+    return next(matching, False)
+
+
+def _expand(word: str) -> str:
+    if "{file:" in word:
+        raise CtxduError("it uses {file:…}, which ctxdu does not fill in")
+    return _VARIABLE.sub(lambda match: environ.get(match[1], ""), word)
 
 
 STARTUP_RULES = StartupRules(
-    load=load, markers=(*CONFIG_NAMES, ".opencode"), skills_invoked_by=_skills_invoked_by
+    load=load,
+    version="OpenCode 1.14",
+    settings_file="opencode.json",
+    has_caps=False,
+    markers=(*CONFIG_NAMES, ".opencode"),
+    skill_tools=("skill",),
 )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -91,19 +91,27 @@ def name_for_model(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
 
-def command_words(config: Mapping[str, Any]) -> tuple[str, ...]:
-    """From `command` and `args`. Empty if there is no command."""
-    if not text(config.get("command")):
-        return ()
-    return (config["command"], *words_in(config.get("args")))
+def launch_of(
+    command: object, arguments: object, variables: object, **details: Any
+) -> Launch | None:
+    """From values in the settings, and further fields of `Launch`. None if there is no command."""
+    if not text(command):
+        return None
+    words = map(spelled, arguments if isinstance(arguments, list) else [])
+    environment = {name: spelled(value) for name, value in table(variables).items()}
+    return Launch(words=(text(command), *words), environment=environment, **details)
 
 
-def words_in(value: object) -> tuple[str, ...]:
-    return tuple(map(spelled, value)) if isinstance(value, list) else ()
-
-
-def variables_in(value: object) -> dict[str, str]:
-    return {name: spelled(content) for name, content in table(value).items()}
+def merged_servers(
+    layers: Iterable[tuple[Path, dict[str, Any]]], key: str
+) -> dict[str, tuple[Path, dict[str, Any]]]:
+    """For a client whose later settings add to a server's earlier ones. Each with its last file."""
+    servers: dict[str, tuple[Path, dict[str, Any]]] = {}
+    for path, settings in layers:
+        for name, config in table(settings.get(key)).items():
+            _, earlier = servers.get(name, (path, {}))
+            servers[name] = (path, earlier | table(config))
+    return servers
 
 
 def is_filtered_out(config: Mapping[str, Any], only_key: str, never_key: str, tool: str) -> bool:

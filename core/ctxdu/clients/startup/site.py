@@ -44,8 +44,12 @@ class Site:
     window: int | None = None
     managed_folder: Path | None = None
     """Where an administrator puts this client's files."""
-    losses: list[Loss] = field(default_factory=list)
-    _claimed: set[str] = field(default_factory=set)
+    looks_below: bool = True
+    """Files further down are outside the total, and finding them walks the whole tree."""
+    edited: Mapping[str, str] = field(default_factory=dict)
+    """Texts that stand in for files, by their real paths, to preview a patch."""
+    losses: list[Loss] = field(default_factory=list, init=False)
+    _claimed: set[str] = field(default_factory=set, init=False)
 
     @property
     def environment(self) -> Mapping[str, str]:
@@ -55,6 +59,10 @@ class Site:
     def chain(self) -> list[Path]:
         """From the repository's root down to the folder."""
         return files.down_from(self.root, self.folder)
+
+    def lose(self, code: str, path: Path, **details: Any) -> None:
+        """Takes the fields of a `Loss`."""
+        self.losses.append(Loss(code=code, path=path, **details))
 
     def shown(self, path: Path) -> str:
         return files.shown(path, self.root)
@@ -80,6 +88,8 @@ class Site:
 
     def has(self, path: Path) -> bool:
         """Whether a file is there. A broken link is too, so that reading it says what is wrong."""
+        if self.edited and os.path.realpath(path) in self.edited:
+            return True
         if not self.counts(path):
             return False
         return files.is_file(path) or (self._exists(path) and not files.is_folder(path))
@@ -110,6 +120,8 @@ class Site:
         """None if the file is missing or cannot be read."""
         if not self.has(path):
             return None
+        if (real := os.path.realpath(path)) in self.edited:
+            return self.edited[real]
         try:
             if files.stamp(path) and not files.is_file(path):
                 raise InputError(path, "not a regular file")
@@ -127,14 +139,12 @@ class Site:
         return None
 
     def unreadable(self, path: Path, cause: str) -> None:
-        self.losses.append(
-            Loss(
-                code="unreadable",
-                path=path,
-                line=None if files.is_folder(path) else 1,
-                message=f"cannot be read: {cause}",
-                remedy="Repair or remove it.",
-            )
+        self.lose(
+            "unreadable",
+            path,
+            line=None if files.is_folder(path) else 1,
+            message=f"cannot be read: {cause}",
+            remedy="Repair or remove it.",
         )
 
     def forget_misses_of(self, loaded: Iterable[Path]) -> None:
@@ -150,14 +160,12 @@ class Site:
         try:
             return parse_settings(self.read(path) or "", path)
         except InputError as error:
-            self.losses.append(
-                Loss(
-                    code="malformed-settings",
-                    path=path,
-                    line=error.line or 1,
-                    message=f"malformed settings: {error.cause}",
-                    remedy="Repair it; until then its settings do not apply.",
-                )
+            self.lose(
+                "malformed-settings",
+                path,
+                line=error.line or 1,
+                message=f"malformed settings: {error.cause}",
+                remedy="Repair it; until then its settings do not apply.",
             )
             return {}
 
@@ -179,8 +187,13 @@ class Site:
             self.read(folder)  # This reports a link that loops or leads nowhere.
         return [path for path in found if self._exists(path)]
 
+    def markdown_in(self, folder: Path) -> list[Path]:
+        return [path for path in self.walk(folder) if path.suffix == ".md"]
+
     def below(self, *names: str) -> Iterator[Path]:
         """Files of these names in the folders further down, which load only when visited."""
+        if not self.looks_below:
+            return iter(())
         return files.named_below(self.folder, names, ignored_below(self.folder, self.root))
 
 

@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ctxdu.clients.startup.servers import Server
 from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
 from ctxdu.model.errors import CtxduError, InputError, suggestion
-from ctxdu.sources.project.client_choice import clients_used_in, rules_by_client
-from ctxdu.sources.project.reader import root_of
+from ctxdu.sources.project.reader import clients_used_in, rules_by_client, site_of
 from ctxdu.sources.project.saved_tools import saved_path
-from ctxdu.sources.project.server_evidence import how_to_size
+from ctxdu.sources.project.servers import how_to_size
 from ctxdu.sources.settings import read_settings
 
 
@@ -36,22 +35,19 @@ def find_target(name: str, folder: Path, client: str | None) -> ProbeTarget:
     """Unless a client is named, the first that has such a server, the likeliest first."""
     if not files.is_folder(folder):
         raise InputError(folder, "no such folder")
-    folder = folder.resolve()
-    project = read_settings(folder).section("project", None)
-    root = root_of(folder, project)
+    project = read_settings(folder.resolve()).section("project", None)
+    place = site_of(folder.resolve(), project, with_user=True)
     reviewable = rules_by_client()
     if client and client not in reviewable:
         raise CtxduError(f"--client: no rules for {client!r}; {suggestion(client, reviewable)}")
     usual = project.choice("client", tuple(reviewable))
-    used_here = clients_used_in(files.down_from(root, folder), reviewable)
+    used_here = clients_used_in(place.chain, reviewable)
     candidates = [client] if client else list(filter(None, (usual, *used_here, *reviewable)))
 
     others: list[str] = []
     for candidate in dict.fromkeys(candidates):
-        rules = reviewable[candidate]
-        managed = rules.managed_folder() if rules.managed_folder else None
-        site = Site(folder=folder, root=root, with_user=True, managed_folder=managed)
-        servers = rules.load(site).servers
+        site = replace(place, looks_below=False)  # A copy has no losses yet.
+        servers = reviewable[candidate].load(site).servers
         if name in servers:
             return _target(site, servers[name], candidate)
         others += servers

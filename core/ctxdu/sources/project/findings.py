@@ -1,28 +1,31 @@
 """What is silently lost, and what is paid for on every call without need.
 
-To add a finding, write a function that takes the `Evidence` and yields `Finding`s, and add it to
-`_FINDERS` at the end of this file. A loss that only one client has is a `Loss` in that client's
-start-up rules instead.
+To add a finding, write a function that takes the `Evidence` and yields `Finding`s, and name it in
+`findings_of`. A loss that only one client has is a `Loss` in that client's start-up rules instead.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
-from ctxdu.clients.startup.loaded import Listed
+from ctxdu.clients.startup.rules import Listed, StartupRules
 from ctxdu.clients.startup.site import Site
 from ctxdu.items.ids import Ids
 from ctxdu.model import Item, Tokenizer
 from ctxdu.model.amounts import counted
 from ctxdu.model.review import FilePassage, Finding, Location
-from ctxdu.sources.project.client_choice import rules_by_client
+from ctxdu.shorten.markdown import split_lines
+from ctxdu.shorten.text import fence_after
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import quick_count
-from ctxdu.sources.project.paragraphs import paragraphs
 
 OVERSIZED_SECTION = 1000  # Tokens. Chosen: a section this long is worth a file of its own.
 _SHORTEST_REPEAT = 60  # Characters. Chosen: shorter paragraphs, such as labels, repeat by chance.
 _LONGEST_TEXT_TO_COUNT = 100_000  # Characters. Chosen: counting more would delay the review.
+_HEADING = re.compile(r" {0,3}#{1,6} ")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,12 +38,15 @@ class Evidence:
     listing: Sequence[tuple[Item, Listed]]
     """Each skill, command and agent in the listing."""
     history: History
+    all_rules: Collection[StartupRules]
+    """Those of every client, not only of the one under review."""
     tokenizer: Tokenizer
 
 
 def findings_of(evidence: Evidence) -> tuple[Finding, ...]:
     """In the finders' order. They are ranked once their real savings are known."""
-    found = [finding for finder in _FINDERS for finding in finder(evidence)]
+    finders = (_lost, _repeated, _oversized, _never_invoked)
+    found = [finding for finder in finders for finding in finder(evidence)]
     ids = {finding.code: Ids(finding.code) for finding in found}
     return tuple(replace(finding, id=ids[finding.code].next(finding.place)) for finding in found)
 
@@ -73,7 +79,7 @@ def _repeated(evidence: Evidence) -> Iterator[Finding]:
     for section in evidence.sections:
         repeats = []
         originals = []
-        for paragraph in paragraphs(section):
+        for paragraph in _paragraphs(section):
             words = " ".join(paragraph.text.lower().split())
             if len(words) < _SHORTEST_REPEAT:
                 continue
@@ -97,7 +103,7 @@ def _repeated(evidence: Evidence) -> Iterator[Finding]:
         has_private_original = any(holder.facets["scope"] != "project" for holder, _ in originals)
         if has_private_original and section.facets["scope"] == "project":
             finding = replace(finding, obstacle="the other copy is not in every clone")
-        if any(_is_read_alone(section, holder) for holder, _ in originals):
+        if any(_is_read_alone(evidence, section, holder) for holder, _ in originals):
             finding = replace(
                 finding,
                 remedy="Delete the other copy: some clients read only this file.",
@@ -106,11 +112,10 @@ def _repeated(evidence: Evidence) -> Iterator[Finding]:
         yield replace(finding, action="delete", passages=tuple(repeats))
 
 
-def _is_read_alone(copy: Item, original: Item) -> bool:
+def _is_read_alone(evidence: Evidence, copy: Item, original: Item) -> bool:
     """Some client finds the copy's file by its name, and not the original's."""
     name, other = (Path(item.facets["file"]).name for item in (copy, original))
-    clients = rules_by_client().values()
-    return any(name in rules.markers and other not in rules.markers for rules in clients)
+    return any(name in rules.markers and other not in rules.markers for rules in evidence.all_rules)
 
 
 def _oversized(evidence: Evidence) -> Iterator[Finding]:
@@ -118,17 +123,17 @@ def _oversized(evidence: Evidence) -> Iterator[Finding]:
         if evidence.tokenizer.count(section.text) <= OVERSIZED_SECTION:
             continue
         title = section.label.rpartition(" › ")[2]  # Only for the message.
-        finding = _waste(
+        is_private = section.facets["scope"] == "local"
+        yield _waste(
             evidence,
             code="oversized",
             item=section,
             texts=[section.text],
             message=f"the section {title!r} is paid for on every call",
             remedy="Move it into a skill or a file that loads on demand.",
+            obstacle="private text would move into a shared file" if is_private else "",
+            action="move",
         )
-        if section.facets["scope"] == "local":
-            finding = replace(finding, obstacle="private text would move into a shared file")
-        yield replace(finding, action="move")
 
 
 def _never_invoked(evidence: Evidence) -> Iterator[Finding]:
@@ -141,38 +146,30 @@ def _never_invoked(evidence: Evidence) -> Iterator[Finding]:
         names = {listed.name, listed.name.rpartition(":")[2], listed.path.parent.name}
         if listed.kind == "agent" or names & history.invoked:
             continue
-        finding = _waste(
+        yield _waste(
             evidence,
             code="never-invoked",
             item=item,
             texts=[item.text],
             message=f"{listed.name} was never invoked in {examined}",
             remedy="Hide it from the listing." if listed.hiding else "Disable its plugin here.",
+            settings=listed.hiding,
+            action="hide",
         )
-        yield replace(finding, settings=listed.hiding, action="hide")
 
 
 def _waste(
-    evidence: Evidence,
-    *,
-    code: str,
-    item: Item,
-    texts: Sequence[str],
-    message: str,
-    remedy: str,
-    line: int | None = None,
+    evidence: Evidence, item: Item, texts: Sequence[str], line: int | None = None, **details: Any
 ) -> Finding:
-    """A finding whose remedy takes `texts` out of `item`."""
+    """A finding whose remedy takes `texts` out of `item`. `details` are its other fields."""
     place, location = _place_of(evidence, item, line)
     return Finding(
-        code=code,
         kind="wasted",
-        message=message,
         place=place,
         location=location,
         tokens=sum(evidence.tokenizer.count(text) for text in texts),
-        remedy=remedy,
         cuts=tuple((item.id, text) for text in texts),
+        **details,
     )
 
 
@@ -183,10 +180,20 @@ def _place_of(evidence: Evidence, item: Item, line: int | None) -> tuple[str, Lo
     return f"{evidence.site.shown(Path(location.path))}:{location.line}", location
 
 
-# Findings of the same kind and size are shown in this order.
-_FINDERS: tuple[Callable[[Evidence], Iterator[Finding]], ...] = (
-    _lost,
-    _repeated,
-    _oversized,
-    _never_invoked,
-)
+def _paragraphs(section: Item) -> Iterator[FilePassage]:
+    """A block of code is never split, since half of one cannot be deleted."""
+    assert section.location is not None
+    lines = split_lines(section.text)
+    rows = zip(_are_content(lines), lines, section.location.lines, strict=True)
+    for is_content, group in groupby(rows, key=lambda row: row[0]):
+        if is_content:
+            _, texts, numbers = zip(*group, strict=True)
+            yield FilePassage(text="".join(texts).strip(), lines=numbers)
+
+
+def _are_content(lines: list[str]) -> Iterator[bool]:
+    fence = None
+    for line in lines:
+        is_break = not line.strip() or _HEADING.match(line)
+        yield fence is not None or not is_break
+        fence = fence_after(line.removesuffix("\n"), fence)

@@ -44,26 +44,18 @@ def history_of(folder: Path, client: str, rules: StartupRules, servers: Iterable
     summaries = _recent_summaries(folder, client, rules)
     invoked = frozenset(name for summary in summaries for name in summary.invoked)
     latest = next((one for one in summaries if one.listing or one.tool_lists), None)
+    shown = {}
+    if tools_sent := rules.tools_sent_for_server:
+        for name in servers:
+            lists = (tools_sent(name, one.tool_lists, one.snapshot) for one in summaries)
+            if sent := next(filter(None, lists), None):
+                shown[name] = sent
     return History(
         examined=len(summaries),
         invoked=invoked,
         listing=latest.listing if latest else {},
-        servers=_servers_shown(summaries, rules, servers),
+        servers=shown,
     )
-
-
-def _servers_shown(
-    summaries: list[_TranscriptSummary], rules: StartupRules, servers: Iterable[str]
-) -> dict[str, ToolList]:
-    if rules.tools_sent_for_server is None:
-        return {}
-    shown = {}
-    for name in servers:
-        for summary in summaries:
-            if sent := rules.tools_sent_for_server(name, summary.tool_lists, summary.snapshot):
-                shown[name] = sent
-                break
-    return shown
 
 
 def _recent_summaries(folder: Path, client: str, rules: StartupRules) -> list[_TranscriptSummary]:

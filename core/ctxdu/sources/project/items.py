@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ctxdu.clients.startup.loaded import Listed, Loaded
+from ctxdu.clients.startup.instructions import without_comments
+from ctxdu.clients.startup.rules import Listed, Loaded, Startup
 from ctxdu.clients.startup.site import Site
 from ctxdu.items.document import section_item
 from ctxdu.items.ids import Ids
@@ -12,7 +13,6 @@ from ctxdu.items.skills import Skill, skill_items
 from ctxdu.model import Item, Tokenizer
 from ctxdu.model.review import Location
 from ctxdu.shorten.markdown import Section, sections, split_lines
-from ctxdu.sources.project.line_numbers import without_comments
 from ctxdu.tokens import claude
 
 
@@ -28,7 +28,12 @@ def placed(item: Item, site: Site, path: Path, line: int = 1, notes: Sequence[st
     )
 
 
-def section_items(site: Site, component: str, loaded: Sequence[Loaded]) -> Iterator[Item]:
+def sections_by_component(site: Site, startup: Startup) -> dict[str, tuple[Item, ...]]:
+    loaded = {"instructions": startup.instructions, "working_memory": startup.memory}
+    return {name: tuple(_section_items(site, name, loaded[name])) for name in loaded}
+
+
+def _section_items(site: Site, component: str, loaded: Sequence[Loaded]) -> Iterator[Item]:
     """One item for each section of each file."""
     ids = Ids(component)
     all_sections = [(file, *numbered) for file in loaded for numbered in _numbered_sections(file)]

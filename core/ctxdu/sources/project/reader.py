@@ -1,11 +1,12 @@
 """A project as a `Context`: what an agent loads there before the first prompt."""
 
-from functools import partial
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
+from ctxdu.clients import all_clients
 from ctxdu.clients.models import tokenizer_for_model
-from ctxdu.clients.startup.loaded import Listed, Startup
-from ctxdu.clients.startup.rules import StartupRules
+from ctxdu.clients.startup.rules import Listed, StartupRules
 from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
 from ctxdu.items.layout import Part, assemble_parts, no_marker
@@ -16,7 +17,6 @@ from ctxdu.model import (
     Component,
     Context,
     Count,
-    Item,
     Share,
     Tokenizer,
     level_named,
@@ -28,15 +28,14 @@ from ctxdu.model.review import ListedSkill, Review
 from ctxdu.model.work import Work
 from ctxdu.sources.fields import Fields
 from ctxdu.sources.project import items
-from ctxdu.sources.project.client_choice import clients_used_in, rules_by_client
 from ctxdu.sources.project.findings import Evidence, findings_of
 from ctxdu.sources.project.history import History, history_of
-from ctxdu.sources.project.patching.preview import with_remedies
-from ctxdu.sources.project.patching.project import Project
-from ctxdu.sources.project.servers import SizedServers, size_servers
+from ctxdu.sources.project.remedies import Project, patch_for, ranked, revision_for
+from ctxdu.sources.project.servers import size_servers
 from ctxdu.sources.settings import read_settings
 from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
 
+_REVISIONS_REMEMBERED = 8  # Chosen: enough for undo, and for a change of budget or pin.
 _COMPONENTS = ("instructions", "skill_index", "working_memory", "plan", "tools")
 # A folder with both files of a pair holds tasks, and may have been opened as a project by mistake.
 _TASK_FOLDER_SIGNS = (
@@ -47,14 +46,14 @@ _TASK_FOLDER_SIGNS = (
 
 
 def read(named: Path, options: Options) -> Context:
-    folder = named.resolve()
     settings = read_settings(named)
     project = settings.section("project", ("plan", "client", "root"))
-    root = root_of(folder, project)
+    site = site_of(named.resolve(), project, with_user=options.user, window=options.window)
+    folder = site.folder
 
     reviewable = rules_by_client()
     names = tuple(sorted(reviewable))
-    used_here = clients_used_in(files.down_from(root, folder), reviewable)
+    used_here = clients_used_in(site.chain, reviewable)
     likeliest = (used_here or list(reviewable))[0]
     client = options.client or project.choice("client", names) or likeliest
     if client not in reviewable:
@@ -62,20 +61,19 @@ def read(named: Path, options: Options) -> Context:
         raise InputError(named, cause)
     rules = reviewable[client]
 
-    site = Site(
-        folder=folder,
-        root=root,
-        with_user=options.user,
-        window=options.window,
-        managed_folder=rules.managed_folder() if rules.managed_folder else None,
-    )
+    site.managed_folder = rules.managed_folder() if rules.managed_folder else None
     startup = rules.load(site)
     site.forget_misses_of(loaded.path for loaded in startup.instructions)
     tokenizer = options.tokenizer or _tokenizer(settings, startup.model, rules.usual_model)
     history = history_of(folder, client, rules, startup.servers) if options.user else History()
     plan = _plan(site, project)
     servers = size_servers(site, startup.servers.values(), history, tokenizer)
-    contents = _items_by_component(site, startup, plan, servers)
+    contents = {
+        **items.sections_by_component(site, startup),
+        "skill_index": tuple(items.listing_items(site, startup.listing)),
+        "plan": plan.items,
+        "tools": tuple(servers.items),
+    }
     shares = settings.amounts("budgets", _COMPONENTS)
     components = tuple(
         Component(name, contents[name], Share(shares.get(name))) for name in _COMPONENTS
@@ -85,16 +83,23 @@ def read(named: Path, options: Options) -> Context:
         sections=contents["instructions"] + contents["working_memory"],
         listing=list(zip(contents["skill_index"], startup.listing, strict=True)),
         history=history,
+        all_rules=reviewable.values(),
         tokenizer=tokenizer,
     )
+    reviewed = Project(site=site, startup=startup, rules=rules)
+    findings = ranked(reviewed, findings_of(evidence), tokenizer.count)
     review = Review(
         client=client,
-        rules=startup.rules,
-        has_caps=startup.has_caps,
+        rules=rules.version,
+        has_caps=rules.has_caps,
         assumed=startup.assumed,
-        settings_file=startup.settings_file,
-        hiding_file=startup.hiding_file or startup.settings_file,
-        findings=findings_of(evidence),
+        settings_file=rules.settings_file,
+        hiding_file=startup.hiding_file or rules.settings_file,
+        findings=findings,
+        patch=partial(patch_for, reviewed, findings),
+        revise=lru_cache(_REVISIONS_REMEMBERED)(
+            partial(revision_for, reviewed, contents, findings)
+        ),
         listing=_beside_what_was_sent(startup.listing, history, tokenizer.count),
         transcripts_examined=history.examined,
         other_clients=tuple(other for other in used_here if other != client),
@@ -103,7 +108,8 @@ def read(named: Path, options: Options) -> Context:
     # No client says what it left out, so neither does this text.
     parts = [Part("", component, no_marker) for component in components]
     verbosity = settings.choice("verbosity", VERBOSITY_NAMES)
-    context = Context(
+    fetched = [loss for loss in site.losses if loss.code == "not-counted"]
+    return Context(
         kind="project",
         name=str(named),
         components=components,
@@ -118,41 +124,20 @@ def read(named: Path, options: Options) -> Context:
             *_hints(folder, client, rules, is_empty=not any(contents.values())),
             *servers.warnings,
         ),
-        unsized=(*_fetched_at_start(site), *servers.unsized),
+        unsized=(*(f"{site.shown(one.path)}: {one.message}" for one in fetched), *servers.unsized),
         how_to_size="To size it, repair the settings, copy what is fetched, or probe the server.",
         deferred=frozenset(servers.deferred),
         spoiled=servers.spoiled,
         on_demand=(*items.on_demand_items(site, startup.on_demand, tokenizer), *servers.on_demand),
     )
-    reviewed = Project(site=site, startup=startup, load=rules.load)
-    return with_remedies(context, reviewed)
 
 
-def root_of(folder: Path, project: Fields) -> Path:
+def site_of(folder: Path, project: Fields, *, with_user: bool, window: int | None = None) -> Site:
     named = project.text("root")
-    if not named:
-        return files.up_to_repository(folder)[-1]
-    root = (folder / named).resolve()
+    root = (folder / named).resolve() if named else files.up_to_repository(folder)[-1]
     if not folder.is_relative_to(root):
         raise project.error("root", "must be this folder or one above it")
-    return root
-
-
-def _items_by_component(
-    site: Site, startup: Startup, plan: Plan, servers: SizedServers
-) -> dict[str, tuple[Item, ...]]:
-    return {
-        "instructions": tuple(items.section_items(site, "instructions", startup.instructions)),
-        "skill_index": tuple(items.listing_items(site, startup.listing)),
-        "working_memory": tuple(items.section_items(site, "working_memory", startup.memory)),
-        "plan": plan.items,
-        "tools": tuple(servers.items),
-    }
-
-
-def _fetched_at_start(site: Site) -> list[str]:
-    losses = (loss for loss in site.losses if loss.code == "not-counted")
-    return [f"{site.shown(loss.path)}: {loss.message}" for loss in losses]
+    return Site(folder=folder, root=root, with_user=with_user, window=window)
 
 
 def _hints(folder: Path, client: str, rules: StartupRules, *, is_empty: bool) -> tuple[str, ...]:
@@ -192,3 +177,22 @@ def _beside_what_was_sent(
         ListedSkill(name=name, predicted=predicted.get(name), sent=sent.get(name))
         for name in predicted | sent
     )
+
+
+def rules_by_client() -> dict[str, StartupRules]:
+    """The clients that have start-up rules, in the registry's order."""
+    return {client.name: rules for client in all_clients() if (rules := client.startup_rules())}
+
+
+def clients_used_in(folders: Sequence[Path], reviewable: dict[str, StartupRules]) -> list[str]:
+    """The likeliest first: a client's own settings say more than a file that others read too."""
+    with_own_settings = []
+    with_only_markdown = []
+    for client, rules in reviewable.items():
+        found = [name for name in rules.markers for folder in folders if files.stamp(folder / name)]
+        if any(not name.endswith(".md") for name in found):
+            with_own_settings.append(client)
+        elif found:
+            with_only_markdown.append(client)
+    used = with_own_settings + with_only_markdown
+    return sorted(used, key=lambda client: reviewable[client].is_last_choice)

@@ -4,17 +4,27 @@ A server's own item holds its instructions and the names of its deferred tools.
 """
 
 import json
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ctxdu.clients.startup.servers import Server, ServerTool, name_for_model
+from ctxdu.clients.startup.servers import Server, ServerTool, ToolList, name_for_model
 from ctxdu.clients.startup.site import Site
 from ctxdu.items.ids import Ids
 from ctxdu.model import Item, Renditions, Tokenizer
 from ctxdu.model.amounts import counted
+from ctxdu.model.errors import InputError
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import placed, quick_count
-from ctxdu.sources.project.server_evidence import KnownTools, how_to_size, known_tools
+from ctxdu.sources.project.saved_tools import parse_tool_list, saved_path
+
+
+@dataclass(frozen=True, kw_only=True)
+class _KnownTools:
+    offered: ToolList
+    source: str
+    """Where the list is from, in words for the user."""
+    is_stale: bool = False
 
 
 @dataclass(kw_only=True)
@@ -40,7 +50,7 @@ class SizedServers:
 def size_servers(
     site: Site, servers: Iterable[Server], history: History, tokenizer: Tokenizer
 ) -> SizedServers:
-    found = [(server, known_tools(site, server, history)) for server in servers]
+    found = [(server, _known_tools(site, server, history)) for server in servers]
     deferrable_tokens = sum(
         quick_count(_definition(server, tool), tokenizer)
         for server, known in found
@@ -69,7 +79,7 @@ class _ServerItems:
     def add_unknown(self, server: Server) -> None:
         self._add_server(server, "", [self._note_unsized(server, "not counted")])
 
-    def add(self, server: Server, known: KnownTools) -> None:
+    def add(self, server: Server, known: _KnownTools) -> None:
         offered = known.offered
         visible = [tool for tool in offered.tools if not server.is_hidden(tool.name)]
         deferred = [tool for tool in visible if self._is_deferred(server, tool)]
@@ -121,7 +131,7 @@ class _ServerItems:
             self.sized.deferred.append(label)
         return f"{what}: {remedy}"
 
-    def _note_stale(self, server: Server, known: KnownTools) -> str:
+    def _note_stale(self, server: Server, known: _KnownTools) -> str:
         remedy = how_to_size(self._site, server)
         self.sized.warnings.append(
             f"the command of {server.name} has changed since {known.source} was saved; {remedy}"
@@ -175,3 +185,27 @@ def _tally(loaded: int, deferred: int, hidden: int) -> str:
     amounts = {"loaded": loaded, "deferred": deferred, "turned off": hidden}
     parts = [f"{counted(amount, 'tool')} {state}" for state, amount in amounts.items() if amount]
     return ", ".join(parts) or "no tools"
+
+
+def _known_tools(site: Site, server: Server, history: History) -> _KnownTools | None:
+    """The saved list nearest to the folder, or else a transcript's. No server is started."""
+    for folder in reversed(site.chain):
+        path = saved_path(folder, server.name)
+        if (content := site.read(path)) is None:
+            continue
+        try:
+            offered = parse_tool_list(content, path)
+        except InputError as error:
+            site.unreadable(path, error.cause)
+            break
+        current = server.launch.fingerprint if server.launch else ""
+        is_stale = offered.fingerprint not in ("", current)
+        return _KnownTools(offered=offered, source=site.shown(path), is_stale=is_stale)
+    sent = history.servers.get(server.name)
+    return _KnownTools(offered=sent, source="a recent transcript") if sent else None
+
+
+def how_to_size(site: Site, server: Server) -> str:
+    if server.is_remote or server.launch is None:
+        return f"save its tools/list reply as {site.shown(saved_path(site.root, server.name))}"
+    return f"run `ctxdu probe {shlex.quote(server.name)}`"

@@ -1,7 +1,7 @@
 import pytest
 
 from ctxdu.clients.events import Entry
-from ctxdu.sources.project.client_choice import rules_by_client
+from ctxdu.sources.project.reader import rules_by_client
 
 
 @pytest.mark.parametrize("client", rules_by_client())

@@ -7,7 +7,7 @@ from typing import Any
 
 from ctxdu.io.settings_files import parse_settings
 from ctxdu.model.errors import InputError
-from ctxdu.sources.project.patching.refusal import RefusedError
+from ctxdu.sources.project.diff import RefusedError
 
 _TOKEN = re.compile(
     r'"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?(?:\*/|\Z)|[{}\[\]:,]|[^\s{}\[\]:,"/]+', re.S

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from ctxdu.io.secrets import MASK, masked
 from ctxdu.shorten.markdown import split_lines
-from ctxdu.sources.project.patching.refusal import RefusedError
 
 _CONTEXT = 3  # Lines, as git has by default.
 # A value of no known shape, which only its name gives away.
@@ -19,6 +18,10 @@ _NAMED_SECRET = re.compile(
     r"""(?:key|token|secret|passw(?:or)?d|credentials?|authorization)["']?\s*[:=]\s*["']?[^\s{\[]{4}""",
     re.I,
 )
+
+
+class RefusedError(Exception):
+    """Leaves one remedy out of a patch. Its message says why, in words for the user."""
 
 
 class FileDiff(NamedTuple):

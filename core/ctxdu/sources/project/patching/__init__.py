@@ -1,1 +1,0 @@
-"""Remedies as a patch, and what the client would load once it is applied."""
