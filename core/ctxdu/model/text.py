@@ -2,6 +2,8 @@
 
 import re
 
+from ctxdu.text.sentences import ends_in_colon as ends_in_colon  # MOVED
+
 ELLIPSIS = "…"
 HUGE = 2_000_000  # Characters. Up to here, a text is counted and rated whole in a second or two.
 _STRETCHES, _STRETCH = 32, 2000  # A sample has so many, of so many characters.
@@ -25,11 +27,6 @@ def one_line(text: str, width: int) -> str:
         return line
     space = line.rfind(" ", width * 2 // 3, width)
     return line[: space if space > 0 else width - 1].rstrip(" ,;:") + ELLIPSIS
-
-
-def ends_in_colon(text: str) -> bool:
-    """Such text introduces what follows. Chinese and Japanese write a full-width colon."""
-    return text.rstrip().rstrip("*_").endswith((":", "\uff1a"))
 
 
 def normal_key(key: object) -> str:

@@ -1,34 +1,4 @@
-"""A stub stands for text that was cut. It says what that was, and which names it held."""
+"""MOVED"""
 
-import re
-
-from ctxdu.model import Count
-from ctxdu.shorten.names import names_in, names_within
-
-_NAMED = ". It named: "
-_NAMES = rf"{re.escape(_NAMED)}((?:(?!{re.escape(_NAMED)})[^\n\]])*+)"
-_STUB = re.compile(rf"\[cut: ([^\n]*?)(?:{_NAMES})?\]")
-
-
-def stub(what: str, text: str, room: int, count: Count, known: str = "") -> str:
-    """Lists as many of the text's names as fit in `room`, but always says what was cut.
-
-    Names that `known` holds are left out. A stub of a stub is the same one, with fewer names.
-    """
-    names = names_in(text)
-    if earlier := _STUB.fullmatch(text):
-        what = earlier[1]
-        names = tuple(earlier[2].split(", ")) if earlier[2] else ()
-
-    listed = names_within(names, room - count(f"[cut: {what}{_NAMED}]"), count, known)
-    while listed and count(_spelled(what, listed)) > room:
-        listed.pop()
-    return _spelled(what, listed)
-
-
-def is_stub(text: str) -> bool:
-    return _STUB.fullmatch(text) is not None
-
-
-def _spelled(what: str, names: list[str]) -> str:
-    return f"[cut: {what}{_NAMED}{', '.join(names)}]" if names else f"[cut: {what}]"
+from ctxdu.pruning.stubs import is_stub as is_stub  # MOVED
+from ctxdu.pruning.stubs import stub as stub  # MOVED

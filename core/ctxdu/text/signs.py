@@ -64,6 +64,13 @@ _RULE = re.compile(
 )
 # Any manual is full of these, so they bind the agent only in a short note.
 _OBLIGATION = re.compile(r"\b(?:must|never|do not|don't|not allowed|forbidden|important)\b")
+_REQUIREMENT = re.compile(
+    r"\b(?i:must|shall|should|never|always|required|do not|don't)\b|\b(?:IMPORTANT|CRITICAL)\b"
+    r"|^[ \t]*[-*+] \[[ ~]\]|^[^\w\n]{0,12}(?:FR|NFR|SC|AC|REQ)-\w"
+    r"|\*\*Given\*\*|なければならない|必须",
+    re.M,
+)
+_SETTLED = re.compile(r"\b(?:decided|decision:|agreed|root cause|caused by)", re.I)
 _FINDING_STEMS = (
     "caus", "culprit", "due to", " out", "problem", "issue", "bug ", "reason", "fault", "leak",
     "regression", "diagnos", "trace", " from", "introduced", "wh", "explains", "responsible",
@@ -156,3 +163,8 @@ def states_an_obligation(text: str) -> bool:
 def sets_a_rule(text: str) -> bool:
     """A decision, a constraint, or something that the user said."""
     return _RULE.search(text.lower()) is not None
+
+
+def has_requirement(text: str) -> bool:
+    """Decisions and causes bind the reader as requirements do."""
+    return bool(_REQUIREMENT.search(text) or _SETTLED.search(text))

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from ctxdu.items.code import parsed_code
-from ctxdu.shorten.code_edits import Detail
-from ctxdu.shorten.mentions import mentions_in
+from ctxdu.pruning.code import Detail
+from ctxdu.text.names import code_named_in
 from support import recount, write
 
 BODY = "hidden_detail(1, 2, 3)"
@@ -91,7 +91,7 @@ def test_a_long_constant_keeps_its_name_and_a_named_function_its_body():
         f"{table}def a():\n    return {'1 + ' * 30}1\ndef b():\n    return 2 + 2 + 2\n", "a.py"
     )
     assert (
-        code.within(0, recount, mentions_in("b"))
+        code.within(0, recount, code_named_in("b"))
         == "TABLE = [ … ]\ndef a(): ...\ndef b():\n    return 2 + 2 + 2\n"
     )
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ctxdu.shorten.text import shorten_middle, shorten_text
+from ctxdu.pruning.prose import shorten_middle, shorten_text
 from support import items_of, prose, recount, write
 
 DOCUMENT = """---

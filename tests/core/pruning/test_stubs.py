@@ -1,5 +1,5 @@
-from ctxdu.shorten.names import names_in
-from ctxdu.shorten.stub import stub
+from ctxdu.pruning.stubs import stub
+from ctxdu.text.names import names_in
 from support import recount
 
 SOURCE = """

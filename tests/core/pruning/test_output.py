@@ -3,8 +3,11 @@ import re
 
 import pytest
 
-from ctxdu.shorten.output import shorten_output, standout_lines, without_routine
-from ctxdu.shorten.text import open_fence, shorten_middle, shorten_text
+from ctxdu.pruning.excerpts import excerpt_of
+from ctxdu.pruning.importance import Importance
+from ctxdu.pruning.output import shorten_output, standout_lines, without_routine
+from ctxdu.pruning.prose import shorten_middle, shorten_text
+from ctxdu.text.markdown import open_fence
 from ctxdu.tokens import tokenizer_named
 
 count = tokenizer_named("o200k_base").count
@@ -122,3 +125,8 @@ def test_a_fence_in_a_list_item_or_a_quote_stays_closed(first, rest, shorten):
         kept = shorten(text, room, count)
         assert kept.count("```") in (0, 2)
         assert open_fence(kept) is None
+
+
+def test_only_the_lines_that_matter_enough_are_kept_and_the_rest_are_counted():
+    excerpt = excerpt_of("Starting up\nReading the settings\nerror: no such table\nStopping")
+    assert excerpt.only(Importance.ERROR) == "[… 2 lines]\nerror: no such table\n[… 1 line]"

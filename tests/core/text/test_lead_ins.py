@@ -1,6 +1,6 @@
 import pytest
 
-from ctxdu.shorten.lead_ins import lead_ins
+from ctxdu.text.markdown import lead_ins
 
 
 @pytest.mark.parametrize("line", ["Never do these:", "**Never do these:**", "禁止事項\uff1a"])

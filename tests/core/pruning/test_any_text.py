@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxdu.items.code import parsed_code
-from ctxdu.shorten.data import as_text, shorten_value
-from ctxdu.shorten.document import shorten_markdown
-from ctxdu.shorten.languages import LANGUAGES
+from ctxdu.pruning.code import LANGUAGES
+from ctxdu.pruning.data import as_text, shorten_value
+from ctxdu.pruning.documents import shorten_markdown
 from support import DEMO, recount
 from support.fuzz import junk, soup
 

@@ -12,7 +12,7 @@ from ctxdu.inspection import Inspection, Source
 from ctxdu.model import Choices
 from ctxdu.model.options import Options
 from ctxdu.model.text import HUGE
-from ctxdu.shorten.output import shorten_output
+from ctxdu.pruning.output import shorten_output
 from ctxdu.tokens import tokenizer_named
 
 ROWS = 40_000

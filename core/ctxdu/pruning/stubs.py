@@ -1,0 +1,48 @@
+"""A stub stands for text that was cut. It says what that was, and which names it held."""
+
+import re
+from collections.abc import Iterable
+
+from ctxdu.model import Count
+from ctxdu.text.names import names_in
+
+_NAMED = ". It named: "
+_NAMES = rf"{re.escape(_NAMED)}((?:(?!{re.escape(_NAMED)})[^\n\]])*+)"
+_STUB = re.compile(rf"\[cut: ([^\n]*?)(?:{_NAMES})?\]")
+
+
+def stub(what: str, text: str, room: int, count: Count, known: str = "") -> str:
+    """Lists as many of the text's names as fit in `room`, but always says what was cut.
+
+    Names that `known` holds are left out. A stub of a stub is the same one, with fewer names.
+    """
+    names = names_in(text)
+    if earlier := _STUB.fullmatch(text):
+        what = earlier[1]
+        names = tuple(earlier[2].split(", ")) if earlier[2] else ()
+
+    listed = names_within(names, room - count(f"[cut: {what}{_NAMED}]"), count, known)
+    while listed and count(_spelled(what, listed)) > room:
+        listed.pop()
+    return _spelled(what, listed)
+
+
+def is_stub(text: str) -> bool:
+    return _STUB.fullmatch(text) is not None
+
+
+def _spelled(what: str, names: list[str]) -> str:
+    return f"[cut: {what}{_NAMED}{', '.join(names)}]" if names else f"[cut: {what}]"
+
+
+def names_within(names: Iterable[str], room: int, count: Count, known: str = "") -> list[str]:
+    """The first names that fit in `room` as a list, leaving out any that `known` holds."""
+    taken: list[str] = []
+    for name in names:
+        if name in known or any(name in other for other in taken):
+            continue
+        room -= count(name) + 1
+        if room < 0:
+            break
+        taken.append(name)
+    return taken
