@@ -6,7 +6,7 @@ import pytest
 
 from ctxdu.model.spend import Spend
 from ctxdu.outputs.sessions import price_of
-from ctxdu.spend.prices import rates_for
+from ctxdu.sessions.prices import rates_for
 from support.logs import ClaudeLog, CodexLog, Log, gemini_records, opencode_export
 
 SONNET, OPUS = "claude-sonnet-4-5", "claude-opus-4-6"

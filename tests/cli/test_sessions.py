@@ -14,9 +14,9 @@ from ctxdu.clients.claude_code import skimming
 from ctxdu.inspection.sessions import LiveSessions, read_sessions
 from ctxdu.io.folders import cache_folder
 from ctxdu.model.options import Options
+from ctxdu.sessions.spend import spend_of
 from ctxdu.sources import load
 from ctxdu.sources.transcript.windows import whole_thread
-from ctxdu.spend.prices import spend_of
 from support import CORPUS, write
 from support.logs import ClaudeLog, CodexLog, gemini_records
 
@@ -180,7 +180,7 @@ def test_neither_a_title_nor_the_index_holds_a_secret_or_the_conversation(ctxdu,
 def test_harm_to_the_index_changes_no_result(ctxdu, project, home, harm):
     chat().save(project / "a.jsonl")
     before = ctxdu("sessions", "--json", "--ranking").json
-    entries = list(cache_folder().glob("*/*.index"))
+    entries = [*cache_folder().glob("sessions/*"), *cache_folder().glob("ranking/*")]
     assert len(entries) == 2
     for entry in entries:
         harm(entry)
@@ -313,8 +313,8 @@ def test_the_second_process_indexes_what_the_first_would(ctxdu, project, monkeyp
         chat(ids=f"s{number}").save(project / f"{number}.jsonl")
     expected = ctxdu("sessions", "--json").json
     shutil.rmtree(cache_folder() / "sessions")
-    subprocess.run([sys.executable, "-m", "ctxdu.sessions.read_ahead", "", ""], check=True)
-    monkeypatch.setattr("ctxdu.sessions.reading._scanned", lambda *_: pytest.fail("read again"))
+    subprocess.run([sys.executable, "-m", "ctxdu.sessions.catalog", "", ""], check=True)
+    monkeypatch.setattr("ctxdu.sessions.index._scanned", lambda *_: pytest.fail("read again"))
     assert ctxdu("sessions", "--json").json == expected
 
 

@@ -1,11 +1,16 @@
-"""Whether to carry on, compact or hand off. `judge` is the whole rule."""
+"""Whether to carry on, compact or hand off: the figures, the rule (`judge`) and the words."""
 
 import math
+from typing import Literal, NamedTuple
 
-from ctxdu.compaction.forecast import TYPICAL_SUMMARY
-from ctxdu.model.amounts import thousands
-from ctxdu.model.verdict import Advice, Situation, Verdict
-from ctxdu.spend.cache import write_rate
+from ctxdu.compaction.forecast import TYPICAL_SUMMARY, size_after_compaction, size_after_handoff
+from ctxdu.model import Context
+from ctxdu.model.amounts import counted, thousands
+from ctxdu.model.facts import Timeline, Transcript
+from ctxdu.model.spend import ONE_HOUR, CacheState, dollars
+from ctxdu.model.work import Phase
+
+Advice = Literal["continue", "compact", "handoff"]
 
 # All chosen, not fitted.
 _URGENT_SHARE = 0.9  # Of the size at which the client compacts. One large result can cross it.
@@ -19,6 +24,85 @@ _LEAST_SAVING = 0.3  # Of the context. Less does not repay the lost detail and t
 _SETTLING_CALLS = 5  # After a compaction, the agent is still reading back what it needs.
 _MANY_COMPACTIONS = 2  # The next would be a summary of a summary of a summary.
 
+_ACTIONS: dict[Advice, str] = {
+    "continue": "Carry on",
+    "compact": "Compact now",
+    "handoff": "Hand off",
+}
+_MOST_CALLS_SHOWN = 500  # The recent pace says nothing of a future that distant.
+
+
+class Situation(NamedTuple):
+    """Plain figures, so that a list of transcripts can be judged without opening each in full."""
+
+    used: int
+    compacts_at: int
+    """The size at which the client compacts by itself."""
+    size_after_compaction: int
+    size_after_handoff: int
+    growth_per_call: int | None = None
+    """At the recent pace. None if too few calls show it."""
+    compactions: int = 0
+    calls_since_compaction: int | None = None
+    """None if there was no compaction, or it is not known when."""
+    phase: Phase = "working"
+    cache: CacheState | None = None
+
+
+class Verdict(NamedTuple):
+    action: Advice
+    reason: str
+    """One short sentence."""
+    size_after_compaction: int
+    size_after_handoff: int
+    """Both sizes are estimates."""
+    calls_left: int | None
+    """Until automatic compaction, at the recent pace."""
+    is_urgent: bool = False
+    """Automatic compaction is near."""
+    cache: CacheState | None = None
+    payback_calls: int | None = None
+    """After how many calls a compaction has paid for itself. None if never, or not known."""
+
+
+class Reading(NamedTuple):
+    """A verdict, with the few figures that a status line shows beside it."""
+
+    used: int
+    is_estimate: bool
+    window: int
+    until_compaction: int
+    largest_label: str | None
+    largest_size: int
+    verdict: Verdict | None = None
+
+
+def verdict_on(context: Context, used: int | None = None) -> Verdict | None:
+    """None unless it is a transcript. `used` is a newer size than the log has, if one is known."""
+    transcript = context.facts.transcript
+    usage = context.facts.usage
+    if transcript is None or usage is None:
+        return None
+    situation = Situation(
+        used=used or usage.used,
+        compacts_at=context.budget or transcript.window,
+        size_after_compaction=size_after_compaction(context),
+        size_after_handoff=size_after_handoff(context),
+        growth_per_call=transcript.growth_per_call,
+        compactions=_compactions_so_far(transcript, context.facts.timeline),
+        calls_since_compaction=transcript.calls_since_compaction,
+        phase=transcript.phase,
+        cache=context.facts.bill.cache if context.facts.bill else None,
+    )
+    return judge(situation)
+
+
+def _compactions_so_far(transcript: Transcript, timeline: Timeline | None) -> int:
+    """At an earlier call, those that came later do not count."""
+    if timeline is None or timeline.at is None:
+        return transcript.compactions
+    return sum(moment.is_fresh_start for moment in timeline.moments[: timeline.at])
+
 
 def judge(situation: Situation) -> Verdict:
     action, reason = _advice(situation)
@@ -27,7 +111,7 @@ def judge(situation: Situation) -> Verdict:
         reason=reason,
         size_after_compaction=situation.size_after_compaction,
         size_after_handoff=situation.size_after_handoff,
-        calls_left=_calls_left(situation),
+        calls_left=_calls_until_full(situation),
         is_urgent=_is_urgent(situation),
         cache=situation.cache,
         payback_calls=_payback_calls(situation),
@@ -88,7 +172,7 @@ def _share(situation: Situation) -> float:
     return situation.used / max(1, situation.compacts_at)
 
 
-def _calls_left(situation: Situation) -> int | None:
+def _calls_until_full(situation: Situation) -> int | None:
     room = situation.compacts_at - situation.used
     if room <= 0:
         return 0
@@ -98,7 +182,7 @@ def _calls_left(situation: Situation) -> int | None:
 
 
 def _fills_within(calls: int, situation: Situation) -> bool:
-    calls_left = _calls_left(situation)
+    calls_left = _calls_until_full(situation)
     return calls_left is not None and calls_left <= calls
 
 
@@ -113,7 +197,7 @@ def _payback_calls(situation: Situation) -> int | None:
     if saving_per_call <= 0:
         return None
     summarising = situation.used * rates.cache_read + TYPICAL_SUMMARY * rates.output
-    refilling = size_after * (write_rate(rates, cache.lifetime) - rates.cache_read)
+    refilling = size_after * (rates.writing(cache.lifetime) - rates.cache_read)
     return math.ceil((summarising + refilling) / saving_per_call)
 
 
@@ -138,3 +222,72 @@ def _is_at_a_pause(situation: Situation) -> bool:
 
 def _cannot_wait(situation: Situation) -> bool:
     return _share(situation) >= _FULL_SHARE or situation.used >= _VERY_COSTLY_SIZE
+
+
+def action_words(verdict: Verdict) -> str:
+    return _ACTIONS[verdict.action]
+
+
+def headline(verdict: Verdict) -> str:
+    """What to do, and why."""
+    return f"{action_words(verdict)}. {verdict.reason}"
+
+
+def outlook(verdict: Verdict) -> str:
+    """What each choice leads to."""
+    parts = (
+        calls_left(verdict),
+        f"~{thousands(verdict.size_after_compaction)} tokens after compacting",
+        f"~{thousands(verdict.size_after_handoff)} after a handoff",
+    )
+    return " · ".join(filter(None, parts))
+
+
+def calls_left(verdict: Verdict) -> str:
+    """Empty if the pace is not known."""
+    calls = verdict.calls_left
+    if calls is None:
+        return ""
+    if calls == 0:
+        return "no calls left"
+    if calls > _MOST_CALLS_SHOWN:
+        return f"{_MOST_CALLS_SHOWN}+ calls left"
+    return f"~{counted(calls, 'call')} left"
+
+
+def payback(verdict: Verdict) -> str:
+    """Empty if it is not known, or too far off."""
+    calls = verdict.payback_calls
+    if calls is None or calls > _MOST_CALLS_SHOWN:
+        return ""
+    return f"compacting repays in ~{counted(calls, 'call')}"
+
+
+def costs(verdict: Verdict, now: float) -> str:
+    """What carrying on costs, and when compacting would be cheaper. Empty without a price."""
+    next_message = _next_call(verdict.cache, now) if verdict.cache else ""
+    return " · ".join(filter(None, (next_message, payback(verdict))))
+
+
+def verdict_lines(verdict: Verdict | None, now: float) -> list[str]:
+    """Each fits in 78 columns."""
+    if verdict is None:
+        return []
+    return list(filter(None, (headline(verdict), outlook(verdict), costs(verdict, now))))
+
+
+def _next_call(cache: CacheState, now: float) -> str:
+    """It leads with the price that applies at `now`."""
+    if cache.warm_cost is None:
+        return ""
+    warm = dollars(cache.warm_cost, "~")
+    expired = dollars(cache.expired_cost, "~")
+    if cache.is_warm(now) is False:
+        return f"cache cold: next call {expired}, then {warm}"
+    if cache.lifetime is None:
+        when = "uncached"
+    elif cache.lifetime < ONE_HOUR:
+        when = f"after {cache.lifetime // 60} min idle"
+    else:
+        when = f"after {cache.lifetime // ONE_HOUR} h idle"
+    return f"next call {warm}, {expired} {when}"

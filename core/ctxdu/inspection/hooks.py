@@ -2,21 +2,24 @@
 
 import contextlib
 from pathlib import Path
+from typing import Any
 
 from ctxdu.clients.claude_code import hooks
-from ctxdu.clients.claude_code.hooks import settings_path, settings_snippet
-from ctxdu.compaction.situation import verdict_on
+from ctxdu.compaction.verdict import Reading, verdict_on
 from ctxdu.inspection import Inspection
+from ctxdu.io import platforms
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import Store
 from ctxdu.model import Context, Item
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.options import Options
-from ctxdu.model.reading import Reading
+from ctxdu.sessions.spend import with_bill
 from ctxdu.sources import Source
-from ctxdu.spend.bill import with_bill
 
-__all__ = ["lost_work", "settings_path", "settings_snippet", "take_reading"]
+
+def settings_to_merge(program: list[str]) -> tuple[Path, dict[str, Any]]:
+    """The file, and what in it would run `program` as the status line and the hook."""
+    return hooks.settings_path(), hooks.settings_snippet(platforms.hook_command(*program))
 
 
 def take_reading(given: object) -> Reading | None:

@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from queue import Empty, SimpleQueue
 
-from ctxdu.model.sessions import Ranking, SessionRow, Sessions
 from ctxdu.sessions.catalog import Catalog
-from ctxdu.sessions.read_ahead import read_all
+from ctxdu.sessions.rows import Ranking, SessionRow, Sessions
 
 # All chosen, so that changes show at once and an idle table costs under 1% of a core.
 _POLL_SECONDS = 0.5
@@ -25,7 +24,7 @@ def read_sessions(
     """`since` is in seconds, or None for all. `words` keeps only the rows that match them."""
     catalog = Catalog(since, client)
     catalog.discover()
-    read_all(catalog, since, client)
+    catalog.read_all()
     catalog.forget_deleted()
     sessions = catalog.sessions(words)
     if not with_ranking:

@@ -1,15 +1,18 @@
 """Tokens that were paid for, and their list price in US dollars."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
+# The two cache lifetimes that Anthropic documents. Each read renews them. Others promise none.
+FIVE_MINUTES = 5 * 60
+ONE_HOUR = 60 * 60
 _COST_DECIMALS = 6
 
 BreakCause = Literal[
     "expired", "compaction", "model_changed", "tools_changed", "system_changed",
     "messages_changed", "unknown",
 ]  # fmt: skip
-SubjectKind = Literal["file", "command", "tool", "server", "skill"]
 
 
 class PaidCall(Protocol):
@@ -46,9 +49,13 @@ class Rates(NamedTuple):
     cache_write_hour: float
     output: float
 
+    def writing(self, lifetime: int | None) -> float:
+        """To a cache that lasts so many seconds."""
+        return self.cache_write_hour if lifetime == ONE_HOUR else self.cache_write
+
 
 class Spend(NamedTuple):
-    """Of any number of calls. Spends add with `+`, and `Spend()` is that of no calls."""
+    """Of any number of calls. `Spend()` is that of no calls."""
 
     calls: int = 0
     input: int = 0
@@ -63,19 +70,6 @@ class Spend(NamedTuple):
     """Those whose log does not say exactly what was billed."""
     fast_calls: int = 0
     """Those that ran in a dearer mode, whose surcharge `cost` leaves out."""
-
-    def __add__(self, other: "Spend") -> "Spend":  # type: ignore[override]
-        return Spend(
-            calls=self.calls + other.calls,
-            input=self.input + other.input,
-            cache_read=self.cache_read + other.cache_read,
-            cache_write=self.cache_write + other.cache_write,
-            output=self.output + other.output,
-            cost=add_costs(self.cost, other.cost),
-            unpriced_calls=self.unpriced_calls + other.unpriced_calls,
-            estimated_calls=self.estimated_calls + other.estimated_calls,
-            fast_calls=self.fast_calls + other.fast_calls,
-        )
 
     @property
     def completeness(self) -> tuple[float, ...]:
@@ -144,31 +138,28 @@ class Bill(NamedTuple):
     cache: CacheState | None
 
 
-class Subject(NamedTuple):
-    kind: SubjectKind
-    name: str
-    folder: str = ""
-    """For a file, the working folder that its name starts from."""
-
-
-class Burden(NamedTuple):
-    """What carrying one subject from call to call came to. Its figures are estimates."""
-
-    subject: Subject
-    carried: int
-    """Its tokens times the calls that sent them."""
-    cost: float | None
-    is_partly_unpriced: bool
-    lever: str
-    """What would make it less."""
-
-
-def add_costs(first: float | None, second: float | None) -> float | None:
-    """The sum of those that are known, or None if neither is."""
-    if first is None:
-        return second
-    return first + (second or 0)
-
-
 def rounded_cost(cost: float | None) -> float | None:
     return None if cost is None else round(cost, _COST_DECIMALS)
+
+
+def total_of(spends: Sequence[Spend]) -> Spend:
+    """It gives the same cost to the last digit in any order."""
+    costs = [spend.cost for spend in spends if spend.cost is not None]
+    return Spend(
+        calls=sum(spend.calls for spend in spends),
+        input=sum(spend.input for spend in spends),
+        cache_read=sum(spend.cache_read for spend in spends),
+        cache_write=sum(spend.cache_write for spend in spends),
+        output=sum(spend.output for spend in spends),
+        cost=math.fsum(costs) if costs else None,
+        unpriced_calls=sum(spend.unpriced_calls for spend in spends),
+        estimated_calls=sum(spend.estimated_calls for spend in spends),
+        fast_calls=sum(spend.fast_calls for spend in spends),
+    )
+
+
+def dollars(cost: float | None, mark: str = "") -> str:
+    """`mark` goes before an estimate."""
+    if cost is None:
+        return "no price"
+    return "<$0.01" if 0 < cost < 0.005 else f"{mark}${cost:,.2f}"

@@ -1,11 +1,13 @@
-"""Remedies as something to paste: a settings snippet, and a list of edits."""
+"""Remedies as something to paste, and what is said beside a patch."""
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
-from ctxdu.model.review import Finding
+from ctxdu.model.review import Finding, Patch
+from ctxdu.outputs.wording import figure
 from ctxdu.shorten.text import fenced
 
 
@@ -63,3 +65,18 @@ def _toml(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
             yield from _toml(value, f"{prefix}{key}.")
         for entry in value if isinstance(value, list) else ():
             yield from (f"[[{prefix}{key}]]", *_toml(entry))
+
+
+def patch_summary(patch: Patch, after: Fit) -> str:
+    if not patch.text:
+        return "No remedy here can be a patch."
+    remedies = counted(len(patch.applied), "remedy", "remedies")
+    before = figure(after.used, after.is_estimate)
+    return f"{remedies}: {before} → {figure(after.fitted, after.is_estimate)} tokens"
+
+
+def patch_notes(patch: Patch) -> Iterator[str]:
+    for id, cause in patch.refused.items():
+        yield f"not in the patch: {id}: {cause}"
+    for name in patch.narrowed:
+        yield f"{name} is shown with less context, to keep a secret out"

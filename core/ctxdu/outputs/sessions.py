@@ -1,17 +1,12 @@
-"""The table of sessions as JSON and as plain rows."""
+"""The table of sessions and the ranking, as cells of text."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
-import msgspec
-
+from ctxdu.compaction.verdict import action_words
 from ctxdu.model.amounts import counted
-from ctxdu.model.sessions import Expense, Ranking, SessionRow, Sessions
-from ctxdu.model.spend import Spend, rounded_cost
-from ctxdu.model.text import well_formed
-from ctxdu.outputs.spend import dollars, doubts, marked, utc_time
-from ctxdu.outputs.verdict import action_words
+from ctxdu.model.spend import Spend, dollars, total_of
+from ctxdu.outputs.wording import doubts, marked
+from ctxdu.sessions.rows import Expense, Ranking, SessionRow, Sessions
 
 _WIDEST_PRICE = 7  # What the screen's column holds. The cents go before a mark does.
 SESSION_COLUMNS = (
@@ -37,54 +32,6 @@ KIND_NAMES = {
 }
 _UNITS = (("d", 86_400), ("h", 3600), ("m", 60))
 UNKNOWN = "–"
-
-
-def sessions_json(sessions: Sessions, ranking: Ranking | None = None) -> str:
-    """Indented by msgspec: the standard library's indenting would be a tenth of a warm run."""
-    compact = json.dumps(_sessions_data(sessions, ranking), ensure_ascii=False)
-    return msgspec.json.format(well_formed(compact), indent=2) + "\n"
-
-
-def _sessions_data(sessions: Sessions, ranking: Ranking | None) -> dict[str, Any]:
-    data = {
-        "schema": 1,
-        "kind": "sessions",
-        "sessions": [_row_data(row) for row in sessions.rows],
-        "spend": sessions.spend.as_json(),
-    }
-    if ranking is not None:
-        data["ranking"] = [
-            expense._asdict() | {"cost": rounded_cost(expense.cost)} for expense in ranking.expenses
-        ]
-    return data
-
-
-def _row_data(row: SessionRow) -> dict[str, Any]:
-    verdict = None if row.is_finished_subagent else row.verdict
-    return {
-        "path": row.link.path,
-        "session": row.link.session,
-        "client": row.client,
-        "cwd": row.cwd,
-        "title": row.title,
-        "model": row.model,
-        "last_active": _iso_time(row.last_active),
-        "working": row.is_working,
-        "reported": row.reported,
-        "window": row.window,
-        "compacts_at": row.compacts_at,
-        "until_compaction": row.until_compaction,
-        "verdict": {"action": verdict.action, "reason": verdict.reason} if verdict else None,
-        "cache_warm_until": _iso_time(row.warm_until),
-        "spend": row.spend.as_json() if row.spend else None,
-        "error": row.error,
-        "subagents": [_row_data(subagent) for subagent in row.subagents],
-    }
-
-
-def _iso_time(moment: float | None) -> str | None:
-    when = utc_time(moment)
-    return when.strftime("%Y-%m-%dT%H:%M:%SZ") if when else None
 
 
 def session_cells(
@@ -162,7 +109,7 @@ def price_of(spend: Spend) -> str:
 
 def spend_of(rows: Iterable[SessionRow]) -> Spend:
     """With their subagents."""
-    return sum((member.spend or Spend() for row in rows for member in row.family()), Spend())
+    return total_of([member.spend for row in rows for member in row.family() if member.spend])
 
 
 def estimated_price(expense: Expense) -> str:

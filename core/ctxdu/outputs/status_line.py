@@ -1,11 +1,13 @@
 """The status line's text."""
 
+from ctxdu.compaction.verdict import Reading, Verdict, action_words, payback
 from ctxdu.model.amounts import thousands
-from ctxdu.model.reading import Reading
+from ctxdu.model.spend import (
+    CacheState,
+    dollars,
+)
 from ctxdu.model.text import one_line
-from ctxdu.model.verdict import Verdict
-from ctxdu.outputs.spend import cache_words
-from ctxdu.outputs.verdict import action_words, payback
+from ctxdu.outputs.wording import utc_time
 
 _LABEL_WIDTH = 48
 _QUICK_PAYBACK = 10  # Chosen: within one ordinary turn, so worth the room even with no hurry.
@@ -29,7 +31,20 @@ def status_line(reading: Reading | None, now: float) -> str:
 
 
 def _advice(verdict: Verdict, now: float) -> list[str]:
-    cache = cache_words(verdict.cache, now) if verdict.cache else ""
+    cache = _cache_words(verdict.cache, now) if verdict.cache else ""
     is_quick = (verdict.payback_calls or 0) <= _QUICK_PAYBACK
     repaid = payback(verdict) if is_quick or verdict.action == "compact" else ""
     return [cache, repaid, action_words(verdict).lower()]
+
+
+def _cache_words(cache: CacheState, now: float) -> str:
+    """A time of day, not a countdown: a status line is not redrawn while its user is away."""
+    price = "" if cache.expired_cost is None else dollars(cache.expired_cost, "~")
+    if cache.expires_at is None:
+        return f"next call {price} if uncached" if price else ""
+    if not cache.is_warm(now):
+        return f"cache expired, next call {price}" if price else "cache expired"
+    until = utc_time(cache.expires_at)
+    if until is None:
+        return ""
+    return f"cached until {until.astimezone():%H:%M}" + (f", then {price}" if price else "")

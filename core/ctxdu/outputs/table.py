@@ -7,8 +7,10 @@ from ctxdu.model import Item
 from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import ListedSkill
+from ctxdu.model.spend import Bill, dollars
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
+from ctxdu.outputs.wording import CAUSES, cost_note, cost_words, figure
 
 _MOST_FINDINGS = 20
 
@@ -40,10 +42,10 @@ def tables(result: Fit, top: int | None, *, by_carried: bool = False) -> list[Ta
     allocation = Table("Component", columns, list(_allocation(result, top, by_carried)))
     found = [
         _without_idle_columns(result, allocation),
-        Table(f"Findings ({len(findings)})", ["Tokens"], first_rows(findings, most_findings)),
-        Table("On demand, outside the total", ["Tokens"], first_rows(on_demand, top)),
-        Table("Cut before sending", ["Saved"], first_rows(cut_earlier, top)),
-        Table("Cache breaks", ["Written again"], first_rows(_cache_break_rows(result), top)),
+        Table(f"Findings ({len(findings)})", ["Tokens"], _first_rows(findings, most_findings)),
+        Table("On demand, outside the total", ["Tokens"], _first_rows(on_demand, top)),
+        Table("Cut before sending", ["Saved"], _first_rows(cut_earlier, top)),
+        Table("Cache breaks", ["Written again"], _first_rows(_cache_break_rows(result), top)),
         Table("Skill listing", ["Predicted", "Sent"], listing_rows(result, top)),
     ]
     return [table for table in found if table.rows]
@@ -98,7 +100,7 @@ def _without_idle_columns(result: Fit, table: Table) -> Table:
         kept = [
             index
             for index in range(len(table.columns))
-            if any(row.figures[index] not in ("", wording.figure(None)) for row in table.rows)
+            if any(row.figures[index] not in ("", figure(None)) for row in table.rows)
         ]
     return Table(
         title=table.title,
@@ -111,7 +113,7 @@ def _finding_rows(result: Fit) -> list[TableRow]:
     return [
         TableRow(
             name=finding.id,
-            figures=[wording.figure(finding.tokens, result.is_estimate)],
+            figures=[figure(finding.tokens, result.is_estimate)],
             note=f"{finding.kind}: {finding.message}. {finding.remedy}",
             is_item=True,
         )
@@ -123,7 +125,7 @@ def _cache_break_rows(result: Fit) -> list[TableRow]:
     return [
         TableRow(
             name=f"call {number}",
-            figures=[wording.figure(call.cache_break.tokens, result.is_estimate)],
+            figures=[figure(call.cache_break.tokens, result.is_estimate)],
             note=f"from {call.cache_break.place}",
             is_item=True,
         )
@@ -135,9 +137,7 @@ def _cache_break_rows(result: Fit) -> list[TableRow]:
 def _outside_rows(result: Fit, items: Sequence[Item]) -> list[TableRow]:
     largest_first = sorted(items, key=lambda item: -(item.size or 0))
     return [
-        TableRow(
-            item.label, [wording.figure(item.size, result.is_estimate)], item.note, is_item=True
-        )
+        TableRow(item.label, [figure(item.size, result.is_estimate)], item.note, is_item=True)
         for item in largest_first
     ]
 
@@ -149,7 +149,7 @@ def listing_rows(result: Fit, top: int | None) -> list[TableRow]:
         return []
 
     def figures(*sizes: int | None) -> list[str]:
-        return [wording.figure(size, result.is_estimate) for size in sizes]
+        return [figure(size, result.is_estimate) for size in sizes]
 
     skills = sorted(review.listing, key=lambda one: -abs((one.predicted or 0) - (one.sent or 0)))
     rows = [
@@ -159,7 +159,7 @@ def listing_rows(result: Fit, top: int | None) -> list[TableRow]:
     predicted = sum(skill.predicted or 0 for skill in skills)
     sent = sum(skill.sent or 0 for skill in skills)
     total = TableRow("all skills", figures(predicted, sent), "in the latest transcript")
-    return [total, *first_rows(rows, top)]
+    return [total, *_first_rows(rows, top)]
 
 
 def _note_on(skill: ListedSkill) -> str:
@@ -168,7 +168,7 @@ def _note_on(skill: ListedSkill) -> str:
     return "built in, or since removed" if skill.predicted is None else ""
 
 
-def first_rows(rows: list[TableRow], top: int | None) -> list[TableRow]:
+def _first_rows(rows: list[TableRow], top: int | None) -> list[TableRow]:
     if top is None or len(rows) <= top:
         return rows
     if top == 0:
@@ -176,3 +176,44 @@ def first_rows(rows: list[TableRow], top: int | None) -> list[TableRow]:
     blanks = [""] * len(rows[0].figures)
     more = TableRow(f"… {len(rows) - top:,} more", blanks, "--all lists them", is_item=True)
     return [*rows[:top], more]
+
+
+def spend_tables(result: Fit, top: int | None) -> list[Table]:
+    bill = result.context.facts.bill
+    if bill is None:
+        return []
+    found = [
+        Table("Spend", ["Whole log"], _spend_rows(bill)),
+        Table("Cache breaks", ["Paid again", "Extra cost"], _first_rows(_break_rows(bill), top)),
+    ]
+    return [table for table in found if table.rows]
+
+
+def _spend_rows(bill: Bill) -> list[TableRow]:
+    spend = bill.spend
+    if spend is None:
+        return [TableRow("not read", [figure(None)], "--spend reads all of a long log", True)]
+    if not spend.calls:
+        return []
+    tokens = {
+        "uncached input": figure(spend.input),
+        "cache reads": figure(spend.cache_read),
+        "cache writes": figure(spend.cache_write),
+        "output": ("~" if spend.estimated_calls else "") + figure(spend.output),
+    }
+    rows = [TableRow(name, [count], "", is_item=True) for name, count in tokens.items()]
+    total = f"cost of {counted(spend.calls, 'call')}"
+    return [*rows, TableRow(total, [cost_words(spend)], cost_note(spend))]
+
+
+def _break_rows(bill: Bill) -> list[TableRow]:
+    costliest_first = sorted(bill.breaks, key=lambda found: (-(found.cost or 0), -found.tokens))
+    return [
+        TableRow(
+            name=f"call {found.call}",
+            figures=[figure(found.tokens), dollars(found.cost)],
+            note=CAUSES[found.cause],
+            is_item=True,
+        )
+        for found in costliest_first
+    ]

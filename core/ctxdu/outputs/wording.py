@@ -1,14 +1,29 @@
 """The words and figures that the screen, the table and Markdown share."""
 
+from collections import Counter
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
+from ctxdu.io.secrets import MASK
 from ctxdu.model import Item
 from ctxdu.model.amounts import counted
+from ctxdu.model.facts import Facts
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
-from ctxdu.outputs.calls import call_summary
+from ctxdu.model.spend import Bill, BreakCause, PricedBreak, Spend, dollars
+from ctxdu.model.text import title_of
 
 ESTIMATE_MARK = "~"
 CARRIED = "Carried"
+LIST_PRICE = "list price, not a subscription's bill"
+CAUSES: dict[BreakCause, str] = {
+    "expired": "the cache had expired",
+    "compaction": "after a compaction",
+    "model_changed": "the model changed",
+    "tools_changed": "the tools changed",
+    "system_changed": "the system prompt changed",
+    "messages_changed": "earlier messages changed",
+    "unknown": "cause unknown",
+}
 
 
 def figure(tokens: int | None, is_estimate: bool = False) -> str:
@@ -168,10 +183,114 @@ def window_summary(result: Fit) -> str:
     """The line above a timeline: a trace's call, or a transcript's room until it compacts."""
     if result.context.facts.trace:
         mark = ESTIMATE_MARK if result.is_estimate else ""
-        return call_summary(result.context.facts, mark)
+        return _call_summary(result.context.facts, mark)
     if (transcript := result.context.facts.transcript) is None:
         return ""
     room = figure(max(0, (result.context.budget or 0) - result.used), result.is_estimate)
     return (
         f"{room} until auto-compaction · window {transcript.window:,}, {transcript.window_source}"
     )
+
+
+def shown_call(facts: Facts) -> int:
+    """The number of the call that the context is, from 1."""
+    return (facts.timeline and facts.timeline.at) or len(facts.trace)
+
+
+def _call_summary(facts: Facts, mark: str) -> str:
+    """`mark` goes before each figure."""
+    number = shown_call(facts)
+    call = facts.trace[number - 1]
+    parts = [f"call {number}: sent {mark}{call.tokens:,} of {mark}{call.given_tokens:,}"]
+    if call.cuts:
+        parts.append(counted(len(call.cuts), "cut"))
+    if call.cache_break:
+        parts.append(f"{mark}{call.cache_break.tokens:,} written again")
+    breaks = sum(one.cache_break is not None for one in facts.trace)
+    parts.append(f"{counted(breaks, 'cache break')} in all")
+    return " · ".join(parts)
+
+
+def size_of(bundle: Fit) -> str:
+    size = f"{figure(bundle.fitted, bundle.is_estimate)} tokens"
+    masking = masking_in(bundle.text)
+    return f"{size}, {masking}" if masking else size
+
+
+def masking_in(text: str) -> str:
+    return f"{counted(text.count(MASK), 'secret')} masked" if MASK in text else ""
+
+
+def task_summary(bundle: Fit, output: str) -> list[str]:
+    """What a task's bundle is, and what went into it and did not."""
+    if (assignment := bundle.context.facts.assignment) is None:
+        return []
+    included = (f"{title_of(c.name)} {c.fitted:,}" for c in bundle.components if c.fitted)
+    savings: Counter[str] = Counter()
+    for row in bundle.cuts:
+        savings[f"{title_of(row.item.id.partition('/')[0])} ({row.reason})"] += row.saving
+    pruned = ", ".join(f"{what} {saving:,}" for what, saving in savings.items())
+    return [
+        f"Task: {assignment.task or 'none'}",
+        f"Output: {output}",
+        f"Tokens: {figure(bundle.fitted, bundle.is_estimate)} of {figure(bundle.budget)}",
+        f"Role: {assignment.role}",
+        f"Included: {', '.join(included)}",
+        f"Pruned: {pruned or 'nothing'}",
+    ]
+
+
+def cost_words(spend: Spend) -> str:
+    return marked(dollars(spend.cost), spend)
+
+
+def marked(price: str, spend: Spend) -> str:
+    """With a tilde where it is an estimate, and a plus where it leaves something out."""
+    if spend.cost is None:
+        return price
+    before = "~" if spend.estimated_calls and not price.startswith("<") else ""
+    return before + price + ("+" if spend.unpriced_calls or spend.fast_calls else "")
+
+
+def cost_note(spend: Spend) -> str:
+    if spend.cost is None:
+        return "ctxdu knows no list price for this model"
+    unpriced = [f"no price for {counted(spend.unpriced_calls, 'call')}"]
+    return "; ".join([LIST_PRICE, *(unpriced if spend.unpriced_calls else []), *doubts(spend)])
+
+
+def doubts(spend: Spend) -> list[str]:
+    """Why the calls that have a price may have cost something else."""
+    phrases = []
+    if spend.estimated_calls:
+        phrases.append(f"usage estimated for {counted(spend.estimated_calls, 'call')}")
+    if spend.fast_calls:
+        phrases.append(f"fast mode's surcharge left out for {counted(spend.fast_calls, 'call')}")
+    return phrases
+
+
+def break_words(found: PricedBreak) -> str:
+    price = "" if found.cost is None else f"{dollars(found.cost)} extra, "
+    return f"cache break: {price}{CAUSES[found.cause]}"
+
+
+def bill_summary(bill: Bill) -> list[str]:
+    """Phrases for the line above a timeline, the most important first."""
+    phrases = []
+    if bill.spend and bill.spend.cost is not None:
+        phrases.append(f"{cost_words(bill.spend)} at list price")
+    if bill.breaks:
+        costs = [found.cost for found in bill.breaks if found.cost is not None]
+        price = f", {dollars(sum(costs))}" if costs else ""
+        phrases.append(counted(len(bill.breaks), "cache break") + price)
+    return phrases
+
+
+def utc_time(seconds: float | None) -> datetime | None:
+    """None also for a damaged time, beyond the calendar."""
+    if seconds is None:
+        return None
+    try:
+        return datetime.fromtimestamp(seconds, UTC)
+    except (OverflowError, ValueError, OSError):
+        return None

@@ -1,1 +1,1 @@
-"""Every client's transcripts as one table, kept quick by an index in the cache folder."""
+"""Every client's transcripts as one table, and what their calls cost at list price."""

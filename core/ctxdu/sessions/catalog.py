@@ -1,7 +1,11 @@
-"""The transcripts of a period, and what has been read of each."""
+"""The transcripts of a period: finding them, reading them, and the table that they make."""
 
+import os
+import signal
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,12 +17,15 @@ from ctxdu.io import files
 from ctxdu.io.reusing import Answers, reusing
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
-from ctxdu.model.sessions import Ranking, SessionRow, Sessions, matches
-from ctxdu.sessions.charges import counted_once
-from ctxdu.sessions.nesting import RowKey, nested
+from ctxdu.sessions.digest import failed_row
+from ctxdu.sessions.index import Digested, Index, key_of, rows_of, version_of
 from ctxdu.sessions.ranking import Ranker
-from ctxdu.sessions.reading import Digested, TranscriptReadings, version_of
-from ctxdu.sessions.rows import as_of, failed_row, rows_of
+from ctxdu.sessions.rows import Ranking, RowKey, SessionRow, Sessions, as_of, matches, nested
+from ctxdu.sessions.spend import counted_once
+
+# Chosen: with less to read, the work is over before a new process has started.
+_READ_BEFORE_DECIDING = 5
+_FEWEST_LEFT = 60
 
 
 class _ReadTranscript(NamedTuple):
@@ -33,8 +40,8 @@ class Catalog:
     def __init__(self, since: float | None, client: str | None = None) -> None:
         self._since = since
         self._clients = [client_named(client)] if client else list(all_clients())
-        self._is_of_every_client = client is None
-        self._readings = TranscriptReadings()
+        self._client = client
+        self._index = Index()
         self._ranker = Ranker()
         self._settings: Answers = {}
         self._recent: dict[RowKey, Found] = {}
@@ -68,9 +75,11 @@ class Catalog:
         self._listed = {key: one for key, one in self._listed.items() if key in present}
 
     def forget_deleted(self) -> None:
-        if self._is_of_every_client and not self._unlistable:
-            self._readings.index.keep_only(self._everything)
-            self._ranker.index.keep_only(self._everything)
+        """So that no title outlives its transcript."""
+        if self._client is None and not self._unlistable:
+            keys = [*map(key_of, self._everything)]
+            self._index.cache.keep_only(keys)
+            self._ranker.cache.keep_only(keys)
 
     def read_changes(self, within: float | None = None) -> Iterator[None]:
         """Pauses after each that it reads, the newest first.
@@ -93,18 +102,24 @@ class Catalog:
                 elif self._update(found):
                     yield
 
+    def read_all(self) -> None:
+        """When much is new, a second process fills the index from the other end meanwhile."""
+        steps = self.read_changes()
+        has_a_spare_core = (os.cpu_count() or 1) > 1
+        for _ in steps:
+            is_cold = self._index.misses >= _READ_BEFORE_DECIDING
+            if has_a_spare_core and is_cold and self.unread >= _FEWEST_LEFT:
+                with _second_process(self._since, self._client):
+                    for _ in steps:
+                        pass
+
     def index_oldest_first(self) -> None:
         for found in reversed(self._recent.values()):
-            self._readings.read(found, version_of(found), None)
+            self._index.read(found, version_of(found), None)
 
     @property
     def unread(self) -> int:
         return len(self._recent.keys() - self._listed.keys())
-
-    @property
-    def read_afresh(self) -> int:
-        """How many transcripts the index did not have."""
-        return self._readings.misses
 
     def sessions(self, words: str = "") -> Sessions:
         """With `words`, only the rows that match them, and the spend of only those."""
@@ -138,7 +153,7 @@ class Catalog:
             return False
         if earlier and not found.link.session and (modified := _modified(found.link.path)):
             found = replace(found, modified=modified)  # It has grown since it was found.
-        reading = self._readings.read(found, version, earlier.reading if earlier else None)
+        reading = self._index.read(found, version, earlier.reading if earlier else None)
         with reusing(self._settings):
             self._listed[_key(found)] = _ReadTranscript(found, reading, rows_of(found, reading))
         return True
@@ -196,3 +211,34 @@ def _modified(path: str) -> float:
     """In seconds since the epoch. 0 if it is not there."""
     _, _, nanoseconds = files.stamp(Path(path)) or (0, 0, 0)
     return nanoseconds / 1e9
+
+
+@contextmanager
+def _second_process(since: float | None, client: str | None) -> Iterator[None]:
+    """It shares only the index, so one that fails or never starts costs nothing but time."""
+    import subprocess  # A second run has no need of it.
+
+    arguments = ["" if since is None else str(since), client or ""]
+    # With -P, a ctxdu folder in the project that is being inspected cannot be imported instead.
+    command = [sys.executable, "-P", "-m", __name__, *arguments]
+    nowhere = subprocess.DEVNULL
+    process = None
+    with suppress(OSError):
+        process = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+    try:
+        yield
+    finally:
+        if process:
+            process.terminate()
+            process.wait()
+
+
+def _run_as_second_process(since: str, client: str) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that no half-written file is left.
+    catalog = Catalog(float(since) if since else None, client or None)
+    catalog.discover()
+    catalog.index_oldest_first()
+
+
+if __name__ == "__main__":
+    _run_as_second_process(*sys.argv[1:])

@@ -1,22 +1,33 @@
-"""What the index keeps of a conversation: figures, and of the user's text only a masked title."""
+"""What the index keeps of a conversation, and the row that is made from that.
+
+It is figures, and of the user's text only a masked title.
+"""
 
 from collections.abc import Sequence
 from heapq import nlargest
 from itertools import groupby
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Compaction, Thread, entries_in
+from ctxdu.clients.found import Found
 from ctxdu.clients.outline import Mark, Outline
+from ctxdu.compaction.forecast import TYPICAL_HANDOFF, TYPICAL_SUMMARY
+from ctxdu.compaction.verdict import Situation, judge
 from ctxdu.io.secrets import masked
+from ctxdu.io.state import has_stores
+from ctxdu.model.amounts import counted
 from ctxdu.model.text import one_line, well_formed
 from ctxdu.model.work import Phase
-from ctxdu.sessions.charges import Charges, charges_for
+from ctxdu.sessions.rows import SessionRow, project_of
+from ctxdu.sessions.spend import Charges, cache_state, charges_for
 from ctxdu.sources.transcript.ledger import window_start
 from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_call
+from ctxdu.sources.transcript.window import limits_of, reported_window
 
 _LONGEST_TITLE = 120
 _TEXT_TO_MASK = 20_000  # Chosen: far enough past a title's end to see a secret whole.
@@ -67,9 +78,8 @@ class Digest(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def digest_of(outline: Outline) -> Digest:
-    # Both are slow to import, and a run that finds everything in the index needs neither.
+    # Slow to import, and a run that finds everything in the index does not need it.
     from ctxdu.sources.transcript.work import phase_in
-    from ctxdu.spend.cache import cache_state, lifetime_after
 
     thread = outline.thread
     last = thread.last_call
@@ -80,7 +90,7 @@ def digest_of(outline: Outline) -> Digest:
         subagent=outline.subagent,
         session=thread.session,
         children=[link.session for link in thread.subagents.values() if link.session],
-        title=as_title(thread.title or _first_request(thread)),
+        title=_as_title(thread.title or _first_request(thread)),
         folder=well_formed(thread.folder),
         version=thread.version,
         logged_window=thread.window,
@@ -92,13 +102,13 @@ def digest_of(outline: Outline) -> Digest:
         calls_since_compaction=calls_since_compaction(recent),
         phase=phase_in(thread.events),
         last_time=outline.last_time,
-        warm_until=cache_state(last, lifetime_after(thread.calls)).expires_at if last else None,
+        warm_until=cache_state(thread.calls).expires_at if last else None,
         damaged=thread.damaged,
         charges=charges_for(thread.paid_calls),
     )
 
 
-def as_title(words: str) -> str:
+def _as_title(words: str) -> str:
     return one_line(masked(well_formed(words[:_TEXT_TO_MASK])), _LONGEST_TITLE)
 
 
@@ -136,3 +146,83 @@ def _fixed_part(thread: Thread) -> int:
     typical = client_named(thread.client).typical_fixed_part
     smallest = min((call.prompt for call in thread.calls), default=typical)
     return smallest if smallest <= _MOST_TIMES_TYPICAL * typical or not typical else typical
+
+
+def failed_row(found: Found, error: str) -> SessionRow:
+    return SessionRow(
+        link=found.link,
+        client=found.client,
+        last_active=found.modified,
+        title=_title_of_file(found),
+        error=error,
+    )
+
+
+def _title_of_file(found: Found) -> str:
+    return _as_title(found.link.title or Path(found.link.path).name)
+
+
+def row_of(found: Found, digest: Digest) -> SessionRow:
+    recent = digest.recent_marks()
+    last = next((mark for mark in reversed(recent) if isinstance(mark, Call)), None)
+    model = last.model if last else ""
+    window, compacts_at = _limits(found, digest, recent, model)
+    situation = _situation(found, digest, recent, compacts_at)
+    title = digest.title or _title_of_file(found)
+    link = found.link._replace(session=digest.subagent or found.link.session, title=title)
+    # A copied log is newer than its last record. One whose clock was ahead is older.
+    last_active = min(found.modified, digest.last_time or found.modified)
+    folder = digest.folder or well_formed(found.folder)
+    return SessionRow(
+        link=link,
+        client=found.client,
+        last_active=last_active,
+        cwd=folder or None,
+        project=project_of(folder),
+        title=title,
+        model=model or None,
+        reported=digest.reported,
+        window=window,
+        compacts_at=compacts_at,
+        until_compaction=max(0, compacts_at - situation.used) if situation else None,
+        verdict=judge(situation) if situation else None,
+        is_working=digest.phase in ("working", "editing"),
+        warm_until=digest.warm_until,
+        spend=digest.charges.total,
+        error=f"skipped {counted(digest.damaged, 'damaged line')}" if digest.damaged else None,
+    )
+
+
+def _limits(found: Found, digest: Digest, recent: list[Mark], model: str) -> tuple[int, int]:
+    """The window and the size at which it compacts, as a report finds them."""
+    thread = Thread(
+        client=found.client,
+        compactions=digest.compactions,
+        window=digest.logged_window,
+        version=digest.version,
+        folder=digest.folder,
+    )
+    reported = reported_window(Path(found.link.path)) if has_stores() else None
+    limits = limits_of(thread, recent, model, reported)
+    return limits.window.tokens, limits.compacts_at
+
+
+def _situation(
+    found: Found, digest: Digest, recent: list[Mark], compacts_at: int
+) -> Situation | None:
+    """From the provider's figures alone: what was logged since the last call is not counted."""
+    if not recent:
+        return None
+    after_compaction = round(digest.fixed_part + TYPICAL_SUMMARY, -3)
+    last = recent[-1]
+    used = last.prompt + (last.output or 0) if isinstance(last, Call) else after_compaction
+    return Situation(
+        used=used,
+        compacts_at=compacts_at,
+        size_after_compaction=min(used, after_compaction),
+        size_after_handoff=min(used, round(digest.fixed_part + TYPICAL_HANDOFF, -3)),
+        growth_per_call=digest.growth_per_call,
+        compactions=len(digest.compactions),
+        calls_since_compaction=digest.calls_since_compaction,
+        phase=digest.phase,
+    )

@@ -1,79 +1,160 @@
-"""What was read of each transcript, kept in the cache folder. Losing any of it costs only time.
+"""What was read of each transcript, kept in the cache and updated by reading only what is new."""
 
-Each transcript has its own small file, which is replaced whole. So two copies of ctxdu need no
-lock, and a checksum shows any damage.
-"""
-
+import io
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+import time
+from collections.abc import Callable
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
-from typing import Generic, TypeVar
-from zlib import crc32
 
 import msgspec
 
+from ctxdu.clients import client_named
+from ctxdu.clients.events import Call, Compaction, UnsupportedError
+from ctxdu.clients.found import Found
+from ctxdu.clients.last_time import last_time_in
+from ctxdu.clients.outline import Outline, UsageScan
 from ctxdu.io import files
-from ctxdu.io.folders import cache_folder
-from ctxdu.model.errors import InputError
+from ctxdu.io.cache import Cache
+from ctxdu.io.log_lines import opened_log
+from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.facts import Link
-from ctxdu.spend.price_list import library_stamp
+from ctxdu.sessions.digest import Digest, digest_of, failed_row, row_of
+from ctxdu.sessions.prices import library_stamp
+from ctxdu.sessions.rows import SessionRow
+from ctxdu.sources.transcript.discovery import follower_of
+from ctxdu.sources.transcript.follower import Follower, fingerprint_of
 
-Kept = TypeVar("Kept")
+_SMALLEST_LOG_TO_RESUME = 1_000_000  # Chosen: a smaller one is scanned again in 10 ms.
+_SETTLED_SECONDS = 3600  # Chosen: longer than a turn goes on without its conversation being dated.
+_MOST_FOLLOWERS = 30  # Chosen: more agents than one person runs, and little memory.
 
-
-class Index(Generic[Kept]):
-    def __init__(self, name: str, kept: type[Kept]) -> None:
-        self._folder = cache_folder() / name
-        self._decode = msgspec.json.Decoder(kept).decode
-
-    def get(self, link: Link) -> Kept | None:
-        try:
-            with files.opened(self._folder / _name_for(link)) as stream:
-                checksum, _, body = stream.read().partition(b"\n")
-            return self._decode(body) if checksum == _checksum(body) else None
-        except (InputError, msgspec.DecodeError):
-            return None
-
-    def put(self, link: Link, kept: Kept) -> None:
-        with suppress(OSError, InputError, UnicodeError):
-            body = msgspec.json.encode(kept)
-            if not files.is_folder(self._folder):
-                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            content = _checksum(body) + b"\n" + body
-            files.write_atomically(self._folder / _name_for(link), content.decode())
-
-    def keep_only(self, links: Iterable[Link]) -> None:
-        """So that no title outlives its transcript."""
-        wanted = set(map(_name_for, links))
-        with suppress(OSError):
-            for name in set(os.listdir(self._folder)) - wanted:  # noqa: PTH208 - names are enough
-                if name.endswith(".index"):
-                    (self._folder / name).unlink(missing_ok=True)
+Version = list[int | float]
+"""Differs whenever what a transcript holds may."""
 
 
-def _name_for(link: Link) -> str:
-    place = f"{link.path}#{link.session or ''}".encode(errors="surrogatepass")
-    return f"{sha256(place).hexdigest()[:24]}.index"
+class ScanBookmark(msgspec.Struct, frozen=True):
+    size: int
+    fingerprint: int
+    progress: msgspec.Raw
 
 
-def _checksum(body: bytes) -> bytes:
-    return b"%08x" % crc32(body, _edition())
+class Digested(msgspec.Struct, frozen=True, kw_only=True):
+    version: Version
+    digests: list[Digest] = []
+    """Its own conversation first, then any subagents that are logged inside it."""
+    bookmark: ScanBookmark | None = None
+    error: str | None = None
+
+
+def key_of(link: Link) -> str:
+    return f"{link.path}#{link.session or ''}"
 
 
 @cache
-def _edition() -> int:
-    """Changes with the prices and with the installed code, which makes every entry fail its sum."""
+def edition() -> str:
+    """Changes with the prices and with the installed code, so that all is then read again."""
     package = Path(__file__).parents[1]
     stats = [
         os.stat(f"{folder}/{name}")  # noqa: PTH116 - five times as quick
-        for part in ("clients", "sessions", "sources/transcript", "spend")
+        for part in ("clients", "sessions", "sources/transcript")
         for folder, _, names in os.walk(package / part)
         for name in names
         if name.endswith(".py")
     ]
     # Some installers give every file the same time.
     stamps = [(stat.st_mtime_ns, stat.st_size) for stat in stats]
-    return crc32(repr((sorted(stamps), library_stamp())).encode())
+    return repr((sorted(stamps), library_stamp()))
+
+
+def version_of(found: Found) -> Version:
+    path = Path(found.link.path)
+    if not _is_in_a_store(found):
+        return list(files.stamp(path) or ())
+    # A store changes with any of its conversations, so its stamp counts only for recent ones.
+    if time.time() - found.modified > _SETTLED_SECONDS:
+        return [found.modified]
+    journal = path.with_name(f"{path.name}-wal")
+    return [found.modified, *(files.stamp(path) or ()), *(files.stamp(journal) or ())]
+
+
+def _is_in_a_store(found: Found) -> bool:
+    return client_named(found.client).container_at(found.link) == "store"
+
+
+class Index:
+    def __init__(self) -> None:
+        self.cache = Cache("sessions", Digested, edition=edition())
+        self.misses = 0
+        self._followers: dict[str, Follower] = {}
+
+    def read(self, found: Found, version: Version, earlier: Digested | None) -> Digested:
+        """Never fails: trouble is reported in `error`, and is not stored."""
+        is_growing = earlier is not None
+        earlier = earlier or self.cache.get(key_of(found.link))
+        if earlier and earlier.version == version and not earlier.error:
+            return earlier
+        self.misses += 1
+        try:
+            if scan := client_named(found.client).usage_scan(Path(found.link.path)):
+                reading = _scanned(found, version, scan, earlier.bookmark if earlier else None)
+            else:
+                outline = self._outline(found, is_growing=is_growing)
+                reading = Digested(version=version, digests=[digest_of(outline)])
+        except (CtxduError, UnsupportedError) as error:
+            return Digested(version=version, error=getattr(error, "cause", str(error)))
+        except Exception as error:  # noqa: BLE001 - one odd file must not hide all the others
+            return Digested(version=version, error=f"ctxdu failed on it ({type(error).__name__})")
+        self.cache.put(key_of(found.link), reading)
+        return reading
+
+    def _outline(self, found: Found, *, is_growing: bool) -> Outline:
+        """By the ordinary reader. That of a growing log is kept, so that it reads only the rest."""
+        place = key_of(found.link)
+        follower = self._followers.pop(place, None) or follower_of(found)
+        thread = follower.thread(history=True)
+        if not (thread.events or thread.session):
+            title = client_named(found.client).title
+            raise InputError(found.link.path, f"it holds no record of a {title} transcript")
+        if is_growing:
+            self._followers[place] = follower
+        if len(self._followers) > _MOST_FOLLOWERS:
+            del self._followers[next(iter(self._followers))]
+        marks = [event for event in thread.events if isinstance(event, Call | Compaction)]
+        # A store dates each conversation itself, so `found.modified` is already its own time.
+        last_time = None if _is_in_a_store(found) else last_time_in(Path(found.link.path))
+        return Outline(thread, marks, last_time=last_time)
+
+
+def _scanned(
+    found: Found, version: Version, scan: UsageScan, bookmark: ScanBookmark | None
+) -> Digested:
+    with opened_log(Path(found.link.path)) as stream:
+        has_only_grown = bookmark and bookmark.fingerprint == fingerprint_of(stream, bookmark.size)
+        size = stream.seek(0, io.SEEK_END)
+        fingerprint = fingerprint_of(stream, size)
+        progress = None
+        if bookmark and has_only_grown and size > bookmark.size:
+            progress = bytes(bookmark.progress)
+        scanned = scan(stream, progress)
+    return Digested(
+        version=version,
+        digests=[digest_of(outline) for outline in scanned.outlines],
+        bookmark=_bookmark(size, fingerprint, scanned.progress),
+    )
+
+
+def _bookmark(size: int, fingerprint: int, progress: Callable[[], object]) -> ScanBookmark | None:
+    if size < _SMALLEST_LOG_TO_RESUME:
+        return None
+    try:
+        return ScanBookmark(size, fingerprint, msgspec.Raw(msgspec.json.encode(progress())))
+    except UnicodeError:  # An id with a lone surrogate.
+        return None
+
+
+def rows_of(found: Found, reading: Digested) -> list[SessionRow]:
+    """The file's own conversation, then any subagents inside it. `as_of` completes each."""
+    if reading.error:
+        return [failed_row(found, reading.error)]
+    return [row_of(found, digest) for digest in reading.digests]

@@ -2,9 +2,7 @@ import itertools
 
 import pytest
 
-from ctxdu.compaction.verdict import depends_on_work, judge
-from ctxdu.model.verdict import Situation
-from ctxdu.outputs.verdict import verdict_lines
+from ctxdu.compaction.verdict import Situation, judge, verdict_lines
 from support import prose
 from support.logs import ClaudeLog
 
@@ -34,9 +32,6 @@ LONG = {"compacts_at": 967_000}
         ({"compactions": 1, "calls_since_compaction": 1}, "continue", "just been"),
         ({"compactions": 1, "calls_since_compaction": 40}, "compact", "finished"),
         ({"compactions": 2, "calls_since_compaction": 40}, "handoff", "2 compactions"),
-        ({"can_say_what_to_keep": False, "at_stake": 6}, "handoff", "summary"),
-        ({"can_say_what_to_keep": False, "at_stake": 1}, "compact", "finished"),
-        ({"at_stake": 6}, "compact", "finished"),
         (LONG, "continue", "room"),
         (LONG | {"used": 400_000}, "compact", "400k"),
     ],
@@ -53,7 +48,7 @@ def test_the_calls_left_follow_the_pace():
     assert judge(USUAL._replace(used=170_000)).calls_left == 0
 
 
-def test_every_verdict_fits_a_narrow_screen_and_needs_the_work_only_when_it_says_so():
+def test_every_verdict_fits_a_narrow_screen():
     choices = {
         "used": (500, 110_000, 160_000, 999_000),
         "compacts_at": (167_000, 967_000, 2_000_000),
@@ -61,14 +56,10 @@ def test_every_verdict_fits_a_narrow_screen_and_needs_the_work_only_when_it_says
         "growth_per_call": (None, 1, 1000),
         "compactions": (0, 12),
         "phase": ("idle", "step_finished", "editing", "working"),
-        "can_say_what_to_keep": (True, False),
-        "at_stake": (0, 9),
     }
     for values in itertools.product(*choices.values()):
         situation = USUAL._replace(**dict(zip(choices, values, strict=True)))
         assert max(map(len, verdict_lines(judge(situation), now=0))) <= 78
-        if not depends_on_work(situation):
-            assert judge(situation) == judge(situation._replace(phase="working", at_stake=0))
 
 
 def nearly_full():

@@ -8,20 +8,11 @@ import click
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-_SUBCOMMANDS = (
-    "inspect",
-    "demo",
-    "report",
-    "check",
-    "bundle",
-    "compact",
-    "count",
-    "sessions",
-    "probe",
-    "statusline",
-    "hook",
-    "setup",
-)
+_MODULES = (
+    "inspect", "demo", "report", "check", "bundle", "compact", "count", "sessions", "probe",
+)  # fmt: skip
+_AGENT_HOOKS = ("statusline", "hook", "setup")
+_SUBCOMMANDS = _MODULES + _AGENT_HOOKS
 _DEFAULT = "inspect"
 _OWN_FLAGS = ("--help", "-h", "--version")
 
@@ -31,7 +22,11 @@ class _Commands(click.Group):
         return list(_SUBCOMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _SUBCOMMANDS:
+        if cmd_name in _AGENT_HOOKS:
+            from ctxdu_tui import agent_hooks
+
+            return click.command(cmd_name)(getattr(agent_hooks, cmd_name))
+        if cmd_name not in _MODULES:
             return None
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command

@@ -8,10 +8,9 @@ import click
 from ctxdu.inspection import Inspection, disk, saving
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
-from ctxdu.outputs.bundle import masking_in, size_of, task_summary
+from ctxdu.outputs.wording import masking_in, size_of, task_summary
 from ctxdu_tui import terminal
-from ctxdu_tui.cli.options import takes_source
-from ctxdu_tui.cli.running import fitted
+from ctxdu_tui.cli.options import fitted, takes_source
 from ctxdu_tui.exit_status import FINE, OVER_BUDGET
 
 

@@ -10,15 +10,20 @@ from ctxdu.inspection.catalog import EVERY_CLIENT
 from ctxdu.inspection.checking import for_each_client, workspace_of
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
-from ctxdu.outputs.annotations import annotations
-from ctxdu.outputs.growth import Change, growth, growth_data, growth_table
-from ctxdu.outputs.judgement import Judgement, Unsized, judged
-from ctxdu.outputs.report import SCHEMA, report_data
+from ctxdu.outputs.check import (
+    Change,
+    Judgement,
+    Unsized,
+    annotations,
+    growth,
+    growth_table,
+    judged,
+)
+from ctxdu.outputs.json_report import SCHEMA, growth_data, report_data
 from ctxdu.outputs.table import Table, tables
 from ctxdu_tui import terminal
-from ctxdu_tui.cli.options import takes_source
-from ctxdu_tui.cli.report import print_json, print_report, takes_format
-from ctxdu_tui.cli.running import afterwards, fitted
+from ctxdu_tui.cli.options import afterwards, fitted, takes_format, takes_source
+from ctxdu_tui.cli.printing import print_json, print_report
 from ctxdu_tui.exit_status import BAD_INPUT, FINE, OVER_BUDGET
 from ctxdu_tui.safe_text import safe
 
@@ -113,9 +118,9 @@ def _print_tables(checks: list[_CheckOutcome], markdown: bool) -> None:
             terminal.emit("\n")
         judgement = check.judgement
         client = judgement.client if len(checks) > 1 else ""
-        print_report(
-            judgement.result, check.shown, None, markdown, judgement.conclusion, client=client
-        )
+        # Standard error has the conclusion, but Markdown is read elsewhere.
+        advice = judgement.conclusion if markdown else ()
+        print_report(judgement.result, check.shown, markdown=markdown, advice=advice, client=client)
 
 
 def _print_annotations(

@@ -9,10 +9,10 @@ from ctxdu.inspection import Inspection, Source
 from ctxdu.inspection.made_up_home import made_up_home
 from ctxdu.inspection.places import Destination
 from ctxdu.model.options import Options
+from ctxdu.sessions.rows import SessionQuery
 from ctxdu_tui import terminal
 from ctxdu_tui.cli import sessions
 from ctxdu_tui.cli.inspect import inspect, show_sessions
-from ctxdu_tui.session_query import SessionQuery
 
 _FOLDER = Path(__file__).parents[1] / "demo"
 _JUST_AFTER_THE_TRANSCRIPT = datetime(2026, 4, 14, 10, 30, tzinfo=UTC).timestamp()

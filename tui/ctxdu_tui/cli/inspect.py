@@ -8,10 +8,9 @@ import click
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.places import Destination
 from ctxdu.inspection.waiting import preload_or_wait
+from ctxdu.sessions.rows import SessionQuery
 from ctxdu_tui import terminal
-from ctxdu_tui.cli.options import takes_source
-from ctxdu_tui.cli.running import fitted
-from ctxdu_tui.session_query import SessionQuery
+from ctxdu_tui.cli.options import fitted, takes_source
 
 if TYPE_CHECKING:
     from ctxdu_tui.ui.app import ThemedApp

@@ -1,4 +1,4 @@
-"""The argument and options that every command on a source takes."""
+"""What every command on a source shares: its options, and loading and fitting with them."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -17,11 +17,11 @@ from ctxdu.inspection.catalog import (
 )
 from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, Tokenizer, level_named
 from ctxdu.model.amounts import parse_amount
+from ctxdu.model.fitted import Fit
 from ctxdu.model.options import CLIPBOARD, OPTION_FLAGS, STDIN, Options
 from ctxdu.model.text import normal_key
 from ctxdu.outputs.masking import set_masking
 from ctxdu_tui import terminal
-from ctxdu_tui.cli.running import afterwards
 
 Handler = Callable[..., Any]
 
@@ -40,6 +40,10 @@ def _choice(names: tuple[str, ...]) -> click.Choice[str]:
 _TOKENIZER_OPTIONS = (
     click.option("--tokenizer", type=_choice(TOKENIZER_NAMES), help="How to count."),
     click.option("--model", metavar="NAME", help="Pick the tokenizer by a model's name."),
+)
+_FORMAT_OPTIONS = (
+    click.option("--json", "as_json", is_flag=True, help="Print JSON, with every item."),
+    click.option("--markdown", is_flag=True, help="Print a Markdown table."),
 )
 _SOURCE_OPTIONS = (
     click.argument("source", required=False, type=click.Path(allow_dash=True, readable=False)),
@@ -170,3 +174,32 @@ def chosen_tokenizer(tokenizer: str | None, model: str | None) -> Tokenizer | No
     if chosen != tokenizer_named(chosen.name):
         terminal.warn(f"no tokenizer is known for {model}; estimating with {chosen.name}")
     return chosen
+
+
+def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool = False) -> Fit:
+    """Its warnings go to standard error when the command ends."""
+    context = inspection.load()
+    inspection = inspection.resolved(context)
+    problem = ""
+    if stored_pins:
+        inspection, problem = inspection.with_stored_pins()
+
+    result = inspection.fit(context)
+    warnings = result.warnings
+    if for_bundle:
+        result = inspection.bundle(result)
+        warnings = result.warnings
+        if context.is_handed_off:
+            warnings = context.warnings + warnings
+    for warning in filter(None, (*warnings, problem)):
+        afterwards(f"warning: {warning}")
+    return result
+
+
+def afterwards(note: str) -> None:
+    """Notes come last, where they are seen, and so that the gate can open with its usage line."""
+    click.get_current_context().call_on_close(lambda: terminal.note_line(note))
+
+
+def takes_format(command: Handler) -> Handler:
+    return _with_options(_FORMAT_OPTIONS, command)

@@ -1,34 +1,22 @@
 """`ctxdu report`: prints the allocation table."""
 
-import json
-from collections.abc import Sequence
-
 import click
 
+from ctxdu.compaction.verdict import verdict_lines
 from ctxdu.inspection import Inspection
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
-from ctxdu.outputs.markdown import escaped, markdown_report
-from ctxdu.outputs.remedies import remedies_text, ticked
-from ctxdu.outputs.report import report_data
-from ctxdu.outputs.spend_tables import spend_tables
-from ctxdu.outputs.table import Table, tables
-from ctxdu.outputs.verdict import verdict_lines
+from ctxdu.outputs.json_report import report_data
+from ctxdu.outputs.markdown import escaped
+from ctxdu.outputs.remedies import patch_notes, patch_summary, remedies_text, ticked
+from ctxdu.outputs.table import spend_tables, tables
 from ctxdu.outputs.work import work_data
 from ctxdu_tui import terminal
-from ctxdu_tui.build_logs import inert
-from ctxdu_tui.cli.options import Handler, takes_source
-from ctxdu_tui.cli.running import fitted
-from ctxdu_tui.safe_text import safe, safe_line
+from ctxdu_tui.cli.options import fitted, takes_format, takes_source
+from ctxdu_tui.cli.printing import print_json, print_report, print_text
+from ctxdu_tui.safe_text import safe_line
 
 DEFAULT_TOP = 8
-
-
-def takes_format(command: Handler) -> Handler:
-    command = click.option("--markdown", is_flag=True, help="Print a Markdown table.")(command)
-    return click.option("--json", "as_json", is_flag=True, help="Print JSON, with every item.")(
-        command
-    )
 
 
 @click.command("report")
@@ -74,12 +62,14 @@ def command(
     if (spend or by_carried) and result.context.facts.transcript is None:
         raise InputError(result.context.name, "only a transcript has spend and carried tokens")
     if remedies:
-        _print(remedies_text(result, ticked(result) or result.context.facts.findings))
+        print_text(remedies_text(result, ticked(result) or result.context.facts.findings))
     elif as_json:
+        if markdown:
+            raise click.UsageError("choose --json or --markdown, not both")
         data = report_data(result, inspection.verdict(result))
         if result.context.facts.transcript:
             data["work"] = work_data(result, redact=inspection.options.redact)
-        print_report(result, (), data, markdown)
+        print_json(data)
     else:
         top = None if every_item else DEFAULT_TOP
         print_tables(inspection, result, top, markdown, by_carried=by_carried)
@@ -100,7 +90,6 @@ def print_tables(
 
 def _print_patch(inspection: Inspection) -> None:
     from ctxdu.inspection.patching import patch_of
-    from ctxdu.outputs.patch import patch_notes, patch_summary
 
     patch, after = patch_of(fitted(inspection), inspection.choices.remedies)
     terminal.emit(patch.text)
@@ -124,34 +113,4 @@ def _print_receipt(inspection: Inspection, as_json: bool, markdown: bool) -> Non
         f"- {escaped(safe_line(line))}" if markdown else safe_line(line)
         for _, line in receipt_lines(receipt)
     )
-    _print("\n".join([safe_line(headline(receipt)), *lines]) + "\n")
-
-
-def _print(text: str) -> None:
-    terminal.emit(inert(safe(text)))
-
-
-def print_json(data: object) -> None:
-    terminal.emit(inert(json.dumps(data, indent=2)) + "\n")
-
-
-def print_report(
-    result: Fit,
-    shown: Sequence[Table],
-    data: object = None,
-    markdown: bool = False,
-    conclusion: Sequence[str] = (),
-    advice: Sequence[str] = (),
-    client: str = "",
-) -> None:
-    """`data` is given for JSON, and `client` for the heading of Markdown."""
-    if data and markdown:
-        raise click.UsageError("choose --json or --markdown, not both")
-    if data:
-        print_json(data)
-    elif markdown:
-        _print(markdown_report(result, shown, [*advice, *conclusion], client))
-    else:
-        from ctxdu_tui.cli.plain_table import plain_table
-
-        terminal.emit_styled(inert(plain_table(result, shown, advice)))
+    print_text("\n".join([safe_line(headline(receipt)), *lines]) + "\n")

@@ -9,20 +9,21 @@ import click
 from ctxdu.inspection.catalog import client_names
 from ctxdu.inspection.sessions import read_sessions
 from ctxdu.model.amounts import counted
-from ctxdu.model.sessions import (
+from ctxdu.outputs import sessions as output
+from ctxdu.outputs.json_report import sessions_json
+from ctxdu.outputs.masking import outgoing
+from ctxdu.sessions.rows import (
     DEFAULT_SINCE,
     SESSION_ORDERS,
     Ranking,
     SessionOrder,
+    SessionQuery,
     Sessions,
     in_order,
     parse_since,
 )
-from ctxdu.outputs import sessions as output
-from ctxdu.outputs.masking import outgoing
 from ctxdu_tui import terminal
 from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.session_query import SessionQuery
 
 _WIDEST_CELL = 60
 _EXPENSES_SHOWN = 30
@@ -95,7 +96,7 @@ def command(
     if ranking and ranking.failed:
         terminal.warn(f"the ranking leaves out {counted(ranking.failed, 'unreadable transcript')}")
     if as_json:
-        terminal.emit(output.sessions_json(sessions, ranking))
+        terminal.emit(sessions_json(sessions, ranking))
     elif not sessions.rows:
         hint = "" if seconds is None else " `--since all` looks further back."
         matching = f" that match the filter '{safe_line(words)}'" if words else ""

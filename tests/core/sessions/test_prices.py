@@ -7,9 +7,9 @@ from genai_prices import Usage, calc_price
 from ctxdu.clients.events import Call
 from ctxdu.io.folders import cache_folder
 from ctxdu.model.spend import Spend
-from ctxdu.spend import price_list
-from ctxdu.spend.cache import cache_state
-from ctxdu.spend.prices import rates_for, spend_of
+from ctxdu.sessions import prices
+from ctxdu.sessions.prices import rates_for
+from ctxdu.sessions.spend import cache_state, spend_of
 
 MAY = datetime(2026, 5, 1, tzinfo=UTC).timestamp()
 MODEL = "claude-opus-4-6"
@@ -17,7 +17,7 @@ MODEL = "claude-opus-4-6"
 
 @pytest.fixture(autouse=True)
 def as_a_new_run():
-    price_list.periods_of.cache_clear()
+    prices.periods_of.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -75,20 +75,21 @@ def test_a_gateways_name_for_a_model_has_its_makers_price(name):
 def test_a_later_run_needs_no_library_and_a_damaged_file_changes_no_price(monkeypatch):
     rates = rates_for(MODEL, MAY, 1)
     with monkeypatch.context() as patch:
-        patch.delattr(price_list, "_ask_library")
-        price_list.periods_of.cache_clear()
+        patch.delattr(prices, "_ask_library")
+        prices.periods_of.cache_clear()
         assert rates_for(MODEL, MAY, 1) == rates
     (stored,) = (cache_folder() / "prices").iterdir()
-    for damaged in (stored.read_text().replace("5e-06", "7e-06"), "[]", "{"):
+    assert "5e-6" in stored.read_text()
+    for damaged in (stored.read_text().replace("5e-6", "7e-6"), "[]", "{"):
         stored.write_text(damaged)
-        price_list.periods_of.cache_clear()
+        prices.periods_of.cache_clear()
         assert rates_for(MODEL, MAY, 1) == rates
 
 
 def test_a_message_after_the_hour_pays_to_write_the_whole_prompt_again():
     last = Call(prompt=100_000, output=0, model=MODEL, time=MAY, cache_write=9, cache_write_hour=9)
-    state = cache_state(last)
+    state = cache_state([last])
     assert (state.warm_cost, state.expired_cost) == pytest.approx((0.05, 1.0))
     assert state.is_warm(MAY + 3599)
     assert state.is_warm(MAY + 3601) is False
-    assert cache_state(Call(prompt=9, output=0, model="gpt-5.4", time=MAY)).is_warm(MAY) is None
+    assert cache_state([Call(prompt=9, output=0, model="gpt-5.4", time=MAY)]).is_warm(MAY) is None

@@ -1,24 +1,48 @@
-"""The allocation table for a pipe or a plain terminal."""
+"""Prints a report for a pipe or a plain terminal: as a table, Markdown or JSON."""
 
+import json
 import os
 import shutil
 from collections.abc import Sequence
 
 import click
-from rich.cells import cell_len
 
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs import wording
+from ctxdu.outputs.markdown import markdown_report
 from ctxdu.outputs.masking import outgoing
 from ctxdu.outputs.table import Table, TableRow
 from ctxdu_tui import terminal
-from ctxdu_tui.cells import clipped
-from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.build_logs import inert
+from ctxdu_tui.safe_text import safe, safe_line
 
 _WIDEST_NAME, _ROOM_FOR_A_NOTE = 72, 26
 
 
-def plain_table(result: Fit, shown: Sequence[Table], advice: Sequence[str] = ()) -> str:
+def print_text(text: str) -> None:
+    terminal.emit(inert(safe(text)))
+
+
+def print_json(data: object) -> None:
+    terminal.emit(inert(json.dumps(data, indent=2)) + "\n")
+
+
+def print_report(
+    result: Fit,
+    shown: Sequence[Table],
+    *,
+    markdown: bool,
+    advice: Sequence[str] = (),
+    client: str = "",
+) -> None:
+    """`client` is for the heading of Markdown."""
+    if markdown:
+        print_text(markdown_report(result, shown, advice, client))
+    else:
+        terminal.emit_styled(inert(_plain_table(result, shown, advice)))
+
+
+def _plain_table(result: Fit, shown: Sequence[Table], advice: Sequence[str]) -> str:
     heading = " · ".join(["ctxdu", result.context.name, *wording.settings(result)])
     lines = [
         safe_line(heading),
@@ -27,13 +51,18 @@ def plain_table(result: Fit, shown: Sequence[Table], advice: Sequence[str] = ())
     if advice:
         lines += ["", *map(safe_line, advice)]
     for table in shown:
-        lines += ["", *aligned([TableRow(table.title, table.columns, ""), *table.rows])]
+        lines += ["", *_aligned([TableRow(table.title, table.columns, ""), *table.rows])]
     if result.is_estimate:
         lines += ["", f"{wording.ESTIMATE_MARK} marks an estimate."]
     return "\n".join(lines) + "\n"
 
 
-def aligned(rows: Sequence[TableRow]) -> list[str]:
+def _aligned(rows: Sequence[TableRow]) -> list[str]:
+    # Imported late, since JSON has no need of rich.
+    from rich.cells import cell_len
+
+    from ctxdu_tui.cells import clipped
+
     widths = [max(map(len, column)) + 2 for column in zip(*(r.figures for r in rows), strict=True)]
     names = [safe_line(f"  {row.name}" if row.is_item else row.name) for row in rows]
     names = [outgoing(name) for name in names]

@@ -1,13 +1,12 @@
 from pathlib import Path
 
 import pytest
-from ctxdu.sources.transcript.shell import command_name
 
-from ctxdu.model.sessions import Expense
-from ctxdu.model.spend import Subject
 from ctxdu.outputs.sessions import estimated_price
+from ctxdu.sessions.ranking import Subject, carried_by_subject, ranked
+from ctxdu.sessions.rows import Expense
 from ctxdu.sources.transcript.windows import whole_thread
-from ctxdu.spend.subjects import carried_by_subject, ranked
+from ctxdu.text.shell import command_name
 from support.logs import ClaudeLog
 
 TEXT = "some words of a file " * 400

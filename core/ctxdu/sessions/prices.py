@@ -1,25 +1,23 @@
-"""A model's list prices, taken from the data that ships inside genai-prices. Nothing is fetched.
+"""List prices, from the data that ships inside genai-prices. Nothing is fetched.
 
-That library takes 0.3 s to import, so what it says is kept in the cache folder as plain numbers.
+That library takes 0.3 s to import, so what it says is kept in the cache as plain numbers.
 """
 
-import json
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, time
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
-from zlib import crc32
 
-from ctxdu.io import files
-from ctxdu.io.folders import cache_folder
-from ctxdu.model.errors import InputError
-from ctxdu.model.spend import Rates
+from ctxdu.io.cache import Cache
+from ctxdu.model.spend import PaidCall, Rates, Spend, total_of
 
 if TYPE_CHECKING:
     from genai_prices.types import ConditionalPrice, ModelInfo, ModelPrice
+if TYPE_CHECKING:
+    from genai_prices.types import ConditionalPrice, ModelInfo, ModelPrice
+
 
 DAY = 24 * 60 * 60
 _FORMAT_VERSION = 1
@@ -46,28 +44,79 @@ class Period(NamedTuple):
         return moment >= self.since and (moment - self.daily_from) % DAY < self.daily_for
 
 
+def rates_for(model: str, time: float | None, prompt: int) -> Rates | None:
+    """For a prompt of that size, sent then (None: today). None for a model with no known price."""
+    periods = periods_of(model)
+    if not periods:
+        return None
+    moment = datetime.now(UTC).timestamp() if time is None else time
+    period = next((one for one in reversed(periods) if one.holds_at(moment)), periods[0])
+    rates = None
+    for tier in period.tiers:
+        if rates is None or prompt > tier.above:
+            rates = tier.rates
+    return rates
+
+
+def spend_of_call(call: PaidCall) -> Spend:
+    """Each of its passes pays the price of its own model."""
+    passes = [_spend_of_pass(one) for one in call.as_billed]
+    spend = passes[0] if len(passes) == 1 else total_of(passes)
+    return spend._replace(
+        calls=1,
+        unpriced_calls=min(1, spend.unpriced_calls),
+        estimated_calls=int(call.is_estimate or call.output is None),
+        fast_calls=int(call.is_fast),
+    )
+
+
+def _spend_of_pass(call: PaidCall) -> Spend:
+    output = call.output or 0
+    rates = rates_for(call.model, call.time, call.uncached + call.cache_read + call.cache_write)
+    cost = None
+    if rates is not None:
+        cost = (
+            call.uncached * rates.input
+            + call.cache_read * rates.cache_read
+            + _writing_cost(call, rates)
+            + output * rates.output
+        )
+    return Spend(
+        calls=1,
+        input=call.uncached,
+        cache_read=call.cache_read,
+        cache_write=call.cache_write,
+        output=output,
+        cost=cost,
+        unpriced_calls=1 if cost is None else 0,
+    )
+
+
+def miss_rate(call: PaidCall, rates: Rates) -> float:
+    """What this call paid, on average, for a token that it did not read from the cache."""
+    missed = call.uncached + call.cache_write
+    if not missed:
+        return rates.input
+    return (call.uncached * rates.input + _writing_cost(call, rates)) / missed
+
+
+def _writing_cost(call: PaidCall, rates: Rates) -> float:
+    for_an_hour = min(call.cache_write_hour or 0, call.cache_write)
+    for_minutes = call.cache_write - for_an_hour
+    return for_minutes * rates.cache_write + for_an_hour * rates.cache_write_hour
+
+
 @cache
 def periods_of(model: str) -> list[Period]:
     """Later ones take precedence. Empty for a model that has no known price."""
     if not model:
         return []
-    path = cache_folder() / "prices" / f"{_checksum(model)}.json"
-    key = [_FORMAT_VERSION, model, library_stamp()]
-    # Recorded apart, so that a screen does not watch this file as one of its sources.
-    with files.recording():
-        periods = _read(path, key)
+    known = Cache("prices", list[Period], edition=f"{_FORMAT_VERSION} {library_stamp()}")
+    periods = known.get(model)
     if periods is None:
         periods = _ask_library(model)
-        # Without the file, the next run is only slower.
-        with suppress(OSError, InputError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            stored = {"key": key, "periods": periods, "checksum": _checksum(periods)}
-            files.write_atomically(path, json.dumps(stored))
+        known.put(model, periods)
     return periods
-
-
-def _checksum(value: object) -> int:
-    return crc32(json.dumps(value).encode())
 
 
 @cache
@@ -76,20 +125,6 @@ def library_stamp() -> str:
     library = find_spec("genai_prices")
     origin = library.origin if library else None
     return f"{origin} {Path(origin).stat().st_mtime_ns}" if origin else ""
-
-
-def _read(path: Path, key: list[Any]) -> list[Period] | None:
-    try:
-        with files.opened(path) as stream:
-            stored = json.loads(files.read_stream(stream, path))
-        if stored["key"] != key or stored["checksum"] != _checksum(stored["periods"]):
-            return None
-        return [
-            Period([PriceTier(above, Rates(*rates)) for above, rates in tiers], *when)
-            for tiers, *when in stored["periods"]
-        ]
-    except (InputError, ValueError, TypeError, KeyError, RecursionError):
-        return None
 
 
 def _ask_library(model: str) -> list[Period]:
