@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctxdu.inspection.names import as_masked, resolve_names
+from ctxdu.inspection.pins import migrated
 from ctxdu.io import files
-from ctxdu.io.folders import is_reachable
+from ctxdu.io.files import is_reachable
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import Remembered, Store
 from ctxdu.model import FULL, Choices, Context, Level, SummaryVerbosity
@@ -78,7 +78,7 @@ class Inspection:
     def fit(self, context: Context) -> "Fit":
         from ctxdu.fit import fit
 
-        pins = as_masked(self.choices.pins | context.pins, context) - self.choices.drops
+        pins = migrated(self.choices.pins | context.pins, context) - self.choices.drops
         return fit(context, replace(self.choices, pins=pins))
 
     def verdict(self, result: "Fit") -> "Verdict | None":
@@ -143,6 +143,8 @@ class Inspection:
 
     def resolved(self, context: Context) -> "Inspection":
         """With the names given as flags checked, and turned into item ids."""
+        from ctxdu.inspection.flags import resolve_names
+
         return replace(self, choices=resolve_names(self.choices, context))
 
     def command_line(self, context: Context) -> str:

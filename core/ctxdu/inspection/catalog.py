@@ -1,16 +1,8 @@
-"""The tokenizers and clients that a user can name."""
+"""MOVED"""
 
-from ctxdu.clients import client_names
-from ctxdu.clients.models import tokenizer_for_model
-from ctxdu.tokens import DEFAULT_TOKENIZER, TOKENIZER_NAMES, tokenizer_named
-
-EVERY_CLIENT = "all"
-
-__all__ = [
-    "DEFAULT_TOKENIZER",
-    "EVERY_CLIENT",
-    "TOKENIZER_NAMES",
-    "client_names",
-    "tokenizer_for_model",
-    "tokenizer_named",
-]
+from ctxdu.clients import client_names as client_names  # MOVED
+from ctxdu.clients.models import tokenizer_for_model as tokenizer_for_model  # MOVED
+from ctxdu.model.options import EVERY_CLIENT as EVERY_CLIENT  # MOVED
+from ctxdu.tokens import DEFAULT_TOKENIZER as DEFAULT_TOKENIZER  # MOVED
+from ctxdu.tokens import TOKENIZER_NAMES as TOKENIZER_NAMES  # MOVED
+from ctxdu.tokens import tokenizer_named as tokenizer_named  # MOVED

@@ -1,35 +1,11 @@
-"""Plain text, folders and the system's own ways, for commands that need no `Context`."""
+"""MOVED"""
 
-import os
-from pathlib import Path
-from typing import BinaryIO
-
-from ctxdu.io import files, platforms
-from ctxdu.io.encoding import decode
-from ctxdu.io.files import describe, read_text, recording, write_atomically
-from ctxdu.io.folders import WORKING_FOLDER_IS_GONE, working_folder
-from ctxdu.model.errors import InputError
-
-__all__ = [
-    "WORKING_FOLDER_IS_GONE",
-    "decode",
-    "describe",
-    "platforms",
-    "read_stream",
-    "read_text",
-    "recording",
-    "save_as_new",
-    "working_folder",
-    "write_atomically",
-]
-
-
-def read_stream(stream: BinaryIO, name: str) -> str:
-    return decode(files.read_stream(stream, name), name)
-
-
-def save_as_new(path: Path, text: str) -> None:
-    """Writes a file, but never over one that exists, nor through a link that leads nowhere yet."""
-    if os.path.lexists(path):
-        raise InputError(path, "it exists already; choose another name")
-    write_atomically(path, text)
+from ctxdu.io import platforms as platforms  # MOVED
+from ctxdu.io.encoding import decode as decode  # MOVED
+from ctxdu.io.files import WORKING_FOLDER_IS_GONE as WORKING_FOLDER_IS_GONE  # MOVED
+from ctxdu.io.files import describe as describe  # MOVED
+from ctxdu.io.files import read_text as read_text  # MOVED
+from ctxdu.io.files import recording as recording  # MOVED
+from ctxdu.io.files import save_as_new as save_as_new  # MOVED
+from ctxdu.io.files import working_folder as working_folder  # MOVED
+from ctxdu.io.files import write_atomically as write_atomically  # MOVED

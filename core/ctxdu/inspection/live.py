@@ -3,54 +3,18 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.masks import with_masked_rows
-from ctxdu.inspection.names import as_masked
-from ctxdu.inspection.preview import Previewer
-from ctxdu.inspection.waiting import is_unwritten
+from ctxdu.inspection.pins import PinKeeper
+from ctxdu.inspection.snapshots import Previewer, Snapshot, is_unwritten
 from ctxdu.inspection.watch import Watcher
 from ctxdu.io import files
 from ctxdu.model import Context
 from ctxdu.model.errors import CtxduError
-from ctxdu.model.fitted import Fit
-from ctxdu.model.verdict import Verdict
 
 _SLOW_LOAD_SECONDS = 0.25  # Chosen: a longer wait for new figures is noticed.
 _LONGEST_WAIT_TO_BE_DRAWN = 0.3
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    inspection: Inspection
-    fit: Fit
-    verdict: Verdict | None = None
-    error: str = ""
-    """Why the source no longer loads. The fit is then of the last context that did."""
-    store_problem: str = ""
-
-    @property
-    def place(self) -> object:
-        """Differs when it is of something else, and not just of a later state."""
-        options = self.inspection.options
-        name = self.inspection.source.name
-        return name, options.session, options.task, self.fit.context.is_awaited
-
-    def follows_a_compaction(self, earlier: "Snapshot") -> bool:
-        """Whether the agent has compacted since that snapshot."""
-        now, then = self.fit.context.facts, earlier.fit.context.facts
-        # A first, rough look has no timeline, and has not counted the earlier compactions.
-        is_comparable = self.place == earlier.place and then.timeline and then.timeline.moments
-        if not (is_comparable and now.transcript and then.transcript):
-            return False
-        return now.transcript.compactions > then.transcript.compactions
-
-    @property
-    def warnings(self) -> list[str]:
-        if self.store_problem:
-            return [*self.fit.warnings, self.store_problem]
-        return list(self.fit.warnings)
 
 
 class LiveInspection:
@@ -67,8 +31,8 @@ class LiveInspection:
         publish: Callable[[Snapshot], object],
         crash: Callable[[Exception], object],
     ) -> None:
-        self._saved, self._store_problem = inspection.with_stored_pins()
-        self.inspection = _with_current_pins(self._saved, context)
+        self._pins = PinKeeper(inspection, context)
+        self.inspection = self._pins.opened
         self.context = context
         self._publish = publish
         self._crash = crash
@@ -80,6 +44,7 @@ class LiveInspection:
         self._working = False
         self._closed = False
         self._changed = threading.Condition()
+        self._saving = threading.Lock()
         self._drawn = threading.Event()
         self._previewer = Previewer()
         self._was_slow_to_load: Inspection | None = None
@@ -112,8 +77,10 @@ class LiveInspection:
         self.settled()
         inspection, self.context = inspection.preload()
         self._history.clear()
-        self._saved, self._store_problem = inspection.with_stored_pins()
-        self._switch(_with_current_pins(self._saved, self.context))
+        pins = PinKeeper(inspection, self.context)
+        with self._saving:
+            self._pins = pins
+            self._switch(pins.opened)
 
     def note_drawn(self) -> None:
         """The screen says that it has drawn the last snapshot."""
@@ -195,27 +162,11 @@ class LiveInspection:
         self._drawn.wait(_LONGEST_WAIT_TO_BE_DRAWN)
 
     def _snapshot_of(self, inspection: Inspection, context: Context) -> Snapshot:
-        result = inspection.fit(context)
-        return Snapshot(
-            inspection=inspection,
-            fit=with_masked_rows(result),
-            verdict=inspection.verdict(result),
-            error=self._error,
-            store_problem=self._store_problem,
-        )
+        return Snapshot.of(inspection, context, self._error, self._pins.problem)
 
     def _save_pins(self) -> None:
-        with self._changed:
-            old = self._saved
-            new = self.inspection
-            self._saved = new
-        added = new.choices.pins - old.choices.pins
-        removed = old.choices.pins - new.choices.pins
-        if (added or removed) and old.source == new.source and (store := new.store):
-            try:
-                self._store_problem = store.change_pins(added, removed).problem
-            except CtxduError as error:
-                self._store_problem = f"pins will not be remembered: {error}"
+        with self._saving:
+            self._pins.save(self.inspection)
 
     def _load(self, inspection: Inspection) -> None:
         with files.recording() as stamps:
@@ -226,7 +177,3 @@ class LiveInspection:
                 is_waiting = self.context.is_awaited and is_unwritten(inspection)
                 self._error = "" if is_waiting else str(error)
         self._watcher.follow(stamps)
-
-
-def _with_current_pins(inspection: Inspection, context: Context) -> Inspection:
-    return inspection.choosing(pins=as_masked(inspection.choices.pins, context))

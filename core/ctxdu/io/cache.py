@@ -1,43 +1,59 @@
-"""What is kept on disk only to save time. Any of it can be lost or damaged, and is then redone.
+"""What is kept only to save time: on disk between runs, or in memory for one.
 
-Each key has its own small file, which is replaced whole. So two copies of ctxdu need no lock, and
-a checksum shows any damage. No entry counts as a source's file, so a screen never watches one.
+On disk, each key has its own small file, which is replaced whole. So two copies of ctxdu need no
+lock. A checksum shows any damage, and what is lost is worked out again. No entry counts as a
+source's file, so a screen never watches one.
 """
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import wraps
 from hashlib import sha256
-from typing import Generic, TypeVar
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, TypeVar
 from zlib import crc32
 
-import msgspec
-
 from ctxdu.io import files
-from ctxdu.io.folders import cache_folder
 from ctxdu.model.errors import InputError
 
 Kept = TypeVar("Kept")
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Answers = dict[object, Any]
+
+_answers: ContextVar[Answers | None] = ContextVar("answers", default=None)
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_cache_path("ctxdu", appauthor=False)
 
 
 class Cache(Generic[Kept]):
     """Values of one type, in a folder of this name. Those of another `edition` count as lost."""
 
     def __init__(self, name: str, kept: type[Kept], *, edition: str = "") -> None:
+        import msgspec  # The status line may need no cache, only `reusable`.
+
         self._folder = cache_folder() / name
         self._decode = msgspec.json.Decoder(kept).decode
+        self._encode = msgspec.json.encode
         self._edition = crc32(edition.encode(errors="surrogatepass"))
 
     def get(self, key: str) -> Kept | None:
         try:
             checksum, _, body = (self._folder / _name_for(key)).read_bytes().partition(b"\n")
             return self._decode(body) if checksum == self._checksum(body) else None
-        except (OSError, msgspec.DecodeError):
+        except (OSError, ValueError):
             return None
 
     def put(self, key: str, kept: Kept) -> None:
         with suppress(OSError, InputError, UnicodeError):
-            body = msgspec.json.encode(kept)
+            body = self._encode(kept)
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             content = self._checksum(body) + b"\n" + body
             files.write_atomically(self._folder / _name_for(key), content.decode())
@@ -68,3 +84,30 @@ class Cache(Generic[Kept]):
 
 def _name_for(key: str) -> str:
     return sha256(key.encode(errors="surrogatepass")).hexdigest()[:24]
+
+
+@contextmanager
+def reusing(answers: Answers) -> Iterator[None]:
+    """Lets a run over hundreds of transcripts read each folder's settings once.
+
+    Within it, `reusable` functions answer from `answers`. Elsewhere they always look afresh.
+    """
+    token = _answers.set(answers)
+    try:
+        yield
+    finally:
+        _answers.reset(token)
+
+
+def reusable(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    @wraps(function)
+    def answer(*args: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        if (answers := _answers.get()) is None:
+            return function(*args, **keywords)
+        question = (function, args, tuple(keywords.items()))
+        if question not in answers:
+            answers[question] = function(*args, **keywords)
+        result: Result = answers[question]
+        return result
+
+    return answer

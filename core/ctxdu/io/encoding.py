@@ -1,47 +1,55 @@
 """Bytes as text, however they were saved."""
 
-import codecs
 import re
 
-from ctxdu.io.unmarked import unmarked_wide_encoding
 from ctxdu.model.errors import InputError
 
-# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_SAMPLE = 8192
 _CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
-
-
-def wide_encoding(head: bytes) -> str | None:
-    """The UTF-16 or UTF-32 encoding that these first bytes are in, if any."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    return unmarked_wide_encoding(head)
+_SOUND_BYTES_TO_A_DAMAGED_ONE = 4  # Chosen: text in other encodings seldom has even one.
 
 
 def decode(data: bytes, name: object) -> str:
-    """Text with plain newlines, however it was saved."""
-    encoding = wide_encoding(data)
-    text = data.decode(encoding, "replace") if encoding else decode_narrow(data)
-    sample = text[:8192]
-    if "\0" in sample or len(_CONTROLS.findall(sample)) > max(8, len(sample) // 20):
+    """A file's text, with plain newlines."""
+    is_utf8 = b"\0" not in data[:_SAMPLE] and _is_utf8(data)
+    encoding = "utf-8" if is_utf8 else _detected(data)
+    text = data.decode(encoding or "utf-8", "replace")
+    sample = text[:_SAMPLE]
+    if not encoding or "\0" in sample or len(_CONTROLS.findall(sample)) > max(8, len(sample) // 20):
         raise InputError(name, "this is a binary file, not text")
     return plain_newlines(text.removeprefix("\ufeff"))
 
 
-def decode_narrow(data: bytes) -> str:
+def decode_narrow(line: bytes) -> str:
+    """A line of a log, which is never in UTF-16 or UTF-32, and never refused."""
     try:
-        return data.decode("utf-8")
+        return line.decode()
     except UnicodeDecodeError:
-        # Valid multi-byte sequences almost never occur by chance, so any means damaged UTF-8.
-        if not data.decode("utf-8", "ignore").isascii():
-            return data.decode("utf-8", "replace")
-        return data.decode("cp1252", "replace")
+        # A record that is still being written may end within a character.
+        is_utf8 = not line.rstrip().endswith(b"}") or _is_utf8(line)
+        return line.decode("utf-8" if is_utf8 else _detected(line) or "utf-8", "replace")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Even with a few damaged bytes, for which chardet would garble all the rest."""
+    if data.isascii():
+        return True
+    sound = data.decode("utf-8", "ignore")
+    damaged = len(data) - len(sound.encode())
+    beyond_ascii = len(data) - damaged - len(sound.encode("ascii", "ignore"))
+    return beyond_ascii >= damaged * _SOUND_BYTES_TO_A_DAMAGED_ONE
+
+
+def _detected(data: bytes) -> str | None:
+    """None if it is not text."""
+    import chardet  # With its models it takes 0.1 s, which UTF-8 never pays.
+
+    return chardet.detect(
+        data.replace(b"\x1b", b" "),  # It takes colour codes for a sign of a binary file.
+        max_bytes=len(data),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+    )["encoding"]
 
 
 def plain_newlines(text: str) -> str:

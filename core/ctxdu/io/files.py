@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ctxdu.io.encoding import decode
-from ctxdu.io.folders import WORKING_FOLDER_IS_GONE, is_reachable
-from ctxdu.io.limits import MAX_FILE_BYTES, MEGABYTE
-from ctxdu.model.errors import InputError
+from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.text import well_formed
 
+MEGABYTE = 1 << 20
+MAX_FILE_BYTES = 64 * MEGABYTE  # Like every limit on input, far above real use.
+WORKING_FOLDER_IS_GONE = "the working folder has been deleted; go to another, or give a full path"
 SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 _NOT_THE_PROJECTS_OWN = frozenset({"vendor", "target", "dist", "build", "venv", "site-packages"})
 _MOST_FOLDERS_SEARCHED = 4000  # Chosen so that a search of a huge repository stays quick.
@@ -62,6 +63,23 @@ def is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112 - as above
 
 
+def working_folder() -> Path | None:
+    """None once it has been deleted, as a finished worktree often is."""
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None
+
+
+def is_reachable(path: Path) -> bool:
+    return path.is_absolute() or working_folder() is not None
+
+
+def require_reachable(path: Path) -> None:
+    if not is_reachable(path):
+        raise CtxduError(WORKING_FOLDER_IS_GONE)
+
+
 @contextlib.contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
     touch(path)
@@ -87,9 +105,13 @@ def read_stream(stream: BinaryIO, name: object) -> bytes:
     return data
 
 
+def text_in(stream: BinaryIO, name: object) -> str:
+    return decode(read_stream(stream, name), name)
+
+
 def read_text(path: Path) -> str:
     with opened(path) as stream:
-        return _filter.get()(decode(read_stream(stream, path), path))
+        return _filter.get()(text_in(stream, path))
 
 
 @contextlib.contextmanager
@@ -225,3 +247,10 @@ def write_atomically(path: Path, text: str, *, is_shared: bool = False) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(path, f"cannot write: {describe(error)}") from error
+
+
+def save_as_new(path: Path, text: str) -> None:
+    """Writes a file, but never over one that exists, nor through a link that leads nowhere yet."""
+    if os.path.lexists(path):
+        raise InputError(path, "it exists already; choose another name")
+    write_atomically(path, text)

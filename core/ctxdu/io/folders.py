@@ -1,43 +1,9 @@
-"""Where ctxdu keeps its own files, and how the environment moves a folder."""
+"""MOVED"""
 
-import os
-from pathlib import Path
-
-from ctxdu.io.reusing import reusable
-from ctxdu.model.errors import CtxduError
-
-WORKING_FOLDER_IS_GONE = "the working folder has been deleted; go to another, or give a full path"
-
-
-@reusable
-def state_folder() -> Path:
-    import platformdirs
-
-    return platformdirs.user_state_path("ctxdu", appauthor=False)
-
-
-def cache_folder() -> Path:
-    import platformdirs
-
-    return platformdirs.user_cache_path("ctxdu", appauthor=False)
-
-
-def named_by(variable: str, otherwise: Path) -> Path:
-    return Path(os.environ.get(variable) or otherwise)
-
-
-def working_folder() -> Path | None:
-    """None once it has been deleted, as a finished worktree often is."""
-    try:
-        return Path.cwd()
-    except FileNotFoundError:
-        return None
-
-
-def is_reachable(path: Path) -> bool:
-    return path.is_absolute() or working_folder() is not None
-
-
-def require_reachable(path: Path) -> None:
-    if not is_reachable(path):
-        raise CtxduError(WORKING_FOLDER_IS_GONE)
+from ctxdu.io.cache import cache_folder as cache_folder  # MOVED
+from ctxdu.io.files import WORKING_FOLDER_IS_GONE as WORKING_FOLDER_IS_GONE  # MOVED
+from ctxdu.io.files import is_reachable as is_reachable  # MOVED
+from ctxdu.io.files import require_reachable as require_reachable  # MOVED
+from ctxdu.io.files import working_folder as working_folder  # MOVED
+from ctxdu.io.platforms import named_by as named_by  # MOVED
+from ctxdu.io.state import state_folder as state_folder  # MOVED

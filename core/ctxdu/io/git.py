@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxdu.io import platforms
-from ctxdu.io.files import SKIPPED_FOLDERS, describe
-from ctxdu.io.limits import MEGABYTE
+from ctxdu.io.files import MEGABYTE, SKIPPED_FOLDERS, describe
 from ctxdu.model.errors import CtxduError, InputError
 
 _LARGEST_BLOB = 8 * MEGABYTE

@@ -1,10 +1,7 @@
-"""Limits on input. Each is far above real use; past one, ctxdu refuses at once."""
+"""MOVED"""
 
-MEGABYTE = 1 << 20
-
-MAX_FILE_BYTES = 64 * MEGABYTE
-MAX_LINE_BYTES = 64 * MEGABYTE
-MAX_UNPACKED_BYTES = 512 * MEGABYTE
-MAX_NESTING = 100
-MAX_YAML_EXPANSION = 8 * MEGABYTE
-MAX_CACHE_BYTES = 32 * MEGABYTE
+from ctxdu.io.files import MAX_FILE_BYTES as MAX_FILE_BYTES  # MOVED
+from ctxdu.io.files import MEGABYTE as MEGABYTE  # MOVED
+from ctxdu.io.log_lines import MAX_LINE_BYTES as MAX_LINE_BYTES  # MOVED
+from ctxdu.io.log_lines import MAX_UNPACKED_BYTES as MAX_UNPACKED_BYTES  # MOVED
+from ctxdu.io.parsing import MAX_NESTING as MAX_NESTING  # MOVED

@@ -1,18 +1,22 @@
-"""The records of a JSON Lines log, however it was saved or compressed."""
+"""JSON Lines logs: reading one however it was saved, and adding to one beside other writers."""
 
 import codecs
 import contextlib
 import io
 import json
+import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ctxdu.io import files
-from ctxdu.io.encoding import decode_narrow, wide_encoding
-from ctxdu.io.limits import MAX_LINE_BYTES, MAX_UNPACKED_BYTES, MEGABYTE
+from ctxdu.io import files, platforms
+from ctxdu.io.encoding import decode_narrow
+from ctxdu.io.files import MEGABYTE
 from ctxdu.model.errors import InputError
 
+MAX_LINE_BYTES = 64 * MEGABYTE
+MAX_UNPACKED_BYTES = 512 * MEGABYTE
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _LONE_CR = b"}\r{"
 _HEAD_BYTES = 32_768  # Chosen: past the end of a first record that holds instructions.
@@ -26,7 +30,7 @@ def opened_log(path: Path, most: int | None = None) -> Iterator[BinaryIO]:
         head = stream.read(_HEAD_BYTES)
         stream.seek(0)
         is_packed = head.startswith(_ZSTANDARD)
-        if not (is_packed or wide_encoding(head) or _LONE_CR in head):
+        if not (is_packed or _wide_encoding(head) or _LONE_CR in head):
             yield stream
             return
         wanted = (most or MAX_UNPACKED_BYTES) + 1
@@ -37,11 +41,17 @@ def opened_log(path: Path, most: int | None = None) -> Iterator[BinaryIO]:
         if is_packed:
             raise InputError(path, f"unpacks to more than {limit}")
         raise InputError(path, f"larger than {limit}; save it as UTF-8 with LF line ends")
-    if encoding := wide_encoding(data):
+    if encoding := _wide_encoding(data):
         data = data.decode(encoding, "replace").encode()
     if _LONE_CR in data[:_HEAD_BYTES]:
         data = data.replace(b"\r", b"\n")
     yield io.BytesIO(data)
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    """UTF-16 or UTF-32. The zeros that a crash leaves at the start of a log are neither."""
+    encoding = json.detect_encoding(head if any(head[:4]) else b"")
+    return None if encoding.startswith("utf-8") else encoding
 
 
 def _unpacked(stream: BinaryIO, path: Path, most: int) -> bytes:
@@ -102,3 +112,39 @@ def _line_start(stream: BinaryIO, position: int) -> int:
             return start + newline + 1
         position = start
     return 0
+
+
+@contextlib.contextmanager
+def appending(path: Path) -> Iterator[BinaryIO]:
+    """The file, which no other writer touches meanwhile. It can be read, and writes go to its end.
+
+    It is made private before anything is added.
+    A pipe or device cannot be read back, so it seems empty each time.
+    """
+    try:
+        if path.exists() and not path.is_file():
+            buffer = io.BytesIO()
+            yield buffer
+            platforms.send_to_pipe(path, buffer.getvalue())
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path, "a+b", opener=_open_privately) as stream, platforms.locked(stream):
+            if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+                path.chmod(files.PRIVATE)
+            yield stream
+            stream.flush()
+    except OSError as error:
+        raise InputError(path, f"cannot write: {files.describe(error)}") from error
+
+
+def _open_privately(path: str, flags: int) -> int:
+    return os.open(path, flags, files.PRIVATE)
+
+
+def add_line(stream: BinaryIO, line: bytes) -> None:
+    """Begins a new line first, if a writer died in the middle of one."""
+    if size := stream.seek(0, io.SEEK_END):
+        stream.seek(size - 1)
+        if stream.read(1) != b"\n":
+            line = b"\n" + line
+    stream.write(line + b"\n")

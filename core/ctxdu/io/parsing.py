@@ -1,19 +1,24 @@
-"""JSON and JSON Lines, with errors that name the place."""
+"""JSON, JSON Lines and agents' settings, with errors that name the place."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import Enum
+from pathlib import Path
 from typing import Any
 
-from ctxdu.io.limits import MAX_NESTING
 from ctxdu.io.spelling import spelled_float
 from ctxdu.model.errors import InputError
 
+MAX_NESTING = 100
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 _DECODER = json.JSONDecoder(strict=False, parse_float=spelled_float)
 _STRING_OR_BRACE = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[{}]')
+_NOT_SPACE = re.compile(r"\S")
 _FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.S)
+
+# What stands at the place where Python's parser gives up on a comment or a trailing comma.
+_COMMENT_OR_TRAILING_COMMA = re.compile(r"//|/\*|,?\s*[}\]]")
 
 
 class LocatedMap(dict[str, Any]):
@@ -94,6 +99,22 @@ def parse_json_lines(text: str, name: object, *, unique_keys: bool = False) -> l
     ]
 
 
+def json_documents(text: str, name: object) -> Iterator[Any]:
+    """Those that stand one after another. A faulty one raises InputError when it is reached."""
+    end = 0
+    while following := _NOT_SPACE.search(text, end):
+        start = following.start()
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+            is_sound = not _too_deep(value)
+        except (ValueError, RecursionError):
+            end, is_sound = len(text), False
+        if not is_sound:
+            line = text.count("\n", 0, start) + 1
+            value = parse_json(text[start:end], name, line)  # This says what is wrong with it.
+        yield value
+
+
 def _too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(MAX_NESTING + 1):
@@ -137,3 +158,59 @@ def kind_of(value: object) -> str:
     if value is None:
         return "nothing"
     return next((word for kind, word in kinds if isinstance(value, kind)), "a map")
+
+
+def parse_settings(text: str, path: Path) -> dict[str, Any]:
+    """An agent's settings: TOML, or JSON that may hold comments. An empty file holds none."""
+    if not text.strip():
+        return {}
+    if path.suffix == ".toml":
+        return _parse_toml(text, path)
+    data = _parse_json_with_comments(text, path)
+    if not isinstance(data, dict):
+        raise InputError(path, "expected a map", 1)
+    return data
+
+
+def _parse_toml(text: str, path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"line (\d+)", str(error))
+        raise InputError(path, "invalid TOML", int(line[1]) if line else 1) from error
+
+
+def _parse_json_with_comments(text: str, path: Path) -> Any:
+    """The standard parser goes first. JSON5 also allows bare keys, which clients refuse."""
+    try:
+        return parse_json(text, path)
+    except InputError as error:
+        stop = error.__cause__
+        if not isinstance(stop, json.JSONDecodeError):
+            raise
+        if not _COMMENT_OR_TRAILING_COMMA.match(stop.doc, stop.pos):
+            raise
+        return _parse_json5(stop.doc, path)
+
+
+def _parse_json5(text: str, path: Path) -> Any:
+    import pyjson5
+
+    try:
+        return pyjson5.decode(text, maxdepth=MAX_NESTING)
+    except pyjson5.Json5NestingTooDeep as error:
+        raise InputError(path, TOO_DEEP, 1) from error
+    except pyjson5.Json5EOF as error:
+        if str(error.message).startswith("No JSON data"):
+            return {}  # Nothing but comments.
+        last_line = text.rstrip().count("\n") + 1
+        raise InputError(path, "invalid JSON: it ends too soon", last_line) from error
+    except pyjson5.Json5DecoderException as error:
+        # pyjson5 gives the place only in its message, as a count of the characters it has read.
+        near = re.search(r"near (\d+)", str(error.message))
+        before = text[: max(0, int(near[1]) - 1)] if near else ""
+        column = len(before.rpartition("\n")[2]) + 1
+        cause = f"invalid JSON near column {column}"
+        raise InputError(path, cause, before.count("\n") + 1) from error

@@ -11,8 +11,6 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
-from ctxdu.io.folders import named_by
-
 SYSTEM: str = sys.platform
 
 _LOCK_SECONDS = 5  # A writer holds the lock for milliseconds; one that holds it this long is stuck.
@@ -22,6 +20,11 @@ _SPECIAL_IN_BATCH_FILES = frozenset('&|<>^%!"\n')
 
 def is_windows() -> bool:
     return SYSTEM == "win32"
+
+
+def named_by(variable: str, otherwise: Path) -> Path:
+    """A folder that the environment may move."""
+    return Path(os.environ.get(variable) or otherwise)
 
 
 def administrators_folder(*, linux: str, macos: str, windows: str) -> Path:

@@ -9,8 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.io.folders import state_folder
-from ctxdu.io.reusing import reusable
+from ctxdu.io.cache import reusable
 from ctxdu.model.errors import InputError
 
 FORMAT_VERSION = 1
@@ -26,6 +25,13 @@ class Remembered:
 
 class _DamagedError(Exception):
     pass
+
+
+@reusable
+def state_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_state_path("ctxdu", appauthor=False)
 
 
 @reusable

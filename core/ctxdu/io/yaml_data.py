@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ctxdu.io.limits import MAX_NESTING, MAX_YAML_EXPANSION
-from ctxdu.io.parsing import TOO_DEEP, LocatedMap, unfenced
+from ctxdu.io.files import MEGABYTE
+from ctxdu.io.parsing import MAX_NESTING, TOO_DEEP, LocatedMap, unfenced
 from ctxdu.io.values import as_list
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import normal_key
@@ -13,6 +13,7 @@ from ctxdu.model.text import normal_key
 if TYPE_CHECKING:
     import yaml
 
+MAX_YAML_EXPANSION = 8 * MEGABYTE
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
 # YAML refuses control characters, but logs pasted into it hold them. Private-use ones stand in.

@@ -7,6 +7,7 @@ from ctxdu.model.context import (
     Choices,
     Component,
     Context,
+    Count,
     Item,
     Kind,
     Ladder,
@@ -19,11 +20,11 @@ from ctxdu.model.context import (
     Stage,
     Step,
     SummaryVerbosity,
+    Tokenizer,
     ToolAction,
     Waste,
     level_named,
 )
-from ctxdu.model.tokenizer import Count, Tokenizer
 
 __all__ = [
     "FULL",

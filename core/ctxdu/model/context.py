@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from ctxdu.model.facts import Facts, Link
-from ctxdu.model.tokenizer import Count, Tokenizer
 
 if TYPE_CHECKING:
     from ctxdu.model.review import Location
@@ -21,8 +20,17 @@ Role = Literal[
 """What an item is. A request is what the user typed, and a notice what the client added."""
 ToolAction = Literal["read", "write", "edit", "run", "plan", "agent", "other"]
 """What a tool call does, whatever its client names the tool."""
+Count = Callable[[str], int]
 Renditions = Mapping[str, str]
 """Text by item id. An empty text is dropped and gets a marker; an absent id leaves no trace."""
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    name: str
+    count: Count
+    exact: bool
+    """Whether this is the model's own tokenizer. If not, its figures are estimates."""
 
 
 class SummaryVerbosity(Enum):

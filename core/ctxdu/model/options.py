@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from ctxdu.model import Tokenizer
+from ctxdu.model.context import Tokenizer
 
 STDIN = "standard input"
 CLIPBOARD = "clipboard"
 """The names of the two sources that have no file."""
+
+EVERY_CLIENT = "all"
 
 OPTION_FLAGS = (
     "client",

@@ -4,10 +4,11 @@ from hashlib import blake2b
 from pathlib import Path
 
 from ctxdu.io.cache import Cache
-from ctxdu.io.limits import MAX_CACHE_BYTES
+from ctxdu.io.files import MEGABYTE
 from ctxdu.model import Tokenizer
 from ctxdu.tokens import claude
 
+MAX_CACHE_BYTES = 32 * MEGABYTE
 _MOST_COUNTS_FOR_A_SOURCE = 100_000
 
 

@@ -1,6 +1,5 @@
 from ctxdu.io import files
-from ctxdu.io.cache import Cache
-from ctxdu.io.folders import cache_folder
+from ctxdu.io.cache import Cache, cache_folder
 
 
 def numbers(edition="1"):

@@ -76,7 +76,7 @@ KINDS = {
         ".ctxdu/mcp/db.json": indented(TOOLS),
         ".claude/settings.json": indented({"env": {"ENABLE_TOOL_SEARCH": "false"}}),
     }, ".", "query"),
-    "toml": ({".codex/config.toml": 'project_doc_fallback_filenames = ["R.md"]\n', "R.md": "Hi"},
+    "toml": ({".codex/config.toml": 'project_doc_fallback_filenames = ["R.md"]\n', "R.md": "Run the tests."},
              ". --client codex", "R.md"),
     "openspec and tsconfig": ({
         f"{CHANGE}/proposal.md": "## Why\nAccountants ask.\n",

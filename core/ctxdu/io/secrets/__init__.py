@@ -7,10 +7,8 @@ import re
 
 from ctxdu.io.secrets.named import named_secrets
 from ctxdu.io.secrets.positions import positioned_secrets
-from ctxdu.io.secrets.private_keys import private_keys
-from ctxdu.io.secrets.shapes import shaped_secrets
+from ctxdu.io.secrets.shapes import private_keys, shaped_secrets, url_passwords
 from ctxdu.io.secrets.syntax import MASK, Span
-from ctxdu.io.secrets.urls import url_passwords
 
 __all__ = ["MASK", "masked", "masked_excerpt", "secrets_in"]
 

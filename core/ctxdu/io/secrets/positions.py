@@ -16,9 +16,9 @@ from ctxdu.io.secrets.syntax import (
     Span,
     is_placeholder,
     lower_case,
+    may_hold,
     starts_a_word,
 )
-from ctxdu.io.secrets.telltales import may_hold
 
 _IN_QUOTES = rf"(?![\s,:\]}}])(?:[^\"'\\\n…]|{ESCAPED_CHARACTER}){{1,4000}}+"
 _BARE = rf"(?![|>-])(?:[^\s\"'`\\…␍␛\x1b;,<]|{ESCAPED_CHARACTER}){{1,4000}}+"

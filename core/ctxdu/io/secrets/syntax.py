@@ -1,6 +1,9 @@
-"""What every rule must know of the text around a secret."""
+"""What every rule must know of the text around a secret, and how to search it quickly."""
 
 import re
+from functools import lru_cache
+
+from ctxdu.model.text import HUGE, sample_of
 
 MASK = "<redacted>"
 Span = tuple[int, int]
@@ -26,6 +29,8 @@ _PLACEHOLDER = (
     r"|change.?(?:me|this)|[_-]here\Z)"
 )
 
+_ZEROED = bytes.maketrans(b"123456789abcdef,", b"0" * 15 + b"\n")
+
 
 def starts_a_word(text: str, position: int) -> bool:
     """The letter that ends a colour code or an escape is no part of the word after it."""
@@ -41,3 +46,25 @@ def lower_case(text: str) -> str:
 
 def is_placeholder(value: str) -> bool:
     return bool(re.search(_PLACEHOLDER, value))
+
+
+def may_hold(text: str, telltale: str) -> bool:
+    """Spares a huge text a search. False only if it is not there, in any case of ASCII letters."""
+    if len(text) <= HUGE:
+        return True
+    shapes = _shapes_of(text)
+    return shapes is None or all(shape in shapes for shape in _shapes(telltale))
+
+
+@lru_cache(2)  # A text, and the same in lower case.
+def _shapes_of(text: str) -> bytes | None:
+    """None if it repeats itself too little for them to be quicker to search."""
+    sample = sample_of(text)
+    if 2 * sum(map(len, _shapes(sample))) > len(sample):
+        return None
+    return b"\n".join(_shapes(text))
+
+
+def _shapes(text: str) -> set[bytes]:
+    """Its lines and fields, with numbers and ids zeroed. A log or a table has few that differ."""
+    return set(text.encode("utf-8", "replace").lower().translate(_ZEROED).split(b"\n"))

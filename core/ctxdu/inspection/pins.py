@@ -1,0 +1,59 @@
+"""Pins between runs: bringing old ids up to date, and storing each change."""
+
+import re
+from typing import TYPE_CHECKING
+
+from ctxdu.model.context import Context
+from ctxdu.model.errors import CtxduError
+
+if TYPE_CHECKING:
+    from ctxdu.inspection import Inspection
+
+_MASK_IN_AN_ID = re.compile(r"-?redacted-?")
+_FEWEST_TO_RECOGNISE = 6  # Characters beside the mask. With fewer, any lost pin would match.
+_MAY_BE_CUT_SHORT = 70  # Characters. An id has a limit, so a mask can move where a long one ends.
+
+
+class PinKeeper:
+    """Keeps one source's store in step with the pins that are set on screen."""
+
+    def __init__(self, inspection: "Inspection", context: Context) -> None:
+        self._saved, self.problem = inspection.with_stored_pins()
+        self.opened = self._saved.choosing(pins=migrated(self._saved.choices.pins, context))
+        """With the stored pins. Saving it takes old ids, and their secrets, out of the store."""
+
+    def save(self, new: "Inspection") -> None:
+        old, self._saved = self._saved, new
+        added = new.choices.pins - old.choices.pins
+        removed = old.choices.pins - new.choices.pins
+        if (added or removed) and old.source == new.source and (store := new.store):
+            try:
+                self.problem = store.change_pins(added, removed).problem
+            except CtxduError as error:
+                self.problem = f"pins will not be remembered: {error}"
+
+
+def migrated(ids: frozenset[str], context: Context) -> frozenset[str]:
+    """The one rule for ids that an earlier release stored or printed.
+
+    An id is made from its item's words, so it changed if they have come to be masked.
+    """
+    masked_ids = [item.id for item in context.items() if "redacted" in item.id] if ids else []
+    if not masked_ids:
+        return ids
+    unknown = ids - {item.id for item in context.items()}
+    current = {}
+    for old in unknown:
+        matching = [new for new in masked_ids if _is_masked_form(new, old)]
+        if len(matching) == 1:
+            current[old] = matching[0]
+    return frozenset(current.get(id, id) for id in ids)
+
+
+def _is_masked_form(new: str, old: str) -> bool:
+    component, _, name = new.partition("/")
+    start, *_, end = _MASK_IN_AN_ID.split(name)
+    if max(len(new), len(old)) >= _MAY_BE_CUT_SHORT:
+        end = ""
+    is_recognisable = len(start + end) >= _FEWEST_TO_RECOGNISE
+    return is_recognisable and old.startswith(f"{component}/{start}") and old.endswith(end)
