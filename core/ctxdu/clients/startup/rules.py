@@ -116,7 +116,8 @@ class StartupRules:
         tool = entry.tool if entry.kind == "call" else None
         if tool and tool.name.lower() in self.skill_tools:
             commands = [text(table(tool.arguments).get(key)) for key in _NAMING_ARGUMENTS]
-            return [command.lstrip("/").partition(" ")[0] for command in commands if command]
+            if any(commands):
+                return [command.lstrip("/").partition(" ")[0] for command in commands if command]
         if entry.invoked_skill:
             return [entry.invoked_skill]
         if entry.kind == "request":

@@ -45,7 +45,7 @@ class Site:
     managed_folder: Path | None = None
     """Where an administrator puts this client's files."""
     looks_below: bool = True
-    """Files further down are outside the total, and finding them walks the whole tree."""
+    """Whether to find the files further down. They are outside the total, and slow to find."""
     edited: Mapping[str, str] = field(default_factory=dict)
     """Texts that stand in for files, by their real paths, to preview a patch."""
     losses: list[Loss] = field(default_factory=list, init=False)
