@@ -133,7 +133,7 @@ def test_the_receipt_on_real_compactions(ctxdu, row):
     path = TRANSCRIPTS / row["file"]
     receipt = ctxdu("report", path, "--receipt", "--json").json["receipt"]
     assert receipt["checkable"] != row["file"].startswith("codex")
-    summary = Source(str(path)).load(OPTIONS).facts.work.summary
+    summary = Source(str(path)).load(OPTIONS).facts.work.compacted.surviving
     for check in receipt["checks"]:
         if check["kind"] == "file" and receipt["checkable"]:
             assert check["mentioned"] == (re.split(r"[/\\]", check["name"])[-1] in summary)

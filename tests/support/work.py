@@ -4,23 +4,25 @@ from ctxdu.compaction.command import write_command
 from ctxdu.compaction.gate import Wishes, gate_for
 from ctxdu.fit import fit
 from ctxdu.inspection import Inspection, Source
+from ctxdu.model import Choices
 from ctxdu.model.options import Options
 from support.logs import ClaudeLog
 
 OPTIONS = Options(history=True, rough=True)
 
 
-def fitted(log):
-    return fit(Source(str(log.save())).load(OPTIONS))
+def fitted(log, budget=None, pins=()):
+    context = Source(str(log.save())).load(OPTIONS)
+    return fit(context, Choices(budget=budget, pins=frozenset(pins)))
 
 
-def line_of(log):
-    gate = gate_for(fitted(log), Wishes())
+def line_of(log, pins=()):
+    gate = gate_for(fitted(log, pins=pins), Wishes())
     return write_command(gate.preserve, gate.discard).line
 
 
-def handoff_of(log):
-    return Inspection(Source(""), OPTIONS).bundle(fitted(log)).text
+def handoff_of(log, budget=None, pins=()):
+    return Inspection(Source(""), OPTIONS).bundle(fitted(log, budget, pins)).text
 
 
 def asked(request="Fix the parser", **common):
@@ -37,8 +39,8 @@ def work_of(log, **options):
     return facts_of(log.save(), **options).work
 
 
-def texts(statements):
-    return [statement.text for statement in statements]
+def texts(quotes):
+    return [quote.text for quote in quotes]
 
 
 def turn(log, request, *edited, reply="That is done."):

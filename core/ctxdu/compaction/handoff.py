@@ -3,7 +3,7 @@
 It is a second context, which `fit` cuts to its budget like any other.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from ctxdu.compaction.quoting import Cuts, Mask, Quoted, Quoter, document
@@ -27,7 +27,7 @@ _NARRATION: Cuts = ((2, 150), (6, None))
 _EARLIER_REPORT: Cuts = ((2, 100), (3, None))
 _REPORT: Cuts = ((2, 700), (5, 150), (8, None))
 _CLOSING: Cuts = ((2, 400), (5, 100), (7, None))
-_NAMES: Cuts = ((8, None),)
+_NAMES: Cuts = ((7, 200), (8, None))
 _DOCUMENT: Cuts = ((2, 2000), (6, 700), (9, 200), (13, None))
 _LATEST_STEP: Cuts = ((9, 150), (11, None))
 _LATEST_CLOSING: Cuts = ((12, 60), (14, None))
@@ -42,8 +42,14 @@ _LATEST_MESSAGE: Cuts = ((4, 4000), (10, 1500), (16, 300), (21, 8))
 
 _LATEST_STEPS = 12
 _SHARE_FOR_NAMES = 6
+_NAMES_TITLE = "Paths and identifiers from the latest steps"
+_AROUND_A_LIST = 5  # Tokens.
+# Chosen: a name that the agent wrote is likelier to be needed than one that it was shown.
+_WEIGHT_OF_A_USE = 3
+_HALVING_AGE = 3
+_HALVING_PLACE = 20
 # Fewer tokens than a step or a closing message takes, so that older ones could never stay.
-_SMALLEST = {"step": 12, "narration": 20, "closing": 40, "report": 60, "summary": 10**9}
+_SMALLEST = {"step": 12, "narration": 20, "closing": 40, "report": 60}
 _LEAD = (
     "Another agent session began this work. Below is its conversation, quoted from its log, "
     f"oldest first. Later entries override earlier ones. {GAP} marks what is left out. "
@@ -81,7 +87,7 @@ def handoff(window: Fit, options: Options) -> Context:
         ("Files edited, newest first", "\n".join(edited), _FILES_EDITED),
         ("Files read, newest first", "\n".join(work.read), _FILES_READ),
         (
-            "Paths and identifiers from the latest steps",
+            _NAMES_TITLE,
             _recent_names(work, quoter.mask, budget // _SHARE_FOR_NAMES, tokenizer.count),
             _NAMES,
         ),
@@ -128,6 +134,7 @@ def _conversation(
 
     for number, quote in enumerate(quotes):
         is_too_old = ages[number] * _SMALLEST.get(quote.kind, 0) > budget
+        is_too_old |= quote.kind == "summary" and ages[number] > 0  # The next one took it in.
         # The opening request outlasts the user's other old messages: it says what the work is.
         order = len(quotes) if number in messages[:1] else number
         if is_too_old and quote.item not in pinned:
@@ -147,17 +154,13 @@ def _ages(quotes: Sequence[Quote]) -> list[int]:
 
 
 def _recent_names(work: Work, mask: Mask, room: int, count: Count) -> str:
-    points: Counter[str] = Counter()
+    """A name counts for less with each later step, and the further down a result it stands."""
+    points: dict[str, float] = defaultdict(float)
     for age, (arguments, result) in enumerate(work.handled):
-        for weight, text in ((_USED, arguments), (1, result)):
+        for weight, text in ((_WEIGHT_OF_A_USE, arguments), (1, result)):
             for place, name in enumerate(names_in(mask(text))):
-                points[name] += weight * _SCALE // ((age + _AGE) * (place + _PLACE))
-    names = [name for name, _ in points.most_common(room)]
-    most = largest(len(names), lambda n: count(" ".join(names[:n])) <= room - 12, guess=room // 8)
+                points[name] += weight / (age + _HALVING_AGE) / (place + _HALVING_PLACE)
+    names = sorted(points, key=points.__getitem__, reverse=True)
+    room -= count(_NAMES_TITLE) + _AROUND_A_LIST
+    most = largest(len(names), lambda n: count(" ".join(names[:n])) <= room, guess=room // 8)
     return " ".join(names[:most])
-
-
-_USED = 3
-_SCALE = 1000000
-_AGE = 3
-_PLACE = 20

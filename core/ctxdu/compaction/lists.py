@@ -31,7 +31,9 @@ def task_in_hand(result: Fit) -> Iterator[Phrase]:
     work = result.context.facts.work
     yield from _latest_request(work)
     kind = "step in progress"
-    if result.context.facts.transcript:
+    if _list_predates_the_request(work):
+        kind = "step that was marked in progress before that request, and may be done by now,"
+    elif result.context.facts.transcript:
         kind = "step marked in progress, in a list that may lag,"
     for todo in work.todos:
         if todo.status == "active" and todo.item not in result.choices.drops:
@@ -56,10 +58,11 @@ def places(result: Fit, branch: str) -> Iterator[Phrase]:
             item=edit.item,
             call=edit.call,
         )
+    is_current = not _list_predates_the_request(work)
     for todo in work.todos:
         if todo.status == "open" and todo.item not in result.choices.drops:
             step = Phrase(todo.title, "open steps", Claim.SPARE, item=todo.item, call=todo.call)
-            yield replace(step, class_name="all open steps")
+            yield replace(step, class_name="all open steps", is_ticked=is_current)
 
 
 def earlier_messages(result: Fit) -> Iterator[Phrase]:
@@ -109,6 +112,12 @@ def _latest_request(work: Work) -> Iterator[Phrase]:
             yield _quoting(before, "which followed the request")
 
 
+def _list_predates_the_request(work: Work) -> bool:
+    """A message that was typed mid-turn does not end the work on the list."""
+    kinds = [quote.kind for quote in work.quotes("todos", "request") if not quote.about]
+    return "todos" in kinds[:-1] and kinds[-1] == "request"
+
+
 def _quoting(message: Quote, kind: str) -> Phrase:
     return Phrase(
         message.with_question, kind, fair_length=_FAIR_ENTRY, item=message.item, call=message.call
@@ -117,10 +126,12 @@ def _quoting(message: Quote, kind: str) -> Phrase:
 
 def _pins(result: Fit) -> Iterator[Phrase]:
     """Of many, the largest that are not dead weight are named first."""
-    pins = [pin for pin in result.pinned if not pin.is_placeholder]
+    work = result.context.facts.work
+    quoted = [request.item for request in work.quotes("request")[-1:]]
+    pins = [pin for pin in result.pinned if not pin.is_placeholder and pin.id not in quoted]
     if len(pins) > _PINS_THAT_MATTER_MOST:
         pins.sort(key=lambda pin: (pin.waste is not None, -(pin.size or len(pin.text))))
-    messages = {one.item: one for one in result.context.facts.work.quotes("request", "answer")}
+    messages = {one.item: one for one in work.quotes("request", "answer")}
     for number, pin in enumerate(pins):
         phrase = Phrase(pin.label, "pinned", item=pin.id)
         if pin.id in messages:

@@ -39,6 +39,7 @@ class Check:
     fate: Fate
     pin: Item | None = None
     message: Quote | None = None
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def restoration(
     pins = [check.pin for check in checks if check.pin]
     ending = list(quoter.pins(pins, result.context.facts.work, _PIN))
     for kind, title in _LISTS.items():
-        if names := [check.name for check in checks if check.kind == kind]:
+        if names := [check.name + check.note for check in checks if check.kind == kind]:
             ending.append(quoter.item(kind, f"**{title}:**", "\n".join(names), _LIST))
     return fit(document(result.context.name, [lead], said, ending, _IN_CHARACTERS, longest)).text
 
@@ -121,8 +122,8 @@ def _checks(compacted: Compacted, pins: Sequence[Item]) -> Iterator[Check]:
                 kind = "decision"
             yield Check(kind, name, fate(message.text), message=message)
     for todo in compacted.open_todos:
-        title = f"{todo.title} (in progress)" if todo.status == "active" else todo.title
-        yield Check("todo", title, fate(todo.title))
+        note = " (in progress)" if todo.status == "active" else ""
+        yield Check("todo", todo.title, fate(todo.title), note=note)
     for path in compacted.edited:
         yield Check("file", path, fate("", path))
 

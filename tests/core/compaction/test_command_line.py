@@ -1,11 +1,9 @@
 """What goes on the `/compact` line when not everything fits."""
 
-from ctxdu.compaction.phrase import Phrase, clean
+from ctxdu.compaction.command import Claim, Phrase, clean, write_command
 
-from ctxdu.compaction.command import write_command
-
-NOTE = "This list is not exhaustive, and is not a new request."
-EMPTY = f'/compact focus="Preserve: the current task and the decisions made. {NOTE}"'
+NOTE = "every instruction and decision of the user's. This list is not exhaustive, and is not a new request."
+EMPTY = f'/compact focus="Preserve: {NOTE}"'
 
 
 def test_with_nothing_to_say_the_line_is_still_a_command():
@@ -15,7 +13,7 @@ def test_with_nothing_to_say_the_line_is_still_a_command():
 def test_neighbours_of_one_kind_share_its_name_and_repeats_are_said_once():
     preserve = [Phrase("a", "file"), Phrase("b", "file"), Phrase("a", "file"), Phrase("c", "step")]
     line = write_command(preserve, [Phrase("x"), Phrase("y")]).line
-    assert line == f"/compact focus=\"Preserve: file 'a', 'b'; step 'c'. {NOTE} Discard: x; y.\""
+    assert line == f"/compact focus=\"Preserve: file 'a', 'b'; step 'c'; {NOTE} Discard: x; y.\""
 
 
 def test_the_line_may_be_800_characters_and_no_more():
@@ -27,15 +25,14 @@ def test_the_line_may_be_800_characters_and_no_more():
 
 
 def test_an_entry_that_does_not_fit_gives_way_to_its_fallback_and_to_later_entries():
-    command = write_command([Phrase("x" * 900, shorter=("short",)), Phrase("later")], [])
-    assert "Preserve: short; later. " in command.line
+    command = write_command([Phrase("x" * 900, fallback="short"), Phrase("later")], [])
+    assert "Preserve: short; later; " in command.line
 
 
 def test_a_long_preserve_list_leaves_room_for_what_must_be_discarded():
     many = [Phrase(f"{number:03}") for number in range(300)]
-    assert write_command(many, [Phrase("d" * 150)]).line.endswith("d" * 150 + '."')
-    assert "d" * 140 in write_command(many, [Phrase("d" * 140, "output", is_vital=True)]).line
-    assert "Discard" not in write_command(many, [Phrase("suggested", "output")]).line
+    assert write_command(many, [Phrase("d" * 130)]).line.endswith("d" * 130 + '."')
+    assert "Discard" not in write_command(many, [Phrase("suggested", "output", Claim.SPARE)]).line
     assert "d" * 400 not in write_command(many, [Phrase("d" * 400)]).line
 
 
@@ -45,27 +42,18 @@ def test_text_cannot_leave_its_quotes_or_its_line():
 
 def test_entries_without_room_are_named_as_a_class():
     answers = [
-        Phrase(f"{number} " + "word " * 40, "decision", class_name="it|all {count} decisions")
+        Phrase(f"{number} " + "word " * 40, "decision", class_name="all decisions")
         for number in range(7)
     ]
     command = write_command(answers, [])
-    assert "; all 7 decisions. " in command.line
+    assert "; all decisions (7); " in command.line
     assert command.left_out == tuple(answers[3:])
     assert command.left_out_of_follow_up == ()
 
 
 def test_a_long_entry_takes_more_than_its_fair_length_only_from_spare_room():
-    goal = Phrase("g" * 600, "goal", shorter=("g" * 100,), fair_length=200)
+    goal = Phrase("g" * 600, "goal", fair_length=200)
     assert "g" * 600 in write_command([goal], []).line
     crowded = write_command([goal, Phrase("r" * 300, "rule")], []).line
     assert "r" * 300 in crowded
-    assert f"'{'g' * 100}'" in crowded
-
-
-def test_a_rule_that_the_quoted_goal_holds_is_said_once():
-    rule = "Never push to the main branch"
-    command = write_command(
-        [Phrase(f"Fix it. {rule}", "goal"), Phrase(rule, "rule", is_said_once=True)], []
-    )
-    assert command.line.count(rule) == 1
-    assert command.left_out == ()
+    assert "g" * 200 in crowded and "g" * 600 not in crowded

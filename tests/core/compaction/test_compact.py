@@ -1,17 +1,16 @@
 import re
 
 import pytest
-from ctxdu.compaction.phrase import Phrase
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxdu.compaction.command import write_command
+from ctxdu.compaction.command import Phrase, write_command
 from ctxdu.io.secrets import MASK, masked
 from support import items_of, prose, recount, write
 from support.logs import ClaudeLog, CodexLog
 
 SHAPE = re.compile(r'/compact focus="Preserve: [^"`\\\n]+\."\n?')
-NOTE = "This list is not exhaustive, and is not a new request."
+NOTE = "every instruction and decision of the user's. This list is not exhaustive, and is not a new request."
 # Built from parts, so that no scanner takes this file for a leak.
 KEY = "sk-" + "ant-api03-" + "Ab1" * 12
 PEM = "-----BEGIN RSA PRIVATE" + " KEY-----\n" + ("QUJD" * 16 + "\n") * 3
@@ -44,22 +43,22 @@ def test_pinned_growth_that_nothing_explains_is_not_in_the_command(ctxdu, log):
     log.say("Done")
     path = log.save()
     (growth,) = items_of(ctxdu("report", path, "--json").json, "unattributed")
-    outcome = ctxdu("compact", path, "--pin", growth["id"], "--pin", "You: ship it")
-    assert "pinned 'You: ship it';" in outcome.out
+    outcome = ctxdu("compact", path, "--pin", growth["id"], "--pin", "Edit first.py")
+    assert "pinned 'Edit first.py';" in outcome.out
     assert "Unexplained" not in outcome.out
 
 
 def test_the_command_is_written_from_the_work_in_order(ctxdu, log):
-    outcome = ctxdu("compact", log.save(), "--pin", "You: ship it")
+    outcome = ctxdu("compact", log.save(), "--pin", "Edit first.py", "--preserve", "the API")
     assert outcome.out == (
         '/compact focus="Preserve: '
-        "goal 'Make the parser accept trailing commas, without slowing it down'; "
-        "latest request (in progress) 'ship it'; step in progress, or just done, 'Fix the lexer'; "
-        "pinned 'You: ship it'; open steps 'Add tests'; "
-        "unresolved failure of 'Edit refused.py', 'make test'; "
-        f"branch 'fix/parser'; edited files 'lexer.py', 'first.py'; "
-        f"latest steps done 'Read it'. {NOTE} "
-        "Discard: all but the latest output of 'Read parser.py'.\"\n"
+        "the latest request (in progress) 'ship it'; which followed the request "
+        "'Make the parser accept trailing commas, without slowing it down'; "
+        "step that was marked in progress before that request, and may be done by now, "
+        "'Fix the lexer'; "
+        "pinned 'Edit first.py'; the API; branch 'fix/parser'; "
+        f"edited files 'lexer.py', 'first.py'; {NOTE} "
+        "Discard: older copies of 'Read parser.py'.\"\n"
     )
     usage = f"[Context: {log.size // 2000}% used -- {(200_000 - log.size) // 1000}k remaining]"
     room = f"That is of the 200,000 window; ~{167_000 - log.size:,} until auto-compaction."
@@ -74,7 +73,10 @@ def test_tasks_are_followed_by_their_ids(ctxdu):
         log.use("TaskCreate", {"subject": title}, f"Task #{number} created successfully")
     for id, status in (("7", "completed"), ("8", "in_progress"), ("9", "deleted")):
         log.use("TaskUpdate", {"taskId": id, "status": status}, "Updated")
-    assert "Preserve: step in progress 'Eighth'; branch" in ctxdu("compact", log.save()).out
+    assert (
+        "Preserve: step marked in progress, in a list that may lag, 'Eighth'; branch"
+        in ctxdu("compact", log.save()).out
+    )
 
 
 def test_the_step_and_the_file_always_have_room(ctxdu, log):
@@ -82,7 +84,7 @@ def test_the_step_and_the_file_always_have_room(ctxdu, log):
     log.edit("deep/" * 100 + "last.py")
     outcome = ctxdu("compact", log.save(), "--preset", "review", "--preserve", "x" * 700)
     assert len(outcome.out) <= 801
-    assert "S" * 200 in outcome.out and "last.py" in outcome.out
+    assert "S" * 100 in outcome.out and "last.py" in outcome.out
     assert "xxx" not in outcome.out and "Left out" in outcome.err
 
 
@@ -125,7 +127,7 @@ def test_presets_can_be_defined_in_the_settings(ctxdu):
         "presets:\n  qa: {preserve: ['ticket {ticket}', 'by {nobody}'], discard: logs}",
     )
     outcome = ctxdu("compact", write("t.txt", "x"), "--preset", "qa", "--set", "ticket=T-1")
-    assert outcome.out == f'/compact focus="Preserve: ticket T-1. {NOTE} Discard: logs."\n'
+    assert outcome.out == f'/compact focus="Preserve: ticket T-1; {NOTE} Discard: logs."\n'
     assert "did you mean 'review'" in ctxdu("compact", "t.txt", "--preset", "reveiw").err
 
 
@@ -154,11 +156,11 @@ def test_the_handoff_holds_the_work_from_before_a_compaction_too(ctxdu, log):
         "Make the parser accept trailing commas",
         "> /review the lexer only",
         "- [ ] (in progress) Fix the lexer",
-        "- [x] (cancelled) Old idea",
+        "- [-] Old idea",
         "We were fixing the lexer.",
-        "- lexer.py\n- first.py\n",
-        "make test → failed: FAILED test_commas",
-        "## Files read\n- parser.py",
+        "> lexer.py\n> first.py\n",
+        "make test (failed)\n> FAILED test_commas",
+        "## Files read, newest first\n> parser.py",
     ):
         assert expected in text
 
@@ -173,7 +175,7 @@ def test_a_long_request_keeps_its_start_and_end(ctxdu, log, budget):
 
 
 def test_the_receipt_says_what_the_summary_mentions(ctxdu, log):
-    log.compact("We are fixing the lexer in lexer.py; see also notfirst.py.")
+    log.compact("Next: fix the lexer in lexer.py; see also notfirst.py.")
     checks = ctxdu("report", log.save(), "--receipt", "--json", "--pin", "You: ship it").json[
         "receipt"
     ]["checks"]
@@ -206,7 +208,7 @@ def test_secrets_are_masked_in_every_bundle_and_command(ctxdu, log, secret):
         outcome = ctxdu(*arguments)
         assert secret[-12:] not in outcome.out and "QUJD" not in outcome.out
         assert "1 secret masked" in outcome.err
-    assert secret in ctxdu("bundle", log.save(), "--no-redact").out
+    assert secret[-12:] in ctxdu("bundle", log.save(), "--no-redact").out
 
 
 def test_ordinary_words_are_not_masked():
@@ -214,26 +216,12 @@ def test_ordinary_words_are_not_masked():
     assert masked(text) == text
 
 
-def test_a_failure_is_open_until_its_program_runs_again(ctxdu):
-    log = ClaudeLog()
-    log.ask("Fix the build and the tests")
-    log.use("Bash", {"command": "go build ./..."}, "error: no file", failed=True)
-    log.use("Bash", {"command": "go generate && go build -v ./..."}, "built")
-    log.use("Bash", {"command": "pytest | tail"}, "1 failed, 3 passed")
-    refusal = (
-        "The user doesn't want to proceed. To tell you how to proceed, the user said:\nUse the flag"
-    )
-    log.use("Bash", {"command": "rm -r build"}, refusal, failed=True)
-    assert "; unresolved failure of 'pytest | tail'; branch" in ctxdu("compact", log.save()).out
-    assert "Use the flag" in ctxdu("bundle", log.save()).out
-
-
 def test_a_file_keeps_one_name_when_the_agent_changes_folder(ctxdu):
     log = ClaudeLog()
     log.edit("core/a.go")
     log.common["cwd"] = "/app/core"
     log.edit("a.go")
-    assert "edited files 'core/a.go'." in ctxdu("compact", log.save()).out
+    assert "edited files 'core/a.go';" in ctxdu("compact", log.save()).out
 
 
 def test_another_file_of_the_same_name_is_no_mention(ctxdu):

@@ -60,7 +60,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         last_turn=_last_turn(entries),
         awaiting=" ".join(pending.questions) if pending else "",
         branch=_branch(log, logged_branch, is_current=thread.branch_is_current),
-        todos=_todos(log),
+        todos=_todos(uses),
         edited=_edited(uses),
         read=tuple(dict.fromkeys(path for call, _ in done[::-1] for path in _read_by(call.entry))),
         outdated=_outdated(log),
@@ -140,7 +140,7 @@ def _uses(log: Sequence[Logged]) -> _Uses:
 
 def _conversation(log: Sequence[Logged], uses: _Uses, client: Client) -> Iterator[Quote]:
     narration = _narration(log)
-    todos = _todos(log)
+    todos = _todos(uses)
     last_listed = max(todos, key=lambda todo: todo.call or math.inf, default=None)
     before: Entry | None = None
     for one in log:
@@ -157,9 +157,6 @@ def _conversation(log: Sequence[Logged], uses: _Uses, client: Client) -> Iterato
             yield from (one.quote("answer", answer, asked) for asked, answer in entry.answers)
             if entry.typed:
                 yield one.quote("request", entry.typed, f"refusing {label_of(entry)}")
-            if last_listed and last_listed.item == one.item:
-                listed = (f"- {_STATUS_MARKS[todo.status]} {todo.title}" for todo in todos)
-                yield one.quote("todos", "\n".join(listed))
         elif entry.is_interruption:
             yield one.quote("interruption", "")
         elif entry.kind == "summary":
@@ -168,6 +165,9 @@ def _conversation(log: Sequence[Logged], uses: _Uses, client: Client) -> Iterato
             yield one.quote("skill", entry.text)
         elif entry.kind == "notice" and (news := client.unwrapped(entry)):
             yield one.quote("report", news, label_of(entry))
+        if last_listed and last_listed.item == one.item:
+            listed = (f"- {_STATUS_MARKS[todo.status]} {todo.title}" for todo in todos)
+            yield one.quote("todos", "\n".join(listed))
         if entry.kind != "notice" or entry.is_interruption or (before and before.kind == "request"):
             before = entry
 
@@ -232,10 +232,10 @@ def _last_turn(entries: Sequence[Entry]) -> TurnState:
     return ""
 
 
-def _todos(log: Sequence[Logged]) -> tuple[Todo, ...]:
+def _todos(uses: _Uses) -> tuple[Todo, ...]:
     todos: dict[str, Todo] = {}
-    for entry, item, call, _ in log:
-        if entry.kind == "result" and entry.tool and not entry.failed:
+    for entry, item, call, _ in (result or call for call, result in uses.values()):
+        if entry.tool and not entry.failed:
             entry.tool.update_todos(todos, entry.text, item=item, call=call)
     return tuple(todos.values())
 
@@ -317,7 +317,7 @@ def _compacted(events: Sequence[Event], log: Sequence[Logged], client: Client) -
     quotes = _conversation(before, _uses(before), client)
     return Compacted(
         messages=tuple(quote for quote in quotes if quote.is_the_users),
-        open_todos=tuple(todo for todo in _todos(before) if todo.is_open),
+        open_todos=tuple(todo for todo in _todos(_uses(before)) if todo.is_open),
         edited=tuple(edit.text for edit in _edited(_uses(ended))),
         surviving="\n".join(entry.text for entry in surviving),
         has_summary=any(entry.kind == "summary" and entry.text for entry in surviving),
