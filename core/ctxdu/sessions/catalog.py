@@ -17,11 +17,10 @@ from ctxdu.io import files
 from ctxdu.io.reusing import Answers, reusing
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
-from ctxdu.sessions.digest import failed_row
+from ctxdu.sessions.digest import counted_once, failed_row
 from ctxdu.sessions.index import Digested, Index, key_of, rows_of, version_of
 from ctxdu.sessions.ranking import Ranker
 from ctxdu.sessions.rows import Ranking, RowKey, SessionRow, Sessions, as_of, matches, nested
-from ctxdu.sessions.spend import counted_once
 
 # Chosen: with less to read, the work is over before a new process has started.
 _READ_BEFORE_DECIDING = 5

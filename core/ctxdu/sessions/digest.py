@@ -3,7 +3,7 @@
 It is figures, and of the user's text only a masked title.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from heapq import nlargest
 from itertools import groupby
 from operator import attrgetter
@@ -21,10 +21,11 @@ from ctxdu.compaction.verdict import Situation, judge
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import has_stores
 from ctxdu.model.amounts import counted
+from ctxdu.model.spend import PaidCall, Spend, total_of
 from ctxdu.model.text import one_line, well_formed
 from ctxdu.model.work import Phase
 from ctxdu.sessions.rows import SessionRow, project_of
-from ctxdu.sessions.spend import Charges, cache_state, charges_for
+from ctxdu.sessions.spend import cache_state, fuller, spend_of_each
 from ctxdu.sources.transcript.ledger import window_start
 from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_call
 from ctxdu.sources.transcript.window import limits_of, reported_window
@@ -41,6 +42,16 @@ class _CallSize(NamedTuple):
 
     def as_call(self) -> Call:
         return Call(prompt=self.prompt, output=self.output, model=self.model)
+
+
+class Charges(msgspec.Struct, frozen=True):
+    """The calls of one conversation."""
+
+    total: Spend
+    keys: list[str]
+    """The key of each call. Empty where the log gives no id."""
+    each: msgspec.Raw
+    """The spend of each call, left as JSON because few logs share a call with another."""
 
 
 class Digest(msgspec.Struct, frozen=True, kw_only=True):
@@ -104,7 +115,7 @@ def digest_of(outline: Outline) -> Digest:
         last_time=outline.last_time,
         warm_until=cache_state(thread.calls).expires_at if last else None,
         damaged=thread.damaged,
-        charges=charges_for(thread.paid_calls),
+        charges=_charges_for(thread.paid_calls),
     )
 
 
@@ -226,3 +237,40 @@ def _situation(
         calls_since_compaction=digest.calls_since_compaction,
         phase=digest.phase,
     )
+
+
+def _charges_for(calls: Iterable[PaidCall]) -> Charges:
+    by_id = spend_of_each(calls)
+    spends = list(by_id.values())
+    return Charges(
+        total=total_of(spends),
+        keys=[key if isinstance(key, str) else "" for key in by_id],
+        each=msgspec.Raw(msgspec.json.encode(spends)),
+    )
+
+
+def counted_once(conversations: Sequence[Charges]) -> Spend:
+    """Of the copies of a call, the fullest counts."""
+    shared = _shared_keys(conversations)
+    spends = []
+    fullest: dict[str, Spend] = {}
+    for charges in conversations:
+        if shared.isdisjoint(charges.keys):
+            spends.append(charges.total)
+            continue
+        each = msgspec.json.decode(charges.each, type=list[Spend])
+        for key, spend in zip(charges.keys, each, strict=True):
+            if key in shared:
+                fullest[key] = fuller(spend, fullest.get(key))
+            else:
+                spends.append(spend)
+    return total_of([*spends, *fullest.values()])
+
+
+def _shared_keys(conversations: Sequence[Charges]) -> set[str]:
+    seen: set[str] = set()
+    shared: set[str] = set()
+    for charges in conversations:
+        shared |= seen.intersection(charges.keys)
+        seen.update(charges.keys)
+    return shared - {""}

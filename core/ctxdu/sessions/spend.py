@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-import msgspec
-
 from ctxdu.model import Context
 from ctxdu.model.spend import (
     FIVE_MINUTES,
@@ -122,66 +120,20 @@ def _extra_cost(call: PaidCall, lost: int) -> float | None:
     return None if rates is None else lost * (miss_rate(call, rates) - rates.cache_read)
 
 
-class Charges(msgspec.Struct, frozen=True):
-    """The calls of one conversation."""
-
-    total: Spend
-    keys: list[str]
-    """The key of each call. Empty where the log gives no id."""
-    each: msgspec.Raw
-    """The spend of each call, left as JSON because few logs share a call with another."""
-
-
 def spend_of(calls: Iterable[PaidCall]) -> Spend:
-    return total_of(list(_spend_of_each(calls).values()))
+    return total_of(list(spend_of_each(calls).values()))
 
 
-def _spend_of_each(calls: Iterable[PaidCall]) -> dict[str | int, Spend]:
+def spend_of_each(calls: Iterable[PaidCall]) -> dict[str | int, Spend]:
     """By id, or else by position. A call counts as its fullest copy, and not if it is inherited."""
     by_id: dict[str | int, Spend] = {}
     for position, call in enumerate(calls):
         if not call.is_inherited:
             key = well_formed(call.key) or position
-            by_id[key] = _fuller(spend_of_call(call), by_id.get(key))
+            by_id[key] = fuller(spend_of_call(call), by_id.get(key))
     return by_id
 
 
-def charges_for(calls: Iterable[PaidCall]) -> Charges:
-    by_id = _spend_of_each(calls)
-    spends = list(by_id.values())
-    return Charges(
-        total=total_of(spends),
-        keys=[key if isinstance(key, str) else "" for key in by_id],
-        each=msgspec.Raw(msgspec.json.encode(spends)),
-    )
-
-
-def counted_once(conversations: Sequence[Charges]) -> Spend:
-    """Of the copies of a call, the fullest counts."""
-    shared = _shared_keys(conversations)
-    spends = []
-    fullest: dict[str, Spend] = {}
-    for charges in conversations:
-        if shared.isdisjoint(charges.keys):
-            spends.append(charges.total)
-            continue
-        each = msgspec.json.decode(charges.each, type=list[Spend])
-        for key, spend in zip(charges.keys, each, strict=True):
-            if key in shared:
-                fullest[key] = _fuller(spend, fullest.get(key))
-            else:
-                spends.append(spend)
-    return total_of([*spends, *fullest.values()])
-
-
-def _shared_keys(conversations: Sequence[Charges]) -> set[str]:
-    seen: set[str] = set()
-    shared: set[str] = set()
-    for charges in conversations:
-        shared |= seen.intersection(charges.keys)
-        seen.update(charges.keys)
-    return shared - {""}
-
-
-def _fuller(spend: Spend, copy: Spend | None) -> Spend:
+def fuller(spend: Spend, copy: Spend | None) -> Spend:
+    """Of two copies of one call, the one that counts."""
     return spend if copy is None or spend.completeness > copy.completeness else copy
