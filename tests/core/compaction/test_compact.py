@@ -54,10 +54,9 @@ def test_the_command_is_written_from_the_work_in_order(ctxdu, log):
         '/compact focus="Preserve: '
         "the latest request (in progress) 'ship it'; which followed the request "
         "'Make the parser accept trailing commas, without slowing it down'; "
-        "step that was marked in progress before that request, and may be done by now, "
-        "'Fix the lexer'; "
+        "step marked in progress, in a list that may lag, 'Fix the lexer'; "
         "pinned 'Edit first.py'; the API; branch 'fix/parser'; "
-        f"edited files 'lexer.py', 'first.py'; {NOTE} "
+        f"edited files 'lexer.py', 'first.py'; open steps 'Add tests'; {NOTE} "
         "Discard: older copies of 'Read parser.py'.\"\n"
     )
     usage = f"[Context: {log.size // 2000}% used -- {(200_000 - log.size) // 1000}k remaining]"

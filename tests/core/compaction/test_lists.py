@@ -71,4 +71,5 @@ def test_open_steps_are_named_only_while_their_list_is_of_the_latest_request():
     log = asked()
     log.todos({"Add tests": "pending"})
     assert "open steps 'Add tests'" in line_of(log)
+    log.say("Done.")
     assert "Add tests" not in line_of(turn(log, prose(3)))
