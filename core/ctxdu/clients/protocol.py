@@ -5,24 +5,108 @@ neutral defaults, which claim nothing that is true of only one client.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple, Protocol
 
-from ctxdu.clients.events import Entry, LogReader, Record, Thread, UnsupportedError
-from ctxdu.clients.fixed_part import FixedPartEvidence
+from ctxdu.clients.discovery import Found
+from ctxdu.clients.events import (
+    Call,
+    Compaction,
+    Entry,
+    LogReader,
+    Record,
+    Thread,
+    UnsupportedError,
+)
+from ctxdu.io.values import spelled, text
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
-    from ctxdu.clients.found import Found
-    from ctxdu.clients.outline import UsageScan
     from ctxdu.clients.startup.rules import StartupRules
-    from ctxdu.clients.survivors import Survivors
     from ctxdu.model.errors import InputError
     from ctxdu.model.fitted import FittedItem
 
+
+Mark = Call | Compaction
+
 Container = Literal["lines", "document", "store"]
 """How a transcript is kept: as JSON Lines, as one JSON value, or in a database."""
+
+
+class FixedPiece(NamedTuple):
+    """One piece of the fixed part, known by its text or by a size that the client stated."""
+
+    name: str
+    """Its item's id is made from this."""
+    label: str
+    evidence: str
+    """How it is known, in words for the user."""
+    remedy: str
+    text: str = ""
+    tokens: int | None = None
+    server: str = ""
+    path: Path | None = None
+
+
+class FixedPartEvidence(NamedTuple):
+    """What is known of the part of every prompt that a log does not show as messages."""
+
+    rest_label: str
+    """An honest name for what the pieces leave."""
+    rest_remedy: str
+    pieces: tuple[FixedPiece, ...] = ()
+    hides_startup_files: bool = False
+    """The client sends instruction files, and neither its log nor the pieces show them."""
+
+
+def sent_schemas(tools: Iterable[Record]) -> Iterator[tuple[str, str]]:
+    """Each tool's name and definition. A deferred one is not sent until it is searched for."""
+    for tool in tools:
+        is_deferred = tool.get("defer_loading") or tool.get("deferLoading")
+        if text(tool.get("name")) and not is_deferred:
+            yield text(tool["name"]), spelled(tool)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survivors:
+    """What a client carries across a compaction: its size, and phrases for what happens to what."""
+
+    tokens: int
+    reloaded: tuple[str, ...] = ()
+    cut: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()
+
+
+def instruction_tokens(items: "Sequence[FittedItem]") -> int:
+    roles = ("instructions", "invoked_skill", "skill")
+    return sum(row.tokens for row in items if row.item.role in roles)
+
+
+class Outline(NamedTuple):
+    """The little of a conversation that the table of sessions needs."""
+
+    thread: Thread
+    """Its events may be just the first request and the last few messages. Its calls are all."""
+    marks: Sequence[Mark]
+    """The calls and compactions that lead to the present."""
+    subagent: str | None = None
+    """Set for a subagent that is logged in its parent's file."""
+    last_time: float | None = None
+    """Of its last record, where the log dates them."""
+
+
+class Scanned(NamedTuple):
+    outlines: list[Outline]
+    """The file's own conversation comes first. There are none if it holds only bookkeeping."""
+    progress: Callable[[], object]
+    """Gives where the next scan can go on from: data for msgspec, with no user's text."""
+
+
+class UsageScan(Protocol):
+    def __call__(self, stream: BinaryIO, progress: bytes | None) -> Scanned:
+        """`progress` is the JSON of an earlier scan's, if the file has only grown since."""
 
 
 class WindowSize(NamedTuple):
@@ -115,21 +199,21 @@ class Client(ABC):
         """What a result, summary or notice itself says. Empty for a notice that brings no news."""
         return "" if entry.kind == "notice" else entry.text
 
-    def usage_scan(self, path: Path) -> "UsageScan | None":
+    def usage_scan(self, path: Path) -> UsageScan | None:
         """A quicker way than its reader to a log's calls, for the table of sessions."""
         return None
 
     # Finding
 
     @abstractmethod
-    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
+    def transcripts(self, folder: Path | None) -> Iterable[Found]:
         """Those of one working folder, which is given resolved. With None, those of all."""
 
-    def every_transcript(self, problems: "list[InputError]") -> "Iterable[Found]":
+    def every_transcript(self, problems: "list[InputError]") -> Iterable[Found]:
         """Those of all folders, with subagents'. It may add what it cannot list to `problems`."""
         return self.transcripts(None)
 
-    def parent_of(self, subagent: "Found") -> str:
+    def parent_of(self, subagent: Found) -> str:
         """The path or id of the conversation that started it. Empty if only the parent tells."""
         return ""
 
@@ -157,9 +241,8 @@ class Client(ABC):
             hides_startup_files=not logs_system_prompt,
         )
 
-    def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
+    def survivors(self, items: "Sequence[FittedItem]") -> Survivors:
         """What a compaction keeps besides the system prompt, the tools and the summary."""
-        from ctxdu.clients.survivors import Survivors, instruction_tokens
 
         return Survivors(tokens=instruction_tokens(items))
 

@@ -5,20 +5,31 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from ctxdu.clients.claude_code import notices, reader, skipping
+from ctxdu.clients.claude_code import content, discovery, log, scan
 from ctxdu.clients.claude_code.fixed_part import fixed_part
-from ctxdu.clients.claude_code.window import RESERVE, compaction_point, configured_window
+from ctxdu.clients.claude_code.settings import RESERVE, compaction_point, configured_window
+from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, LogReader, Record
-from ctxdu.clients.fixed_part import FixedPartEvidence
-from ctxdu.clients.protocol import Client, Run, SkippedHistory, WindowSize
+from ctxdu.clients.protocol import (
+    Client,
+    FixedPartEvidence,
+    Run,
+    SkippedHistory,
+    Survivors,
+    UsageScan,
+    WindowSize,
+)
+from ctxdu.model.amounts import counted
 
 if TYPE_CHECKING:
-    from ctxdu.clients.found import Found
-    from ctxdu.clients.outline import UsageScan
     from ctxdu.clients.startup.rules import StartupRules
-    from ctxdu.clients.survivors import Survivors
     from ctxdu.model.errors import InputError
     from ctxdu.model.fitted import FittedItem
+
+_LONGEST_SKILL = 5000
+_ALL_SKILLS = 25_000
+_FILES_ATTACHED = 5
+_LONGEST_FILE = 5000
 
 
 class ClaudeCode(Client):
@@ -33,7 +44,7 @@ class ClaudeCode(Client):
     dead_weight_remedy = "/compact with this under Discard"
 
     def recognises(self, record: Record) -> bool:
-        return reader.recognises(record)
+        return log.recognises(record)
 
     def lookalike(self, record: Record) -> str | None:
         if record.get("type") in ("system", "result", "assistant") and "session_id" in record:
@@ -43,40 +54,30 @@ class ClaudeCode(Client):
         return None
 
     def reader(self, path: Path, session: str | None) -> LogReader:
-        return reader.ClaudeCodeReader(path, subagent=session)
+        return log.ClaudeCodeReader(path, subagent=session)
 
     def skip_history(
         self, stream: BinaryIO, path: Path, *, windows: int, count_compactions: bool
     ) -> SkippedHistory | None:
-        return skipping.skip_history(
-            stream, path, windows=windows, count_compactions=count_compactions
-        )
+        return scan.skip_history(stream, path, windows=windows, count_compactions=count_compactions)
 
     def requests_before(self, stream: BinaryIO, path: Path, offset: int) -> list[Entry]:
-        return skipping.requests_before(stream, path, offset)
+        return scan.requests_before(stream, path, offset)
 
     def unwrapped(self, entry: Entry) -> str:
-        return notices.unwrapped(entry)
+        return content.unwrapped(entry)
 
-    def usage_scan(self, path: Path) -> "UsageScan":
-        from ctxdu.clients.claude_code.usage_scan import scan
+    def usage_scan(self, path: Path) -> UsageScan:
+        return partial(scan.outlines, path)
 
-        return partial(scan, path)
+    def every_transcript(self, problems: "list[InputError]") -> Iterable[Found]:
+        return discovery.every_transcript(self.name, problems)
 
-    def every_transcript(self, problems: "list[InputError]") -> "Iterable[Found]":
-        from ctxdu.clients.claude_code.family import every_transcript
+    def parent_of(self, subagent: Found) -> str:
+        return discovery.parent_of(Path(subagent.link.path))
 
-        return every_transcript(self.name, problems)
-
-    def parent_of(self, subagent: "Found") -> str:
-        from ctxdu.clients.claude_code.family import parent_of
-
-        return parent_of(Path(subagent.link.path))
-
-    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
-        from ctxdu.clients.claude_code.discovery import transcripts
-
-        return transcripts(folder, self.name)
+    def transcripts(self, folder: Path | None) -> Iterable[Found]:
+        return discovery.transcripts(folder, self.name)
 
     def configured_window(self, run: Run) -> WindowSize | None:
         return configured_window(run)
@@ -87,15 +88,44 @@ class ClaudeCode(Client):
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         return fixed_part(snapshot, entries)
 
-    def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
-        from ctxdu.clients.claude_code.survivors import survivors
+    def survivors(self, items: "Sequence[FittedItem]") -> Survivors:
+        skills = [row.tokens for row in items if row.item.role == "invoked_skill"]
+        skill_tokens = min(_ALL_SKILLS, sum(min(size, _LONGEST_SKILL) for size in skills))
+        recent_files = _file_sizes(items)[-_FILES_ATTACHED:]
+        file_tokens = sum(size for size in recent_files if size <= _LONGEST_FILE)
 
-        return survivors(items)
+        reloaded = ["auto memory"]
+        if recent_files:
+            reloaded.append(counted(len(recent_files), "recent file"))
+        cut = []
+        if skills:
+            cut.append(
+                f"{counted(len(skills), 'invoked skill')}, to {_LONGEST_SKILL:,} tokens each"
+            )
+        lost = []
+        if nested := sum(row.item.role == "memory" for row in items):
+            lost.append(f"{counted(nested, 'nested instruction file')} until needed again")
+        return Survivors(
+            tokens=skill_tokens + file_tokens,
+            reloaded=tuple(reloaded),
+            cut=tuple(cut),
+            lost=tuple(lost),
+        )
 
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.claude_code.startup import STARTUP_RULES
 
         return STARTUP_RULES
+
+
+def _file_sizes(items: "Sequence[FittedItem]") -> list[int]:
+    """Of the files read with its Read tool. It keeps no track of those read through the shell."""
+    sizes = {}
+    for row in items:
+        facets = row.item.facets
+        if row.item.role == "result" and facets.get("tool") == "Read" and "file" in facets:
+            sizes[facets["file"]] = row.tokens
+    return list(sizes.values())
 
 
 CLIENT = ClaudeCode()

@@ -4,14 +4,18 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ctxdu.clients.answers import quoted_answers
-from ctxdu.clients.claude_code import versions
-from ctxdu.clients.claude_code.notices import named
+from ctxdu.clients.claude_code.unlogged import KEEPS_PLANS_IN_FILES, version_in
+from ctxdu.clients.content import (
+    quoted_answers,
+    skill_entries,
+    text_in,
+    unknown_entries,
+    without_markup,
+)
 from ctxdu.clients.events import Entry, EntryKind, Record
-from ctxdu.clients.skill_listing import skill_entries
 from ctxdu.clients.tools import ToolUse
-from ctxdu.clients.unknown import text_in, unknown_entries
 from ctxdu.io.values import spelled, table, tables, text, texts
+from ctxdu.model.text import one_line
 from ctxdu.tokens.images import pixel_size
 
 # Chosen, not fitted: first guesses at what is sent but not logged, and the most that each may
@@ -20,11 +24,16 @@ _SCHEMA_TOKENS = 600
 _LARGEST_SCHEMA = 5000
 _LARGEST_DOCUMENT = 200_000
 _WRAPPER_TOKENS = 25
-INJECTED = re.compile(
-    r"\s*(?:<(local-command|system-reminder|task-notification|ide_|bash-std|teammate-|user-prompt-)"
-    r"|\[Request interrupted|Caveat: The messages below)"
+_IN_FRONT = re.compile(
+    r"(?:\s*<(system-reminder|ide_\w+|(?:local-command|bash|user-prompt)-(?!input)[\w-]+)>"
+    r"(?>.*?</\1>))++",
+    re.S,
 )
-_IN_FRONT = re.compile(r"(?:\s*<(system-reminder|ide_\w+)>(?>.*?</\1>))++", re.S)
+_OWN_MESSAGE = re.compile(
+    r"\s*(?:<task-notification>\s*<|<teammate-message \w+=|\[Request interrupted[^]\n]*\]\s*$"
+    r"|Caveat: The messages below were generated)",
+    re.S,
+)
 _COMMAND = re.compile(
     r"<command-name>([^<]*+)</command-name>(?:(?>.*?<command-args>)(.*)</command-args>)?", re.S
 )
@@ -38,6 +47,19 @@ _INTERFACE_COMMAND = re.compile(
     r"|vim|voice)(?:\s|$)"
 )
 SKILL_BODY = re.compile(r"Base directory for this skill: (?:.*[/\\])?([^/\\\n]+)[/\\]?\n")
+
+_WIDTH = 80
+_HEAD = 2000  # Characters. What names a notice comes before its body.
+_AGENT_SUMMARY = re.compile(r'Agent "(.+)"')
+_COMMAND_SUMMARY = re.compile(r'Background command "(.+)"')
+_TEAMMATE = re.compile(r'<teammate-message[^>]*?\bteammate_id="([^"]+)"')
+_BEFORE_A_SUMMARY = re.compile(r"^(?:Summary:|<summary>)$", re.M)
+_AFTER_A_SUMMARY = re.compile(
+    r"^(?:</summary>|If you need specific details from|Recent messages are preserved"
+    r"|(?:Please c|C)ontinue the conversation from where)",
+    re.M,
+)
+_AFTER_A_RESULT = re.compile(r"\n(?:<system-reminder>|agentId: |<usage>)|</tool_use_error>")
 
 
 def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
@@ -82,8 +104,8 @@ def _is_copied_from_plan_file(tool: ToolUse, record: Record) -> bool:
     """The model calls this tool with no arguments, and the client logs the plan as one."""
     if tool.name != "ExitPlanMode":
         return False
-    version = versions.version_in(text(record.get("version")))
-    return version is not None and version >= versions.KEEPS_PLANS_IN_FILES
+    version = version_in(text(record.get("version")))
+    return version is not None and version >= KEEPS_PLANS_IN_FILES
 
 
 def _answers(record: Record, result: str) -> list[tuple[str, str]]:
@@ -95,7 +117,7 @@ def _answers(record: Record, result: str) -> list[tuple[str, str]]:
 def _user_text(record: Record, id: str, words: str) -> Entry:
     if record.get("isCompactSummary"):
         return Entry(id=id, kind="summary", text=words)
-    if skill := SKILL_BODY.match(words):
+    if record.get("isMeta") and (skill := SKILL_BODY.match(words)):
         return Entry(
             id=id,
             kind="instructions",
@@ -103,28 +125,33 @@ def _user_text(record: Record, id: str, words: str) -> Entry:
             label=f"Skill {skill[1]}",
             invoked_skill=skill[1],
         )
-    if not record.get("isMeta") and (typed := _after_injected_text(words)):
-        return Entry(id=id, kind="request", text=words, typed=typed)
-    if record.get("isMeta") or record["type"] == "system" or INJECTED.match(words):
+    if record.get("isMeta") or record["type"] == "system" or is_injected(words):
         is_refusal = bool(_REFUSAL.match(words))
         return named(Entry(id=id, kind="notice", text=words, is_interruption=is_refusal))
-    if words.lstrip().startswith("<command-") and (command := _COMMAND.search(words)):
+    typed = _after_injected_text(words)
+    if (typed or words).lstrip().startswith("<command-") and (command := _COMMAND.search(words)):
         typed = f"{command[1]} {command[2] or ''}".strip()
         is_local = bool(_INTERFACE_COMMAND.match(typed))
         return Entry(id=id, kind="request", text=words, typed=typed, is_for_interface=is_local)
-    if words.startswith("<bash-input>"):
+    if words.startswith("<bash-input>") and "</bash-input>" in words:
         return Entry(
             id=id, kind="notice", text=words, label=f"You ran: {words[12:92].partition('</')[0]}"
         )
     is_local = bool(_INTERFACE_COMMAND.match(words))
-    return Entry(id=id, kind="request", text=words, is_for_interface=is_local)
+    return Entry(id=id, kind="request", text=words, typed=typed, is_for_interface=is_local)
+
+
+def is_injected(words: str) -> bool:
+    """Whether all of it is the client's. A user's message may begin as the client's own do."""
+    in_front = _IN_FRONT.match(words)
+    rest = words[in_front.end() :] if in_front else words
+    return bool((in_front and not rest.strip()) or _OWN_MESSAGE.match(rest))
 
 
 def _after_injected_text(words: str) -> str:
     """What the user typed, where the client put text of its own in front of it."""
-    injected = _IN_FRONT.match(words)
-    rest = words[injected.end() :].strip() if injected else ""
-    return "" if INJECTED.match(rest) or rest.startswith("<command-") else rest
+    in_front = _IN_FRONT.match(words)
+    return words[in_front.end() :].strip() if in_front else ""
 
 
 def _with_content(entry: Entry, content: Any) -> Entry:
@@ -216,7 +243,7 @@ def attachment_entries(record: Record, id: str) -> list[Entry] | None:
         entry = _with_content(
             Entry(id=id, kind="request", text="", unlogged=50), attachment.get("prompt")
         )
-        if attachment.get("commandMode", "prompt") != "prompt" or INJECTED.match(entry.text):
+        if attachment.get("commandMode", "prompt") != "prompt" or is_injected(entry.text):
             entry.kind = "notice"
             return [named(entry)]
         return [entry]
@@ -249,3 +276,44 @@ def _instruction_file(id: str, file: Record) -> Entry:
         unlogged=_WRAPPER_TOKENS,
         shows="startup_file",
     )
+
+
+def named(entry: Entry) -> Entry:
+    """The same notice, with a label if it is of a known kind."""
+    head = entry.text[:_HEAD].lstrip()
+    if "<task-notification>" in head:
+        entry.label = _task_label(_tag("summary", head))
+        entry.agent = _tag("task-id", head)
+    elif teammate := _TEAMMATE.match(head):
+        entry.label = f"Message from {teammate[1]}"
+    elif head.startswith(("<bash-std", "<local-command-std")):
+        entry.label = f"Output of your command: {one_line(without_markup(head), _WIDTH)}"
+    elif head.startswith(("<local-command-caveat>", "Caveat: The messages below")):
+        entry.label = "Note that you ran a command"
+    return entry
+
+
+def _task_label(summary: str) -> str:
+    if agent := _AGENT_SUMMARY.match(summary):
+        return f"Subagent report: {one_line(agent[1], _WIDTH)}"
+    if command := _COMMAND_SUMMARY.match(summary):
+        return f"Background command: {one_line(command[1], _WIDTH)}"
+    return f"Background task: {one_line(summary, _WIDTH)}" if summary else "Background task"
+
+
+def _tag(name: str, words: str) -> str:
+    found = re.search(f"<{name}>(.*?)</{name}>", words, re.S)
+    return found[1].strip() if found else ""
+
+
+def unwrapped(entry: Entry) -> str:
+    words = entry.text
+    if entry.kind == "summary":
+        # The client wraps it in orders, which were for the agent of that moment.
+        return _AFTER_A_SUMMARY.split(_BEFORE_A_SUMMARY.split(words, maxsplit=1)[-1])[0].strip()
+    if entry.kind == "result":
+        return _AFTER_A_RESULT.split(words, maxsplit=1)[0].removeprefix("<tool_use_error>")
+    if "<task-notification>" in words[:_HEAD]:
+        return f"{_tag('summary', words)}\n{_tag('result', words)}".strip()
+    is_news = words.lstrip().startswith(("<teammate-message", "<bash-"))
+    return without_markup(words) if is_news else ""

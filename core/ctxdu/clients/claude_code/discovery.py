@@ -1,26 +1,37 @@
-"""Finds Claude Code's transcripts."""
+"""Finds Claude Code's transcripts and their subagents', and says which go together."""
 
 import contextlib
 import os
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from ctxdu.clients.claude_code import home
-from ctxdu.clients.found import Found, found_file
+from ctxdu.clients.claude_code.settings import (
+    LONGEST_PROJECT_NAME,
+    claude_home,
+    claude_projects,
+    every_project,
+    project_name,
+)
+from ctxdu.clients.discovery import Found, found_file, head_of
 from ctxdu.io import files
 from ctxdu.io.limits import MEGABYTE
 from ctxdu.io.log_lines import lines_of, opened_log, record_in
 from ctxdu.io.values import text
-from ctxdu.model.errors import CtxduError
+from ctxdu.model.errors import CtxduError, InputError
 
 _LINES_TO_TRY = 200  # Chosen: room for the bookkeeping that comes before the first message.
+
+_SUBAGENTS = "subagents"
+_SESSION_ID = re.compile(rb'"sessionId":\s*"([\w-]+)"')
+_HEAD_BYTES = 64_000  # Chosen: the id may follow the subagent's whole prompt.
 
 
 def transcripts(folder: Path | None, client: str) -> Iterator[Found]:
     """Main conversations only: each links to its subagents."""
-    for project in home.claude_projects(folder) if folder else home.every_project():
+    for project in claude_projects(folder) if folder else every_project():
         for path in files.children(project):
             if path.suffix != ".jsonl" or path.name.startswith("agent-"):
                 continue
@@ -51,8 +62,34 @@ def _working_folder(path: Path) -> str | None:
 
 
 def _short_name(folder: Path) -> str:
-    return home.project_name(str(folder))[: home.LONGEST_PROJECT_NAME]
+    return project_name(str(folder))[:LONGEST_PROJECT_NAME]
 
 
 def _composed(folder: Path) -> str:
     return unicodedata.normalize("NFC", str(folder))
+
+
+def every_transcript(client: str, problems: list[InputError]) -> Iterator[Found]:
+    for project in every_project():
+        try:
+            paths = files.children(project)
+        except InputError as problem:
+            problems.append(problem)
+            continue
+        for path in paths:
+            if path.suffix == ".jsonl":
+                yield from found_file(path, client, is_subagent=path.name.startswith("agent-"))
+                continue
+            for below in files.walk(path / _SUBAGENTS, problems):
+                if below.suffix == ".jsonl" and below.name.startswith("agent-"):
+                    yield from found_file(below, client, is_subagent=True)
+
+
+def parent_of(path: Path) -> str:
+    """In 2.1 a subagent's folder is named after the parent. In 2.0 only its records tell."""
+    inside_project = path.relative_to(claude_home() / "projects").parts
+    if _SUBAGENTS in inside_project[2:]:
+        project, session = inside_project[:2]
+        return str(claude_home() / "projects" / project / f"{session}.jsonl")
+    match = _SESSION_ID.search(head_of(path, _HEAD_BYTES))
+    return match[1].decode() if match else ""

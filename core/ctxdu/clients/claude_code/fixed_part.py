@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ctxdu.clients.events import Entry, Record
-from ctxdu.clients.fixed_part import FixedPartEvidence, FixedPiece, sent_schemas
+from ctxdu.clients.protocol import FixedPartEvidence, FixedPiece, sent_schemas
 from ctxdu.io.values import tables, text, texts
 
 _PROMPT_REMEDY = "only an output style or --system-prompt changes it"

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ctxdu.clients.claude_code.home import claude_home
+from ctxdu.clients.claude_code.settings import claude_home, compaction_point
 from ctxdu.clients.claude_code.usage import prompt_size
-from ctxdu.clients.claude_code.window import compaction_point
 from ctxdu.io.values import number, table, text
 
 __all__ = [

@@ -6,10 +6,19 @@ These are only candidates. The ledger keeps one as far as the next call's growth
 import re
 from collections.abc import Iterator, Sequence
 
-from ctxdu.clients.claude_code import versions
-from ctxdu.clients.claude_code.versions import Version
 from ctxdu.clients.events import Call, Compaction, Entry, EntryKind, Event
 from ctxdu.io.values import spelled, table, tables, text
+
+Version = tuple[int, ...]
+
+# The releases at which what it sends, or logs, changed. Where no transcript shows the exact one,
+# it is the first that is known to behave the new way.
+STOPS_ECHOING_TODOS = (1, 0, 98)
+KEEPS_PLANS_IN_FILES = (2, 0, 51)
+REMINDS_LESS_OFTEN = (2, 0, 76)
+LOGS_ATTACHMENTS = (2, 1, 98)
+
+_NUMBERS = re.compile(r"(\d{1,6})\.(\d{1,6})\.(\d{1,6})")
 
 # Read by hand from the growth in real transcripts. `make accuracy` shows what a change does.
 _TODO_REMINDER = 105
@@ -36,9 +45,14 @@ _FORMATTER = re.compile(r"(?<![-=])\b(?:format|(?:go|rust)?fmt|prettier|black)\b
 _Candidates = Iterator[tuple[Entry, Entry]]
 
 
+def version_in(name: str) -> Version | None:
+    found = _NUMBERS.match(name)
+    return tuple(map(int, found.groups())) if found else None
+
+
 def mark_unlogged(events: Sequence[Event], version_name: str, *, is_subagent: bool) -> None:
     """Sets what each entry `brings`."""
-    version = versions.version_in(version_name)
+    version = version_in(version_name)
     if version is None:
         return
     _mark_parallel_results(events)
@@ -52,7 +66,7 @@ def mark_unlogged(events: Sequence[Event], version_name: str, *, is_subagent: bo
 
 
 def _in_main_thread(events: Sequence[Event], version: Version) -> _Candidates:
-    if version < versions.LOGS_ATTACHMENTS:
+    if version < LOGS_ATTACHMENTS:
         yield from _todo_reminders(events, version)
         yield from _plan_mode(events)
         yield from _restored_files(events)
@@ -62,7 +76,7 @@ def _in_main_thread(events: Sequence[Event], version: Version) -> _Candidates:
 def _in_subagent(events: Sequence[Event], version: Version) -> _Candidates:
     """Subagents went on without logging attachments for longer."""
     logs_them = any(isinstance(one, Entry) and one.kind in ("skill", "tools") for one in events)
-    if version >= versions.LOGS_ATTACHMENTS and not logs_them:
+    if version >= LOGS_ATTACHMENTS and not logs_them:
         yield from _subagent_listing(events)
         yield from _todo_reminders(events, version)
 
@@ -119,7 +133,7 @@ def _subagent_listing(events: Sequence[Event]) -> _Candidates:
 
 
 def _todo_reminders(events: Sequence[Event], version: Version) -> _Candidates:
-    first, between = _LATER_CADENCE if version >= versions.REMINDS_LESS_OFTEN else _EARLY_CADENCE
+    first, between = _LATER_CADENCE if version >= REMINDS_LESS_OFTEN else _EARLY_CADENCE
     due_in = first
     list_tokens = 0
     for call, entries in _steps(events):
@@ -134,7 +148,7 @@ def _todo_reminders(events: Sequence[Event], version: Version) -> _Candidates:
                 due_in = first
                 todos = tables(table(message.tool.arguments).get("todos"))
                 list_tokens = _list_tokens(todos)
-                if version < versions.STOPS_ECHOING_TODOS:
+                if version < STOPS_ECHOING_TODOS:
                     size = _TODO_ECHO + len(spelled(todos)) // _CHARACTERS_PER_TOKEN
         if due_in <= 0:
             due_in = between

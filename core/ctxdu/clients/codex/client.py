@@ -4,21 +4,27 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxdu.clients.codex import reader
+from ctxdu.clients.codex import discovery, log
 from ctxdu.clients.codex.content import unwrapped
-from ctxdu.clients.codex.fixed_part import fixed_part
-from ctxdu.clients.codex.home import config_files
+from ctxdu.clients.codex.discovery import config_files
+from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, LogReader, Record
-from ctxdu.clients.fixed_part import FixedPartEvidence
-from ctxdu.clients.protocol import Client, Run
+from ctxdu.clients.protocol import (
+    Client,
+    FixedPartEvidence,
+    FixedPiece,
+    Run,
+    Survivors,
+    instruction_tokens,
+    sent_schemas,
+)
 from ctxdu.clients.settings import layered, project_folders
-from ctxdu.io.values import number
+from ctxdu.io.values import number, tables
 
 if TYPE_CHECKING:
-    from ctxdu.clients.found import Found
     from ctxdu.clients.startup.rules import StartupRules
-    from ctxdu.clients.survivors import Survivors
     from ctxdu.model.fitted import FittedItem
+
 
 _REQUEST_TOKENS_KEPT = 20_000  # Codex's own limit on the user's messages after a compaction.
 
@@ -33,7 +39,7 @@ class Codex(Client):
     system_prompt_remedy = "only model_instructions_file in config.toml replaces it"
 
     def recognises(self, record: Record) -> bool:
-        return reader.recognises(record)
+        return log.recognises(record)
 
     def lookalike(self, record: Record) -> str | None:
         if record.get("type") in ("thread.started", "turn.started", "item.completed"):
@@ -46,20 +52,16 @@ class Codex(Client):
         return None
 
     def reader(self, path: Path, session: str | None) -> LogReader:
-        return reader.CodexReader(path)
+        return log.CodexReader(path)
 
-    def parent_of(self, subagent: "Found") -> str:
-        from ctxdu.clients.codex.family import parent_of
-
-        return parent_of(Path(subagent.link.path))
+    def parent_of(self, subagent: Found) -> str:
+        return discovery.parent_of(Path(subagent.link.path))
 
     def unwrapped(self, entry: Entry) -> str:
         return unwrapped(entry)
 
-    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
-        from ctxdu.clients.codex.discovery import transcripts
-
-        return transcripts(folder, self.name)
+    def transcripts(self, folder: Path | None) -> Iterable[Found]:
+        return discovery.transcripts(folder, self.name)
 
     def compaction_point(self, window: int, run: Run) -> int:
         # It logs 95% of the model's window, and compacts at 90%. Settings can only lower that.
@@ -68,11 +70,29 @@ class Codex(Client):
         return min(usual, number(settings.get("model_auto_compact_token_limit")) or usual)
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
-        return fixed_part(snapshot, entries)
+        pieces = tuple(
+            FixedPiece(
+                name=f"tool-{name}",
+                label=f"Schema of {name}",
+                evidence="as logged",
+                remedy="the app that started Codex adds it; the plain command does not",
+                text=schema,
+            )
+            for name, schema in sent_schemas(tables(snapshot.get("tools")))
+        )
+        if not any(entry.kind == "system" for entry in entries):
+            subject = "System prompt and tool schemas"
+        elif pieces:
+            subject = "Other tool schemas"
+        else:
+            subject = "Tool schemas"
+        return FixedPartEvidence(
+            rest_label=f"{subject} (not logged)",
+            rest_remedy="turn off unused MCP servers in config.toml",
+            pieces=pieces,
+        )
 
-    def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
-        from ctxdu.clients.survivors import Survivors, instruction_tokens
-
+    def survivors(self, items: "Sequence[FittedItem]") -> Survivors:
         requests = sum(row.tokens for row in items if row.item.role == "request")
         return Survivors(
             tokens=instruction_tokens(items) + min(_REQUEST_TOKENS_KEPT, requests),

@@ -1,19 +1,40 @@
-"""Finds Codex's rollouts. They are filed by date, so each one's start is read for its folder."""
+"""Finds Codex's files. Rollouts are filed by date, so each one's start is read for its folder."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ctxdu.clients.codex.home import codex_home
-from ctxdu.clients.found import Found, found_file, head_of, working_folder_in
+from ctxdu.clients.discovery import Found, found_file, head_of, working_folder_in
 from ctxdu.io import files
+from ctxdu.io.folders import named_by
+from ctxdu.io.log_lines import first_line
+from ctxdu.io.platforms import administrators_folder
 
 # Chosen: the header's fields usually come first, but may follow a whole system prompt.
 _SHORT_HEAD_BYTES = 4096
 _LONG_HEAD_BYTES = 128_000
 _FOLDERS = ("sessions", "archived_sessions")
 _SUBAGENT = re.compile(rb'"source":\s*\{\s*"sub_?agent"')
+
+_PARENT = re.compile(rb'"parent_thread_id":\s*"([\w-]+)"')
+
+
+def codex_home() -> Path:
+    return named_by("CODEX_HOME", Path.home() / ".codex")
+
+
+def managed_folder() -> Path:
+    """Where an administrator puts its files."""
+    return administrators_folder(
+        linux="etc/codex", macos="etc/codex", windows="ProgramData/OpenAI/Codex"
+    )
+
+
+def config_files(folders: Iterable[Path]) -> list[Path]:
+    """The user's, and then those of a project's folders. Later ones win."""
+    homes = [codex_home(), *(folder / ".codex" for folder in folders)]
+    return [home / "config.toml" for home in dict.fromkeys(homes)]
 
 
 def rollout_paths(home: Path | None = None) -> Iterator[Path]:
@@ -40,3 +61,9 @@ def transcripts(folder: Path | None, client: str) -> Iterator[Found]:
         logged = working_folder_in(head)
         if folder is None or (logged is not None and os.path.realpath(logged) == str(folder)):
             yield from found_file(path, client, is_subagent=bool(_SUBAGENT.search(head)))
+
+
+def parent_of(path: Path) -> str:
+    header = first_line(head_of(path, _LONG_HEAD_BYTES))
+    match = _PARENT.search(header)
+    return match[1].decode() if match else ""

@@ -5,16 +5,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxdu.clients.events import LogReader, Record
-from ctxdu.clients.gemini import reader
+from ctxdu.clients.discovery import Found
+from ctxdu.clients.events import Entry, LogReader, Record
+from ctxdu.clients.gemini import discovery, log
 from ctxdu.clients.protocol import Client, Container, Run
 from ctxdu.clients.settings import layered, project_folders
-from ctxdu.io.folders import named_by
 from ctxdu.io.values import table
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
-    from ctxdu.clients.found import Found
     from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.errors import InputError
 
@@ -32,33 +31,33 @@ class Gemini(Client):
     typical_fixed_part = 11_000
 
     def recognises(self, record: Record) -> bool:
-        return reader.recognises(record)
+        return log.recognises(record)
 
     def container_starting(self, head: bytes) -> Container | None:
         return "document" if _DOCUMENT_START.match(head) else None
 
     def reader(self, path: Path, session: str | None) -> LogReader:
-        return reader.GeminiReader()
+        return log.GeminiReader()
 
-    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
-        from ctxdu.clients.gemini.discovery import transcripts
+    def unwrapped(self, entry: Entry) -> str:
+        return log.unwrapped(entry)
 
-        return transcripts(folder, self.name)
+    def transcripts(self, folder: Path | None) -> Iterable[Found]:
+        return discovery.transcripts(folder, self.name)
 
-    def every_transcript(self, problems: "list[InputError]") -> "Iterable[Found]":
-        from ctxdu.clients.gemini.discovery import subagents
+    def every_transcript(self, problems: "list[InputError]") -> Iterable[Found]:
+        return [*self.transcripts(None), *discovery.subagents(self.name)]
 
-        return [*self.transcripts(None), *subagents(self.name)]
-
-    def parent_of(self, subagent: "Found") -> str:
+    def parent_of(self, subagent: Found) -> str:
         return Path(subagent.link.path).parent.name
 
     def container_at(self, link: Link) -> Container:
         return "document" if link.path.endswith(".json") else "lines"
 
     def compaction_point(self, window: int, run: Run) -> int:
-        homes = [named_by("GEMINI_CLI_HOME", Path.home()), *project_folders(run.folder)[-1:]]
-        settings = layered(home / ".gemini/settings.json" for home in homes)
+        in_project = [folder / ".gemini" for folder in project_folders(run.folder)[-1:]]
+        homes = [discovery.gemini_home(), *in_project]
+        settings = layered(home / "settings.json" for home in homes)
         share = table(settings.get("model")).get("compressionThreshold")
         if isinstance(share, int | float) and 0 < share <= 1:
             return int(window * share)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ctxdu.clients.found import Found, found_file
+from ctxdu.clients.discovery import Found, found_file
 from ctxdu.io import files
 from ctxdu.io.folders import named_by
 from ctxdu.io.parsing import parse_json

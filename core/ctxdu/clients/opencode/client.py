@@ -1,20 +1,32 @@
 """OpenCode as a client. Its store is imported late, since sqlite3 is slow to load."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxdu.clients.events import LogReader, Record, Thread
-from ctxdu.clients.opencode import reader
-from ctxdu.clients.opencode.home import store_paths
-from ctxdu.clients.opencode.window import LONGEST_OUTPUT, compaction_point, configured_window
-from ctxdu.clients.protocol import Client, Container, Run, WindowSize
+from ctxdu.clients.discovery import Found
+from ctxdu.clients.events import Entry, LogReader, Record, Thread
+from ctxdu.clients.models import longest_output_of, window_excludes_output
+from ctxdu.clients.opencode import log
+from ctxdu.clients.opencode.discovery import CONFIG_NAMES, opencode_config, store_paths
+from ctxdu.clients.protocol import (
+    Client,
+    Container,
+    Run,
+    WindowSize,
+)
+from ctxdu.clients.settings import Settings, is_on, layered, project_folders
+from ctxdu.io.values import number, table
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
-    from ctxdu.clients.found import Found
     from ctxdu.clients.startup.rules import StartupRules
+
+# OpenCode's own figures. It leaves room for a response, or a buffer if that is counted apart.
+LONGEST_OUTPUT = 32_000
+_BUFFER = 20_000
 
 _SQLITE_START = b"SQLite format 3\0"
 # `opencode export` can print a line of its own before the JSON.
@@ -32,7 +44,7 @@ class OpenCode(Client):
     typical_fixed_part = 12_000
 
     def recognises(self, record: Record) -> bool:
-        return reader.recognises(record)
+        return log.recognises(record)
 
     def container_starting(self, head: bytes) -> Container | None:
         if head.startswith(_SQLITE_START):
@@ -40,18 +52,21 @@ class OpenCode(Client):
         return "document" if _EXPORT_START.match(head) else None
 
     def reader(self, path: Path, session: str | None) -> LogReader:
-        return reader.OpenCodeReader()
+        return log.OpenCodeReader()
 
     def read_store(self, path: Path, session: str | None) -> Thread:
-        from ctxdu.clients.opencode.conversations import whole_thread
+        from ctxdu.clients.opencode.store import whole_thread
 
         return whole_thread(path, session)
 
-    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
+    def unwrapped(self, entry: Entry) -> str:
+        return log.unwrapped(entry)
+
+    def transcripts(self, folder: Path | None) -> Iterable[Found]:
         paths = store_paths()
         if not paths:
             return ()
-        from ctxdu.clients.opencode.conversations import transcripts
+        from ctxdu.clients.opencode.store import transcripts
 
         return transcripts(paths, folder, self.name)
 
@@ -59,15 +74,40 @@ class OpenCode(Client):
         return "store"
 
     def configured_window(self, run: Run) -> WindowSize | None:
-        return configured_window(run)
+        limits = _limits_of(run.model, _settings(run))
+        tokens = number(limits.get("input")) or number(limits.get("context"))
+        return WindowSize(tokens=tokens, source="set in OpenCode's settings") if tokens else None
 
     def compaction_point(self, window: int, run: Run) -> int:
-        return compaction_point(window, run)
+        settings = _settings(run)
+        compaction = table(settings.get("compaction"))
+        if compaction.get("auto") is False or is_on(os.environ.get("OPENCODE_DISABLE_AUTOCOMPACT")):
+            return window
+        limits = _limits_of(run.model, settings)
+        output = number(limits.get("output")) or longest_output_of(run.model) or LONGEST_OUTPUT
+        reserve = min(output, LONGEST_OUTPUT)
+        if limits.get("input") or window_excludes_output(run.model):
+            reserve = number(compaction.get("reserved")) or min(reserve, _BUFFER)
+        return window - min(reserve, window // 2)
 
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.opencode.startup import STARTUP_RULES
 
         return STARTUP_RULES
+
+
+def _settings(run: Run) -> Settings:
+    folders = project_folders(run.folder)
+    places = [opencode_config(), *folders, *(folder / ".opencode" for folder in folders)]
+    return layered(place / name for place in places for name in CONFIG_NAMES)
+
+
+def _limits_of(model: str, settings: Settings) -> Settings:
+    for provider in table(settings.get("provider")).values():
+        models = table(table(provider).get("models"))
+        if limits := table(table(models.get(model)).get("limit")):
+            return limits
+    return {}
 
 
 CLIENT = OpenCode()

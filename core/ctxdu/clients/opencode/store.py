@@ -2,20 +2,63 @@
 
 import contextlib
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from ctxdu.clients.events import Record
+from ctxdu.clients.discovery import Found
+from ctxdu.clients.events import Record, Thread
+from ctxdu.clients.opencode.log import OpenCodeReader
 from ctxdu.io import files
 from ctxdu.io.folders import working_folder
 from ctxdu.io.platforms import is_same_path
-from ctxdu.io.values import table
+from ctxdu.io.values import table, text
 from ctxdu.model.errors import InputError, suggestion
+from ctxdu.model.facts import Link
 
 _VERSION_1 = frozenset({"session", "message", "part"})
 _VERSION_2 = frozenset({"session_v2", "session_message"})
 _TABLES = _VERSION_1 | _VERSION_2
+
+
+def transcripts(paths: list[Path], folder: Path | None, client: str) -> Iterator[Found]:
+    """A store that cannot be read hides no other's. Its error is raised last."""
+    failure = None
+    for path in paths:
+        try:
+            yield from _transcripts_in(path, folder, client)
+        except InputError as error:
+            failure = error
+    if failure:
+        raise failure
+
+
+def _transcripts_in(path: Path, folder: Path | None, client: str) -> Iterator[Found]:
+    for row in sessions(path):
+        if folder is None or os.path.realpath(text(row.get("directory")) or "/") == str(folder):
+            yield Found(
+                link=_link(path, row),
+                client=client,
+                modified=row["time_updated"] / 1000,
+                is_subagent=bool(row.get("parent_id")),
+            )
+
+
+def whole_thread(path: Path, session: str | None) -> Thread:
+    rows = sessions(path)
+    chosen = chosen_session(path, rows, session)
+    children = [row for row in rows if row.get("parent_id") == chosen["id"]]
+    exported, damaged = export(path, chosen)
+    reader = OpenCodeReader()
+    reader.feed(exported)
+    subagents = {row["id"]: _link(path, row) for row in children}
+    return replace(reader.thread(), damaged=damaged, subagents=subagents)
+
+
+def _link(path: Path, row: Record) -> Link:
+    return Link(path=str(path), session=row["id"], title=text(row.get("title")))
 
 
 def _only_conversations(action: int, name: str | None, *_: str | None) -> int:

@@ -4,15 +4,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxdu.clients.events import LogReader, Record
-from ctxdu.clients.pi import reader
-from ctxdu.clients.pi.window import RESERVE, compaction_point, configured_window
-from ctxdu.clients.protocol import Client, Run, WindowSize
+from ctxdu.clients.discovery import Found
+from ctxdu.clients.events import Entry, LogReader, Record
+from ctxdu.clients.pi import discovery, log
+from ctxdu.clients.pi.discovery import pi_home
+from ctxdu.clients.protocol import Client, Run, Survivors, WindowSize
+from ctxdu.clients.settings import layered, project_folders, settings_in
+from ctxdu.io.values import number, table, tables
 
 if TYPE_CHECKING:
-    from ctxdu.clients.found import Found
-    from ctxdu.clients.survivors import Survivors
     from ctxdu.model.fitted import FittedItem
+
+RESERVE = 16_384  # pi's own default.
 
 _RECENT_TOKENS_KEPT = 20_000  # pi's own default.
 _MESSAGE_ROLES = ("request", "notice", "reply", "thinking", "call", "result", "invoked_skill")
@@ -29,25 +32,41 @@ class Pi(Client):
     dead_weight_remedy = "/compact with this under Discard"
 
     def recognises(self, record: Record) -> bool:
-        return reader.recognises(record)
+        return log.recognises(record)
 
     def reader(self, path: Path, session: str | None) -> LogReader:
-        return reader.PiReader()
+        return log.PiReader()
 
-    def transcripts(self, folder: Path | None) -> "Iterable[Found]":
-        from ctxdu.clients.pi.discovery import transcripts
+    def unwrapped(self, entry: Entry) -> str:
+        # Its notices are logged bare: a command of the user's, or the summary of a branch.
+        is_from_an_extension = entry.kind == "notice" and entry.label.startswith("Extension")
+        return "" if is_from_an_extension else entry.text
 
-        return transcripts(folder, self.name)
+    def transcripts(self, folder: Path | None) -> Iterable[Found]:
+        return discovery.transcripts(folder, self.name)
 
     def configured_window(self, run: Run) -> WindowSize | None:
-        return configured_window(run)
+        providers = table(settings_in(pi_home() / "models.json").get("providers"))
+        for provider in map(table, providers.values()):
+            override = table(table(provider.get("modelOverrides")).get(run.model))
+            added = [
+                model for model in tables(provider.get("models")) if model.get("id") == run.model
+            ]
+            for model in (override, *added):
+                if tokens := number(model.get("contextWindow")):
+                    return WindowSize(tokens=tokens, source="set in pi's models.json")
+        return None
 
     def compaction_point(self, window: int, run: Run) -> int:
-        return compaction_point(window, run)
+        in_project = [folder / ".pi/settings.json" for folder in project_folders(run.folder)[-1:]]
+        settings = layered([pi_home() / "settings.json", *in_project])
+        compaction = table(settings.get("compaction"))
+        if compaction.get("enabled") is False:
+            return window
+        reserve = number(compaction.get("reserveTokens")) or RESERVE
+        return window - reserve if reserve < window else window // 2
 
-    def survivors(self, items: "Sequence[FittedItem]") -> "Survivors":
-        from ctxdu.clients.survivors import Survivors
-
+    def survivors(self, items: "Sequence[FittedItem]") -> Survivors:
         messages = sum(row.tokens for row in items if row.item.role in _MESSAGE_ROLES)
         return Survivors(
             tokens=min(_RECENT_TOKENS_KEPT, messages), reloaded=("the most recent messages",)

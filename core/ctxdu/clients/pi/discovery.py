@@ -4,11 +4,19 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxdu.clients.found import Found, found_file, head_of, working_folder_in
-from ctxdu.clients.pi.home import sessions_folder
+from ctxdu.clients.discovery import Found, found_file, head_of, working_folder_in
 from ctxdu.io import files
+from ctxdu.io.folders import named_by
 
 _HEAD_BYTES = 8192  # Chosen: room for a header with the longest of paths.
+
+
+def pi_home() -> Path:
+    return named_by("PI_CODING_AGENT_DIR", Path.home() / ".pi/agent").expanduser()
+
+
+def sessions_folder() -> Path:
+    return named_by("PI_CODING_AGENT_SESSION_DIR", pi_home() / "sessions").expanduser()
 
 
 def transcripts(folder: Path | None, client: str) -> Iterator[Found]:

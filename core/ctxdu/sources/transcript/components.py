@@ -6,17 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 from ctxdu.clients import client_named
+from ctxdu.clients.content import without_markup
 from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
-from ctxdu.clients.fixed_part import FixedPartEvidence
-from ctxdu.clients.markup import without_markup
+from ctxdu.clients.protocol import FixedPartEvidence
 from ctxdu.items.ids import slug
 from ctxdu.model import Component, Item, Waste
 from ctxdu.model.text import one_line
 from ctxdu.sources.transcript.dead_weight import dead_weight, remedy
 from ctxdu.sources.transcript.fixed_part import fixed_items
 from ctxdu.sources.transcript.ladders import entry_ladder, used_again
-from ctxdu.sources.transcript.ledger import Ledger
-from ctxdu.sources.transcript.ledger_lines import LedgerLine
+from ctxdu.sources.transcript.ledger import Ledger, LedgerLine
 
 _COMPONENTS = {
     "system": "system", "instructions": "instructions", "tools": "tools", "skill": "skill_index",

@@ -1,7 +1,7 @@
 """Splits the fixed part of every prompt as far as there is evidence. The items sum to it."""
 
 from ctxdu.clients.events import Entry
-from ctxdu.clients.fixed_part import FixedPartEvidence, FixedPiece
+from ctxdu.clients.protocol import FixedPartEvidence, FixedPiece
 from ctxdu.items.ids import Ids
 from ctxdu.model import Item
 from ctxdu.model.amounts import within

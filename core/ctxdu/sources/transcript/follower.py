@@ -1,4 +1,4 @@
-"""Keeps up with a log, reading only what is new."""
+"""Finds logs, and keeps up with one by reading only what is new."""
 
 import contextlib
 import io
@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
 
-from ctxdu.clients import client_named
+from ctxdu.clients import all_clients, client_named
+from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, Thread, UnsupportedError
 from ctxdu.io import files
 from ctxdu.io.encoding import decode
+from ctxdu.io.limits import MEGABYTE
 from ctxdu.io.log_lines import lines_of, opened_log, record_in
 from ctxdu.io.parsing import parse_json
-from ctxdu.model.errors import InputError
-from ctxdu.sources.transcript.formats import Format
+from ctxdu.model.errors import CtxduError, InputError
+from ctxdu.sources.transcript.formats import Format, format_of
 
 _SAMPLE_BYTES = 512
 _SMALLEST_LOG_TO_SKIP_IN = 4_000_000  # Chosen: a smaller one is quick to read whole.
@@ -173,3 +175,30 @@ def _add_skipped_part(thread: Thread, skipped: Thread) -> None:
     thread.compactions = [*skipped.compactions, *thread.compactions]
     thread.title = thread.title or skipped.title
     thread.snapshot = skipped.snapshot | thread.snapshot
+
+
+def transcripts_of(folder: Path | None, client: str | None = None) -> list[Found]:
+    """Those of a working folder, or with None of every one; the newest first.
+
+    A client whose files cannot be read has none.
+    """
+    found: list[Found] = []
+    for candidate in all_clients():
+        if client in (None, candidate.name):
+            with contextlib.suppress(CtxduError), files.recording():
+                found += candidate.transcripts(folder.resolve() if folder else None)
+    return sorted(found, key=lambda one: -one.modified)
+
+
+def follower_of(found: Found) -> Follower:
+    container = client_named(found.client).container_at(found.link)
+    format = Format(client=found.client, container=container)
+    return Follower(Path(found.link.path), format, found.link.session)
+
+
+def whole_thread(path: Path, session: str | None = None) -> Thread:
+    with opened_log(path, MEGABYTE) as stream:
+        format = format_of(stream, path)
+    if format is None:
+        raise InputError(path, "it is not a transcript")
+    return Follower(path, format, session).thread(history=True)

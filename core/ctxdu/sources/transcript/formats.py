@@ -1,20 +1,28 @@
-"""Recognises a file as one client's transcript."""
+"""Recognises a file as one client's transcript, and refuses one that would be misread.
+
+No figure is better than a wrong one.
+"""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO
 
-from ctxdu.clients import all_clients
+from ctxdu.clients import all_clients, client_named
+from ctxdu.clients.events import Thread, entries_in
 from ctxdu.clients.protocol import Container
+from ctxdu.clients.unsupported import agent_starting, agent_that_wrote
 from ctxdu.io.log_lines import lines_of, record_in
-from ctxdu.sources.transcript.refusals import refuse_by_records, refuse_by_start
+from ctxdu.model.errors import InputError
 
 # Chosen: enough to get past a header, and past the bookkeeping that may open a log.
 _HEAD_BYTES = 4096
 _LINES_TO_TRY = 200
 _LINES_TO_CONFIRM = 8  # Chosen: other agents borrow a header, and differ within the first turn.
 _ARRAY_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
+
+_KINDS_TO_NAME = 6
 
 
 @dataclass(frozen=True)
@@ -60,3 +68,34 @@ def lookalike(records: object) -> str | None:
         return None
     descriptions = (client.lookalike(first) for client in all_clients())
     return next(filter(None, descriptions), None)
+
+
+def refuse_by_start(head: bytes, name: object) -> None:
+    if agent := agent_starting(head):
+        raise _unsupported(agent, name)
+
+
+def refuse_by_records(records: Iterable[object], name: object) -> None:
+    for record in records:
+        if isinstance(record, dict) and (agent := agent_that_wrote(record)):
+            raise _unsupported(agent, name)
+
+
+def refuse_if_not_understood(thread: Thread, name: object) -> None:
+    """A log that has only just begun is empty too, but holds nothing unknown."""
+    if not thread.unknown or thread.last_call or entries_in(thread.events):
+        return
+    title = client_named(thread.client).title
+    kinds = ", ".join(sorted(thread.unknown)[:_KINDS_TO_NAME])
+    raise InputError(
+        name,
+        f"this looks like a log of {title}, but in a form that is not supported: "
+        f"it holds only records that ctxdu cannot read ({kinds})",
+    )
+
+
+def _unsupported(agent: str, name: object) -> InputError:
+    supported = ", ".join(client.title for client in all_clients())
+    return InputError(
+        name, f"this looks like a log of {agent}, which is not supported; ctxdu reads {supported}"
+    )

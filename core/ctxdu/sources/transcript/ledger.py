@@ -5,16 +5,19 @@ only divide it, and what they cannot explain is set apart. After every call, the
 prompt size exactly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ctxdu.clients.events import Call, Compaction, Entry, Event
+from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.model.amounts import apportion, within
 from ctxdu.sources.transcript.gauge import Gauge
-from ctxdu.sources.transcript.ledger_causes import Change, Inferences, fixed_part_growth
-from ctxdu.sources.transcript.ledger_lines import LedgerLine, divide, take, total
-from ctxdu.sources.transcript.response import response_lines
+
+Change = Literal["", "fixed_part", "vocabulary"]
+
+_SHORTEST_CACHE_LIFE = 300  # Seconds, as Anthropic publishes it.
+_FIXED_PART_MISSES = ("tools_changed", "system_changed")
 
 # All chosen, not fitted. `make accuracy` shows what a change to one does on real transcripts.
 _LARGEST_HIDDEN_THINKING = 32_000
@@ -24,6 +27,102 @@ _SMALL_SHRINKAGE = 500  # No more than a reminder that was sent once and then wi
 _RECENT_CALLS = 4  # Some providers overstate a prompt, and take it back over the next few calls.
 _LARGEST_VOCABULARY_CHANGE = 0.5  # As a share of the prompt. Claude's two differ by about 0.3.
 _NOTICEABLE_THINKING = 200  # With less, its going cannot be told from a counting error.
+
+# Chosen, not fitted: output of over twice the visible size, plus this, is no counting error.
+_HIDDEN_THINKING_MARGIN = 100
+
+
+@dataclass(slots=True, kw_only=True)
+class LedgerLine:
+    entry: Entry
+    tokens: int
+    call: int
+    """How many calls of this window came before it."""
+    measured: bool = False
+    is_inferred: bool = False
+    """The log shows only the occasion for it, so it has no size until growth gives it one."""
+    note: str = ""
+    """Set once the client has cleared it."""
+
+
+def total(lines: Iterable[LedgerLine]) -> int:
+    return sum(line.tokens for line in lines)
+
+
+def divide(tokens: int, lines: Sequence[LedgerLine]) -> None:
+    """Resizes the lines in proportion, so that they sum to `tokens`."""
+    parts = apportion(tokens, [line.tokens for line in lines]) if lines else []
+    for line, part in zip(lines, parts, strict=True):
+        line.tokens = part
+
+
+def take(tokens: int, lines: Sequence[LedgerLine], note: str = "") -> int:
+    """Takes tokens from these lines in order, and returns what they could not give.
+
+    A line that loses more than half gets the note.
+    """
+    for line in lines:
+        taken = min(tokens, line.tokens)
+        if taken <= 0:
+            continue
+        if taken > line.tokens // 2:
+            line.note = note
+        line.tokens -= taken
+        tokens -= taken
+    return tokens
+
+
+def change_between(earlier: Call, later: Call, fixed: int) -> Change:
+    """What the usage shows to have changed in the part of the prompt that both calls were sent."""
+    if earlier.model and later.model and earlier.model != later.model:
+        vocabularies = {tokenizer_for_model(call.model).name for call in (earlier, later)}
+        return "vocabulary" if len(vocabularies) > 1 else "fixed_part"
+    if later.cache_miss_reason:
+        return "fixed_part" if later.cache_miss_reason in _FIXED_PART_MISSES else ""
+    return "fixed_part" if _rewrote_live_cache(earlier, later, fixed) else ""
+
+
+def _rewrote_live_cache(earlier: Call, later: Call, fixed: int) -> bool:
+    """A cache holds up to the first token that differs, here one early in the fixed part."""
+    if earlier.time is None or later.time is None:
+        return False
+    is_live = 0 <= later.time - earlier.time < _SHORTEST_CACHE_LIFE
+    return is_live and later.cache_write > 0 and later.cache_read < fixed // 2 < earlier.cache_read
+
+
+def fixed_part_growth(tokens: int, calls: int) -> LedgerLine:
+    entry = Entry(
+        id=f"grew-{calls + 1}",
+        kind="tools",
+        text="",
+        label=f"Growth of the system prompt or tools before call {calls + 1}",
+        note="not logged; inferred from a change of model or a cache miss",
+    )
+    return LedgerLine(entry=entry, tokens=tokens, call=calls, is_inferred=True)
+
+
+@dataclass
+class Inferences:
+    """Sizes what a client sends without logging it."""
+
+    _sizes: dict[str, list[int]] = field(default_factory=dict)
+    """By label, what each has cost so far."""
+
+    def expected(self, entry: Entry) -> int:
+        """Its usual size. Without one, what it cost on both of its last two occasions."""
+        latest = self._sizes.get(entry.label, [])[-2:]
+        return entry.unlogged or (min(latest) if len(latest) > 1 else 0)
+
+    def confirm(self, gap: int, lines: Sequence[LedgerLine]) -> int:
+        """Gives the lines their expected sizes as far as the gap goes, and returns what is left."""
+        sizes = within(max(0, gap), [self.expected(line.entry) for line in lines])
+        for line, size in zip(lines, sizes, strict=True):
+            line.tokens = size
+        return gap - sum(sizes)
+
+    def remember(self, lines: Sequence[LedgerLine]) -> None:
+        for line in lines:
+            self._sizes.setdefault(line.entry.label, []).append(line.tokens)
 
 
 class FixedPart(NamedTuple):
@@ -213,3 +312,34 @@ def window_start(events: Sequence[Event], back: int = 1) -> int:
     """Where the last window begins, or the one `back` windows from the end."""
     starts = [index for index, event in enumerate(events) if isinstance(event, Compaction)]
     return starts[-back] if len(starts) >= back else 0
+
+
+def response_lines(call: Call, number: int, gauge: Gauge) -> list[LedgerLine]:
+    """`number` is the call's place in its window."""
+    hidden_thinking = Entry(id=f"thinking-{number}", kind="thinking", text="")
+    entries = call.response
+    if call.reasoning and not any(entry.kind == "thinking" for entry in entries):
+        entries = [hidden_thinking, *entries]
+    lines = [LedgerLine(entry=entry, tokens=gauge.weight(entry), call=number) for entry in entries]
+    if call.output is None or not lines:
+        return lines
+
+    thinking = [line for line in lines if line.entry.kind == "thinking"]
+    visible = [line for line in lines if line.entry.kind != "thinking"]
+    if not thinking and call.output > 2 * total(visible) + _HIDDEN_THINKING_MARGIN:
+        thinking = [LedgerLine(entry=hidden_thinking, tokens=0, call=number)]
+        lines += thinking
+    thought = _thinking_tokens(call.output, call.reasoning, visible) if thinking else 0
+    divide(thought, thinking)
+    divide(call.output - thought, visible)
+    for line in lines:
+        line.measured = True
+    return lines
+
+
+def _thinking_tokens(output: int, reported: int | None, visible: list[LedgerLine]) -> int:
+    if not visible:
+        return output
+    if reported is None:
+        return max(0, output - total(visible))
+    return min(output, reported)

@@ -7,24 +7,28 @@ from typing import TYPE_CHECKING
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Event, Thread, entries_in
-from ctxdu.clients.fixed_part import FixedPartEvidence, FixedPiece
+from ctxdu.clients.protocol import FixedPartEvidence, FixedPiece
 from ctxdu.model import Context, Renditions, Tokenizer
 from ctxdu.model.amounts import counted
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Link, Timeline, Transcript, Usage
 from ctxdu.model.options import Options
 from ctxdu.model.work import Work
-from ctxdu.sources.transcript.calibration import calibrated
 from ctxdu.sources.transcript.components import components_of, earlier_items, label_of
 from ctxdu.sources.transcript.follower import Follower
-from ctxdu.sources.transcript.formats import Format
-from ctxdu.sources.transcript.gauge import Gauge
+from ctxdu.sources.transcript.formats import Format, refuse_if_not_understood
+from ctxdu.sources.transcript.gauge import Gauge, calibrated
 from ctxdu.sources.transcript.ledger import window_start
-from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_call
-from ctxdu.sources.transcript.refusals import refuse_if_not_understood
 from ctxdu.sources.transcript.replay import keep_ledger
 from ctxdu.sources.transcript.timeline import call_log, moments, until_call
-from ctxdu.sources.transcript.window import Limits, limits_for_window, limits_of, reported_window
+from ctxdu.sources.transcript.window import (
+    Limits,
+    calls_since_compaction,
+    growth_per_call,
+    limits_for_window,
+    limits_of,
+    reported_window,
+)
 from ctxdu.sources.transcript.work import phase_in, work_in
 
 if TYPE_CHECKING:

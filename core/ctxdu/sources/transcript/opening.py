@@ -13,8 +13,7 @@ from ctxdu.model import Context
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import well_formed
 from ctxdu.sources.offer import Offer
-from ctxdu.sources.transcript.formats import client_of, format_of
-from ctxdu.sources.transcript.refusals import refuse_by_records
+from ctxdu.sources.transcript.formats import client_of, format_of, refuse_by_records
 
 _RECORDS_TO_TRY = 50
 _JSON_START = re.compile(r"\s*(\[\s*)?\{")

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxdu.clients.fixed_part import FixedPiece
-from ctxdu.clients.protocol import Client
+from ctxdu.clients.protocol import Client, FixedPiece
 from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
 from ctxdu.model.errors import CtxduError

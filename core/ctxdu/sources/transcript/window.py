@@ -1,9 +1,10 @@
-"""How large a transcript's window is, when it will be compacted, and how that is known.
+"""How large a transcript's window is, how fast it fills, and when it will be compacted.
 
 The transcript's own latest evidence comes first, then the client's settings, then the model.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +13,16 @@ from ctxdu.clients.events import Call, Compaction, Event, Thread
 from ctxdu.clients.models import possible_windows, window_for_model
 from ctxdu.clients.protocol import Client, Run, WindowSize
 from ctxdu.io.state import Store
+from ctxdu.sources.transcript.ledger import window_start
 
 # All chosen, not fitted.
 _LARGEST_OVERSHOOT = 40_000  # One step of large results can pass the point by this much.
 _LARGEST_UNDERSHOOT = 15_000  # Versions of a client differ this much in their reserve.
 _BEYOND_ERROR = 1.1  # A size must pass a limit by this factor to disprove it.
+
+# Chosen: enough calls that one large result does not set the pace.
+_RECENT_CALLS = 20
+_FEWEST_CALLS = 4
 
 
 class Limits(NamedTuple):
@@ -124,3 +130,20 @@ def _expected_window(client: Client, run: Run) -> WindowSize:
     if tokens := window_for_model(run.model):
         return WindowSize(tokens=tokens, source="assumed from the model")
     return WindowSize(tokens=client.fallback_window, source="assumed from the client")
+
+
+def growth_per_call(events: Sequence[Event]) -> int | None:
+    """The mean of the latest calls. A prompt that shrank, as at a compaction, is left out."""
+    prompts = [event.prompt for event in events if isinstance(event, Call)]
+    steps = pairwise(prompts[-_RECENT_CALLS - 1 :])
+    growths = [later - earlier for earlier, later in steps if later > earlier]
+    if len(growths) < _FEWEST_CALLS:
+        return None
+    return sum(growths) // len(growths)
+
+
+def calls_since_compaction(events: Sequence[Event]) -> int | None:
+    window = events[window_start(events) :]
+    if not window or not isinstance(window[0], Compaction):
+        return None
+    return sum(isinstance(event, Call) for event in window)

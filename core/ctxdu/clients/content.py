@@ -1,0 +1,105 @@
+"""Content that several clients log alike: markup, answers, listings of skills, unknown items."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from ctxdu.clients.events import Entry, Record
+from ctxdu.io.secrets import masked
+
+_MARKUP = re.compile(r'</?[a-z][\w-]*(?: [\w-]+="[^"]*")*>|\x1b\[[0-9;?]*[A-Za-z]')
+
+_OPENING_TAG = re.compile(r"<([\w-]+)")
+_OPENING = re.compile(r"(?:User has|The user|Your questions have been) answered")
+_AFTER_AN_ANSWER = r'(?=, "|\.(?: [A-Z]|\s*$)|\s*$)'
+# What is never closed matches to the end, so that it is searched only once.
+_PAIR = re.compile(rf'"(.+?)(?:"="(.*?)(?:("){_AFTER_AN_ANSWER}|\Z)|\Z)', re.S)
+
+CUT_NOTE, OMITTED_NOTE = "description cut by the client", "description left out by the client"
+_ENTRY_START = re.compile(
+    r"^(?=- (?:[\w:./@-]+(?: \([^)\n]*\))?(?:: |:?$))|### How to use|</)", re.M
+)
+_HEADING = re.compile(r"^### (.*)", re.M)
+_NAME = re.compile(r"- (\S+?)(?: \([^)\n]*\))?(?:: (.*)|:?\s*)", re.S)
+_LOCATION = re.compile(r"\((?:file|[\w ]{1,40} resource): [^\n]{0,1000}\)\s*$")
+
+# These name or date an item, or hold bytes that are not sent as text.
+_NOT_TEXT = frozenset({
+    "type", "role", "status", "id", "call_id", "callID", "sessionID", "messageID", "timestamp",
+    "signature", "thoughtSignature", "fingerprint", "encrypted_content", "file_data", "image_url",
+})  # fmt: skip
+
+
+def without_markup(text: str) -> str:
+    """Markup around a secret stays, since it may be all that gives the secret away."""
+    plain = _MARKUP.sub(" ", text)
+    return plain if plain == text or masked(text) == text else text
+
+
+def is_one_element(words: str) -> bool:
+    """Whether tags enclose all of it. A user's message that merely begins with a tag is not so."""
+    words = words.strip()
+    tag = _OPENING_TAG.match(words)
+    return bool(tag and words.endswith(f"</{tag[1]}>"))
+
+
+def quoted_answers(result: str) -> list[tuple[str, str]]:
+    pairs = _PAIR.findall(result) if _OPENING.match(result) else []
+    return [(question, answer) for question, answer, is_closed in pairs if is_closed]
+
+
+def skill_entries(id: str, listing: str) -> Iterator[Entry]:
+    for part in _parts(listing):
+        if match := _NAME.fullmatch(part):
+            description = _LOCATION.sub("", match[2] or "").strip()
+            yield Entry(
+                id=match[1], kind="skill", text=part, label=match[1], note=_note_on(description)
+            )
+        else:
+            yield Entry(id=id, kind="instructions", text=part, label="How to use skills")
+
+
+def _parts(listing: str) -> list[str]:
+    """The bullets under "How to use" look like skills, but belong to that section."""
+    parts: list[str] = []
+    in_guide = False
+    for part in filter(str.strip, _ENTRY_START.split(listing)):
+        if in_guide and part.startswith("- "):
+            parts[-1] += part
+        else:
+            parts.append(part)
+        if headings := _HEADING.findall(part):
+            in_guide = headings[-1].startswith("How to use")
+    return parts
+
+
+def _note_on(description: str) -> str:
+    if not description:
+        return OMITTED_NOTE
+    return CUT_NOTE if description.endswith(("…", "...")) else ""
+
+
+def text_in(item: object) -> str:
+    """Every string in it, at any depth."""
+    found = []
+    waiting = [item]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += reversed([child for key, child in value.items() if key not in _NOT_TEXT])
+        elif isinstance(value, list):
+            waiting += reversed(value)
+        elif isinstance(value, str) and value and not value.startswith("data:"):
+            found.append(value)
+    return "\n".join(found)
+
+
+def unknown_entries(
+    id: str, kind: str, item: Record, skipped: Counter[str] | None = None
+) -> list[Entry]:
+    """One with no text gives none, and is tallied in `skipped`."""
+    words = text_in(item)
+    if not words and skipped is not None:
+        skipped[kind or "untyped"] += 1
+    label = kind.replace("_", " ").capitalize()
+    return [Entry(id=id, kind="notice", text=words, label=label)] if words else []
