@@ -4,6 +4,7 @@ It tells what each line is. The full reader is then given only the few lines tha
 the table of sessions, for the last windows of a long log, or for the user's earlier messages.
 """
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -42,6 +43,7 @@ from ctxdu.model.errors import CtxduError
 _LAST_MESSAGES = 10  # Chosen: five tools and their results show whether an edit is under way.
 _LINES_BACK_TO_A_CALL = 20  # Chosen: hooks' progress may stand between a call and its result.
 _OPENING_BYTES = 600  # Chosen: the client's own words come before those that it quotes.
+_RESPONSE = re.compile(rb'"role": ?"assistant"')
 _MAIN = ""
 _CALL_FIELDS = tuple(one.name for one in fields(Call) if one.name not in ("response", "billed"))
 _figures_of = attrgetter(*_CALL_FIELDS)
@@ -211,6 +213,8 @@ def _lines_of_the_users(stream: BinaryIO, path: Path, end: int) -> set[int]:
 
 def _may_be_the_users(line: bytes) -> bool:
     """Results are most of a log, and hold the user's words only as a refusal or as answers."""
+    if _RESPONSE.search(line, 0, _OPENING_BYTES):
+        return False
     if b'"user"' not in line:
         return line.find(b'"queue', 0, _OPENING_BYTES) >= 0
     if (result := line.find(b'"tool_use_id"')) < 0:
