@@ -2,19 +2,19 @@
 
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ctxdu.api.cuts import Cut, cuts_of
-from ctxdu.api.pins import Pins, ids_named, pin_names
 from ctxdu.api.tracing import TracePath, record_prepared
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.fit import fit
 from ctxdu.io.parsing import plain_data
+from ctxdu.items.ids import slug
 from ctxdu.items.outcomes import OUTCOME_KEYS
 from ctxdu.items.results import step_result as read_step_result
-from ctxdu.model import FULL, Choices, SummaryVerbosity
+from ctxdu.model import FULL, Choices, Context, Item, SummaryVerbosity
 from ctxdu.model.errors import CtxduError, suggestion
 from ctxdu.model.fitted import Fit
 from ctxdu.shorten.text import shorten_text
@@ -30,6 +30,10 @@ from ctxdu.tokens import ANY_MODEL_TOKENIZER, DEFAULT_TOKENIZER, count_chars, to
 Content = Mapping[Any, Any] | Sequence[Any]
 
 _RESULT_FIELDS = ("skill_id", "result", "error", "metadata", *OUTCOME_KEYS)
+
+
+Pins = Iterable[object]
+"""Item ids, labels, or keys of the dicts that were given."""
 
 
 @dataclass(frozen=True)
@@ -261,3 +265,25 @@ def _prepared(result: Fit) -> PreparedContext:
         content = result.context.assemble(own)
         allocations.append(ContextAllocation(component.name, allocated, component.fitted, content))
     return PreparedContext(result.text, allocations, cuts_of(result))
+
+
+def pin_names(pins: Pins | None) -> tuple[str, ...]:
+    """A lone text is one name, not a name for each of its letters."""
+    if isinstance(pins, str):
+        return (pins,)
+    return tuple(str(pin) for pin in pins or ())
+
+
+def ids_named(name: str, context: Context) -> list[str]:
+    """An id means one item. A label or key means every item that has it."""
+    items = list(context.items())
+    if any(item.id == name for item in items):
+        return [name]
+    exact = [item.id for item in items if _is_called(item, name)]
+    # A plan's step is shown as "skill: title", and a step result as "key (skill)".
+    starts = (f"{name}: ", f"{name} (")
+    return exact or [item.id for item in items if item.label.startswith(starts)]
+
+
+def _is_called(item: Item, name: str) -> bool:
+    return name == item.label or slug(name) == item.id.partition("/")[2]

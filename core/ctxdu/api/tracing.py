@@ -16,8 +16,7 @@ from ctxdu.io.log_lines import record_in
 from ctxdu.io.parsing import plain_data
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
-from ctxdu.sources.trace.bookmark import Bookmark
-from ctxdu.sources.trace.parts import VERSION, VERSION_KEY, PartNumbers, encoded
+from ctxdu.sources.trace.lines import VERSION, VERSION_KEY, Bookmark, PartNumbers, encoded
 
 TracePath = str | os.PathLike[str] | None
 

@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -64,3 +65,12 @@ class Fitter:
 
 def tool_definition(name: str, description: str | None, schema: Json) -> Json:
     return {"name": name, "description": description or "", "input_schema": schema}
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        remedy = f"pip install 'ctxdu[{extra}]'"
+        raise ImportError(f"This adapter needs the {extra} extra: {remedy} ({error})") from error

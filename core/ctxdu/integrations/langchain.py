@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.integrations import views
-from ctxdu.integrations.extras import needs_extra
-from ctxdu.integrations.fitter import BudgetWarning, Fitter, Json, tool_definition
+from ctxdu.integrations.fitter import BudgetWarning, Fitter, Json, needs_extra, tool_definition
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
-from ctxdu.integrations.extras import needs_extra
-from ctxdu.integrations.fitter import BudgetWarning, Fitter, Json, tool_definition
+from ctxdu.integrations.fitter import BudgetWarning, Fitter, Json, needs_extra, tool_definition
 
 with needs_extra("openai-agents"):
     from agents import (

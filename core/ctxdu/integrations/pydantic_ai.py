@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.integrations import views
-from ctxdu.integrations.extras import needs_extra
-from ctxdu.integrations.fitter import BudgetWarning, Fitter, Json, tool_definition
+from ctxdu.integrations.fitter import BudgetWarning, Fitter, Json, needs_extra, tool_definition
 
 with needs_extra("pydantic-ai"):
     from pydantic_ai import ModelMessage, RunContext

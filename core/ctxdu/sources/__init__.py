@@ -18,7 +18,7 @@ from ctxdu.sources.offer import Offer, is_meant_as_folder
 # kind. They are asked in this order, and imported only when their turn comes. The last two take
 # whatever folder or file is left.
 _REGISTRY = (
-    "ctxdu.sources.trace.opening",
+    "ctxdu.sources.trace",
     "ctxdu.sources.transcript.opening",
     "ctxdu.sources.task",
     "ctxdu.sources.messages",

@@ -6,17 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io.parsing import LocatedMap, parse_json
-from ctxdu.model import VERBOSITY_NAMES, Context, SummaryVerbosity, level_named
+from ctxdu.model import FULL, VERBOSITY_NAMES, Context, SummaryVerbosity, Tokenizer, level_named
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts
 from ctxdu.model.options import Options
 from ctxdu.model.text import normal_key
 from ctxdu.model.work import Quote, Work
 from ctxdu.sources import load
-from ctxdu.sources.context_file import agents, old_traces
-from ctxdu.sources.context_file.content import ContentReader
-from ctxdu.sources.context_file.inline import InlineReader
-from ctxdu.sources.fields import Fields
+from ctxdu.sources.context_file import agents
+from ctxdu.sources.context_file.content import ContentReader, InlineReader
 from ctxdu.sources.offer import Offer
 from ctxdu.sources.settings import (
     COMPONENT_KEYS,
@@ -24,12 +22,22 @@ from ctxdu.sources.settings import (
     KEYS,
     ORCHESTRATOR_KEYS,
     SUBAGENT_KEYS,
+    Fields,
     context_file_in,
 )
-from ctxdu.tokens import DEFAULT_TOKENIZER, TOKENIZER_NAMES, tokenizer_named
+from ctxdu.tokens import (
+    ANY_MODEL_TOKENIZER,
+    DEFAULT_TOKENIZER,
+    TOKENIZER_NAMES,
+    count_chars,
+    tokenizer_named,
+)
 
 FORMAT_VERSION = 1
 _TELLTALE_KEYS = frozenset({"skill_index", "working_memory"})
+
+
+_FIRST_KEYS = ["version", "budget", "tokenizer", "verbosity"]
 
 
 def open_offer(offer: Offer) -> Context | None:
@@ -63,14 +71,14 @@ def recognises(data: Any) -> bool:
 
 
 def read(data: dict[str, Any], name: str, base: Path, options: Options) -> Context:
-    if old_traces.is_version_1(data):
-        options = replace(options, tokenizer=options.tokenizer or old_traces.tokenizer_of(data))
+    if _is_version_1_trace(data):
+        options = replace(options, tokenizer=options.tokenizer or earlier_tokenizer(data))
     return _context(ContentReader(Fields.of(data, name, KEYS), base), name, options)
 
 
 def read_inline(data: dict[str, Any], name: str) -> Context:
     """For content that a program passed in. No file is read, whatever the content says."""
-    options = Options(tokenizer=old_traces.tokenizer_of(data))
+    options = Options(tokenizer=earlier_tokenizer(data))
     return _context(InlineReader(Fields.of(data, name, KEYS), Path()), name, options)
 
 
@@ -110,3 +118,23 @@ def _context(content: ContentReader, name: str, options: Options) -> Context:
         verbosity=level_named(verbosity) if verbosity else context.verbosity,
         warnings=tuple(content.warnings),
     )
+
+
+def _is_version_1_trace(data: dict[str, Any]) -> bool:
+    """Such a trace is a context file, always in JSON and always with the same start."""
+    is_json = not isinstance(data, LocatedMap)
+    return is_json and list(data)[: len(_FIRST_KEYS)] == _FIRST_KEYS and data["verbosity"] == FULL
+
+
+def earlier_tokenizer(call: dict[str, Any]) -> Tokenizer | None:
+    """`conservative` once counted less, and today's count would cut text that was really sent.
+
+    None if the call's tokenizer still counts as it did. Only earlier calls have a version.
+    """
+    if "version" in call and call.get("tokenizer") == ANY_MODEL_TOKENIZER:
+        return Tokenizer(ANY_MODEL_TOKENIZER, _count_as_then, exact=False)
+    return None
+
+
+def _count_as_then(text: str) -> int:
+    return max(count_chars(text), tokenizer_named("o200k_base").count(text))

@@ -17,7 +17,7 @@ from ctxdu.items.skills import Skill, skill_from_data
 from ctxdu.model.text import normal_key, one_line
 from ctxdu.shorten.data import as_text
 from ctxdu.shorten.markdown import sections
-from ctxdu.sources.fields import Fields
+from ctxdu.sources.settings import Fields
 
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
 _LOG_ENTRY = re.compile(r"\n(?=\S)")
@@ -188,3 +188,16 @@ def log_entries(text: str, origin: str) -> Iterator[Result]:
             name = one_line(entry.lstrip("#-*+ \n"), LABEL_WIDTH)
             yield Result(name=name, head="", body=entry.strip("\n"), origin=f"{origin}:{line}")
         line += entry.count("\n") + 1
+
+
+class InlineReader(ContentReader):
+    """For content that a program passed in, where no text ever names a file."""
+
+    def _entries(self, key: str) -> Iterator[Any]:
+        value = self.fields.values.get(key)
+        if isinstance(value, list):
+            yield from value
+        elif isinstance(value, dict):
+            yield value
+        elif value is not None:
+            raise self.fields.wrong_type(key, "a list or a map")

@@ -11,7 +11,6 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.options import Options
 from ctxdu.sources.messages import spans
 from ctxdu.sources.messages.forms import langchain, pydantic_ai
-from ctxdu.sources.messages.provider import tokenizer_for_request
 from ctxdu.sources.offer import Offer
 
 _LIST_OF_MAPS = re.compile(r"\s*\[\s*\{")
@@ -67,7 +66,7 @@ def _is_a_list_of_messages(entries: list[Any]) -> bool:
 def read(data: Any, name: str, options: Options) -> Context:
     """`data` is a whole body, or just its list of messages."""
     from ctxdu.sources.messages.pruning import context_of
-    from ctxdu.sources.messages.request import ModelRequest
+    from ctxdu.sources.messages.request import ModelRequest, tokenizer_for_request
 
     tokenizer = options.tokenizer or tokenizer_for_request(data)
     request = ModelRequest(data, name, tokenizer)

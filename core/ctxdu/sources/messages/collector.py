@@ -9,8 +9,7 @@ from ctxdu.io.parsing import kind_of
 from ctxdu.items.ids import Ids, slug
 from ctxdu.model import Tokenizer
 from ctxdu.model.errors import InputError
-from ctxdu.sources.messages.piece import Piece, PieceKind, Speaker
-from ctxdu.sources.messages.places import Place, compact, plain, spell
+from ctxdu.sources.messages.piece import Piece, PieceKind, Place, Speaker, compact, plain, spell
 
 COMPONENTS = ("system", "tools", "messages")
 _SPEAKERS: dict[str, Speaker] = {

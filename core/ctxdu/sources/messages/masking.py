@@ -7,12 +7,11 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.io.parsing import parse_json
 from ctxdu.model import Context, Renditions
-from ctxdu.sources.messages import thinking
 from ctxdu.sources.messages.forms import model_of
-from ctxdu.sources.messages.piece import Piece
-from ctxdu.sources.messages.places import REMOVED, Place, changed
+from ctxdu.sources.messages.piece import REMOVED, Piece, Place, changed
 from ctxdu.sources.messages.pruning import context_of
 from ctxdu.sources.messages.request import ModelRequest
+from ctxdu.sources.messages.validity import is_bound_to_history, needed_by_older_models
 
 _CALL_KEYS = ("functionCall", "function_call", "function", "tool_name")
 # Gemini's own part, its endpoint for OpenAI's form, pydantic-ai and LiteLLM.
@@ -42,7 +41,7 @@ def masked_request(context: Context, hide: Callable[[str], str]) -> Context:
     real = parse_json(whole, context.name)
     masked = parse_json(hidden, context.name)
     body = real if isinstance(real, dict) else {"messages": real}
-    is_bound = thinking.is_bound_to_history(body, model_of(body))
+    is_bound = is_bound_to_history(body, model_of(body))
     masked = changed(masked, _unsigning(real, masked, (), is_bound))
 
     request = ModelRequest(masked, context.name, context.tokenizer)
@@ -50,7 +49,7 @@ def masked_request(context: Context, hide: Callable[[str], str]) -> Context:
     signed = [piece for piece in request.pieces if piece.is_signed]
     if is_bound or any(piece.text != real_texts.get(piece.id) for piece in signed):
         history = [piece for piece in request.pieces if piece.message is not None]
-        if not is_bound and isinstance(masked, dict) and thinking.needed_by_older_models(history):
+        if not is_bound and isinstance(masked, dict) and needed_by_older_models(history):
             # With thinking on, they reject a turn of tool calls that does not start with it.
             masked = changed(masked, {("thinking",): REMOVED})
         request = _UnsignedRequest(masked, context.name, context.tokenizer)

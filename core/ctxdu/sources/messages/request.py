@@ -1,21 +1,35 @@
-"""A request to a model: its pieces, their size, and the request again with some of them cut."""
+"""A request to a model: its tokenizer, its pieces and their size, and the request once cut."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from ctxdu.clients.models import is_known_model, tokenizer_for_model
+from ctxdu.io import values
 from ctxdu.model import Renditions, Tokenizer
-from ctxdu.sources.messages import thinking
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import list_key, model_of, read_body
-from ctxdu.sources.messages.groups import call_points, grouped
-from ctxdu.sources.messages.piece import Piece
-from ctxdu.sources.messages.places import compact
+from ctxdu.sources.messages.piece import Piece, compact, plain
 from ctxdu.sources.messages.rebuild import rebuild, value_of
+from ctxdu.sources.messages.validity import (
+    SPOILED,
+    call_points,
+    grouped,
+    invalidated,
+    is_bound_to_history,
+)
+from ctxdu.tokens import ANY_MODEL_TOKENIZER, tokenizer_named
 
 # OpenAI's published figure: three tokens of markup, and one for the role.
 _TOKENS_AROUND_A_MESSAGE = 4
 _UNSIZED_NAMED = 5
 _KEPT_BY_THE_PROVIDER = ("previous_response_id", "conversation", "cachedContent", "cached_content")
+
+
+_ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "server_tool_use", "thinking", "redacted_thinking")
+_ANTHROPIC_CALL_ID = "toolu_"
+_OPENAI_BLOCKS = ("input_text", "output_text")
+_OPENAI_ITEMS = ("function_call", "custom_tool_call", "reasoning", "program")
 
 
 class ModelRequest:
@@ -31,7 +45,7 @@ class ModelRequest:
         self._is_bare = not isinstance(body, dict)
         self._body: dict[str, Any] = {"messages": body} if self._is_bare else body
         model = model_of(self._body)
-        is_bound = thinking.is_bound_to_history(self._body, model)
+        is_bound = is_bound_to_history(self._body, model)
         found = Collector(name, tokenizer, model)
         read_body(found, self._body, start)
         self.is_compacted = found.compacted_at is not None
@@ -69,11 +83,11 @@ class ModelRequest:
             if any(piece.id in renditions for piece in pieces)
             for piece in pieces
         ]
-        return thinking.invalidated(self._bound, others, renditions)
+        return invalidated(self._bound, others, renditions)
 
     def spoiled(self, renditions: Renditions) -> dict[str, str]:
         """The reason for each of the forced drops, by id."""
-        return {piece.id: thinking.SPOILED for piece in self.forced_drops(renditions)}
+        return {piece.id: SPOILED for piece in self.forced_drops(renditions)}
 
     def rebuilt(self, renditions: Renditions) -> Any:
         """The request in the form given. Untouched messages are the very same objects."""
@@ -170,3 +184,36 @@ def _after_compaction(found: Collector) -> list[Piece]:
 
 def _without(renditions: Renditions, pieces: list[Piece]) -> Renditions:
     return {**renditions, **{piece.id: "" for piece in pieces}}
+
+
+def tokenizer_for_request(data: Any) -> Tokenizer:
+    """Its model's, or else its form's, or else the one that no other exceeds."""
+    model = model_of(data)
+    if is_known_model(model):
+        return tokenizer_for_model(model)
+    messages = data.get(list_key(data)) if isinstance(data, dict) else data
+    # The first message that tells decides, so a history keeps its tokenizer as it grows.
+    for message in messages if isinstance(messages, list) else ():
+        if name := _tokenizer_of_form(values.table(plain(message))):
+            return replace(tokenizer_named(name), exact=False)
+    return tokenizer_named(ANY_MODEL_TOKENIZER)
+
+
+def _tokenizer_of_form(message: dict[str, Any]) -> str | None:
+    kinds = [block.get("type") for block in _maps(message.get("content"))]
+    calls = _maps(message.get("tool_calls"))
+    # Proxies put Claude's replies into OpenAI's forms, but keep its ids and its thinking.
+    ids = [message.get("call_id"), *(call.get("id") for call in calls)]
+    is_proxied = any(values.text(id).startswith(_ANTHROPIC_CALL_ID) for id in ids)
+    if is_proxied or message.get("thinking_blocks") or any(k in _ANTHROPIC_BLOCKS for k in kinds):
+        return "claude"
+    is_chat = any("function" in call for call in calls)
+    if is_chat or message.get("type") in _OPENAI_ITEMS or any(k in _OPENAI_BLOCKS for k in kinds):
+        return "o200k_base"
+    return None
+
+
+def _maps(entries: Any) -> list[dict[str, Any]]:
+    if not isinstance(entries, list | tuple):
+        return []
+    return [values.table(plain(entry)) for entry in entries]

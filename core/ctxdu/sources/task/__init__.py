@@ -13,7 +13,7 @@ def open_offer(offer: Offer) -> Context | None:
             raise InputError(offer.name, "--task and --role need a work folder, not this file")
         return None
     # Imported late, because most files pass through here on their way to another source.
-    from ctxdu.sources.task.reader import read, read_request
+    from ctxdu.sources.task.bundle import read, read_request
 
     if is_task_folder:
         return read(offer.path, offer.options)

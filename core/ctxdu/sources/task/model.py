@@ -44,6 +44,15 @@ class Task:
     """Why it was put off, if it was."""
 
     @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.description}"
+
+    @property
+    def summary(self) -> str:
+        """To rank texts by. A task is often a few words, which make sense only under its phase."""
+        return "\n".join([self.text, self.phase, *self.files, *self.criteria])
+
+    @property
     def is_finished(self) -> bool:
         return self.status in ("done", "cancelled")
 

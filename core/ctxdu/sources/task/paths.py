@@ -1,7 +1,10 @@
-"""Finds file paths in a task's prose."""
+"""The files that a task's prose names, and whether to change, remove or only look at each."""
 
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
+
+from ctxdu.sources.task.model import Task
 
 _WORD = re.compile(r"`([^`\n]+)`|([^\s`]+)")
 _PATH = re.compile(r"[\w.~/\[(@$+*-][\w.~/\[\]()@$+*-]*")
@@ -19,6 +22,23 @@ _MARKDOWN_LINK = re.compile(r"\[([^\]\n]{0,300}+)\]\(([^)\s]{0,1000}+)\)(?![\w/.
 _EMPHASIS = re.compile(r"[^/]\*\*|\*\*[^/]")
 _LONGEST_WORD = 400  # Chosen: no path is longer, and trimming a word takes quadratic time.
 _PRODUCT_NAME = re.compile(r"[A-Z]\w*\.js")
+
+
+# Each matches the words of a line that lead up to a file's name.
+_OTHER_PATHS = r"(?:[\s`,*:]|\band\b|[\w@{}*-]*[./][\w./@{}*-]*+)*+$"
+_REMOVAL = re.compile(
+    r"\b(?:delete|remove)\b(?: (?:the|old|unused|obsolete|legacy|files?|folder|directory)\b)*"
+    + _OTHER_PATHS,
+    re.I,
+)
+_EXAMPLE = re.compile(
+    r"\b(?:like|e\.g\.|such as|similar to|see|for example|as in|same as|based on|modell?ed on"
+    r"|patterns? (?:in|from|of))" + _OTHER_PATHS,
+    re.I,
+)
+# As in "Remove a.py's import" and "Remove a.py from the list", where the file itself stays.
+_ONLY_A_REFERENCE = re.compile(r"`?(?:'s| (?:from|import|reference|entry|usage|dependency))")
+_LONGEST_LEAD_IN = 1000  # Chosen: a long list of paths. Searching it takes quadratic time.
 
 
 def paths_in(text: str) -> tuple[str, ...]:
@@ -90,3 +110,21 @@ def _is_path(word: str, *, is_quoted: bool) -> bool:
     if _NOT_A_FILE.fullmatch(word) or (_PRODUCT_NAME.fullmatch(name) and looks_like_prose):
         return False
     return "/" in word or _KNOWN_SUFFIX.fullmatch(suffix[1]) is not None
+
+
+class FileRole(Enum):
+    CHANGED = auto()
+    REMOVED = auto()
+    EXAMPLE = auto()
+
+
+def role_of(path: str, task: Task) -> FileRole:
+    """Judged where the task first names it."""
+    name = re.escape(path.rstrip("/").rpartition("/")[2])
+    for line in task.text.split("\n"):
+        if mention := re.search(rf"(?<![\w.-]){name}(?![\w-])", line):
+            before = line[: mention.start()][-_LONGEST_LEAD_IN:]
+            if _REMOVAL.search(before) and not _ONLY_A_REFERENCE.match(line, mention.end()):
+                return FileRole.REMOVED
+            return FileRole.EXAMPLE if _EXAMPLE.search(before) else FileRole.CHANGED
+    return FileRole.CHANGED

@@ -94,7 +94,7 @@ def chosen_sections(
         *(part for found in named.values() for part in found),
         *(part.top_of_group() for part in homes),
         *(part.top_of_group() for part in parts if part.group in groups),
-        *_pointed_to(f"{task.title}\n{task.description}", parts, with_requirements=not task.cites),
+        *_pointed_to(task.text, parts, with_requirements=not task.cites),
     ]
     referred = [inner for part in direct for inner in part.with_descendants()]
     is_direct = dict.fromkeys(referred, True)

@@ -9,7 +9,7 @@ from ctxdu.io import files
 from ctxdu.io.yaml_data import parse_yaml
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.options import Options
-from ctxdu.sources.fields import Fields
+from ctxdu.sources.settings import Fields
 
 # Each kind of role, the pattern that an agent's name matches, and its default budget in tokens.
 _ROLES = (

@@ -1,26 +1,24 @@
 """The spec in a bundle: the sections that the task refers to, then those that bear on it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.model import Component, Rank, Step
-from ctxdu.sources.task.background.choice import choose
-from ctxdu.sources.task.background.likeness import Choice
-from ctxdu.sources.task.background.passages import Passage
-from ctxdu.sources.task.background.related_tasks import related_tasks
-from ctxdu.sources.task.background.shelf import Shelf, path_in, shelf_of
+from ctxdu.sources.task.background import Choice, background_of
+from ctxdu.sources.task.builder import ComponentBuilder, CutOrder, listed, nested
 from ctxdu.sources.task.documents import Criterion, SpecPart, has_substance
-from ctxdu.sources.task.left_out import listed
 from ctxdu.sources.task.model import Task, TaskFolder
-from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
+from ctxdu.sources.task.passages import Passage, Shelf, path_in, shelf_of
 from ctxdu.sources.task.references import ChosenSection, chosen_sections
 
 _NO_ROOM = "no room for the spec"
 _STAND_INS = 3  # If a task refers to no section, so many of the closest are cut as late as one.
-_WORTH_OF_THE_INDEX = 0.5  # On the scale of a passage's worth.
+# On the scale of a passage's worth.
+_WORTH_OF_THE_INDEX = 0.5
+_WORTH_OF_A_TASK = 0.45
 
 
 def spec_of(
@@ -39,20 +37,11 @@ def spec_of(
     shown = {choice.part for choice in referred}
     shelf.passages = [_less_what_is_shown(one, referred, cited) for one in shelf.passages]
     shelf.passages = [one for one in shelf.passages if not _is_quoted(one, task)]
-    # A task that cites its requirements has no use for the stories of the others.
-    passages = [
-        one
-        for one in shelf.passages
-        if one.path in shelf.linked or not (cited and one.part and one.part.group)
-    ]
-    surroundings = _surroundings(folder, task, criteria)
-    choices = choose(
-        task, replace(shelf, passages=passages), cited=cited, surroundings=surroundings
-    )
+    choices = background_of(task, criteria, shelf)
     choices = [one for one in choices if one.passage.part not in shown]
     chosen = {choice.passage for choice in choices}
     choices = _without_repeats(choices, task)
-    _add_background(built, choices, shelf, stand_ins=0 if referred else _STAND_INS)
+    _add_background(built, choices, shelf.passages, stand_ins=0 if referred else _STAND_INS)
 
     note = ""
     if not documents and not built.items:
@@ -63,18 +52,38 @@ def spec_of(
         note = "No section of the spec bears on this task."
     if note:
         built.droppable("note", note, rank=(CutOrder.SPEC,), reason=_NO_ROOM)
-    related = list(related_tasks(folder, task))
-    their_shelf = Shelf(passages=[choice.passage for choice in related])
-    _add_background(built, _without_repeats(related, task), their_shelf, stand_ins=0)
+    related = _without_repeats(list(_related_tasks(folder, task)), task)
+    _add_background(built, related, [choice.passage for choice in related], stand_ins=0)
     rest = [one for one in shelf.passages if one not in chosen and one.part not in shown]
     _add_index(built, folder, shelf, rest)
     return built.component()
 
 
-def _surroundings(folder: TaskFolder, task: Task, criteria: Sequence[Criterion]) -> str:
-    parent = folder.by_id.get(task.parent.lower())
-    texts = [task.phase, parent.title if parent else "", *(one.text for one in criteria)]
-    return "\n".join(texts)
+def _related_tasks(folder: TaskFolder, task: Task) -> Iterator[Choice]:
+    """The text of the other tasks that prepare for this one, or are part of it."""
+    parents = {one.parent for one in folder.tasks}
+    for other in folder.tasks:
+        # A parent's text is its subtasks' over again.
+        is_repeat = other.id in parents or f"] {other.id} {other.title}" in task.description
+        if other.description and not is_repeat and (why := _relation(other, task)):
+            path, _, line = other.origin.partition(":")
+            passage = Passage(
+                path=path_in(folder, folder.root / path),
+                line=int(line) if line.isdigit() else 1,
+                title=f"Task {other.id}: {other.title}",
+                body=other.description,
+            )
+            yield Choice(passage, _WORTH_OF_A_TASK, why)
+
+
+def _relation(other: Task, task: Task) -> str:
+    if other.parent == task.id:
+        return "a subtask of this one"
+    if other.id in task.depends_on:
+        # Of a met dependency, only the id is given.
+        return "" if other.is_finished and not task.is_finished else "this task depends on it"
+    is_sibling = task.parent and other.parent == task.parent
+    return "the task before this one" if is_sibling and other.id in task.follows[-1:] else ""
 
 
 def _is_quoted(passage: Passage, task: Task) -> bool:
@@ -153,10 +162,10 @@ def _label(part: SpecPart) -> str:
 
 
 def _add_background(
-    built: ComponentBuilder, choices: Sequence[Choice], shelf: Shelf, *, stand_ins: int
+    built: ComponentBuilder, choices: Sequence[Choice], order: Sequence[Passage], *, stand_ins: int
 ) -> None:
     """In the documents' order. Each is kept or dropped whole, since half a schema misleads."""
-    positions = {passage: index for index, passage in enumerate(shelf.passages)}
+    positions = {passage: index for index, passage in enumerate(order)}
     for choice in sorted(choices, key=lambda choice: positions[choice.passage]):
         passage = choice.passage
         is_stand_in = choice in choices[:stand_ins]

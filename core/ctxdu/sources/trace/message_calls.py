@@ -10,7 +10,7 @@ from ctxdu.model.facts import CacheBreak, RecordedCut
 from ctxdu.model.fitted import FittedItem
 from ctxdu.model.options import Options
 from ctxdu.sources import messages
-from ctxdu.sources.trace.records import RecordedCall
+from ctxdu.sources.trace.lines import RecordedCall
 from ctxdu.tokens import tokenizer_named
 
 _VERBS = {"shorten": "shortened", "drop": "dropped"}

@@ -8,8 +8,7 @@ from ctxdu.model import Choices, Context
 from ctxdu.model.facts import CacheBreak, RecordedCut
 from ctxdu.model.options import Options
 from ctxdu.sources import context_file
-from ctxdu.sources.context_file import old_traces
-from ctxdu.sources.trace.records import RecordedCall
+from ctxdu.sources.trace.lines import RecordedCall
 from ctxdu.tokens import tokenizer_named
 
 _DIFFERS = "this is not exactly the text that was sent: another version of ctxdu made it"
@@ -35,7 +34,7 @@ def cache_break(call: RecordedCall, before: RecordedCall) -> CacheBreak | None:
         return None
     headings = [line[3:].strip() for line in lines[: index + 1] if line.startswith("## ")]
     place = f"line {index + 1} ({headings[-1]})" if headings else f"line {index + 1}"
-    tokenizer = old_traces.tokenizer_of(call.given) or tokenizer_named(call.tokenizer)
+    tokenizer = context_file.earlier_tokenizer(call.given) or tokenizer_named(call.tokenizer)
     rewritten = tokenizer.count("".join(lines[index:]))
     return CacheBreak(message=None, place=place, tokens=rewritten)
 

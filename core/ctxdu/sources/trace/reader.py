@@ -12,9 +12,14 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.facts import CacheBreak, Moment, Timeline, TracedCall
 from ctxdu.model.options import Options
 from ctxdu.sources.trace import message_calls, prepared_calls
-from ctxdu.sources.trace.bookmark import Bookmark
-from ctxdu.sources.trace.parts import VERSION, VERSION_KEY
-from ctxdu.sources.trace.records import DamagedLineError, RecordedCall, recorded_call
+from ctxdu.sources.trace.lines import (
+    VERSION,
+    VERSION_KEY,
+    Bookmark,
+    DamagedLineError,
+    RecordedCall,
+    recorded_call,
+)
 
 
 class _KindOfCall(Protocol):

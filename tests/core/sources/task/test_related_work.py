@@ -49,22 +49,11 @@ def test_the_task_before_comes_with_its_text_but_is_no_blocker(ctxdu):
     assert "None.\n(Not dependencies, but earlier in the list and open: 1.1)" in text
 
 
-def test_a_near_identical_task_comes_with_its_text(ctxdu):
-    more = "- [ ] 3. Export invoices monthly\n  - Zip them\n- [ ] 4. Export invoices monthly too\n"
-    assert "a task like this one)\n- Zip them" in bundle(ctxdu, "4", more=more)
-
-
-def test_one_of_a_numbered_set_brings_the_others(ctxdu):
-    design = "## Faults\n### Bug 1: A\nLeaks.\n### Bug 2: B\n`Mutex` races.\n## Art\nCircles.\n"
-    text = bundle(ctxdu, "2", design, "  - Mend `Mutex`\n")
-    assert "Leaks." in text and "Circles." not in text
-
-
-def test_a_heading_in_the_tasks_words_brings_its_subsections(ctxdu):
-    design = "## Error Handling\n### Strategy\nFail fast.\n"
-    design += "## Pipe\n`Pipe` `Valve` `Gauge` `Tank` `Pump`\n"
-    more = "  - Error handling in `Pipe` `Valve` `Gauge` `Tank` `Pump`\n"
-    assert "its heading repeats the task's words)\nFail fast." in bundle(ctxdu, "2", design, more)
+def test_a_heading_that_repeats_a_phrase_of_the_title_comes_though_its_words_are_common(ctxdu):
+    design = "".join(f"## Part{n}\nA token can refresh.\n" for n in range(6))
+    design += "## Token Refreshing\nHourly.\n"
+    text = bundle(ctxdu, "3", design, "- [ ] 3. Add token refresh\n")
+    assert "its heading repeats the task's words)\nHourly." in text and "can refresh" not in text
 
 
 @pytest.mark.parametrize(
@@ -99,11 +88,10 @@ def test_the_focus_is_shown_only_to_its_own_feature(ctxdu, feature, is_shown):
     assert ("Kites" in ctxdu("bundle", "o", "--task", "t-1").out) == is_shown
 
 
-def test_spare_room_goes_to_loose_matches_unless_the_task_names_its_sections(ctxdu):
+def test_a_passage_that_shares_one_word_of_many_is_left_out(ctxdu):
     design = "## Pipes\nValve gauge tank pump hose.\n## Garden\nA hose.\n## Art\nCircles.\n"
-    more = "  - Fit valve, gauge, tank, pump, hose\n"
-    assert "A hose." in bundle(ctxdu, "2", design, more)
-    assert "A hose." not in bundle(ctxdu, "2", design, f"{more}  - _Design: Pipes_\n")
+    text = bundle(ctxdu, "2", design, "  - Fit valve, gauge, tank, pump, hose\n")
+    assert "Valve gauge tank" in text and "A hose." not in text
 
 
 def test_a_design_about_environments_is_not_an_environment_file(ctxdu):

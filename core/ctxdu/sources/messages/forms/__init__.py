@@ -11,13 +11,15 @@ from ctxdu.sources.messages.forms import (
     parts,
     pydantic_ai,
     responses,
-    tools,
 )
-from ctxdu.sources.messages.forms.rest import read_rest
-from ctxdu.sources.messages.places import Place, plain
+from ctxdu.sources.messages.forms.media import read_rest
+from ctxdu.sources.messages.piece import Place, compact, plain
 
 _LIST_KEYS = ("messages", "input", "contents")
 _SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
+
+
+_GEMINI_LISTS = ("functionDeclarations", "function_declarations")
 
 
 def list_key(body: dict[str, Any]) -> str:
@@ -45,7 +47,7 @@ def read_body(found: Collector, body: dict[str, Any], start: int = 0) -> None:
         _read_system(found, plain(body.get(system_key)), (system_key,))
     pydantic_ai.read_instructions(found, messages)
     for tools_key in ("tools", "functions"):
-        tools.read_tools(found, body.get(tools_key), (tools_key,))
+        read_tools(found, body.get(tools_key), (tools_key,))
     if key != "messages" and isinstance(messages, str):
         found.message = 0
         found.speak_as("user")
@@ -84,3 +86,26 @@ def _read_message(found: Collector, message: dict[str, Any], at: Place) -> None:
         langchain.read_message(found, message, at)
     else:
         responses.read_item(found, message, at)
+
+
+def read_tools(found: Collector, tools: Any, at: Place) -> None:
+    for tool, place in found.entries(tools, at):
+        key = next((key for key in _GEMINI_LISTS if tool.get(key)), None)
+        if key:
+            read_tools(found, tool[key], (*place, key))
+        else:
+            _read_tool(found, tool, place)
+
+
+def _read_tool(found: Collector, tool: dict[str, Any], at: Place) -> None:
+    inner = values.table(tool.get("function") or tool.get("custom")) or tool
+    name = str(inner.get("name") or tool.get("type") or "tool")
+    text = compact(tool)
+    details: dict[str, Any] = {"slot": at, "is_structured": True}
+    if tool.get("type") in ("mcp_toolset", "mcp"):
+        # The provider fetches the server's tools. Anthropic also requires one set for each server.
+        details = {"is_unsized": True, "protected": tool["type"] == "mcp_toolset"}
+    elif tool.get("defer_loading") or inner.get("defer_loading"):
+        found.deferred[name] = text
+        details = {"size": 0, "is_deferred": True}
+    found.add("tool", text, at, name, name=name, basis="estimated", **details)

@@ -5,8 +5,8 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import media
-from ctxdu.sources.messages.forms.rest import read_media_and_words, read_rest
-from ctxdu.sources.messages.places import Place, compact, plain
+from ctxdu.sources.messages.forms.media import read_media_and_words, read_rest
+from ctxdu.sources.messages.piece import Place, compact, plain
 
 SIGNED_THINKING = ("thinking", "redacted_thinking")
 _PLAIN_TEXT = ("text", "input_text", "output_text")

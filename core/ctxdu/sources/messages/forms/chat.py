@@ -5,8 +5,8 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import blocks
-from ctxdu.sources.messages.forms.rest import read_rest
-from ctxdu.sources.messages.places import Place, plain
+from ctxdu.sources.messages.forms.media import read_rest
+from ctxdu.sources.messages.piece import Place, plain
 
 
 def read_message(found: Collector, message: dict[str, Any], at: Place) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import blocks, chat, responses
-from ctxdu.sources.messages.places import Place, plain
+from ctxdu.sources.messages.piece import Place, plain
 
 _ROLES = {
     "human": "user",

@@ -1,11 +1,12 @@
-"""What is not text: images, sound, video, files, and what the provider has encrypted."""
+"""What is not plain text: media, what the provider has encrypted, and fields that are new."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
-from ctxdu.sources.messages.places import Place, compact, plain
+from ctxdu.sources.messages.piece import Place, compact, plain
 from ctxdu.tokens.images import decoded, image_tokens, pixel_size
 from ctxdu.tokens.media import media_tokens
 
@@ -20,6 +21,17 @@ _SEALED_KEYS = ("encrypted_content", "encrypted_index", "encrypted_stdout", "sig
 # No text has a run of this many characters without a space or a full stop.
 _ENCODED = re.compile(r"data:[\w/+.-]+;base64,|[\w+/=-]{1000}")
 _DATA_URL_TYPE = re.compile(r"data:([\w/+.-]+)")
+
+
+# What providers and frameworks record about a part. The model does not read it.
+_BOOKKEEPING = frozenset(
+    (
+        *("type", "kind", "part_kind", "tool_kind", "role", "name", "tool_name", "status"),
+        *("id", "call_id", "tool_call_id", "tool_use_id", "approval_request_id", "index"),
+        *("cache_control", "caller", "created_by", "fingerprint", "timestamp", "metadata"),
+        *("provider_name", "provider_data", "provider_details", "extras", "annotations"),
+    )
+)
 
 
 def is_media(block: Any) -> bool:
@@ -79,3 +91,32 @@ def _readable(value: Any, hidden: list[Any]) -> Any:
         hidden.append(value)
         return ""
     return value
+
+
+def read_rest(found: Collector, fields: dict[str, Any], unit: Place, *read: str) -> None:
+    """Counts the fields that hold text, other than those that were `read`."""
+    rest = {
+        key: value
+        for key, value in fields.items()
+        if key not in _BOOKKEEPING and key not in read and any(_texts(value))
+    }
+    if rest:
+        read_sealed(found, ", ".join(map(str, rest)), rest, unit, id_word="rest")
+
+
+def read_media_and_words(found: Collector, block: dict[str, Any], unit: Place) -> None:
+    """A file may have a title or a transcript, and a block may only be named like a file."""
+    read_media(found, block, unit)
+    # Encoded bytes, addresses and names of types are all ASCII, without a space.
+    words = [text for text in _texts(block) if " " in text or not text.isascii()]
+    if words:
+        found.opaque("text with a file", "\n".join(words), unit, id_word="rest")
+
+
+def _texts(value: Any) -> Iterator[str]:
+    value = plain(value)
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from _texts(child)

@@ -7,15 +7,15 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from ctxdu.io import files
-from ctxdu.sources.task.documents import NAMED_ID, THROUGH, document_in, named_ids
+from ctxdu.sources.task.documents import NAMED_ID, THROUGH, named_ids
 from ctxdu.sources.task.layouts.checklist import (
     LISTS_REMEMBERED,
+    NUMBERED_ID,
     ChecklistEntry,
     checklist_entries,
-    open_without_id,
+    parent_of,
+    read_checklist,
 )
-from ctxdu.sources.task.layouts.numbering import NUMBERED_ID, parent_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
 
@@ -29,26 +29,14 @@ _REFERENCE = re.compile(
 )
 _DEPENDS = re.compile(r"[_*]Depend(?:s|encies)(?: on)?[*_]*:(.*)", re.I)
 _SECTIONS = re.compile(r"[_*](?:Boundary|Design)[*_]*:([^\n]*)|\*\*(Property \d+)\b")
+_DOCUMENTS = ("requirements.md", "bugfix.md", "design.md")
 _PARALLEL = "(P)"
 _WORDY_REMARK = re.compile(r"\((?=[^()]*?[A-Za-z]{3})[^()]*+\)")
 _LONGEST_RANGE = 200  # Chosen: a longer one is a slip, and must not fill the memory.
 
 
 def read(folder: Path, root: Path) -> TaskFolder:
-    listing = document_in(folder, "tasks.md")
-    text = files.read_text(listing) if listing else ""
-    names = ("requirements.md", "bugfix.md", "design.md")
-    specs = tuple(filter(None, (document_in(folder, name) for name in names)))
-    tasks = _tasks(text, files.shown(listing or folder, root))
-    return TaskFolder(
-        layout="kiro",
-        path=folder,
-        root=root,
-        tasks=tasks,
-        open_without_id=open_without_id(text, tasks),
-        specs=specs,
-        progress=document_in(folder, "progress.md"),
-    )
+    return read_checklist(folder, root, "kiro", _DOCUMENTS, _tasks)
 
 
 @lru_cache(LISTS_REMEMBERED)

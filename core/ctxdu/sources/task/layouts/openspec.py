@@ -11,7 +11,7 @@ from ctxdu.shorten.markdown import Section, sections
 from ctxdu.sources.task.documents import document_in
 from ctxdu.sources.task.layouts import kiro
 from ctxdu.sources.task.model import Task, TaskFolder
-from ctxdu.sources.task.relevance import most_relevant
+from ctxdu.text.words import closest
 
 LAYOUT = "openspec"
 _OPERATION = re.compile(r"(ADDED|MODIFIED|REMOVED|RENAMED)\b", re.I)
@@ -19,6 +19,7 @@ _REQUIREMENT = re.compile(r"Requirement\s*[:：]\s*(.+)", re.I)
 _SUMMARY_OF_PROPOSAL = ("why", "what changes")
 # Characters. Criteria are never cut, so guessed ones get about a quarter of the default budget.
 _MOST_GUESSED_TEXT = 8000
+_MOST_GUESSED = 3
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,7 @@ def read(folder: Path, root: Path) -> TaskFolder:
 def with_criteria(folder: TaskFolder, task: Task) -> Task:
     """Tasks cite no requirement by id, so it gets those it names, or else those most like it."""
     requirements = list(_requirements(folder))
-    words = f"{task.title}\n{task.description}"
-    named = [one for one in requirements if _is_named(one.name, words)]
+    named = [one for one in requirements if _is_named(one.name, task.text)]
     chosen = named or _most_like(task, requirements)
     if named:
         criteria = [_quoted(one, "named by the task") for one in named]
@@ -100,8 +100,9 @@ def _is_named(name: str, text: str) -> bool:
 def _most_like(task: Task, requirements: list[_Requirement]) -> list[_Requirement]:
     if len(requirements) == 1:
         return requirements
-    whole = [replace(one.statement, text=one.text) for one in requirements]
-    return [requirements[position] for position in most_relevant(task, whole)]
+    # The name is repeated, so that it weighs more than the body.
+    texts = [f"{one.name} {one.name} {one.text}" for one in requirements]
+    return [requirements[position] for position in closest(task.summary, texts, _MOST_GUESSED)]
 
 
 def _within(requirement: _Requirement, room: int, task: Task) -> _Requirement:
@@ -109,7 +110,8 @@ def _within(requirement: _Requirement, room: int, task: Task) -> _Requirement:
     scenarios = requirement.scenarios
     if len(requirement.text) <= room:
         return requirement
-    kept = [scenarios[position] for position in sorted(most_relevant(task, scenarios))]
+    close = closest(task.summary, [one.text for one in scenarios], _MOST_GUESSED)
+    kept = [scenarios[position] for position in sorted(close)]
     if len(kept) == len(scenarios):
         return requirement
     note = f"({counted(len(scenarios) - len(kept), 'other scenario')} in {requirement.path})"

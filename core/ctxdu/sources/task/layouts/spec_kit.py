@@ -5,16 +5,15 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from ctxdu.io import files
 from ctxdu.items.checkboxes import BOX
 from ctxdu.sources.task.documents import CRITERION_ID, document_in, named_ids
 from ctxdu.sources.task.layouts.checklist import (
     LISTS_REMEMBERED,
+    NUMBERED_ID,
     ChecklistEntry,
     checklist_entries,
-    open_without_id,
+    read_checklist,
 )
-from ctxdu.sources.task.layouts.numbering import NUMBERED_ID
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import paths_in
 
@@ -39,18 +38,7 @@ def is_feature(folder: Path) -> bool:
 
 
 def read(folder: Path, root: Path) -> TaskFolder:
-    listing = document_in(folder, "tasks.md")
-    text = files.read_text(listing) if listing else ""
-    tasks = _tasks(text, files.shown(listing or folder, root))
-    return TaskFolder(
-        layout="spec-kit",
-        path=folder,
-        root=root,
-        tasks=tasks,
-        open_without_id=open_without_id(text, tasks),
-        specs=tuple(path for name in _DOCUMENTS if (path := document_in(folder, name))),
-        progress=document_in(folder, "progress.md"),
-    )
+    return read_checklist(folder, root, "spec-kit", _DOCUMENTS, _tasks)
 
 
 @lru_cache(LISTS_REMEMBERED)

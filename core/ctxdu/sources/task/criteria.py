@@ -1,4 +1,4 @@
-"""The parts of a bundle that come from the task itself and from the spec."""
+"""A task's acceptance criteria in a bundle, each printed once."""
 
 import re
 from collections.abc import Sequence
@@ -8,45 +8,11 @@ from ctxdu.items.checkboxes import SIGN_BOX
 from ctxdu.model import Component
 from ctxdu.model.amounts import counted
 from ctxdu.shorten.markdown import lines_outside_fences
+from ctxdu.sources.task.builder import ComponentBuilder, nested
 from ctxdu.sources.task.documents import CRITERION_ID, Criterion, SpecPart, parts_of
-from ctxdu.sources.task.file_roles import FileRole, role_of
 from ctxdu.sources.task.model import Task, TaskFolder
-from ctxdu.sources.task.pieces import ComponentBuilder, CutOrder, nested
 from ctxdu.sources.task.references import cited_criteria
 from ctxdu.sources.task.spec import spec_of
-
-_MOST_EARLIER_TASKS = 3
-
-
-def status_of(task: Task) -> str:
-    return task.status_word or {"active": "in progress"}.get(task.status, task.status)
-
-
-def add_details(built: ComponentBuilder, task: Task) -> None:
-    def files_with(role: FileRole) -> str:
-        return ", ".join(path for path in task.files if role_of(path, task) is role)
-
-    facts = (
-        ("ID", task.id),
-        ("Title", task.title),
-        ("Status", status_of(task)),
-        ("Written at", task.origin),
-        ("Phase", task.phase),
-        ("Complexity", task.complexity or "not given"),
-        ("Dependencies", ", ".join(task.depends_on) or "none"),
-        ("Files to Modify", files_with(FileRole.CHANGED) or "none named"),
-        ("Files to Remove", files_with(FileRole.REMOVED)),
-        ("Files for Reference", files_with(FileRole.EXAMPLE)),
-    )
-    lines = [f"- **{name}**: {value}" for name, value in facts if value]
-    built.fixed(f"{task.id} {task.title}", "\n".join(lines), task.origin)
-
-
-def add_description(built: ComponentBuilder, task: Task) -> None:
-    if task.description:
-        text = f"\n{nested(task.description)}"
-        rank = (CutOrder.DESCRIPTION,)
-        built.document("description", text, ranks=[rank, rank], drop=None, origin=task.origin)
 
 
 def criteria_and_spec(
@@ -145,24 +111,3 @@ def _as_list(text: str, as_checklist: bool) -> str:
         if line and not line.startswith((" ", "#", "- [", "`")):
             lines[index] = bullet + line.removeprefix("- ")
     return "\n".join(lines)
-
-
-def blockers_of(folder: TaskFolder, task: Task, *, prune_completed: bool) -> Component:
-    built = ComponentBuilder("blockers")
-    for id in task.depends_on:
-        if (other := folder.by_id.get(id.lower())) is None:
-            line = "not found"
-        elif other.status == "done":
-            line = "completed" if prune_completed else f"completed ({other.title})"
-        else:
-            line = f"{status_of(other)} ({other.title})"
-        built.fixed(id, f"- {id}: {line}")
-    if not built.items:
-        built.fixed("none", "None.")
-    earlier = [id for id in folder.waits_for(task) if id not in task.depends_on]
-    if earlier and not task.is_finished:
-        ids = ", ".join(earlier[-_MOST_EARLIER_TASKS:])
-        if (more := len(earlier) - _MOST_EARLIER_TASKS) > 0:
-            ids += f" and {more} more"
-        built.fixed("earlier tasks", f"(Not dependencies, but earlier in the list and open: {ids})")
-    return built.component()

@@ -1,5 +1,8 @@
 """A folder of tasks as a `Context`: exactly what one task, or its orchestrator, needs."""
 
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -7,23 +10,27 @@ from typing import Any
 from ctxdu.io import files
 from ctxdu.io.folders import working_folder
 from ctxdu.items.ids import slug
-from ctxdu.items.layout import Part
-from ctxdu.model import Component, Context
-from ctxdu.model.errors import InputError
+from ctxdu.items.layout import Part, assemble_parts
+from ctxdu.model import Component, Context, Count, Renditions
+from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.facts import Assignment, Facts
 from ctxdu.model.options import Options
 from ctxdu.model.work import Todo, Work
-from ctxdu.sources.fields import Fields
-from ctxdu.sources.task import orchestrator, task_parts
+from ctxdu.sources.settings import Fields
+from ctxdu.sources.task.builder import ComponentBuilder, left_out_for_budget
 from ctxdu.sources.task.code import code_of
-from ctxdu.sources.task.header import assemble_bundle, header_text
-from ctxdu.sources.task.left_out import left_out_for_budget
+from ctxdu.sources.task.criteria import criteria_and_spec
+from ctxdu.sources.task.details import (
+    add_description,
+    add_details,
+    add_relatives,
+    add_siblings,
+    blockers_of,
+)
 from ctxdu.sources.task.locate import active_folder, find_task, require_task_folders
 from ctxdu.sources.task.memory import memory_of
 from ctxdu.sources.task.model import Task, TaskFolder
-from ctxdu.sources.task.pieces import ComponentBuilder
-from ctxdu.sources.task.progress import add_progress
-from ctxdu.sources.task.relatives import add_relatives, add_siblings
+from ctxdu.sources.task.progress import add_progress, add_state, next_actions, progress_summary
 from ctxdu.sources.task.settings import (
     REQUEST_KEYS,
     AgentRole,
@@ -37,6 +44,11 @@ from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 TitledComponents = list[tuple[str, Component]]
 
 _MOST_SUGGESTED_TASKS = 6
+
+
+_HEADER_ID = "task/header"
+_PADDINGS = ("", " tokens", " tokens in all", " tokens, header included")
+_MOST_RECOUNTS = 4
 
 
 def read_request(data: dict[str, Any], name: str, base: Path, options: Options) -> Context:
@@ -111,14 +123,14 @@ def _for_implementer(
     folder: TaskFolder, task: Task, role: AgentRole, config: BundleConfig
 ) -> TitledComponents:
     details = _with_header(f"Context Bundle: {task.id}", role)
-    task_parts.add_details(details, task)
+    add_details(details, task)
     add_relatives(details, folder, task)
-    task_parts.add_description(details, task)
-    criteria, spec = task_parts.criteria_and_spec(folder, task, as_checklist=False)
+    add_description(details, task)
+    criteria, spec = criteria_and_spec(folder, task, as_checklist=False)
     progress = ComponentBuilder("progress")
     add_progress(progress, folder.progress, folder.root, task.id, config.progress_history)
     add_siblings(progress, folder, task)
-    blockers = task_parts.blockers_of(folder, task, prune_completed=config.prune_completed_tasks)
+    blockers = blockers_of(folder, task, prune_completed=config.prune_completed_tasks)
     return [
         ("Task Details", details.component()),
         ("Acceptance Criteria (This Task)", criteria),
@@ -132,11 +144,11 @@ def _for_implementer(
 
 def _for_verifier(folder: TaskFolder, task: Task, role: AgentRole) -> TitledComponents:
     details = _with_header(f"Verification Context: @{role.name}", role)
-    task_parts.add_details(details, task)
+    add_details(details, task)
     add_relatives(details, folder, task)
     add_siblings(details, folder, task)
-    task_parts.add_description(details, task)
-    criteria, spec = task_parts.criteria_and_spec(folder, task, as_checklist=True)
+    add_description(details, task)
+    criteria, spec = criteria_and_spec(folder, task, as_checklist=True)
     return [
         ("Task Being Verified", details.component()),
         ("Spec Section to Verify Against", spec),
@@ -149,11 +161,11 @@ def _for_orchestrator(
     folder: TaskFolder, role: AgentRole, config: BundleConfig
 ) -> TitledComponents:
     state = _with_header("Orchestrator Context", role)
-    orchestrator.add_state(state, folder)
+    add_state(state, folder)
     return [
         ("Current State", state.component()),
-        ("Progress Summary", orchestrator.progress_summary(folder, config)),
-        ("Next Actions", orchestrator.next_actions(folder)),
+        ("Progress Summary", progress_summary(folder, config)),
+        ("Next Actions", next_actions(folder)),
     ]
 
 
@@ -186,3 +198,36 @@ def _path_to_save(named: Path, folder: TaskFolder, task: Task | None, role: Agen
         # Each checking agent has its own name in its header, and so its own file.
         name += "-" + slug(role.name).lower().replace("/", "-")
     return documents / "context" / f"{name}-context.md"
+
+
+def header_text(title: str, agent: str) -> str:
+    generated = f"{_now():%Y-%m-%dT%H:%M:%SZ}"
+    return f"# {title}\n\nGenerated: {generated}\nTarget Agent: @{agent}\nToken Estimate: "
+
+
+def _now() -> datetime:
+    if not (fixed := os.environ.get("SOURCE_DATE_EPOCH")):
+        return datetime.now(UTC)
+    try:
+        return datetime.fromtimestamp(int(fixed), UTC)
+    except (ValueError, OverflowError, OSError) as error:
+        raise CtxduError(
+            f"SOURCE_DATE_EPOCH: expected seconds since 1970, not {fixed!r}"
+        ) from error
+
+
+def assemble_bundle(parts: Sequence[Part], count: Count, renditions: Renditions) -> str:
+    body = assemble_parts(parts, {id: text for id, text in renditions.items() if id != _HEADER_ID})
+    if (header := renditions.get(_HEADER_ID)) is None:
+        return body
+    # The figure is part of the text that it counts, so count until it stops changing. Near 1,000
+    # it can swing between two values for ever; a few more words then move it past that point.
+    for padding in _PADDINGS:
+        figure = count(f"{header}0\n\n") + count(body)
+        for _ in range(_MOST_RECOUNTS):
+            text = f"{header}{figure}{padding}\n\n{body}"
+            actual = count(text)
+            if actual == figure:
+                return text
+            figure = actual
+    return text
