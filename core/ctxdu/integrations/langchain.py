@@ -8,6 +8,7 @@ from typing import Any
 
 from ctxdu.integrations import views
 from ctxdu.integrations.fitter import BudgetWarning, Fitter, Json, needs_extra, tool_definition
+from ctxdu.sources.messages.forms.langchain import CALL_BLOCKS
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
@@ -18,8 +19,6 @@ with needs_extra("langchain"):
 __all__ = ["BudgetWarning", "FitMiddleware"]
 
 _ROLES = {"ai": "assistant", "AIMessageChunk": "assistant", "system": "system"}
-# Providers repeat a reply's `tool_calls` in its content, each with its own name for the arguments.
-_REPEATED_CALLS = {"tool_use": "input", "tool_call": "args", "function_call": "arguments"}
 
 
 class FitMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -110,7 +109,7 @@ def _show(message: AnyMessage) -> list[Json]:
 def _show_part(part: str | Json) -> list[Json]:
     if isinstance(part, str):
         return [views.text_block(part)] if part else []
-    if part.get("type") in _REPEATED_CALLS:
+    if part.get("type") in CALL_BLOCKS:
         return []
     if isinstance(part.get("base64"), str):
         return [views.media_block(part.get("mime_type", ""), part["base64"])]
@@ -165,12 +164,12 @@ def _copy_reply_cuts(reply: AIMessage, kept: Json) -> None:
 
 
 def _with_arguments(part: Any, cut: dict[str | None, Json]) -> Any:
-    if isinstance(part, str) or part.get("type") not in _REPEATED_CALLS:
+    if isinstance(part, str) or part.get("type") not in CALL_BLOCKS:
         return part
     arguments = cut.get(part.get("call_id", part.get("id")))
     if arguments is None:
         return part
-    key = _REPEATED_CALLS[part["type"]]
+    key = CALL_BLOCKS[part["type"]]
     if isinstance(part.get(key), str):
         return {**part, key: json.dumps(arguments, ensure_ascii=False)}
     return {**part, key: arguments}

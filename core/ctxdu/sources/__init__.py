@@ -85,3 +85,20 @@ def _with_masked_labels(context: Context, hide: Callable[[str], str]) -> Context
 def load(path: str | os.PathLike[str], options: Options | None = None) -> Context:
     """The context in a file or folder of any supported kind."""
     return Source(os.fspath(path)).load(options)
+
+
+def default_source(folder: Path, options: Options) -> tuple[Source, Options]:
+    """Its context file, else its or its repository's newest transcript, else the folder."""
+    # Imported late, like the sources themselves.
+    from ctxdu.sources.settings import context_file_in
+    from ctxdu.sources.transcript.discovery import transcripts_of
+
+    require_reachable(folder)
+    if options.client is None and (path := context_file_in(folder)):
+        return Source(str(path)), options
+    places = files.up_to_repository(folder.resolve())
+    for found in (found for place in places for found in transcripts_of(place, options.client)):
+        if not found.is_subagent:
+            session = options.session or found.link.session
+            return Source(found.link.path), replace(options, session=session)
+    return Source(str(folder)), options

@@ -132,7 +132,7 @@ def test_threads_and_processes_lose_no_call(ctxdu):
         list(pool.map(work, names))
     source = Source(str(TRACE))
     contexts = [source.load(Options(at=call)) for call in range(1, 101)]
-    assert {context.facts.work.goal.text for context in contexts} == {
+    assert {context.facts.work.conversation[0].text for context in contexts} == {
         f"{name} {n}" for name in names for n in range(20)
     }
     assert [context.warnings for context in contexts if context.warnings] == []

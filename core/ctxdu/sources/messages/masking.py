@@ -8,6 +8,7 @@ from ctxdu.io import values
 from ctxdu.io.parsing import parse_json
 from ctxdu.model import Context, Renditions
 from ctxdu.sources.messages.forms import model_of
+from ctxdu.sources.messages.forms.parts import SIGNATURE_KEYS
 from ctxdu.sources.messages.piece import REMOVED, Piece, Place, changed
 from ctxdu.sources.messages.pruning import context_of
 from ctxdu.sources.messages.request import ModelRequest
@@ -21,7 +22,6 @@ _SIGNATURE_HOLDERS = (
     ("provider_details",),
     ("provider_specific_fields",),
 )
-_SIGNATURE_KEYS = ("thoughtSignature", "thought_signature")
 # Gemini requires a signature on a call, and takes this one for a call that it did not write.
 _NOT_GEMINIS_OWN = "skip_thought_signature_validator"
 
@@ -96,4 +96,4 @@ def _gemini_signatures(part: dict[str, Any]) -> Iterator[Place]:
         fields = part
         for key in holder:
             fields = values.table(fields.get(key))
-        yield from ((*holder, key) for key in _SIGNATURE_KEYS if fields.get(key))
+        yield from ((*holder, key) for key in SIGNATURE_KEYS if fields.get(key))

@@ -15,8 +15,8 @@ _ROLES = {
     "function": "tool",
     "chat": "user",
 }
-# A provider's own block for a call, and the key of its arguments.
-_CALL_BLOCKS = {"tool_use": "input", "tool_call": "args", "function_call": "arguments"}
+# Providers repeat a reply's `tool_calls` in its content, each with its own key for the arguments.
+CALL_BLOCKS = {"tool_use": "input", "tool_call": "args", "function_call": "arguments"}
 
 
 def _role_of(message: dict[str, Any]) -> str | None:
@@ -89,9 +89,9 @@ def _read_block(found: Collector, block: Any, at: Place, copies: dict[str, list[
     fields = values.table(block)
     kind = str(fields.get("type"))
     call_id = str(fields.get("call_id") or fields.get("id"))
-    if kind in _CALL_BLOCKS and call_id in copies:
-        if _CALL_BLOCKS[kind] in fields:
-            copies[call_id].append((*at, _CALL_BLOCKS[kind]))
+    if kind in CALL_BLOCKS and call_id in copies:
+        if CALL_BLOCKS[kind] in fields:
+            copies[call_id].append((*at, CALL_BLOCKS[kind]))
     elif kind != "reasoning":
         blocks.read_block(found, block, at, at)
     elif values.table(fields.get("extras")).get("signature"):

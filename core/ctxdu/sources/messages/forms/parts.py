@@ -12,7 +12,7 @@ from ctxdu.sources.messages.piece import Place, plain
 _CALL_KEYS = ("functionCall", "function_call")
 _RESPONSE_KEYS = ("functionResponse", "function_response")
 _MEDIA_KEYS = ("inlineData", "inline_data", "fileData", "file_data")
-_SIGNATURE_KEYS = ("thoughtSignature", "thought_signature")
+SIGNATURE_KEYS = ("thoughtSignature", "thought_signature")
 
 
 def read_message(found: Collector, message: dict[str, Any], at: Place) -> None:
@@ -35,7 +35,7 @@ def read_parts(found: Collector, parts: Any, role: str, at: Place) -> None:
             _read_typed_part(found, part, place)
         else:
             _read_gemini_part(found, part, place)
-            if _key_in(part, _SIGNATURE_KEYS):
+            if _key_in(part, SIGNATURE_KEYS):
                 # The signature holds the model's thinking, and its part must go back as it came.
                 found.amend(slot=(), is_unsized=True)
 
