@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
-from ctxdu.fit.draft import Draft
+from ctxdu.fit.draft import Draft, start_of
 from ctxdu.fit.result import build_fit
-from ctxdu.fit.sampling import with_sampled_count
-from ctxdu.fit.scale import Weights
+from ctxdu.fit.scale import Weights, with_sampled_count
 from ctxdu.fit.shares import resolve_shares
-from ctxdu.fit.start import start_of
 from ctxdu.model import Choices, Context, Item
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import title_of

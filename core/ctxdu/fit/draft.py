@@ -1,18 +1,75 @@
 """The renditions in hand while fitting, and the cuts that change them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import cached_property
 from itertools import tee
 
-from ctxdu.fit.doomed import Drop, doomed
-from ctxdu.fit.search import CutSequence, PossibleCut, Size, fewest_cuts
-from ctxdu.fit.start import Start
-from ctxdu.model import Choices, Context, Item, Renditions, Step
+from ctxdu.fit.scale import Scale, Weights
+from ctxdu.fit.search import CutSequence, Drop, PossibleCut, Size, doomed, fewest_cuts
+from ctxdu.model import Choices, Context, Item, Level, Renditions, Step
 
 DROPPED_BY_USER = "by your choice"
 # Counts are not additive, so a partial cut can miss. Each retry counts the whole text again.
 _ATTEMPTS_AT_A_PARTIAL_CUT = 6
 _FAR_OVER = 20  # Chosen: at fewer times its limit, shortening alone is often enough.
+
+
+class Start:
+    """Kept with its context, so that fitting again after a pin repeats none of this work."""
+
+    def __init__(self, context: Context, level: Level) -> None:
+        self.scale = Scale(context)
+        self.whole = {item.id: item.text for item in context.items()}
+        self.renditions = dict(self.whole)
+        self.reasons: dict[str, str] = {}
+        self.groups: dict[str, list[Item]] = defaultdict(list)
+        self.cuts: dict[tuple[str, int], Iterator[PossibleCut]] = {}
+        """The possible cuts of a run of items, by its first id and its length."""
+        self._level = level
+        self._count = context.tokenizer.count
+        for item in context.items():
+            if item.group is not None:
+                self.groups[item.group].append(item)
+            if level is None:
+                continue  # No ladder is made until something must be cut.
+            top = item.ladder_at(level, self._count).top
+            if top != item.text and (not top or self._is_smaller(item, top)):
+                self.renditions[item.id] = top
+                self.reasons[item.id] = f"{level.value} verbosity"
+        self.whole_sizes = self.scale.sizes(self.whole)
+        self.sizes = self.scale.sizes(self.renditions)
+        self.whole_weights = self.scale.weigh(self.whole)
+
+    @cached_property
+    def weights(self) -> Weights:
+        if self.renditions == self.whole:
+            return self.whole_weights
+        return self.scale.weigh(self.renditions)
+
+    @cached_property
+    def steps(self) -> list[tuple[Step, Item]]:
+        """Every step of every item, in the order in which they are taken."""
+        steps = [(step, item) for item in self.scale.items.values() for step in self.steps_of(item)]
+        return sorted(steps, key=lambda pair: pair[0].rank)
+
+    @cached_property
+    def drops(self) -> list[tuple[Step, Item]]:
+        return [(step, item) for step, item in self.steps if step.shorten is None]
+
+    def steps_of(self, item: Item) -> tuple[Step, ...]:
+        return item.ladder_at(self._level, self._count).steps
+
+    def _is_smaller(self, item: Item, text: str) -> bool:
+        return self.scale.item(item, text) < self.scale.item(item, item.text)
+
+
+def start_of(context: Context, level: Level) -> Start:
+    if level not in context.starts:
+        context.starts[level] = Start(context, level)
+    start: Start = context.starts[level]
+    return start
 
 
 class Draft:

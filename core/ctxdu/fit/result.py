@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ctxdu.fit.draft import Draft
+from ctxdu.fit.draft import Draft, Start
 from ctxdu.fit.scale import Weights
-from ctxdu.fit.start import Start
 from ctxdu.model import Basis, Choices, Component, Context, Item
 from ctxdu.model.amounts import within
 from ctxdu.model.fitted import Action, Fit, FittedComponent, FittedItem

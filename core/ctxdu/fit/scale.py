@@ -3,12 +3,17 @@
 import math
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
-from ctxdu.model import Component, Context, Item, Renditions
+from ctxdu.model import Component, Context, Count, Item, Renditions, Tokenizer
 from ctxdu.model.amounts import within
+from ctxdu.model.text import HUGE, sample_of
 
 _STATES_REMEMBERED = 8  # Chosen: about as many as one fit weighs.
+
+_FAR_OVER = 10  # Times the budget: far more than a sample can be wrong by.
 
 
 class Weights(NamedTuple):
@@ -75,3 +80,33 @@ class Scale:
     def weigh(self, renditions: Renditions) -> Weights:
         components = {c.name: self.component(c, renditions) for c in self.context.components}
         return Weights(total=self.total(renditions), components=components)
+
+
+def with_sampled_count(context: Context, budget: int | None) -> Context:
+    """If it is one huge text far over the budget, its size becomes an estimate, and says so.
+
+    Whatever could fit is still counted whole.
+    """
+    items = list(context.items())
+    if budget is None or context.is_window or len(items) != 1:
+        return context
+    if _estimate(items[0].text, context.tokenizer.count) <= _FAR_OVER * budget:
+        return context
+    return replace(context, tokenizer=_sampling(context.tokenizer, budget))
+
+
+def _estimate(text: str, count: Count) -> int:
+    """0 for a text that is quick to count."""
+    if len(text) <= HUGE:
+        return 0
+    sample = sample_of(text)
+    return count(sample) * len(text) // len(sample)
+
+
+@lru_cache(16)  # Ladders are kept by their counting function.
+def _sampling(tokenizer: Tokenizer, budget: int) -> Tokenizer:
+    def count(text: str) -> int:
+        estimate = _estimate(text, tokenizer.count)
+        return estimate if estimate > _FAR_OVER * budget else tokenizer.count(text)
+
+    return replace(tokenizer, count=count, exact=False)

@@ -1,7 +1,7 @@
 """Finds the fewest cuts that reach a limit. Sums of item sizes guess, and the whole is verified."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from ctxdu.model import Item, Renditions, Step
 
@@ -11,6 +11,13 @@ PossibleCut = tuple[Step, Item, Renditions, int]
 
 # A sum is usually right at once or after a correction. If it keeps missing, halving is surer.
 _GUESSES_BY_SUM = 6
+
+Drop = tuple[Step, Renditions]
+"""A step that drops an item, and the texts that it empties: the item's, and its group's."""
+
+# Items counted apart can weigh more than they do together, so the close calls are not made here.
+_MARGIN = 2
+_LEAST_MARGIN = 200  # Tokens.
 
 
 class CutSequence:
@@ -70,3 +77,14 @@ def fewest_cuts(
             too_few = number
             renditions = trial
     return enough
+
+
+def doomed(drops: Sequence[Drop], least_size: Callable[[str], int], limit: int) -> Sequence[Drop]:
+    """The first of `drops`: those after which the rest, at their shortest, are still far over."""
+    left = 0
+    for number in reversed(range(len(drops))):
+        _, changes = drops[number]
+        left += sum(map(least_size, changes))
+        if left > limit * _MARGIN + _LEAST_MARGIN:
+            return drops[:number]
+    return ()

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctxdu.fit import fit
-from ctxdu.items.results import step_result
-from ctxdu.items.standing import appraisals_of
 from ctxdu.model import Choices, SummaryVerbosity
 from ctxdu.model.options import Options
 from ctxdu.outputs.report import report_data
+from ctxdu.pruning.memory import ratings_of
+from ctxdu.pruning.results import step_result
 from ctxdu.shorten.text import open_fence
 from ctxdu.sources import Source, context_file
 from support import assert_adds_up, prose, recount
@@ -116,13 +116,13 @@ def test_the_default_order_of_cuts(data, budget):
     if dropped := sum(row.action == "drop" for row in skills):
         assert not any(":" in row.text for row in skills)
         assert dropped == len(skills) or f"and {dropped} more\n" in fitted.text
-    verdicts = appraisals_of(list(map(step_result, data["working_memory"])))
-    older = [(verdict.standing, row) for verdict, row in zip(verdicts, memory[:-1], strict=False)]
+    verdicts = ratings_of(list(map(step_result, data["working_memory"])))
+    older = [(verdict.worth, row) for verdict, row in zip(verdicts, memory[:-1], strict=False)]
     by_worth = [row for _, row in sorted(older, key=lambda pair: pair[0])]
     gone = [row.action == "drop" for row in [*by_worth, *memory[-1:]]]
     assert gone == sorted(gone, reverse=True)
-    thinned = {standing for standing, row in older if row.action == "drop"}
-    assert all(recount(row.text) <= 40 for standing, row in older if standing in thinned)
+    thinned = {worth for worth, row in older if row.action == "drop"}
+    assert all(recount(row.text) <= 40 for worth, row in older if worth in thinned)
     done = [row for row in plan if row.item.note == "done"]
     if any(row.action == "drop" for row in plan if row not in done):
         assert all(row.action == "drop" for row in done)

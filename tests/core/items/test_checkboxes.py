@@ -2,7 +2,7 @@
 
 import pytest
 
-from ctxdu.items.plan_steps import PlanStep, plan_from_markdown
+from ctxdu.pruning.plans import PlanStep, plan_from_markdown
 from ctxdu.sources.task.layouts.tickets import legacy_tasks
 from support import write
 

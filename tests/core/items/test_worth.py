@@ -3,8 +3,8 @@ import json
 import pytest
 
 from ctxdu import SkillContextManager, SummaryVerbosity
-from ctxdu.items.memory import result_items
-from ctxdu.items.results import step_result
+from ctxdu.pruning.memory import result_items
+from ctxdu.pruning.results import step_result
 from support import prose
 
 CAUSES = [
@@ -91,7 +91,7 @@ def test_what_was_run_again_goes_first_and_its_stub_names_its_files():
     )
     first = min(repeated.steps, key=lambda step: step.rank)
     assert first.rank < min(step.rank for step in older.steps)
-    assert first.reason == "the same command was run again later"
+    assert first.reason == "same command run again later"
     assert first.shortest == "- sh: [cut: 1 line. It named: src/pay.py]"
 
 

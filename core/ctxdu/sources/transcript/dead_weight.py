@@ -1,11 +1,12 @@
 """Finds what is in the window but no longer of use."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Entry
 from ctxdu.model import Waste
-from ctxdu.sources.superseded import LaterResults, ToolResult
+from ctxdu.pruning.superseded import Record, RecordKind, superseded
 from ctxdu.sources.transcript.ledger_lines import LedgerLine
 
 # Chosen, not fitted. Naming a smaller item would cost about as much as dropping it saves.
@@ -14,6 +15,7 @@ _WORTH_NAMING = 40
 _LARGE = 2000
 _OLD_AFTER_CALLS = 15
 
+_KINDS: dict[str, RecordKind] = {kind: kind for kind in get_args(RecordKind)}
 _HABITS = {
     Waste.READ_AGAIN: "ask for line ranges",
     Waste.LARGE_AND_OLD: "leave big reads to a subagent",
@@ -23,27 +25,32 @@ _HABITS = {
 
 def dead_weight(lines: Sequence[LedgerLine], calls: int) -> dict[int, Waste]:
     """Why each line that is dead weight is so, by its position."""
-    wastes: dict[int, Waste] = {}
-    later = LaterResults()
-    has_later_list = False
-    for index, line in reversed(list(enumerate(lines))):
-        if line.note:
-            continue  # The client has cleared it already.
-        entry = line.entry
-        waste = None
-        if entry.kind == "call" and entry.tool and entry.tool.replaces_todo_list:
-            waste = Waste.REPLACED_LIST if has_later_list else None
-            has_later_list = True
-        elif entry.kind == "result":
-            result = ToolResult(entry.tool, entry.text, entry.failed, bool(entry.images))
-            waste = later.supersede(result) or _aged(line, calls)
-            later.add(result)
+    overtaken = superseded([record_of(line) for line in lines])
+    wastes = {}
+    for index, line in enumerate(lines):
+        waste = overtaken.get(index) or _aged(line, calls)
         if waste and line.tokens >= _WORTH_NAMING:
             wastes[index] = waste
     return wastes
 
 
+def record_of(line: LedgerLine) -> Record:
+    entry = line.entry
+    return Record(
+        # A line with a note has been cleared by the client already.
+        kind="other" if line.note else _KINDS.get(entry.kind, "other"),
+        text=entry.text,
+        tool=entry.tool,
+        call_id=entry.call_id,
+        failed=entry.failed,
+        has_images=bool(entry.images),
+        size=line.tokens,
+    )
+
+
 def _aged(line: LedgerLine, calls: int) -> Waste | None:
+    if line.entry.kind != "result" or line.note:
+        return None
     is_large_and_old = line.tokens >= _LARGE and calls - line.call >= _OLD_AFTER_CALLS
     return Waste.LARGE_AND_OLD if is_large_and_old and not _lasts(line.entry) else None
 

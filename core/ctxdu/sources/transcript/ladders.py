@@ -31,7 +31,7 @@ def entry_ladder(
     if entry.kind != "result":
         return Ladder(text, (_drop(entry, call),))
 
-    from ctxdu.items.results import Result
+    from ctxdu.pruning.results import Result
     from ctxdu.shorten.output import shorten_output, standout_lines, without_routine
     from ctxdu.shorten.stub import stub
 

@@ -1,19 +1,40 @@
 """Decides what a request can spare, and in which order."""
 
-from collections import defaultdict
+import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ctxdu.io.spelling import laid_out_json
-from ctxdu.model import Component, Context, Item, LadderMaker, Renditions, Step
+from ctxdu.model import (
+    Component,
+    Context,
+    Count,
+    Item,
+    Ladder,
+    LadderMaker,
+    Level,
+    Renditions,
+    Step,
+)
+from ctxdu.pruning.ladders import LAST_WORDS, ladders_of
+from ctxdu.pruning.sections import document_ladder
+from ctxdu.pruning.superseded import Record, RecordKind
+from ctxdu.pruning.worth import Worth, ages_in_turns
+from ctxdu.shorten.document import Document, shorten_markdown
+from ctxdu.shorten.stub import is_stub
+from ctxdu.shorten.text import first_sentence
 from ctxdu.sources.messages.collector import COMPONENTS
 from ctxdu.sources.messages.piece import Piece
-from ctxdu.sources.messages.pruning.fixed_part import system_ladder, tool_ladder
-from ctxdu.sources.messages.pruning.ladders import LadderPlan, Phase, drop_step
-from ctxdu.sources.messages.pruning.noted import NotedRequest
-from ctxdu.sources.messages.pruning.worth import PieceWorth, assess
+from ctxdu.sources.messages.places import compact
+from ctxdu.sources.messages.pruning.note import NotedRequest
 from ctxdu.sources.messages.request import ModelRequest
+
+_DROP_SIGNED_THINKING = Step(
+    (Worth.SUPERSEDED, -1), "signed thinking, which any other cut would make invalid"
+)
+_LITERALS = ("enum", "const", "default")
 
 
 def context_of(request: ModelRequest) -> Context:
@@ -27,18 +48,22 @@ class Pruning:
         self, request: ModelRequest, room: int | None = None, pinned: frozenset[str] = frozenset()
     ) -> None:
         self._request = request
-        self._room = room
         self._noted = NotedRequest(request, pinned)
-        self._history = [piece for piece in self._noted.pieces if piece.component == "messages"]
-        self.worths = assess(self._history, request.tokenizer.count, room)
+        history = [piece for piece in self._noted.pieces if piece.component == "messages"]
+        ladders = ladders_of(_records(history, request.tokenizer.count), room)
+        with_content = {piece.group for piece in history if not piece.is_signed}
+        self._ladders = {
+            piece.id: ladder
+            if piece.protected or piece.group in with_content
+            else replace(ladder, drop=_DROP_SIGNED_THINKING)
+            for piece, ladder in zip(history, ladders, strict=True)
+        }
 
-    def context(self, last_phase: Phase = Phase.PROTECTED) -> Context:
-        """Its ladders have no step beyond `last_phase`."""
-        drops = _drop_steps(self._history, self.worths)
+    def context(self, up_to: Worth = Worth.ESSENTIAL) -> Context:
+        """Its ladders cut nothing that is worth more than `up_to`."""
         items: dict[str, list[Item]] = {name: [] for name in COMPONENTS}
         for piece in self._noted.pieces:
-            ladder = self._ladder(piece, drops.get(piece.group), last_phase)
-            items[piece.component].append(_item(piece, ladder))
+            items[piece.component].append(_item(piece, partial(self._ladder, piece, up_to)))
         return Context(
             kind="request",
             name=self._request.name,
@@ -62,16 +87,13 @@ class Pruning:
     def _spoiled(self, renditions: Renditions) -> dict[str, str]:
         return self._request.spoiled(self._noted.with_note(renditions))
 
-    def _ladder(self, piece: Piece, drop: Step | None, last_phase: Phase) -> LadderMaker:
+    def _ladder(self, piece: Piece, up_to: Worth, level: Level, count: Count) -> Ladder:
         if piece.component == "tools":
-            return partial(tool_ladder, piece)
+            return _tool_ladder(piece)
         if piece.component == "system":
-            return partial(system_ladder, piece)
-        worth = self.worths[piece.id]
-        plan = LadderPlan(
-            piece=piece, worth=worth, drop=drop, room=self._room, last_phase=last_phase
-        )
-        return plan.ladder
+            return _system_ladder(piece, level, count)
+        ladder = self._ladders[piece.id].at(level, count)
+        return Ladder(ladder.top, tuple(step for step in ladder.steps if step.rank[0] <= up_to))
 
     def _as_json(self, renditions: Renditions) -> str:
         dumped = laid_out_json(self.rebuilt(renditions), indent=2)
@@ -79,15 +101,30 @@ class Pruning:
         return dumped.encode("utf-8", "backslashreplace").decode() + "\n"
 
 
-def _drop_steps(history: Sequence[Piece], worths: dict[str, PieceWorth]) -> dict[str | None, Step]:
-    groups: dict[str | None, list[Piece]] = defaultdict(list)
-    for piece in history:
-        groups[piece.group].append(piece)
-    return {
-        group: drop_step(pieces, [worths[piece.id] for piece in pieces])
-        for group, pieces in groups.items()
-        if not pieces[0].protected
-    }
+def _records(history: Sequence[Piece], count: Count) -> list[Record]:
+    ages = ages_in_turns([piece.role == "assistant" for piece in history])
+    return [
+        Record(
+            kind=_kind(piece),
+            text=piece.text,
+            tool=piece.tool_use,
+            call_id=piece.call_id,
+            failed=piece.failed,
+            is_stub=is_stub(piece.text),
+            size=piece.size or count(piece.text),
+            age=age,
+            group=piece.group,
+            protected=piece.protected,
+            can_shorten=piece.can_shorten,
+        )
+        for piece, age in zip(history, ages, strict=True)
+    ]
+
+
+def _kind(piece: Piece) -> RecordKind:
+    if piece.kind == "text":
+        return "request" if piece.role == "user" else "reply"
+    return piece.kind if piece.kind in ("call", "result") else "other"
 
 
 def _item(piece: Piece, ladder: LadderMaker) -> Item:
@@ -109,3 +146,39 @@ def _with_masks(context: Context, hide: Callable[[str], str]) -> Context:
     from ctxdu.sources.messages.masking import masked_request
 
     return masked_request(context, hide)
+
+
+def _tool_ladder(tool: Piece) -> Ladder:
+    """Only a share that the user sets for the tools takes these steps."""
+
+    def briefer(room: int) -> str:
+        return compact(_briefer(json.loads(tool.text)))
+
+    drop = Step((Worth.NOTABLE,), "a tool that was never called")
+    if not tool.can_shorten:
+        return Ladder(tool.text, (drop,))
+    return Ladder(tool.text, (Step((Worth.ORDINARY,), "first sentences only", briefer), drop))
+
+
+def _briefer(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_briefer(child) for child in schema]
+    if not isinstance(schema, dict):
+        return schema
+    briefer = {key: child if key in _LITERALS else _briefer(child) for key, child in schema.items()}
+    if isinstance(schema.get("description"), str):
+        briefer["description"] = first_sentence(schema["description"])
+    return briefer
+
+
+def _system_ladder(prompt: Piece, level: Level, count: Count) -> Ladder:
+    if not prompt.can_shorten:
+        return Ladder(prompt.text)
+
+    def first_words(room: int) -> str:
+        return shorten_markdown(prompt.text, max(room, LAST_WORDS), count)
+
+    ranks = [(Worth.NEWEST, 0.25), (Worth.NEWEST, 2)]
+    ladder = document_ladder(Document(prompt.text), ranks, level, count)
+    last = Step((Worth.ESSENTIAL, 1), "no room left", first_words)
+    return Ladder(ladder.top, (*ladder.steps, last))
