@@ -50,7 +50,7 @@ class Record(NamedTuple):
 
 def superseded(records: Sequence[Record]) -> dict[int, Waste]:
     """Why each record that is no longer of use is so, by its position. Oldest first."""
-    later = _Later(failed_calls={record.call_id for record in records if record.failed})
+    later = _Later({one.call_id for one in records if one.kind == "result" and not one.failed})
     wastes = {}
     for position, record in reversed(list(enumerate(records))):
         waste = None
@@ -69,7 +69,7 @@ def superseded(records: Sequence[Record]) -> dict[int, Waste]:
 class _Later:
     """What the records after the one in hand have shown."""
 
-    failed_calls: set[str | None]
+    successful_calls: set[str | None]
     longest_read: dict[tuple[str, str], int] = field(default_factory=dict)
     """In characters, by path and span."""
     written: set[str] = field(default_factory=set)
@@ -80,7 +80,7 @@ class _Later:
 
     def add_call(self, tool: Tool, call_id: str | None) -> None:
         self.has_todo_list |= tool.replaces_todo_list
-        if tool.action == "write" and call_id not in self.failed_calls:
+        if tool.action == "write" and call_id in self.successful_calls:
             self.written.update(tool.paths)
 
     def add_result(self, result: Record) -> None:

@@ -117,6 +117,15 @@ def test_what_is_superseded_goes_before_what_is_older():
     assert [(cut.id, cut.reason) for cut in fitted.cuts] == [("result/call2", "read again later")]
 
 
+def test_a_long_file_that_was_read_lately_outlasts_older_short_ones():
+    long = step(50, "Read", {"file_path": "src/long.py"}, source_of(50, 200))
+    looks = [step(n, "Bash", {"command": f"ls {n}"}, f"{n} files") for n in range(51, 57)]
+    older = [step(n, "Read", {"file_path": f"{n}.py"}, source_of(n, 5)) for n in range(50)]
+    history = conversation(*older, long, *looks, reads=0)
+    text = sent_text(history, size(history, "claude") - 1)
+    assert json.dumps(source_of(50, 200)) in text
+
+
 def test_dropped_turns_leave_a_note_that_names_their_files():
     write = step(1, "Write", {"file_path": "src/pool.py", "content": source_of(1)}, "Written")
     failed = step(2, "Write", {"file_path": "src/locked.py", "content": "x"}, "No", is_error=True)

@@ -29,6 +29,8 @@ def dead_weight(lines: Sequence[LedgerLine], calls: int) -> dict[int, Waste]:
     wastes = {}
     for index, line in enumerate(lines):
         waste = overtaken.get(index) or _aged(line, calls)
+        if line.entry.kind == "call" and waste is Waste.REWRITTEN:
+            continue  # Its arguments can be shortened, but it still says what was done.
         if waste and line.tokens >= _WORTH_NAMING:
             wastes[index] = waste
     return wastes
