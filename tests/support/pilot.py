@@ -8,7 +8,7 @@ from ctxdu.inspection import Inspection
 from ctxdu.sources import Source
 from ctxdu_tui.session_query import SessionQuery
 from ctxdu_tui.ui.app import CtxduApp, SessionsApp
-from ctxdu_tui.ui.screens.inspector import Inspector
+from ctxdu_tui.ui.screens.inspector.screen import Inspector
 
 
 def in_event_loop(test):

@@ -12,7 +12,25 @@ def log_with_a_rule():
     log.read("importer.py", prose(20))
     log.edit("importer.py")
     log.say("It is faster now.")
+    log.ask("Now describe in the manual how the importer treats files that do not fit in memory")
+    log.say("Described.")
     return log
+
+
+def long_conversation():
+    log = ClaudeLog()
+    for number in range(300):
+        log.ask(f"Message {number}: {prose(4)}")
+        log.say("Done")
+    for _ in range(2):
+        log.read("importer.py", prose(200))
+    log.ask(f"The last request. {prose(40)}")
+    log.say("Done")
+    return log
+
+
+def command_line(user):
+    return str(user.app.screen.query_one("#pastes").content)
 
 
 async def select_the_rule(user):
@@ -20,7 +38,7 @@ async def select_the_rule(user):
     await user.sees("Skip")
     checklist = user.app.screen.query_one("Checklist")
     for _ in range(10):
-        if checklist.selected.phrase.text.startswith("Never touch"):
+        if checklist.selected.phrase.text.endswith(RULE):
             return
         await user.press("j")
     raise AssertionError(user.screen())
@@ -38,9 +56,8 @@ async def test_edits_survive_closing_the_gate_and_a_growing_log():
         await user.sees("Read later.py")
         await user.press("c")
         await user.sees("[x] chatter")
-        unticked = [line for line in user.screen().split("\n") if "[ ]" in line]
-        assert len(unticked) == 1
-        assert "Never touch" in unticked[0]
+        await user.sees("[x] Speed up the importer")
+        assert RULE.rstrip(".") in command_line(user)
 
 
 @in_event_loop
@@ -67,7 +84,7 @@ async def test_jump_to_the_call_when_the_item_has_left_the_window():
         assert user.fit.context.facts.timeline.at == 1
         assert user.selected.startswith("You: Speed up the importer")
         await user.press("r", "escape", "n", "r")
-        await user.sees("✗ missing    constraint")
+        await user.sees("✗ missing     request   Speed up the importer")
 
 
 @in_event_loop
@@ -92,3 +109,53 @@ async def test_a_client_whose_command_takes_no_text_is_served_in_two_steps(monke
         await user.press("enter")
         await user.sees("Step 2 of 2")
         assert "Speed up the importer" in copied[1]
+
+
+@in_event_loop
+async def test_dead_weight_is_in_view_under_discard_despite_hundreds_of_messages():
+    async with opened(long_conversation().save(), (80, 24)) as user:
+        await user.press("c")
+        await user.sees("Discard  [x] older copies of: Read importer.py")
+        await user.sees("Earlier 0 of 300")
+        assert "Read importer.py" in command_line(user).partition("Discard:")[2]
+
+
+@in_event_loop
+async def test_ticking_an_earlier_message_quotes_it():
+    async with opened(long_conversation().save(), (80, 24)) as user:
+        await user.press("c")
+        await user.sees("Skip")
+        assert "Message 298" not in command_line(user)
+        await user.press("n", "n", "j", "space")
+        await user.sees("▌Earlier  [x] Message 298")
+        assert "the user's earlier words 'Message 298" in command_line(user)
+        await user.press("end", "space")
+        await user.sees("▌Earlier  [x] Message 0")
+        await user.press("n")
+        await user.sees("▌Preserve")
+
+
+@in_event_loop
+async def test_an_added_entry_gets_on_a_line_that_is_full():
+    async with opened(long_conversation().save(), (80, 24)) as user:
+        await user.press("c")
+        await user.sees("Skip")
+        await user.press("n", "n", *["space", "j"] * 4)
+        await user.sees("(no room)")
+        await user.press("a")
+        await user.sees("name a thing")
+        entry = "the order in which the regions are to be migrated"
+        user.app.screen.query_one("Input").value = entry
+        await user.press("enter")
+        await user.sees(f"▌Preserve [x] {entry}")
+        assert 0 < command_line(user).index("The last request") < command_line(user).index(entry)
+
+
+@in_event_loop
+async def test_what_a_summary_does_not_quote_is_only_counted():
+    log = long_conversation()
+    log.compact("Much was done.")
+    log.ask("Go on")
+    log.say("Going on")
+    async with opened(log.save(), (80, 24)) as user:
+        await user.sees("Not quoted in the last summary: 301 messages (r receipt, m copy)")

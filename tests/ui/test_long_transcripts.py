@@ -38,12 +38,12 @@ def followed(monkeypatch):
     live.close()
 
 
-def test_the_preview_has_the_new_sizes_and_keeps_the_goal_and_timeline(followed):
+def test_the_preview_has_the_new_sizes_and_keeps_the_requests_and_timeline(followed):
     log, after_saving = followed
     log.read("big.py", prose(200))
     preview, whole = after_saving()
     assert preview.used == whole.used
-    assert preview.context.facts.work.goal.text == "Add retries to the uploader"
+    assert preview.context.facts.work.quotes("request")[0].text == "Add retries to the uploader"
     calls = [len(one.context.facts.timeline.moments) for one in (preview, whole)]
     assert calls == [len(log.prompts) - 1, len(log.prompts)]
 

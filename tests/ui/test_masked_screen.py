@@ -7,8 +7,7 @@ from ctxdu.outputs import masking
 from ctxdu_tui import clipboard
 from ctxdu_tui.ui.details import describe
 from ctxdu_tui.ui.look import DARK
-from ctxdu_tui.ui.rows import View
-from ctxdu_tui.ui.tree import visible_rows
+from ctxdu_tui.ui.tree import View, visible_rows
 from support import prose, write
 from support.logs import ClaudeLog
 from support.pilot import in_event_loop, opened, sessions_opened

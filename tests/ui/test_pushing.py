@@ -6,7 +6,7 @@ import threading
 from textual.screen import Screen
 
 from ctxdu.inspection import Inspection, Source
-from ctxdu_tui.ui.screens.inspector import Inspector
+from ctxdu_tui.ui.screens.inspector.screen import Inspector
 from support import DEMO
 from support.pilot import in_event_loop, opened
 from support.tmux import eventually

@@ -12,7 +12,7 @@ from ctxdu.inspection.places import has_nothing_to_show
 from ctxdu.model.facts import Link
 from ctxdu.model.sessions import SessionRow, Sessions
 from ctxdu_tui.cells import clipped_path
-from ctxdu_tui.ui.widgets.session_table import SessionTable
+from ctxdu_tui.ui.screens.sessions.table import SessionTable
 from support import DEMO, write
 from support.logs import ClaudeLog
 from support.pilot import in_event_loop, opened, sessions_opened
@@ -185,7 +185,9 @@ async def test_of_thousands_of_rows_only_those_in_view_are_drawn(monkeypatch):
     )
     drawn = set()
     draw = SessionTable.draw
-    monkeypatch.setattr(SessionTable, "draw", lambda self, at: drawn.add(at) or draw(self, at))
+    monkeypatch.setattr(
+        SessionTable, "draw", lambda self, at, width: drawn.add(at) or draw(self, at, width)
+    )
     async with sessions_opened(since="all") as user:
         user.app.screen.feed.sessions = Sessions(rows=rows)
         await user.press("s", "end")

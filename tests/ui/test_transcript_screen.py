@@ -60,7 +60,7 @@ async def test_tick_edit_and_add_in_the_gate_then_take_a_preset():
         await user.press("c")
         await user.sees("Run: Fix the rounding of prorated refunds")
         await user.press("space", "j", "e", *"new.py", "enter", "d", *"the chatter", "enter")
-        await user.sees("Preserve: latest request (already answered) 'new.py'; user's constraint")
+        await user.sees("Preserve: branch 'new.py'; edited files")
         await user.press("p")
         await user.sees("Planning is complete")
         await user.sees("the chatter")

@@ -13,9 +13,8 @@ from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.options import STDIN
 from ctxdu.model.text import well_formed
 from ctxdu.outputs.masking import outgoing
-from ctxdu_tui.build_logs import inert
 from ctxdu_tui.exit_status import TERMINAL_CLOSED
-from ctxdu_tui.safe_text import safe, safe_line
+from ctxdu_tui.safe_text import inert, safe, safe_line
 
 _SECONDS_BETWEEN_LOOKS = 0.5  # Chosen: soon enough after a terminal closes, and costs nothing.
 

@@ -1,30 +1,29 @@
 """The Textual apps: wiring only."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from rich.console import Console, RenderableType
 from textual import on
 from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.css.query import NoMatches
 from textual.screen import Screen
-from textual.worker import WorkerFailed
 
 from ctxdu.inspection import Inspection, Source
 from ctxdu.inspection.places import Destination, destinations_from, has_nothing_to_show
 from ctxdu.model import Context
 from ctxdu_tui.session_query import SessionQuery
 from ctxdu_tui.ui import look
-from ctxdu_tui.ui.screens.help import spelled
-from ctxdu_tui.ui.screens.inspector import Inspector
+from ctxdu_tui.ui.keyboard import KeyedScreen, PacedApp, spelled
+from ctxdu_tui.ui.screens.inspector.screen import Inspector
 from ctxdu_tui.ui.screens.inspector.travelling import NewcomerFound, SessionsWanted
-from ctxdu_tui.ui.screens.keyed import KeyedScreen
-from ctxdu_tui.ui.typeahead import PacedApp
 
 # Imported where it is needed, since it would delay the inspector's first screen.
 if TYPE_CHECKING:
-    from ctxdu_tui.ui.screens import sessions
+    from ctxdu_tui.ui.screens.sessions import screen as sessions
 
 
 class ThemedApp(PacedApp):
@@ -37,6 +36,9 @@ class ThemedApp(PacedApp):
     def __init__(self) -> None:
         super().__init__()
         self.crash: BaseException | None = None
+        self._is_quitting = False
+        # After a crash Textual prints local variables, which here are private prompts.
+        self.error_console = Console(quiet=True)
         self.animation_level = "none"
         for theme in (look.DARK_THEME, look.LIGHT_THEME):
             self.register_theme(theme)
@@ -48,7 +50,7 @@ class ThemedApp(PacedApp):
     @on(SessionsWanted)
     def show_sessions(self, wanted: SessionsWanted) -> None:
         """Goes back to them if they are open beneath, so that screens never pile up."""
-        from ctxdu_tui.ui.screens.sessions import SessionsScreen
+        from ctxdu_tui.ui.screens.sessions.screen import SessionsScreen
 
         if not any(isinstance(screen, SessionsScreen) for screen in self.screen_stack):
             self.push_screen(SessionsScreen(wanted.here, wanted.others, SessionQuery()))
@@ -65,13 +67,23 @@ class ThemedApp(PacedApp):
             run = partial(screen.action_shortcut, key)
             yield SystemCommand(shortcut.description, f"Key: {spelled(key)}", run)
 
-    def _handle_exception(self, error: Exception) -> None:
-        if self._exit and isinstance(error, NoMatches):
+    async def action_quit(self) -> None:
+        self._is_quitting = True
+        await super().action_quit()
+
+    def bell(self) -> None:
+        """Textual has no hook for a crash, but it rings or panics while it handles the error."""
+        self._note_crash()
+
+    def panic(self, *renderables: RenderableType) -> None:
+        self._note_crash()
+        super().panic()
+
+    def _note_crash(self) -> None:
+        error = sys.exception()
+        if self._is_quitting and isinstance(error, NoMatches):
             return  # Quitting has overtaken a screen that was still being built or redrawn.
-        # Textual would print local variables, which here are private prompts.
-        cause = error.error if isinstance(error, WorkerFailed) else error
-        self.crash = self.crash or cause
-        self.exit(return_code=1)
+        self.crash = self.crash or error
 
 
 class CtxduApp(ThemedApp):
@@ -89,7 +101,7 @@ class CtxduApp(ThemedApp):
         self.inspector = Inspector(inspection, context, examples, was_named=was_named)
         self._stand_in: sessions.SessionsScreen | None = None
         if not was_named and has_nothing_to_show(context):
-            from ctxdu_tui.ui.screens.sessions import SessionsScreen
+            from ctxdu_tui.ui.screens.sessions.screen import SessionsScreen
 
             others = partial(destinations_from, inspection, context)
             query = SessionQuery(client=inspection.options.client)
@@ -111,7 +123,7 @@ class CtxduApp(ThemedApp):
 
 class SessionsApp(ThemedApp):
     def __init__(self, query: SessionQuery, examples: Sequence[Destination] = ()) -> None:
-        from ctxdu_tui.ui.screens.sessions import SessionsScreen
+        from ctxdu_tui.ui.screens.sessions.screen import SessionsScreen
 
         super().__init__()
         here = Inspection(Source("."))

@@ -13,13 +13,13 @@ from ctxdu.model.review import Finding
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
 from ctxdu.outputs.masking import outgoing, outgoing_excerpt
+from ctxdu.outputs.remedies import by_saving, remedies_text, ticked
+from ctxdu.outputs.table import listing_rows
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.diff import ADDED, KEPT, REMOVED, diff_lines
-from ctxdu_tui.ui.focus import lever
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.review_details import finding_lines, listing_lines, remedy_lines
-from ctxdu_tui.ui.rows import FINDINGS, LISTING, TreeRow
+from ctxdu_tui.ui.tree import FINDINGS, LISTING, TreeRow
 from ctxdu_tui.ui.widgets.bars import bar
 from ctxdu_tui.ui.widgets.pane import PaneLine, Writer, plain_lines
 
@@ -29,6 +29,7 @@ _SAVING_AND_GAPS = 12
 _NARROWEST_NAME = 12
 _WIDEST_NAME = 60
 _USUAL_FATE = 38
+_CLEARED_BY_COMPACTING = ("request", "notice", "reply", "thinking", "call", "result")
 _BASES = {
     "measured": "measured from the provider's usage",
     "counted": "counted",
@@ -59,7 +60,7 @@ def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Write
     members = list(result.items()) if row.members is None else row.members
     items = counted(sum(not member.is_frame for member in members), "item")
     title = f"{row.name} · {items}, as % of {row.name}"
-    advice = "" if row.is_outside else lever(result, members)
+    advice = "" if row.is_outside else _lever(result, members)
     return title, partial(_largest, members, row.component, advice)
 
 
@@ -155,3 +156,70 @@ def _largest(
         )
         line.truncate(width, overflow="ellipsis")
         yield line
+
+
+def _lever(result: Fit, members: Sequence[FittedItem]) -> str:
+    """What shrinks these items most, in one sentence. Empty if nothing is known to."""
+    if not result.context.is_window:
+        saving = sum(row.saving for row in members)
+        amount = wording.figure(saving, result.is_estimate)
+        return f"Pruning takes {amount} tokens from these; p shows what." if saving > 0 else ""
+    is_estimate = any(row.basis == "estimated" for row in members)
+    if members and all(row.item.role in _CLEARED_BY_COMPACTING for row in members):
+        dead = sum(row.tokens for row in members if row.item.waste and not row.pinned)
+        waste = f"; {wording.figure(dead, is_estimate)} is dead weight" if dead else ""
+        return f"These stay until a compaction or a handoff{waste}."
+    remedies: Counter[str] = Counter()
+    for row in members:
+        if row.item.remedy and not row.pinned:
+            remedies[row.item.remedy] += row.tokens
+    if not remedies:
+        return ""
+    remedy, tokens = remedies.most_common(1)[0]
+    return f"To shrink {wording.figure(tokens, is_estimate)} of it: {remedy}"
+
+
+def finding_lines(
+    result: Fit, finding: Finding, palette: Palette, width: int
+) -> Iterator[PaneLine]:
+    yield PaneLine(f"{finding.message}.")
+    yield PaneLine(
+        f"{wording.figure(finding.tokens, result.is_estimate)} tokens {finding.kind}", palette.muted
+    )
+    yield PaneLine(finding.remedy, palette.accent)
+    if finding.saving < 0:
+        yield PaneLine("By itself it saves nothing: cut text takes its place.", palette.warning)
+    if finding.settings:
+        yield from plain_lines(remedies_text(result, [finding]), palette.muted)
+    for _, text in finding.cuts:
+        lines = plain_lines(result.context.hide(text).strip(), palette.bad)
+        yield from (line._replace(gutter="- ") for line in lines)
+
+
+def remedy_lines(result: Fit, palette: Palette, width: int) -> Iterator[PaneLine]:
+    if findings := ticked(result):
+        before = wording.figure(result.used, result.is_estimate)
+        after = wording.figure(result.fitted, result.is_estimate)
+        yield PaneLine(
+            f"{before} → {after} tokens after the ticked remedies; A copies a patch.", palette.good
+        )
+        if any(finding.raises_cap for finding in findings):
+            yield PaneLine("Raising a cap saves nothing: it sends what is lost.", palette.warning)
+        yield from plain_lines(remedies_text(result, findings))
+        return
+    yield PaneLine("Space ticks a remedy, and the total shows what it would save.", palette.muted)
+    for finding in by_saving(result.context.facts.findings):
+        yield PaneLine(
+            f"{finding.place}: {finding.message}.",
+            palette.bad if finding.kind == "lost" else palette.warning,
+        )
+        yield PaneLine(finding.remedy, gutter="  ")
+
+
+def listing_lines(result: Fit, palette: Palette, width: int) -> Iterator[Text]:
+    yield Text(f"{'Predicted':>9}{'Sent':>9}", palette.muted)
+    for row in listing_rows(result, None):
+        name = clipped(safe_line(row.name), min(40, width - 20))
+        yield Text.assemble(
+            "".join(cell.rjust(9) for cell in row.figures), f"  {name}", (row.note, palette.muted)
+        )

@@ -10,8 +10,8 @@ from textual.widgets import Input
 
 from ctxdu.model.facts import Link
 from ctxdu_tui.ui.details import describe
-from ctxdu_tui.ui.rows import View
-from ctxdu_tui.ui.shortcuts import Shortcut
+from ctxdu_tui.ui.keyboard import Shortcut
+from ctxdu_tui.ui.tree import View
 from ctxdu_tui.ui.widgets.pane import Pane
 from ctxdu_tui.ui.widgets.table import AllocationTable
 

@@ -11,7 +11,7 @@ from textual.content import Content
 
 from ctxdu_tui.safe_text import safe, safe_line
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.widgets.lines import LineView
+from ctxdu_tui.ui.widgets.lists import LineView
 
 _LINES_AHEAD = 120
 

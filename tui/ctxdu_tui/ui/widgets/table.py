@@ -6,35 +6,26 @@ from dataclasses import replace
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
+from textual.geometry import Region
 from textual.message import Message
-from textual.widget import Widget
 
 from ctxdu.model import Choices
 from ctxdu.model.fitted import Fit
 from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.ui.focus import leading_key
-from ctxdu_tui.ui.rows import TreeRow, View
-from ctxdu_tui.ui.tree import visible_rows
-from ctxdu_tui.ui.widgets.lines import CursorList
+from ctxdu_tui.ui.tree import TreeRow, View, leading_key, visible_rows
+from ctxdu_tui.ui.widgets.lists import MOVES, LineView, TableHeader, marked
 from ctxdu_tui.ui.widgets.table_text import TableText
 
 
-class TableHeader(Widget):
-    """A widget of its own, so that it stays in place while the rows scroll."""
-
-    def __init__(self, write: Callable[[], Text]) -> None:
-        super().__init__()
-        self._write = write
-
-    def render(self) -> Text:
-        return self._write()
-
-
-class AllocationTable(CursorList):
+class AllocationTable(LineView):
     BINDINGS = [
+        *MOVES,
         Binding("enter,l,right", "descend", "Open a component, or read an item"),
         Binding("h,left,escape", "ascend", "Go back, or clear the filter"),
     ]
+
+    class Moved(Message):
+        """The cursor has moved, or the row under it has changed."""
 
     class Entered(Message):
         """The user went into a row that has no rows inside it."""
@@ -45,6 +36,7 @@ class AllocationTable(CursorList):
     def __init__(self, view: View) -> None:
         super().__init__()
         self.view = view
+        self.cursor = 0
         self.fit: Fit | None = None
         self.header = TableHeader(self._header_text)
         self._rows: list[TreeRow] = []
@@ -94,6 +86,31 @@ class AllocationTable(CursorList):
         positions = (index for index, row in enumerate(self._rows) if is_wanted(row))
         self.move_to(next(positions, otherwise))
 
+    def move_to(self, index: int) -> None:
+        self.cursor = max(0, min(index, len(self._rows) - 1))
+        self.call_after_refresh(self._keep_in_view)
+        self._keep_in_view()
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def _keep_in_view(self) -> None:
+        self.scroll_to_region(Region(0, self.cursor, 1, 1), animate=False, immediate=True)
+
+    def action_move(self, rows: int) -> None:
+        self.move_to(self.cursor + rows)
+
+    def action_first(self) -> None:
+        self.move_to(0)
+
+    def action_last(self) -> None:
+        self.move_to(len(self._rows) - 1)
+
+    def action_page_down(self) -> None:
+        self.action_move(max(1, self.size.height - 1))
+
+    def action_page_up(self) -> None:
+        self.action_move(-max(1, self.size.height - 1))
+
     def action_descend(self) -> None:
         row = self.selected
         if row and row.can_open:
@@ -117,17 +134,24 @@ class AllocationTable(CursorList):
         return row.key if row.is_open else row.parent
 
     def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            self.move_to(self.scroll_offset.y + offset.y)
         row = self.selected
         is_double_click = event.chain == 2
         if is_double_click and row and row.can_open:
             self.show(view=self.view.toggling(row.key))
 
     def on_resize(self) -> None:
+        self._keep_in_view()
         self.header.refresh()
+
+    def cache_key(self, index: int) -> object:
+        return index, index == self.cursor
 
     def draw(self, index: int) -> Text:
         assert self.fit is not None, "there are no rows before the first fit"
-        return self.marked(index, self._table_text(self.fit).row(self._rows[index]))
+        line = self._table_text(self.fit).row(self._rows[index])
+        return marked(self, line, has_cursor=index == self.cursor)
 
     def _header_text(self) -> Text:
         if self.fit is None:

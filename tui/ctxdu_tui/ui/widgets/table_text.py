@@ -12,9 +12,8 @@ from ctxdu.model.review import Finding
 from ctxdu.outputs import wording
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.ui.focus import is_pruned
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.rows import Aside, TreeRow
+from ctxdu_tui.ui.tree import Aside, TreeRow, is_pruned
 from ctxdu_tui.ui.widgets.bars import bar
 
 # Widths in cells, chosen so that every column shows on a terminal of 80.

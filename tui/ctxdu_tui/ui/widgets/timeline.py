@@ -1,6 +1,6 @@
 """The size of the context at each call, with its fresh starts, cache breaks and largest jumps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import pairwise
 
@@ -12,13 +12,12 @@ from ctxdu.model.amounts import thousands
 from ctxdu.model.facts import Moment, Timeline
 from ctxdu.model.fitted import Fit
 from ctxdu.model.spend import PricedBreak
-from ctxdu.outputs.spend import bill_summary, break_words
+from ctxdu.outputs.spend import bill_summary, break_words, dollars
 from ctxdu.outputs.wording import window_summary
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
+from ctxdu_tui.ui.keyboard import Shortcut
 from ctxdu_tui.ui.look import Palette, palette_for
-from ctxdu_tui.ui.shortcuts import Shortcut
-from ctxdu_tui.ui.widgets.break_marks import BREAK_LEGEND, with_break_marks
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _NAMED_JUMPS = 3
@@ -29,6 +28,8 @@ _SMALLEST_ROUNDED = 10_000  # Below this, whole thousands would hide too much.
 _LINES_AROUND_THE_CHART = 3  # The summary, the marks and the caption.
 _HERE = "▲"
 _FRESH_START = "↓"
+_MARK = "$"
+BREAK_LEGEND = f"{_MARK} cache break"
 
 
 class TimelineChart(Widget):
@@ -218,3 +219,24 @@ class TimelineChart(Widget):
             caption.append(f"{rank} ", f"bold {self._colour(call, palette)}")
             caption.append(clipped(jump, width) + " ")
         return caption.append(legend, palette.warning)
+
+
+def with_break_marks(row: Text, breaks: Mapping[int, PricedBreak], style: str) -> Text:
+    """`breaks` are by column. Each says as much as fits in the blank cells to its right."""
+    for column in sorted(breaks, reverse=True):
+        after = row.plain[column + 1 :]
+        room = len(after) - len(after.lstrip(" "))
+        label = next((one for one in _labels(breaks[column]) if len(one) <= room), _MARK)
+        row = row[:column] + Text(label, style) + row[column + len(label) :]
+    return row
+
+
+def _labels(found: PricedBreak) -> list[str]:
+    """The longest first."""
+    price = _MARK if found.cost is None else dollars(found.cost)
+    # Never the cause alone: "$0.29 compaction" would read as the price of compacting.
+    without_cause = [f"{price} cache break", price]
+    if found.cause == "unknown":
+        return without_cause
+    cause = found.cause.replace("_", " ")
+    return [f"{price} cache break: {cause}", *without_cause]

@@ -9,18 +9,15 @@ from typing import TYPE_CHECKING
 from ctxdu.model.errors import CtxduError
 from ctxdu.outputs.bundle import size_of
 from ctxdu.outputs.command import COPIED, NOT_COPIED
-from ctxdu.outputs.receipt import headline
 from ctxdu.outputs.remedies import remedies_text
 from ctxdu_tui.clipboard import Delivery
-from ctxdu_tui.ui.screens.copy_by_hand import CopyByHand, deliver
+from ctxdu_tui.ui.keyboard import Shortcut, holding_keys
+from ctxdu_tui.ui.screens.dialogs import CopyByHand, deliver
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
-from ctxdu_tui.ui.shortcuts import Shortcut
-from ctxdu_tui.ui.typeahead import holding_keys
 
 if TYPE_CHECKING:
     from ctxdu.compaction.command import Phrase
-    from ctxdu_tui.ui.gate_draft import GateDraft
-    from ctxdu_tui.ui.screens.gate import CommandWanted
+    from ctxdu_tui.ui.screens.compaction import CommandWanted, GateDraft
 
 
 class Copier:
@@ -59,8 +56,12 @@ class Copier:
         await self._bench.copy(line, "the command line")
 
     async def _open_gate(self) -> None:
-        from ctxdu_tui.ui.gate_draft import GateDraft
-        from ctxdu_tui.ui.screens.gate import CommandWanted, GateDialog, OriginWanted
+        from ctxdu_tui.ui.screens.compaction import (
+            CommandWanted,
+            GateDialog,
+            GateDraft,
+            OriginWanted,
+        )
 
         # Only the present can be compacted, wherever the timeline stands.
         self._bench.change_options(at=None)
@@ -124,7 +125,8 @@ class Copier:
 
     async def _show_receipt(self) -> None:
         from ctxdu.compaction.receipt import receipt_of
-        from ctxdu_tui.ui.screens.receipt import ReceiptDialog
+        from ctxdu.outputs.receipt import headline
+        from ctxdu_tui.ui.screens.compaction import ReceiptDialog
 
         snapshot = await self._bench.settled()
         receipt = receipt_of(snapshot.fit) if snapshot else None
@@ -140,6 +142,7 @@ class Copier:
 
     async def _copy_missing(self) -> None:
         from ctxdu.compaction.receipt import receipt_of, restoration
+        from ctxdu.outputs.receipt import headline
 
         snapshot = await self._bench.settled()
         receipt = receipt_of(snapshot.fit) if snapshot else None

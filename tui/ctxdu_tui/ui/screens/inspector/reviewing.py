@@ -6,10 +6,9 @@ from ctxdu.inspection.patching import patch_of
 from ctxdu.outputs.patch import patch_notes, patch_summary
 from ctxdu.outputs.remedies import remedies_text
 from ctxdu_tui.clipboard import fit_to_paste
-from ctxdu_tui.ui.cycling import following
 from ctxdu_tui.ui.editor import open_in_editor
+from ctxdu_tui.ui.keyboard import Shortcut, following
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
-from ctxdu_tui.ui.shortcuts import Shortcut
 
 
 class Reviewer:

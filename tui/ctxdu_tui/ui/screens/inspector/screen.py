@@ -9,34 +9,26 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.message import Message
+from textual.widgets import Static
 
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.live import LiveInspection, Snapshot
 from ctxdu.inspection.places import Destination
 from ctxdu.model import Context
 from ctxdu_tui.ui.advice import advice_on
-from ctxdu_tui.ui.rows import View
-from ctxdu_tui.ui.screens.copy_by_hand import CopyByHand
-from ctxdu_tui.ui.screens.dialog import TextDialog
-from ctxdu_tui.ui.screens.help import help_lines
-from ctxdu_tui.ui.screens.inspector.choosing import Chooser
+from ctxdu_tui.ui.keyboard import KeyedScreen, Shortcut
+from ctxdu_tui.ui.screens.dialogs import CopyByHand, TextDialog, help_lines
 from ctxdu_tui.ui.screens.inspector.copying import Copier
-from ctxdu_tui.ui.screens.inspector.hints import LAST_HINTS, hints_for
 from ctxdu_tui.ui.screens.inspector.reviewing import Reviewer
 from ctxdu_tui.ui.screens.inspector.travelling import Traveller
-from ctxdu_tui.ui.screens.inspector.workbench import Workbench
-from ctxdu_tui.ui.screens.keyed import KeyedScreen
-from ctxdu_tui.ui.shortcuts import Shortcut
-from ctxdu_tui.ui.widgets.banner import Banner
+from ctxdu_tui.ui.screens.inspector.workbench import Chooser, Workbench
+from ctxdu_tui.ui.tree import View
 from ctxdu_tui.ui.widgets.browser import Browser
-from ctxdu_tui.ui.widgets.budget_bar import BudgetBar
-from ctxdu_tui.ui.widgets.key_hints import KeyHints
-from ctxdu_tui.ui.widgets.notices import Notices
+from ctxdu_tui.ui.widgets.footer import LAST_HINTS, KeyHints, Notices
+from ctxdu_tui.ui.widgets.header import Banner, BudgetBar, TitleBar, waiting_note
 from ctxdu_tui.ui.widgets.pane import plain_lines
 from ctxdu_tui.ui.widgets.table import AllocationTable
 from ctxdu_tui.ui.widgets.timeline import TimelineChart
-from ctxdu_tui.ui.widgets.title_bar import TitleBar
-from ctxdu_tui.ui.widgets.waiting import WaitingNote
 
 _SECONDS_BETWEEN_LOOKS = 1.0  # For a new transcript. A look only reads some folders' time stamps.
 _SECONDS_BETWEEN_TICKS = 10  # The cache can expire while nothing else changes.
@@ -119,7 +111,7 @@ class Inspector(KeyedScreen):
     def compose(self) -> ComposeResult:
         yield self._title_bar
         awaited = self.live.inspection.source.path if self.live.context.is_awaited else None
-        yield WaitingNote(awaited, id="waiting")
+        yield Static(waiting_note(awaited) if awaited else "", id="waiting")
         yield Banner()
         yield BudgetBar()
         yield self._timeline
@@ -208,3 +200,19 @@ class Inspector(KeyedScreen):
             self.app.push_screen(TextDialog("Warnings", lambda palette, width: plain_lines(text)))
         else:
             self._notices.say("There are no warnings.")
+
+
+def hints_for(context: Context) -> list[str]:
+    return [*_main_hints(context), "/ filter", "s sort", "z undo", "y copy", *LAST_HINTS]
+
+
+def _main_hints(context: Context) -> list[str]:
+    if context.facts.review:
+        reviewing = ["space tick", "a copy remedies", "E edit", "C client", "A patch"]
+        return [*reviewing, "p preview", "o open", "e budget"]
+    copying = ["c compact", f"b {context.bundle_name}"]
+    if context.facts.transcript:
+        return [*copying, "space pin", "[] timeline", "o open", "r receipt", "g group", "p preview"]
+    if context.facts.timeline:
+        return ["[] timeline", "{} landmarks", "p preview", f"b {context.bundle_name}", "o open"]
+    return ["v verbosity", "p preview", "space pin", "d drop", *copying, "o open", "e budget"]

@@ -14,10 +14,10 @@ from ctxdu.inspection.places import Destination, destinations_from, inspection_o
 from ctxdu.model import Context
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.facts import Link
-from ctxdu_tui.ui.rows import View
+from ctxdu_tui.ui.keyboard import Shortcut
+from ctxdu_tui.ui.screens.dialogs import Picker
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
-from ctxdu_tui.ui.screens.picker import Picker
-from ctxdu_tui.ui.shortcuts import Shortcut
+from ctxdu_tui.ui.tree import View
 
 
 @dataclass

@@ -1,37 +1,133 @@
-"""The sessions screen's layout and keys."""
+"""The sessions screen: its two views, its keys, and opening the inspector over it."""
 
+import asyncio
+import time
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import Screen
 from textual.widgets import Input
 
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.disk import working_folder
-from ctxdu.inspection.places import Destination
+from ctxdu.inspection.places import Destination, inspection_of
+from ctxdu.model.errors import CtxduError
 from ctxdu.model.sessions import SESSION_ORDERS, SessionRow
 from ctxdu_tui.session_query import SessionQuery
-from ctxdu_tui.ui.cycling import following
-from ctxdu_tui.ui.screens.dialog import TextDialog
-from ctxdu_tui.ui.screens.help import help_lines
-from ctxdu_tui.ui.screens.inspector.hints import LAST_HINTS
-from ctxdu_tui.ui.screens.keyed import KeyedScreen
+from ctxdu_tui.ui.keyboard import KeyedScreen, Shortcut, following, holding_keys
+from ctxdu_tui.ui.screens.dialogs import Picker, TextDialog, help_lines
+from ctxdu_tui.ui.screens.inspector.screen import Inspector
 from ctxdu_tui.ui.screens.sessions import wording
+from ctxdu_tui.ui.screens.sessions.costs import ExpenseTable, expense_lines
 from ctxdu_tui.ui.screens.sessions.feed import SessionFeed
-from ctxdu_tui.ui.screens.sessions.opening import Opener
-from ctxdu_tui.ui.screens.sessions.views import SessionViews
-from ctxdu_tui.ui.shortcuts import Shortcut
-from ctxdu_tui.ui.widgets.banner import Banner
-from ctxdu_tui.ui.widgets.key_hints import KeyHints
-from ctxdu_tui.ui.widgets.lines import CursorList
-from ctxdu_tui.ui.widgets.notices import Notices
-from ctxdu_tui.ui.widgets.session_table import SessionTable
-from ctxdu_tui.ui.widgets.sessions_title import SessionsTitle
+from ctxdu_tui.ui.screens.sessions.table import SessionTable, session_lines
+from ctxdu_tui.ui.screens.sessions.wording import SessionsTitle
+from ctxdu_tui.ui.widgets.footer import LAST_HINTS, KeyHints, Notices
+from ctxdu_tui.ui.widgets.header import Banner
+from ctxdu_tui.ui.widgets.lists import RowList
+from ctxdu_tui.ui.widgets.pane import Pane
 
 _PERIODS = ("1h", "24h", "7d", "30d", "all")
 _SECONDS_BETWEEN_TICKS = 10  # Ages and the cache's time left are shown in minutes.
+
+
+class SessionViews(Vertical):
+    def __init__(self, feed: SessionFeed) -> None:
+        super().__init__()
+        self.sessions = SessionTable()
+        self.expenses = ExpenseTable()
+        self.is_ranking = False
+        self._feed = feed
+        self._pane = Pane(id="pane")
+        self._pane.can_focus = False
+        self._was_reading = True
+
+    def compose(self) -> ComposeResult:
+        for table, id in ((self.sessions, "session-rows"), (self.expenses, "expense-rows")):
+            with Vertical(id=id):
+                yield table.header
+                yield table
+        yield self._pane
+
+    @property
+    def table(self) -> RowList:
+        return self.expenses if self.is_ranking else self.sessions
+
+    def switch(self) -> None:
+        self.is_ranking = not self.is_ranking
+        self.set_class(self.is_ranking, "-ranking")
+        self._feed.forget_ranking()
+
+    def show(self, rows: list[SessionRow]) -> None:
+        """While rows are still arriving, a cursor at the top stays there, on the one that leads."""
+        from_the_top = self._was_reading and self.table.cursor == 0
+        self._was_reading = self._feed.is_reading
+        if self.is_ranking:
+            self._feed.rank(rows)
+            ranking = self._feed.ranking
+            self._was_reading = ranking is None or ranking.unread > 0
+            self.expenses.show(ranking.expenses if ranking else (), from_the_top=from_the_top)
+        else:
+            self.sessions.show(rows, from_the_top=from_the_top)
+        self._describe_selection()
+
+    @on(RowList.OptionHighlighted)
+    def _describe_selection(self) -> None:
+        expense = self.expenses.selected
+        branch = self.sessions.selected
+        self._pane.display = bool(expense if self.is_ranking else branch)
+        if self.is_ranking and expense:
+            self._pane.show(expense.name, partial(expense_lines, expense), subject=expense.name)
+        elif not self.is_ranking and branch:
+            row = branch.row
+            self._pane.show(row.title, partial(session_lines, row, time.time()), subject=row.key)
+
+    async def on_click(self, event: events.Click) -> None:
+        if event.chain == 2 and event.widget is self.table:
+            await self.run_action("screen.shortcut('enter')")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opener:
+    screen: Screen[None]
+    notices: Notices
+    here: Inspection
+    """Its options carry over to what is opened."""
+    others: Callable[[], Sequence[Destination]]
+    """What can be opened apart from the sessions."""
+
+    async def inspect(self, row: SessionRow, then_press: str = "") -> None:
+        inspection = inspection_of(row.link, self.here)
+        inspector = await self._open(inspection, is_subagent=row.parent is not None)
+        if inspector and then_press:
+            inspector.action_shortcut(then_press)
+
+    async def pick(self) -> None:
+        others = await asyncio.to_thread(self.others)
+        picked = await self.screen.app.push_screen_wait(Picker(others))
+        if isinstance(picked, Destination):
+            await self._open(picked.inspection)
+
+    async def _open(self, inspection: Inspection, *, is_subagent: bool = False) -> Inspector | None:
+        self.notices.say("Opening…")
+        with holding_keys(self.screen.app):
+            try:
+                inspection, context = await asyncio.to_thread(inspection.preload)
+            except CtxduError as error:
+                self.notices.say(str(error))
+                return None
+            self.notices.say("")
+            if not self.screen.is_active:
+                return None
+            inspector = Inspector(inspection, context, is_subagent=is_subagent)
+            await self.screen.app.push_screen(inspector)
+            await inspector.has_figures.wait()
+        return inspector
 
 
 class SessionsScreen(KeyedScreen):
@@ -106,7 +202,7 @@ class SessionsScreen(KeyedScreen):
     def on_screen_resume(self) -> None:
         self._show()
 
-    def on_key(self) -> None:
+    def on_key(self, event: events.Key) -> None:
         self.is_untouched = False
 
     def _show(self) -> None:
@@ -120,7 +216,7 @@ class SessionsScreen(KeyedScreen):
         self._rows = rows
         self._show_what_to_do()
 
-    @on(CursorList.Moved)
+    @on(RowList.OptionHighlighted)
     def _show_what_to_do(self) -> None:
         is_ranking = self.views.is_ranking
         branch = self.views.sessions.selected

@@ -1,16 +1,20 @@
-"""The lines around the tables: the title, the first line, the keys and the legend."""
+"""The words around the tables: the title, the first line, the keys and the legend."""
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from ctxdu.model.amounts import counted
-from ctxdu.model.sessions import SessionRow
+from rich.text import Text
+from textual.widget import Widget
+
+from ctxdu.model.amounts import counted, thousands
+from ctxdu.model.sessions import IN_USE_SECONDS, SessionRow
+from ctxdu.outputs import sessions as output
 from ctxdu.outputs.sessions import price_of, spend_of
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.advice import Advice
+from ctxdu_tui.ui.look import palette_for
 from ctxdu_tui.ui.screens.sessions.feed import SessionFeed
-from ctxdu_tui.ui.session_words import advice_on_sessions, needs_handoff
-from ctxdu_tui.ui.widgets.sessions_title import SessionsHeading
 
 _SESSION_HINTS = ("tab costs", "/ filter", "s sort", "a period")
 _SESSION_HINTS_IF_ROOM = ("o open", "space subagents", ". this folder")
@@ -24,6 +28,46 @@ LEGEND = [
     ("Carried", "Its tokens, times the calls that sent them."),
     ("Logs", "The number of transcripts that carried it."),
 ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionsHeading:
+    is_ranking: bool = False
+    unread: int = 0
+    notes: tuple[str, ...] = ()
+    """The last ones stay longest as the screen narrows."""
+
+
+class SessionsTitle(Widget):
+    _heading = SessionsHeading()
+
+    def show(self, heading: SessionsHeading) -> None:
+        self._heading = heading
+        self.refresh()
+
+    def render(self) -> Text:
+        palette = palette_for(self.app.current_theme)
+        heading = self._heading
+        chosen = "bold underline"
+        status = Text("● live", palette.good)
+        if heading.unread:
+            status = Text(f"○ {heading.unread:,} to read", palette.warning)
+        left = Text(" ").join(
+            [
+                Text("ctxdu", f"bold {palette.accent}"),
+                Text("sessions", palette.muted if heading.is_ranking else chosen),
+                Text("│", palette.faint),
+                Text("costs", chosen if heading.is_ranking else palette.muted),
+                status,
+            ]
+        )
+        notes = [Text(safe_line(note), palette.muted) for note in heading.notes]
+        dot = Text(" · ", palette.muted)
+        room = self.size.width - left.cell_len
+        while notes and dot.join(notes).cell_len >= room:
+            notes.pop(0)
+        right = dot.join(notes)
+        return Text.assemble(left, " " * (room - right.cell_len), right, no_wrap=True)
 
 
 def heading_for(feed: SessionFeed, rows: Sequence[SessionRow], is_ranking: bool) -> SessionsHeading:
@@ -84,3 +128,56 @@ def _on_an_empty_table(feed: SessionFeed) -> Advice:
         reason="Start an agent, and it appears here.",
         outlook="To see an example, quit and run `ctxdu demo sessions`.",
     )
+
+
+def duration(seconds: float) -> str:
+    """The screen does not count seconds, so that it can rest."""
+    return "<1m" if seconds < 60 else output.duration(seconds)
+
+
+def tokens_in_brief(tokens: int) -> str:
+    for size, unit in ((1e9, "B"), (1e6, "M")):
+        if tokens >= size:
+            return f"{tokens / size:.1f}{unit}"
+    return thousands(tokens)
+
+
+def is_current(row: SessionRow, now: float) -> bool:
+    return row.is_working or now - row.last_active < IN_USE_SECONDS
+
+
+def needs_room(row: SessionRow, now: float) -> bool:
+    if row.verdict is None or row.is_finished_subagent:
+        return False
+    return is_current(row, now) and row.verdict.action != "continue"
+
+
+def needs_handoff(row: SessionRow | None) -> bool:
+    return bool(row and row.verdict and row.verdict.action == "handoff")
+
+
+def advice_on_sessions(
+    rows: Sequence[SessionRow], selected: SessionRow | None, now: float
+) -> Advice:
+    working = sum(row.is_working for row in rows)
+    standing = f"{counted(len(rows), 'session')}, {working or 'none'} working."
+    crowded = [row for row in rows if needs_room(row, now)]
+    if crowded:
+        is_urgent = any(row.verdict and row.verdict.is_urgent for row in crowded)
+        return Advice(
+            headline=counted(len(crowded), "needs room", "need room"),
+            tone="bad" if is_urgent else "warning",
+            reason=f"{standing} {_offer_for(selected)}",
+        )
+    reason = f"{standing} `Tab` shows what cost most."
+    if working:
+        return Advice(headline="Carry on", tone="good", reason=reason)
+    return Advice(headline="All quiet", tone="neutral", reason=reason)
+
+
+def _offer_for(selected: SessionRow | None) -> str:
+    if selected and selected.is_finished_subagent:
+        return "This subagent has finished."
+    if needs_handoff(selected):
+        return "`b` copies this one's handoff."
+    return "`c` compacts the selected one."

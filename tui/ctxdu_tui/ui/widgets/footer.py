@@ -1,5 +1,6 @@
-"""The lines under the table that tell the user what happened."""
+"""The bottom of the screen: notices of what happened, and the line of keys."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
@@ -7,12 +8,16 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from ctxdu.inspection.live import Snapshot
+from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
-from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import palette_for
 
 _MESSAGE_SECONDS = 8
+_NOUNS = {"pin": "pin", "request": "message", "decision": "message", "todo": "step", "file": "file"}
+LAST_HINTS = ("? help", "q quit")
+_GAP = "  "
+_ALWAYS_SHOWN = 2
 
 
 class Notices(Widget):
@@ -76,7 +81,7 @@ class Notices(Widget):
 
     def _standing_notice(self) -> str:
         if self._losses:
-            return clipped(safe_line(self._losses), self.size.width)
+            return self._losses
         if not self.warnings:
             return ""
         others = len(self.warnings) - 1
@@ -92,5 +97,31 @@ def _losses(result: Fit) -> str:
     receipt = receipt_of(result)
     if not (receipt and receipt.is_checkable and receipt.missing):
         return ""
-    names = ", ".join(check.name for check in receipt.missing)
-    return f"Missing from the last summary (r receipt, m copy): {names}"
+    tally = Counter(_NOUNS[check.kind] for check in receipt.missing)
+    counts = ", ".join(counted(number, noun) for noun, number in tally.items())
+    return f"Not quoted in the last summary: {counts} (r receipt, m copy)"
+
+
+class KeyHints(Widget):
+    """As many keys as there is room for. The last two, help and the way out, always show."""
+
+    def __init__(self, *hints: str) -> None:
+        """Each hint is a key, a space, and what the key does."""
+        super().__init__()
+        self._hints = hints
+
+    def show(self, *hints: str) -> None:
+        self._hints = hints
+        self.refresh()
+
+    def render(self) -> Text:
+        optional = list(self._hints[:-_ALWAYS_SHOWN])
+        last = list(self._hints[-_ALWAYS_SHOWN:])
+        while optional and len(_GAP.join(optional + last)) > self.size.width:
+            optional.pop()
+        return Text(_GAP, no_wrap=True).join(self._styled(hint) for hint in optional + last)
+
+    def _styled(self, hint: str) -> Text:
+        palette = palette_for(self.app.current_theme)
+        key, _, action = hint.partition(" ")
+        return Text.assemble((key, f"bold {palette.accent}"), (f" {action}", palette.muted))

@@ -1,16 +1,19 @@
 """What cost most to carry: the first few of each kind, or all of one kind."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from rich.text import Text
 
+from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import Expense
-from ctxdu.outputs.sessions import KIND_NAMES, estimated_price
+from ctxdu.outputs.sessions import KIND_NAMES, estimated_price, price
 from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.ui.cycling import following
-from ctxdu_tui.ui.session_words import tokens_in_brief
+from ctxdu_tui.ui.keyboard import following
+from ctxdu_tui.ui.look import Palette
+from ctxdu_tui.ui.screens.sessions.wording import tokens_in_brief
 from ctxdu_tui.ui.widgets.bars import gauge
-from ctxdu_tui.ui.widgets.columns import Column, ColumnList
+from ctxdu_tui.ui.widgets.lists import Column, ColumnList
+from ctxdu_tui.ui.widgets.pane import PaneLine
 
 _HUES = {
     "file": "tool_results",
@@ -86,3 +89,12 @@ class ExpenseTable(ColumnList[Expense]):
             "Logs": Text(str(entry.transcripts), palette.muted),
             " Lever": Text(f" {safe_line(entry.lever)}", "" if is_lever_new else palette.muted),
         }
+
+
+def expense_lines(expense: Expense, palette: Palette, width: int) -> Iterator[PaneLine]:
+    yield PaneLine(f"To reduce it, {expense.lever}.", palette.accent)
+    cost = "No list price is known."
+    if expense.cost is not None:
+        cost = f"About {price(expense.cost)} at list price."
+    sessions = counted(expense.transcripts, "transcript")
+    yield PaneLine(f"~{expense.carried:,} tokens carried in {sessions}. {cost}")

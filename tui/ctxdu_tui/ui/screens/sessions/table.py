@@ -1,21 +1,28 @@
-"""The table of sessions, with each one's subagents folded inside it."""
+"""The table of sessions, with their subagents folded inside, and the selected one in full."""
 
 import re
 import time
 from collections.abc import Hashable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
 from textual.binding import Binding
 
+from ctxdu.model.amounts import counted
 from ctxdu.model.sessions import SessionRow
+from ctxdu.model.spend import Spend
 from ctxdu.outputs import sessions as output
+from ctxdu.outputs.sessions import fullness_words, price_of, spend_of
+from ctxdu.outputs.spend import doubts
+from ctxdu.outputs.verdict import calls_left, headline
 from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.ui import session_words as words
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.widgets.bars import gauge
-from ctxdu_tui.ui.widgets.columns import Column, ColumnList
+from ctxdu_tui.ui.screens.sessions.wording import duration, is_current, needs_room, tokens_in_brief
+from ctxdu_tui.ui.widgets.bars import bar, gauge
+from ctxdu_tui.ui.widgets.lists import Column, ColumnList
+from ctxdu_tui.ui.widgets.pane import PaneLine
 
 # The widths of screen at which the table changes its columns.
 _CRAMPED = 76
@@ -24,6 +31,7 @@ _WIDE = 150
 _PERCENT_WIDTH = 5
 _GAUGE_HEADING = "To compaction"
 _RELEASE_DATE = re.compile(r"-\d{8}$")
+_BAR_WIDTH = 30
 
 
 class Branch(NamedTuple):
@@ -35,7 +43,7 @@ class Branch(NamedTuple):
 
 def verdict_colour(row: SessionRow, now: float, palette: Palette) -> str:
     """Advice on a session that was left long ago does not call for attention."""
-    if row.verdict is None or row.is_finished_subagent or not words.is_current(row, now):
+    if row.verdict is None or row.is_finished_subagent or not is_current(row, now):
         return palette.muted
     if row.verdict.action == "continue":
         return palette.good
@@ -82,7 +90,7 @@ class SessionTable(ColumnList[Branch]):
         branch = self.selected
         if branch and branch.depth and branch.row.key not in self._unfolded:
             above = range(self.cursor, -1, -1)
-            self.move_to(next(at for at in above if self.entries[at].depth < branch.depth))
+            self.highlighted = next(at for at in above if self.entries[at].depth < branch.depth)
         if self.selected and self.selected.row.key in self._unfolded:
             self.action_toggle_subagents()
 
@@ -127,11 +135,11 @@ class SessionTable(ColumnList[Branch]):
         project = "" if entry.depth else safe_line(row.project or output.UNKNOWN)
         spend = output.spend_of([row])
         return {
-            "Project": Text(project, "bold" if words.is_current(row, now) else muted),
+            "Project": Text(project, "bold" if is_current(row, now) else muted),
             "  Title": self._title(entry),
             "Client": Text(row.client if self._is_roomy else _brief_client(row), muted),
             "Model": Text(safe_line(_brief_model(row)), muted),
-            "Size": Text(words.tokens_in_brief(row.reported) if row.reported else ""),
+            "Size": Text(tokens_in_brief(row.reported) if row.reported else ""),
             _GAUGE_HEADING: self._gauge(row, now),
             "Verdict": self._verdict(row, now),
             self._state_heading: self._state(row, now),
@@ -169,14 +177,14 @@ class SessionTable(ColumnList[Branch]):
         advice = output.verdict_words(row)
         if not self._is_roomy:
             advice = advice.removesuffix(" now")
-        if words.needs_room(row, now):
+        if needs_room(row, now):
             return Text(advice, f"bold {verdict_colour(row, now, self.palette)}")
         return Text(advice, self.palette.muted)
 
     def _state(self, row: SessionRow, now: float) -> Text:
         if row.is_working:
             return Text("● working" if self._is_roomy else "working", self.palette.accent)
-        idle = words.duration(now - row.last_active)
+        idle = duration(now - row.last_active)
         return Text(f"idle {idle}" if self._is_roomy else idle, self.palette.muted)
 
     def _cache(self, row: SessionRow, now: float) -> Text:
@@ -184,7 +192,7 @@ class SessionTable(ColumnList[Branch]):
             return Text(output.UNKNOWN, self.palette.muted)
         if row.warm_until <= now:
             return Text("cold", self.palette.muted)
-        left = words.duration(row.warm_until - now)
+        left = duration(row.warm_until - now)
         return Text(f"warm {left}" if self._is_roomy else left, self.palette.good)
 
 
@@ -195,3 +203,78 @@ def _brief_client(row: SessionRow) -> str:
 def _brief_model(row: SessionRow) -> str:
     """Without what the client's column says already."""
     return _RELEASE_DATE.sub("", row.model or "").removeprefix(f"{_brief_client(row)}-")
+
+
+def session_lines(
+    row: SessionRow, now: float, palette: Palette, width: int
+) -> Iterator[PaneLine | Text]:
+    """What matters most comes first, since a small terminal shows only a few lines."""
+    if row.error:
+        yield PaneLine(f"✗ {row.error}", palette.bad)
+    if row.is_finished_subagent:
+        yield PaneLine("This subagent has finished, so there is nothing to compact.", palette.muted)
+    elif row.verdict:
+        yield PaneLine(headline(row.verdict), verdict_colour(row, now, palette))
+    if row.reported is not None:
+        yield PaneLine(f"{_size(row.reported, row.window)} · {_cache(row, now)}")
+    if row.until_compaction is not None and not row.is_finished_subagent:
+        yield PaneLine(_room(row))
+    spend = spend_of([row])
+    if spend.calls:
+        yield PaneLine(_bill(row, spend))
+        yield PaneLine("")
+        yield from _token_bars(spend, palette)
+        yield PaneLine("")
+    yield PaneLine(" · ".join(filter(None, (row.cwd, row.client, row.model))), palette.muted)
+    yield PaneLine(_from_home(Path(row.link.path)), palette.muted)
+
+
+def _from_home(path: Path) -> str:
+    if path.is_relative_to(Path.home()):
+        return str("~" / path.relative_to(Path.home()))
+    return str(path)
+
+
+def _size(reported: int, window: int | None) -> str:
+    size = f"Last call: {reported:,} tokens"
+    return f"{size}, {reported * 100 // window}% of the window" if window else size
+
+
+def _room(row: SessionRow) -> str:
+    room = f"{fullness_words(row)} of the way to auto-compaction, {row.until_compaction:,} to go"
+    calls = calls_left(row.verdict) if row.verdict else ""
+    return f"{room} · {calls}" if calls else room
+
+
+def _cache(row: SessionRow, now: float) -> str:
+    if row.warm_until is None:
+        return "cache lifetime unknown"
+    if row.warm_until > now:
+        return f"cache warm for {duration(row.warm_until - now)}"
+    return f"cache cold for {duration(now - row.warm_until)}"
+
+
+def _bill(row: SessionRow, spend: Spend) -> str:
+    calls = counted(spend.calls, "call")
+    if spend.cost is None:
+        return f"{calls}. No list price is known for {row.model or 'its model'}."
+    bill = f"{price_of(spend)} at list price for {calls}"
+    if row.subagents:
+        subagents = counted(len(row.subagents), "subagent")
+        bill += f", of which {price_of(spend_of(row.subagents))} by {subagents}"
+    if spend.unpriced_calls:
+        bill += f"; {spend.unpriced_calls:,} without a price"
+    return "; ".join([bill, *doubts(spend)])
+
+
+def _token_bars(spend: Spend, palette: Palette) -> Iterator[Text]:
+    kinds = {
+        "read from the cache": spend.cache_read,
+        "written to the cache": spend.cache_write,
+        "uncached input": spend.input,
+        "output": spend.output,
+    }
+    scale = max(kinds.values())
+    for name, tokens in kinds.items():
+        drawn = bar([("", tokens)], limit=None, scale=scale, width=_BAR_WIDTH, palette=palette)
+        yield Text.assemble((f"{name:<21}", palette.muted), f"{tokens:>13,} ", drawn)

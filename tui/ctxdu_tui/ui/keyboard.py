@@ -1,16 +1,72 @@
-"""Paces keys that arrive in a burst, as they do over a slow link or from `tmux send-keys`."""
+"""The keyboard: each screen's one list of keys, and the pacing of keys that come in a burst."""
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from inspect import isawaitable
+from itertools import chain
+from typing import Any, TypeVar
 
 from textual import events
 from textual.app import App
+from textual.screen import Screen
 
+Setting = TypeVar("Setting")
+_KEY_NAMES = {
+    "question_mark": "?", "slash": "/", "escape": "esc", "comma": ",", "full_stop": ".",
+    "left_square_bracket": "[", "right_square_bracket": "]",
+    "left_curly_bracket": "{", "right_curly_bracket": "}",
+    "up": "↑", "down": "↓", "left": "←", "right": "→",
+}  # fmt: skip
 _GAP_SECONDS = 0.025  # Shorter than anyone types, and long enough for the focus to move.
 _LONGEST_WAIT_SECONDS = 0.5  # A busy screen must not swallow keys.
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    key: str
+    """As Textual names it, such as `v` or `question_mark`."""
+    description: str
+    """Shown in the help and the command palette."""
+    run: Callable[[], object]
+    """May be a coroutine function, which the screen then runs as a worker."""
+
+
+def following(current: Setting, cycle: Sequence[Setting]) -> Setting:
+    """The first comes after the last, and after one that is not in the cycle."""
+    if current not in cycle:
+        return cycle[0]
+    return cycle[(cycle.index(current) + 1) % len(cycle)]
+
+
+class KeyedScreen(Screen[None]):
+    def bind_shortcuts(self, groups: dict[str, list[Shortcut]]) -> None:
+        """`groups` has them under the headings that they have in the help."""
+        self.groups = groups
+        self.shortcuts = {one.key: one for one in chain.from_iterable(groups.values())}
+
+    def on_key(self, event: events.Key) -> None:
+        """A binding of the focused widget comes first, such as Enter in the filter."""
+        if self.is_active and event.key in self.shortcuts and event.key not in self.active_bindings:
+            event.stop()
+            self.action_shortcut(event.key)
+
+    def action_shortcut(self, key: str) -> None:
+        outcome = self.shortcuts[key].run()
+        if isawaitable(outcome):
+            # A second press replaces the first, so that no dialog opens twice.
+            self.run_worker(outcome, group=key, exclusive=True)
+
+    def app_action(self, name: str) -> Callable[[], object]:
+        return partial(self.run_action, f"app.{name}")
+
+
+def spelled(keys: str) -> str:
+    """Textual's names for keys, as they are on the keyboard: `down,slash` is `↓ /`."""
+    return " ".join(_KEY_NAMES.get(key, key) for key in keys.split(","))
 
 
 class PacedApp(App[None]):
