@@ -72,6 +72,7 @@ class _Head(TypedDict, total=False):
     agentId: Any
     timestamp: Any
     isSidechain: Any
+    isMeta: Any
     isApiErrorMessage: Any
     compactMetadata: Any
     message: _Message
@@ -194,7 +195,7 @@ def _lines_of_the_users(stream: BinaryIO, path: Path, end: int) -> set[int]:
             passed_over.append((offset, line))
             continue
         head = _head_of(line)
-        if head is None or head.get("isSidechain"):
+        if head is None or head.get("isSidechain") or head.get("isMeta"):
             continue
         kind = head.get("type")
         if kind == "queue-operation":
