@@ -119,8 +119,8 @@ def test_what_is_superseded_goes_before_what_is_older():
 
 def test_a_long_file_that_was_read_lately_outlasts_older_short_ones():
     long = step(50, "Read", {"file_path": "src/long.py"}, source_of(50, 200))
-    looks = [step(n, "Bash", {"command": f"ls {n}"}, f"{n} files") for n in range(51, 57)]
-    older = [step(n, "Read", {"file_path": f"{n}.py"}, source_of(n, 5)) for n in range(50)]
+    looks = [step(n, "Bash", {"command": f"ls {n}"}, f"{n} files") for n in range(51, 61)]
+    older = [step(n, "Read", {"file_path": f"{n}.py"}, source_of(n, 35)) for n in range(10)]
     history = conversation(*older, long, *looks, reads=0)
     text = sent_text(history, size(history, "claude") - 1)
     assert json.dumps(source_of(50, 200)) in text

@@ -25,9 +25,8 @@ _NOTE = re.compile(
 # Inside JSON, the note is the first member, so that the JSON stays valid.
 _JSON_KEY = '"cut_earlier": '
 _SEPARATOR = re.compile(r"[,;] |\n")
-# Chosen: a call's own arguments say more about the work than what came back.
-_NAMES_FROM_A_TURN = 6
-_NAMES_FROM_A_RESULT = 4
+# About as many as its stub would have listed.
+_NAMES_FROM_A_PIECE = 10
 
 # Tuned with `make replay`: about a tenth of what is kept, at four characters a token.
 _KEPT_CHARACTERS_FOR_A_TOKEN = 45
@@ -54,9 +53,9 @@ class EarlierSteps:
         failed = {piece.call_id for piece in dropped if piece.failed}
         for piece in reversed(dropped):
             if piece.kind == "result":
-                returned += names_in(piece.text)[:_NAMES_FROM_A_RESULT]
+                returned += names_in(piece.text)[:_NAMES_FROM_A_PIECE]
                 continue
-            named += names_in(piece.text)[:_NAMES_FROM_A_TURN]
+            named += names_in(piece.text)[:_NAMES_FROM_A_PIECE]
             if tool := piece.tool_use:
                 paths = [path for path in tool.paths if not _SEPARATOR.search(path)]
                 if tool.action == "other" and not _SEPARATOR.search(tool.name):
