@@ -9,18 +9,25 @@ from ctxdu.model import ToolAction, Waste
 RecordKind = Literal["request", "reply", "call", "result", "other"]
 
 
-@dataclass(frozen=True, match_args=False)  # So that read-only properties satisfy it.
 class Tool(Protocol):
     """What a call does, whichever client made it."""
 
-    name: str
-    arguments: Any
-    text: str
-    action: ToolAction
-    command: str
-    paths: Sequence[str]
-    span: str
-    replaces_todo_list: bool
+    @property
+    def name(self) -> str: ...
+    @property
+    def arguments(self) -> Any: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def action(self) -> ToolAction: ...
+    @property
+    def command(self) -> str: ...
+    @property
+    def paths(self) -> Sequence[str]: ...
+    @property
+    def span(self) -> str: ...
+    @property
+    def replaces_todo_list(self) -> bool: ...
 
 
 class Record(NamedTuple):
