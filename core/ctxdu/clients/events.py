@@ -54,6 +54,8 @@ class Entry:
     """The user stopped the turn, or refused this tool."""
     is_commentary: bool = False
     """A reply that the log marks as not the last of its turn."""
+    may_go_on: bool = False
+    """A reply of which the log does not say whether it ended its turn."""
     ends_inheritance: bool = False
     """All before it is the history of the agent that this one was forked from."""
     shows: Literal["", "startup_file", "agents"] = ""

@@ -58,6 +58,7 @@ _LEAD = (
 _LAST_TURN = {
     "ended": "The agent had ended its last turn, with its last message below.",
     "interrupted": "The user interrupted the last turn.",
+    "replied": "The log stops at the agent's last message below. Its turn may or may not have ended.",
     "under way": "The last turn had not ended: the log stops at the last entry below.",
 }
 
@@ -82,7 +83,7 @@ def handoff(window: Fit, options: Options) -> Context:
     pinned = {pin.id for pin in window.pinned}
     said = {quote.item for quote in quotes if quote.kind in ("request", "closing", "narration")}
     conversation = list(_conversation(quotes, pinned & said, quoter, budget))
-    edited = (f"{one.text} ({one.outcome})" if one.outcome else one.text for one in work.edited)
+    edited = map(_edited_file, work.edited)
     lists = (
         ("Files edited, newest first", "\n".join(edited), _FILES_EDITED),
         ("Files read, newest first", "\n".join(work.read), _FILES_READ),
@@ -97,6 +98,11 @@ def handoff(window: Fit, options: Options) -> Context:
         *(quoter.item(title, f"## {title}", text, cuts) for title, text, cuts in lists if text),
     ]
     return document(window.context.name, opening, conversation, ending, tokenizer, budget)
+
+
+def _edited_file(edit: Quote) -> str:
+    note = edit.outcome or edit.about
+    return f"{edit.text} ({note})" if note else edit.text
 
 
 def _conversation(

@@ -7,7 +7,7 @@ from ctxdu.compaction.command import Claim, Phrase
 from ctxdu.model import Waste
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import ELLIPSIS, title_of
-from ctxdu.model.work import Quote, Work
+from ctxdu.model.work import Quote, QuoteKind, Work
 
 # In characters. Chosen so that the latest request and the step leave room for the rest.
 _FAIR_REQUEST = 300
@@ -23,6 +23,7 @@ _LAST_TURN = {
     "ended": " (already answered)",
     "interrupted": " (interrupted by the user)",
     "under way": " (in progress)",
+    "replied": "",
 }
 
 
@@ -30,8 +31,15 @@ def task_in_hand(result: Fit) -> Iterator[Phrase]:
     """The latest request, the step in progress and the pins."""
     work = result.context.facts.work
     yield from _latest_request(work)
+    if work.last_turn == "replied":
+        last_words = _quoting(work.quotes("closing", "narration")[-1], "the agent's last words")
+        yield replace(last_words, keeps="end")
+    for plan in work.quotes("plan")[-1:]:
+        is_current = not _predates_the_request("plan", work)
+        name = f"in full, the plan that is {plan.about}"
+        yield Phrase(name, claim=Claim.USUAL, is_ticked=is_current, item=plan.item, call=plan.call)
     kind = "step in progress"
-    if _list_predates_the_request(work):
+    if _predates_the_request("todos", work):
         kind = "step that was marked in progress before that request, and may be done by now,"
     elif result.context.facts.transcript:
         kind = "step marked in progress, in a list that may lag,"
@@ -52,13 +60,13 @@ def places(result: Fit, branch: str) -> Iterator[Phrase]:
         claim = Claim.USUAL if number < _FILES_THAT_MATTER_MOST else Claim.SPARE
         yield Phrase(
             text=_short_path(edit.text, paths),
-            kind="edit sent, with no result yet, to" if edit.outcome else "edited files",
+            kind=_kind_of_edit(edit),
             claim=claim if number else Claim.VITAL,
             class_name="all edited files",
             item=edit.item,
             call=edit.call,
         )
-    is_current = not _list_predates_the_request(work)
+    is_current = not _predates_the_request("todos", work)
     for todo in work.todos:
         if todo.status == "open" and todo.item not in result.choices.drops:
             step = Phrase(todo.title, "open steps", Claim.SPARE, item=todo.item, call=todo.call)
@@ -112,10 +120,17 @@ def _latest_request(work: Work) -> Iterator[Phrase]:
             yield _quoting(before, "which followed the request")
 
 
-def _list_predates_the_request(work: Work) -> bool:
-    """A message that was typed mid-turn does not end the work on the list."""
-    kinds = [quote.kind for quote in work.quotes("todos", "request") if not quote.about]
-    return "todos" in kinds[:-1] and kinds[-1] == "request"
+def _predates_the_request(kind: QuoteKind, work: Work) -> bool:
+    """A message that was typed mid-turn does not end the work that is under way."""
+    quotes = work.quotes(kind, "request")
+    kinds = [quote.kind for quote in quotes if quote.kind == kind or not quote.about]
+    return kind in kinds and kinds[-1] == "request"
+
+
+def _kind_of_edit(edit: Quote) -> str:
+    if edit.outcome:
+        return "edit sent, with no result yet, to"
+    return "files edited for earlier requests" if edit.about else "edited files"
 
 
 def _quoting(message: Quote, kind: str) -> Phrase:

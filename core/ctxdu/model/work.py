@@ -39,7 +39,8 @@ QuoteKind = Literal[
 ]  # fmt: skip
 """A closing message ends the agent's turn. Narration is what it says between its steps."""
 
-TurnState = Literal["", "ended", "interrupted", "under way"]
+TurnState = Literal["", "ended", "interrupted", "under way", "replied"]
+"""`replied` where the log stops at a message, and does not say whether that ended the turn."""
 
 
 class Quote(NamedTuple):

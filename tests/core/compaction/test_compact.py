@@ -157,7 +157,7 @@ def test_the_handoff_holds_the_work_from_before_a_compaction_too(ctxdu, log):
         "- [ ] (in progress) Fix the lexer",
         "- [-] Old idea",
         "We were fixing the lexer.",
-        "> lexer.py\n> first.py\n",
+        "> lexer.py (before the latest request)\n> first.py",
         "make test (failed)\n> FAILED test_commas",
         "## Files read, newest first\n> parser.py",
     ):

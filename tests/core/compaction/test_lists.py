@@ -6,7 +6,7 @@ from ctxdu.compaction.command import LONGEST_COMMAND, write_command
 from ctxdu.compaction.gate import Wishes, gate_for
 from support import prose
 from support.logs import ClaudeLog
-from support.work import asked, fitted, line_of, turn
+from support.work import asked, fitted, handoff_of, line_of, turn
 
 
 def test_the_latest_request_is_quoted_whole_and_nothing_is_inferred():
@@ -73,3 +73,19 @@ def test_open_steps_are_named_only_while_their_list_is_of_the_latest_request():
     assert "open steps 'Add tests'" in line_of(log)
     log.say("Done.")
     assert "Add tests" not in line_of(turn(log, prose(3)))
+
+
+def test_a_reply_is_an_answer_only_where_the_log_says_that_it_ended_the_turn():
+    log = asked(prose(3))
+    log.use("ExitPlanMode", {"plan": "# Share links"}, "Approved")
+    log.say("Now the share button:", final=False)
+    line = line_of(log)
+    assert "answered" not in line and "the agent's last words 'Now the share button:'" in line
+    assert "in full, the plan that is approved by the user" in line
+    assert "may or may not have ended" in handoff_of(log)
+
+
+def test_files_of_earlier_requests_are_told_from_those_of_the_latest():
+    log = turn(turn(ClaudeLog(), "One", "old.py"), prose(3), "new.py")
+    assert "edited files 'new.py'; files edited for earlier requests 'old.py'" in line_of(log)
+    assert "> new.py\n> old.py (before the latest request)\n" in handoff_of(log)

@@ -68,8 +68,10 @@ def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
     for block in blocks:
         kind = text(block.get("type"))
         if kind == "text" and record["type"] == "assistant":
-            goes_on = table(record.get("message")).get("stop_reason") == "tool_use"
-            yield Entry(id=id, kind="reply", text=text(block.get("text")), is_commentary=goes_on)
+            reason = table(record.get("message")).get("stop_reason")
+            reply = Entry(id=id, kind="reply", text=text(block.get("text")))
+            reply.is_commentary, reply.may_go_on = reason == "tool_use", reason is None
+            yield reply
         elif kind == "text":
             yield _user_text(record, id, text(block.get("text")))
         elif kind.endswith("thinking"):

@@ -61,7 +61,7 @@ def work_in(thread: Thread, events: Sequence[Event]) -> Work:
         awaiting=" ".join(pending.questions) if pending else "",
         branch=_branch(log, logged_branch, is_current=thread.branch_is_current),
         todos=_todos(uses),
-        edited=_edited(uses),
+        edited=tuple(_dated(_edited(uses), conversation)),
         read=tuple(dict.fromkeys(path for call, _ in done[::-1] for path in _read_by(call.entry))),
         outdated=_outdated(log),
         handled=tuple(
@@ -76,16 +76,17 @@ def phase_in(events: Sequence[Event]) -> Phase:
     """The last few messages are enough."""
     entries = entries_in(events)
     last_turn = _last_turn(entries)
+    has_ended = last_turn in ("ended", "replied")
     tools: list[ToolUse] = []
     for entry in reversed(entries):
-        if _is_a_request(entry) and (tools or last_turn == "ended"):
+        if _is_a_request(entry) and (tools or has_ended):
             break
-        if entry.kind == "reply" and not tools and last_turn == "under way" and _ends_a_turn(entry):
-            break
+        if entry.kind == "reply" and not (tools or has_ended or entry.is_commentary):
+            break  # The turn before ended here.
         if entry.kind == "call" and entry.tool:
             tools.append(entry.tool)
     if last_turn != "under way":
-        return "step_finished" if tools and last_turn == "ended" else "idle"
+        return "step_finished" if tools and has_ended else "idle"
     latest = tools[:_CALLS_AN_EDIT_LASTS]
     edits = (path for tool in latest if tool.changes_files for path in tool.paths)
     return "editing" if any(not _SCRATCH.search(path) for path in edits) else "working"
@@ -176,10 +177,6 @@ def _is_a_request(entry: Entry) -> bool:
     return entry.kind == "request" and bool(entry.text.strip()) and not entry.is_for_interface
 
 
-def _ends_a_turn(reply: Entry) -> bool:
-    return bool(reply.text.strip()) and not reply.is_commentary
-
-
 def _expands_a_command(entry: Entry, before: Entry | None) -> bool:
     is_after_a_command = before and _is_a_request(before) and before.typed.startswith("/")
     return bool(is_after_a_command) and entry.kind == "notice" and not entry.label
@@ -200,6 +197,8 @@ def _narration(log: Sequence[Logged]) -> set[Entry]:
 def _step(tool: ToolUse, call: Logged, result: Logged | None, client: Client) -> Iterator[Quote]:
     is_a_command = tool.action == "run" and tool.command
     about = f"$ {tool.command}" if is_a_command else label_of(call.entry)
+    if tool.changes_files and tool.paths:
+        about = f"{tool.name} {', '.join(tool.paths)}"  # A label may cut a long path.
     if result is None:
         if tool.proposes_plan:
             plan = call.quote("plan", tool.proposed_plan(""), "awaiting the user's approval")
@@ -226,7 +225,9 @@ def _last_turn(entries: Sequence[Entry]) -> TurnState:
         if entry.is_interruption and not entry.typed:
             return "interrupted"
         if entry.kind == "reply" and entry.text.strip():
-            return "ended" if _ends_a_turn(entry) else "under way"
+            if entry.is_commentary:
+                return "under way"
+            return "replied" if entry.may_go_on else "ended"
         if entry.kind in ("call", "result") or _is_a_request(entry):
             return "under way"
     return ""
@@ -263,6 +264,14 @@ def _edited(uses: _Uses) -> tuple[Quote, ...]:
                 quote = latest.quote("step", path)
                 newest[path] = quote if result else quote._replace(outcome="no result yet")
     return tuple(newest.values())
+
+
+def _dated(edits: Sequence[Quote], conversation: Sequence[Quote]) -> Iterator[Quote]:
+    """Marks the edits that were made for earlier requests."""
+    starts = [n for n, one in enumerate(conversation) if one.kind == "request" and not one.about]
+    earlier = {quote.item for quote in conversation[: max(starts, default=0)]}
+    for edit in edits:
+        yield edit._replace(about="before the latest request") if edit.item in earlier else edit
 
 
 def _outdated(log: Sequence[Logged]) -> frozenset[str]:
