@@ -115,7 +115,9 @@ def test_the_default_order_of_cuts(data, budget):
     skills, plan, memory = ([r for r in c.items if not r.is_frame] for c in fitted.components)
     if dropped := sum(row.action == "drop" for row in skills):
         assert not any(":" in row.text for row in skills)
-        assert dropped == len(skills) or f"and {dropped} more\n" in fitted.text
+        bare_marker = recount(f"## Available Skills\n… and {len(skills)} more\n")
+        has_no_room = bare_marker > fitted.components[0].budget
+        assert has_no_room or dropped == len(skills) or f"and {dropped} more\n" in fitted.text
     verdicts = ratings_of(list(map(step_result, data["working_memory"])))
     older = [(verdict.worth, row) for verdict, row in zip(verdicts, memory[:-1], strict=False)]
     by_worth = [row for _, row in sorted(older, key=lambda pair: pair[0])]
