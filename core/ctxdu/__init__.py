@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from ctxdu.api.cuts import Cut
     from ctxdu.api.manager import ContextAllocation, PreparedContext, SkillContextManager
     from ctxdu.api.messages import FittedMessages, fit_messages
-    from ctxdu.model import SummaryVerbosity
+    from ctxdu.model.context import SummaryVerbosity
     from ctxdu.sources.context_file.agents import (
         ORCHESTRATOR_BUDGET,
         SKILL_INDEX_BUDGET,

@@ -6,9 +6,9 @@ from ctxdu.sources.transcript.work.prose import own_sentences
 from benchmarks.fitting import timed
 from ctxdu.clients import answers
 from ctxdu.io.secrets import masked
-from ctxdu.shorten.signals import is_passing
 from ctxdu.sources.task.documents import named_ids
 from ctxdu.sources.task.paths import paths_in
+from ctxdu.text.signs import is_passing
 
 SIZE = 60_000
 # Each is a name, what reads the text, how the text starts, and what is repeated after that.

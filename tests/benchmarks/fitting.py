@@ -8,7 +8,7 @@ from statistics import median
 from benchmarks import inputs
 from ctxdu import fit_messages
 from ctxdu.fit import fit
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from ctxdu.model.options import Options
 from ctxdu.sources import load
 from support import prose, recount

@@ -10,7 +10,7 @@ import pytest
 from cli.test_masking import SOURCES
 from ctxdu.inspection import Inspection, Source
 from ctxdu.inspection.masks import with_masked_rows
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from support import prose, recount, write
 
 API_KEY = "sk-" + "ant-api03-" + "q7Zk2Vw9" * 11

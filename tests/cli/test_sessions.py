@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.clients.claude_code import skimming
+from ctxdu.clients.claude_code import scan
 from ctxdu.inspection.sessions import LiveSessions, read_sessions
-from ctxdu.io.folders import cache_folder
+from ctxdu.io.cache import cache_folder
 from ctxdu.model.options import Options
 from ctxdu.sessions.spend import spend_of
 from ctxdu.sources import load
-from ctxdu.sources.transcript.windows import whole_thread
+from ctxdu.sources.transcript.follower import whole_thread
 from support import CORPUS, write
 from support.logs import ClaudeLog, CodexLog, gemini_records
 
@@ -204,8 +204,8 @@ def test_a_growing_log_is_read_from_where_it_was_left(ctxdu, project, home, monk
     path = write(project / "a.jsonl", whole[:-40])
     assert rows(ctxdu)[0]["error"] is None
     path.write_text(whole)
-    skimmed, skim = [], skimming._skim
-    monkeypatch.setattr(skimming, "_skim", lambda line: skimmed.append(line) or skim(line))
+    skimmed, skim = [], scan._head_of
+    monkeypatch.setattr(scan, "_head_of", lambda line: skimmed.append(line) or skim(line))
     resumed = rows(ctxdu)
     assert len(skimmed) == 1
     shutil.rmtree(cache_folder())

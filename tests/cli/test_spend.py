@@ -183,4 +183,5 @@ def test_the_status_line_imports_the_price_library_only_once():
     )
     assert "genai_prices" in first.stderr
     assert "genai_prices" not in second.stderr
+    assert "msgspec" not in second.stderr
     assert "$" in second.stdout

@@ -12,8 +12,7 @@ from pathlib import Path
 import pytest
 
 from ctxdu.inspection import Inspection, Source
-from ctxdu.io.folders import state_folder
-from ctxdu.io.state import Store
+from ctxdu.io.state import Store, state_folder
 from ctxdu.model.options import Options
 from support import DEMO, ROOT, items_of, prose, write
 from support.pilot import in_event_loop, opened
@@ -41,7 +40,8 @@ def test_its_pins_find_their_items(ctxdu, name):
     file_name = f"{sha256(source.encode()).hexdigest()[:24]}.json"
     write(state_folder() / "sources" / file_name, stored | {"source": source})
 
-    inspection, problem = Inspection(Source(name), Options(task=task or None)).with_stored_pins()
+    inspection = Inspection(Source(name), Options(task=task or None))
+    inspection, problem = inspection.with_stored_pins(inspection.load())
     assert (inspection.choices.pins, problem) == (set(stored["pins"]), "")
     report = ctxdu("report", name, "--json", *(["--task", task] if task else [])).json
     labels = {item["id"]: item["label"] for item in items_of(report)}

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ctxdu.fit import fit
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from ctxdu.sources import load
 from support import CORPUS, needs_corpus, prose, recount, write
 

@@ -7,12 +7,12 @@ from collections import defaultdict
 from statistics import median
 
 from ctxdu.clients import all_clients
-from ctxdu.clients.claude_code.window import RESERVE, RESERVE_IN_2_0
+from ctxdu.clients.claude_code.settings import RESERVE, RESERVE_IN_2_0
 from ctxdu.clients.events import Call, Compaction, entries_in
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.compaction.forecast import TYPICAL_SUMMARY
 from ctxdu.sources import Source
-from ctxdu.sources.transcript.calibration import ROUGH_SCALES
+from ctxdu.sources.transcript.gauge import ROUGH_SCALES
 from ctxdu.sources.transcript.replay import LARGEST_FIXED_PART
 from support.backtest import real_threads
 

@@ -1,6 +1,6 @@
 """Small contexts in which one character is one token, so that a test can do the sums by hand."""
 
-from ctxdu.model import Component, Context, Item, Ladder, Step, Tokenizer
+from ctxdu.model.context import Component, Context, Item, Ladder, Step, Tokenizer
 
 LETTERS = Tokenizer("letters", len, exact=True)
 

@@ -8,7 +8,7 @@ import random
 import zipfile
 from datetime import UTC, datetime, timedelta
 
-from ctxdu.clients.claude_code.home import project_name
+from ctxdu.clients.claude_code.settings import project_name
 from support import DEMO, recount
 from support.logs import ClaudeLog, CodexLog, Log
 

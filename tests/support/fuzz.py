@@ -7,9 +7,9 @@ from ctxdu.compaction.gate import Wishes, gate_for
 from ctxdu.compaction.receipt import receipt_of
 from ctxdu.fit import fit
 from ctxdu.inspection import Inspection
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from ctxdu.model.options import Options
-from ctxdu.outputs.report import report_data
+from ctxdu.outputs.json_report import report_data
 from ctxdu.sources import Source
 from ctxdu.tokens import tokenizer_named
 from support import assert_adds_up

@@ -5,8 +5,8 @@ import contextlib
 import functools
 
 from ctxdu.inspection import Inspection
+from ctxdu.sessions.rows import SessionQuery
 from ctxdu.sources import Source
-from ctxdu_tui.session_query import SessionQuery
 from ctxdu_tui.ui.app import CtxduApp, SessionsApp
 from ctxdu_tui.ui.screens.inspector.screen import Inspector
 

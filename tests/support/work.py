@@ -4,7 +4,7 @@ from ctxdu.compaction.command import write_command
 from ctxdu.compaction.gate import Wishes, gate_for
 from ctxdu.fit import fit
 from ctxdu.inspection import Inspection, Source
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from ctxdu.model.options import Options
 from support.logs import ClaudeLog
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ctxdu.clients.claude_code.home import project_name
+from ctxdu.clients.claude_code.settings import project_name
 from support import prose
 from support.logs import ClaudeLog
 from support.tmux import CTXDU
@@ -24,9 +24,9 @@ def test_pin_compact_and_copy_back_what_the_summary_lost(tmux, ctxdu):
     log.compact("The user wants tidier deployment scripts.")
     log.save()
     tmux.wait_until_gone("Paste and run")
-    tmux.wait_for("Missing from the last summary")
+    tmux.wait_for("Not quoted in the last summary: 1 pin, 1 message")
     tmux.press("r")
-    tmux.wait_for("✗ missing    pin   Read runbook.md")
+    tmux.wait_for("✗ missing     pin       Read runbook.md")
     tmux.press("m")
     tmux.wait_for("Copied what was lost")
     assert "Drain the queue before restarting." in tmux.buffer()

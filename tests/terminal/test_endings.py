@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from ctxdu import fit as fitting
-from ctxdu.io.limits import MAX_FILE_BYTES, MEGABYTE
+from ctxdu.io.files import MAX_FILE_BYTES, MEGABYTE
 from support import needs_linux, prose, write
 from support.logs import ClaudeLog
 from support.tmux import CTXDU, heed_signals
@@ -111,7 +111,7 @@ def test_the_cache_holds_no_text_and_never_changes_a_result(ctxdu, home, monkeyp
     expected = ctxdu("report", log.save(), "--json")
     (file,) = (home / ".cache/ctxdu").glob("counts-*/*")
     assert "rivate" not in file.read_text()
-    for damage in (file.read_bytes().replace(b": ", b": 9"), b"\0\xff", b""):
+    for damage in (file.read_bytes().replace(b":", b":9"), b"\0\xff", b""):
         file.write_bytes(damage)
         assert ctxdu("report", "log.jsonl", "--json") == expected
     monkeypatch.setattr("ctxdu.tokens.count_cache.MAX_CACHE_BYTES", file.stat().st_size)

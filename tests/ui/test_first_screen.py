@@ -3,7 +3,7 @@ import re
 import pytest
 from textual.app import App
 
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from ctxdu_tui.ui.look import DARK
 from support import DEMO, prose, write
 from support.logs import ClaudeLog

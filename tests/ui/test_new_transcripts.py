@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from ctxdu.clients import client_named
-from ctxdu.clients.claude_code.home import project_name
+from ctxdu.clients.claude_code.settings import project_name
 from ctxdu.inspection import Inspection, Source
-from ctxdu.inspection.neighbours import Neighbours
 from ctxdu.inspection.places import near_names
-from ctxdu.inspection.waiting import preload_or_wait
-from ctxdu.model import Choices
+from ctxdu.inspection.snapshots import preload_or_wait
+from ctxdu.inspection.watch import Neighbours
+from ctxdu.model.context import Choices
 from ctxdu.model.options import Options
 from ctxdu_tui.ui.app import CtxduApp
 from support import prose, write

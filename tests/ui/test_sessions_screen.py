@@ -10,7 +10,7 @@ from ctxdu.inspection import Inspection, Source
 from ctxdu.inspection.made_up_home import made_up_home
 from ctxdu.inspection.places import has_nothing_to_show
 from ctxdu.model.facts import Link
-from ctxdu.model.sessions import SessionRow, Sessions
+from ctxdu.sessions.rows import SessionRow, Sessions
 from ctxdu_tui.cells import clipped_path
 from ctxdu_tui.ui.screens.sessions.table import SessionTable
 from support import DEMO, write

@@ -6,9 +6,9 @@ import pytest
 
 from ctxdu.inspection.made_up_home import made_up_home
 from ctxdu.model.options import Options
+from ctxdu.sessions.rows import SessionQuery
 from ctxdu.tokens import tokenizer_named
 from ctxdu_tui.cli.demo import EXAMPLES
-from ctxdu_tui.session_query import SessionQuery
 from ctxdu_tui.ui.app import SessionsApp
 from support import DEMO
 from support.pilot import User, app_for

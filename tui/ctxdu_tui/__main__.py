@@ -28,7 +28,7 @@ def run(arguments: list[str]) -> int:
 
     import click
 
-    from ctxdu.inspection import disk
+    from ctxdu.io import files
     from ctxdu.model.errors import CtxduError
     from ctxdu_tui import terminal
     from ctxdu_tui.cli import cli
@@ -46,9 +46,9 @@ def run(arguments: list[str]) -> int:
     except terminal.PipeClosedError:
         return PIPE_CLOSED
     except Exception as error:  # noqa: BLE001 - a default traceback could quote private text
-        if isinstance(error, FileNotFoundError) and disk.working_folder() is None:
+        if isinstance(error, FileNotFoundError) and files.working_folder() is None:
             # It can go at any moment, and then so does the meaning of every relative path.
-            terminal.complain(disk.WORKING_FOLDER_IS_GONE)
+            terminal.complain(files.WORKING_FOLDER_IS_GONE)
             return BAD_INPUT
         terminal.note(terminal.crash_report(error))
         return CRASHED

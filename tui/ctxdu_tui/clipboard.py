@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ctxdu.inspection.disk import decode
+from ctxdu.io.encoding import decode
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.text import well_formed
 from ctxdu.outputs.masking import outgoing

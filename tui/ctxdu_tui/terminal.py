@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxdu.inspection import disk
+from ctxdu.io import files, platforms
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.options import STDIN
 from ctxdu.model.text import well_formed
@@ -42,11 +42,11 @@ def emit_styled(text: str) -> None:
     except BrokenPipeError as error:
         raise PipeClosedError from error
     except OSError as error:
-        raise InputError("standard output", f"cannot write: {disk.describe(error)}") from error
+        raise InputError("standard output", f"cannot write: {files.describe(error)}") from error
 
 
 def save(path: Path, text: str, *, overwrite: bool) -> None:
-    write = disk.write_atomically if overwrite else disk.save_as_new
+    write = files.write_atomically if overwrite else files.save_as_new
     write(path, outgoing(text))
 
 
@@ -83,14 +83,14 @@ def is_standard_input(path: Path) -> bool:
 
 
 def read_input() -> str:
-    return disk.read_stream(sys.stdin.buffer, STDIN)
+    return files.text_in(sys.stdin.buffer, STDIN)
 
 
 def attach_keyboard() -> None:
     """After piped input, keys must come from the terminal itself."""
     if not sys.stdin.isatty():
         try:
-            os.dup2(disk.platforms.open_keyboard(), 0)
+            os.dup2(platforms.open_keyboard(), 0)
         except OSError as error:
             raise CtxduError("there is no keyboard to read; use `ctxdu report`") from error
 

@@ -11,13 +11,13 @@ from ctxdu.api.tracing import TracePath, record_prepared
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.fit import fit
 from ctxdu.io.parsing import plain_data
-from ctxdu.items.ids import slug
-from ctxdu.items.outcomes import OUTCOME_KEYS
-from ctxdu.items.results import step_result as read_step_result
-from ctxdu.model import FULL, Choices, Context, Item, SummaryVerbosity
+from ctxdu.model.context import FULL, Choices, Context, Item, SummaryVerbosity
 from ctxdu.model.errors import CtxduError, suggestion
 from ctxdu.model.fitted import Fit
-from ctxdu.shorten.text import shorten_text
+from ctxdu.pruning.ids import slug
+from ctxdu.pruning.prose import shorten_text
+from ctxdu.pruning.results import OUTCOME_KEYS
+from ctxdu.pruning.results import step_result as read_step_result
 from ctxdu.sources import context_file
 from ctxdu.sources.context_file.agents import (
     ORCHESTRATOR_BUDGET,

@@ -8,9 +8,9 @@ from typing import Any
 from ctxdu.api.cuts import Cut
 from ctxdu.api.replaying import HistoryReplay
 from ctxdu.api.tracing import record_messages
-from ctxdu.model import Tokenizer
+from ctxdu.model.context import Tokenizer
 from ctxdu.model.errors import CtxduError
-from ctxdu.sources.messages.provider import tokenizer_for_request
+from ctxdu.sources.messages.request import tokenizer_for_request
 from ctxdu.tokens import tokenizer_named
 
 

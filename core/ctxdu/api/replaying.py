@@ -14,7 +14,7 @@ from ctxdu.api import checkpoints
 from ctxdu.api.checkpoints import Checkpoint, Sizes, record_of
 from ctxdu.api.cuts import Cut, cut_of
 from ctxdu.fit import fit
-from ctxdu.model import Choices, Tokenizer
+from ctxdu.model.context import Choices, Tokenizer
 from ctxdu.model.fitted import Fit
 from ctxdu.pruning.ids import slug
 from ctxdu.pruning.worth import Worth

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ctxdu.api.cuts import Cut, cuts_of
-from ctxdu.io.appending import add_line, appending
-from ctxdu.io.limits import MAX_LINE_BYTES, MEGABYTE
-from ctxdu.io.log_lines import record_in
+from ctxdu.io.files import MEGABYTE
+from ctxdu.io.log_lines import MAX_LINE_BYTES, add_line, appending, record_in
 from ctxdu.io.parsing import plain_data
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 from ctxdu.clients.tools import ToolUse
 from ctxdu.model.facts import Link
-from ctxdu.tokens.images import pixel_size
+from ctxdu.tokens.media import pixel_size
 
 Record = dict[str, Any]
 EntryKind = Literal[

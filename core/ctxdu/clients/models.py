@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from ctxdu.model import Tokenizer
+from ctxdu.model.context import Tokenizer
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
 # Plans and settings give Claude's models one of these two.

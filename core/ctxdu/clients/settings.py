@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files
-from ctxdu.io.reusing import reusable
-from ctxdu.io.settings_files import parse_settings
+from ctxdu.io.cache import reusable
+from ctxdu.io.parsing import parse_settings
 from ctxdu.model.errors import CtxduError
 
 Settings = dict[str, Any]

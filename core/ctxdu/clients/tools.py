@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from ctxdu.io import values
-from ctxdu.items.tool_labels import argument, command_in, path_in, tool_label
 from ctxdu.model.context import ToolAction
 from ctxdu.model.work import Todo, status_named
+from ctxdu.text.tool_labels import argument, command_in, path_in, tool_label
 
 _ACTIONS: dict[ToolAction, str] = {
     "read": "read read_file notebookread readfile view view_file open_file read_text_file",

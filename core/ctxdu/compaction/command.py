@@ -10,7 +10,7 @@ from typing import Literal
 from ctxdu.compaction.quoting import shorten_message
 from ctxdu.io.secrets import masked
 from ctxdu.model.text import well_formed
-from ctxdu.shorten.text import GAP, largest
+from ctxdu.pruning.prose import GAP, largest
 
 # A longer paste collapses into a placeholder in Claude Code.
 LONGEST_COMMAND = 800

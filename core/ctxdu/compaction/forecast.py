@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ctxdu.clients import client_named
-from ctxdu.clients.survivors import Survivors
-from ctxdu.model import Context
+from ctxdu.clients.protocol import Survivors
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Context
 from ctxdu.model.fitted import Fit, FittedItem
 
 # Chosen near the summaries of real transcripts; `make constants` prints their median.

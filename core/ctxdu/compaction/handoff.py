@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 
 from ctxdu.compaction.quoting import Cuts, Mask, Quoted, Quoter, document
 from ctxdu.io.secrets import masked
-from ctxdu.model import Context, Count
+from ctxdu.model.context import Context, Count
 from ctxdu.model.fitted import Fit
 from ctxdu.model.options import Options
 from ctxdu.model.work import Quote, Work
-from ctxdu.shorten.names import names_in
-from ctxdu.shorten.text import GAP, largest
+from ctxdu.pruning.prose import GAP, largest
+from ctxdu.text.names import names_in
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
 HANDOFF_BUDGET = 8000
@@ -58,7 +58,7 @@ _LEAD = (
 _LAST_TURN = {
     "ended": "The agent had ended its last turn, with its last message below.",
     "interrupted": "The user interrupted the last turn.",
-    "replied": "The log stops at the agent's last message below. Its turn may or may not have ended.",
+    "replied": "The log stops at the agent's last message. Its turn may or may not have ended.",
     "under way": "The last turn had not ended: the log stops at the last entry below.",
 }
 

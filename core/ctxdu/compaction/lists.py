@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ctxdu.compaction.command import Claim, Phrase
-from ctxdu.model import Waste
+from ctxdu.model.context import Waste
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import ELLIPSIS, title_of
 from ctxdu.model.work import Quote, QuoteKind, Work

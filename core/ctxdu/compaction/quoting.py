@@ -6,11 +6,21 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
-from ctxdu.model import Component, Context, Count, Item, Ladder, Level, Renditions, Step, Tokenizer
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import (
+    Component,
+    Context,
+    Count,
+    Item,
+    Ladder,
+    Level,
+    Renditions,
+    Step,
+    Tokenizer,
+)
 from ctxdu.model.text import ELLIPSIS, one_line
 from ctxdu.model.work import Quote, Work
-from ctxdu.shorten.text import GAP, largest, shorten_middle
+from ctxdu.pruning.prose import GAP, largest, shorten_middle
 
 Mask = Callable[[str], str]
 Cuts = tuple[tuple[int, int | None], ...]

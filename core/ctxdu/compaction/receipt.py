@@ -8,7 +8,7 @@ from typing import Literal
 from ctxdu.compaction.quoting import Cuts, Quoter, document
 from ctxdu.fit import fit
 from ctxdu.io.secrets import masked
-from ctxdu.model import Item, Tokenizer
+from ctxdu.model.context import Item, Tokenizer
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Compacted, Quote

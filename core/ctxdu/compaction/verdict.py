@@ -4,8 +4,8 @@ import math
 from typing import Literal, NamedTuple
 
 from ctxdu.compaction.forecast import TYPICAL_SUMMARY, size_after_compaction, size_after_handoff
-from ctxdu.model import Context
 from ctxdu.model.amounts import counted, thousands
+from ctxdu.model.context import Context
 from ctxdu.model.facts import Timeline, Transcript
 from ctxdu.model.spend import ONE_HOUR, CacheState, dollars
 from ctxdu.model.work import Phase

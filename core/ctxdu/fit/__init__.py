@@ -7,7 +7,7 @@ from ctxdu.fit.draft import Draft, start_of
 from ctxdu.fit.result import build_fit
 from ctxdu.fit.scale import Weights, with_sampled_count
 from ctxdu.fit.shares import resolve_shares
-from ctxdu.model import Choices, Context, Item
+from ctxdu.model.context import Choices, Context, Item
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import title_of
 

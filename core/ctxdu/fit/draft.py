@@ -8,7 +8,7 @@ from itertools import tee
 
 from ctxdu.fit.scale import Scale, Weights
 from ctxdu.fit.search import CutSequence, Drop, PossibleCut, Size, doomed, fewest_cuts
-from ctxdu.model import Choices, Context, Item, Level, Renditions, Step
+from ctxdu.model.context import Choices, Context, Item, Level, Renditions, Step
 
 DROPPED_BY_USER = "by your choice"
 # Counts are not additive, so a partial cut can miss. Each retry counts the whole text again.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ctxdu.fit.draft import Draft, Start
 from ctxdu.fit.scale import Weights
-from ctxdu.model import Basis, Choices, Component, Context, Item
 from ctxdu.model.amounts import within
+from ctxdu.model.context import Basis, Choices, Component, Context, Item
 from ctxdu.model.fitted import Action, Fit, FittedComponent, FittedItem
 
 

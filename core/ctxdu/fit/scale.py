@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from ctxdu.model import Component, Context, Count, Item, Renditions, Tokenizer
 from ctxdu.model.amounts import within
+from ctxdu.model.context import Component, Context, Count, Item, Renditions, Tokenizer
 from ctxdu.model.text import HUGE, sample_of
 
 _STATES_REMEMBERED = 8  # Chosen: about as many as one fit weighs.

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 
-from ctxdu.model import Item, Renditions, Step
+from ctxdu.model.context import Item, Renditions, Step
 
 Size = Callable[[Renditions], int]
 PossibleCut = tuple[Step, Item, Renditions, int]

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ctxdu.model import Component, Share
 from ctxdu.model.amounts import apportion, within
+from ctxdu.model.context import Component, Share
 
 
 def resolve_shares(

@@ -13,14 +13,14 @@ from ctxdu.io import files
 from ctxdu.io.files import is_reachable
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import Remembered, Store
-from ctxdu.model import FULL, Choices, Context, Level, SummaryVerbosity
+from ctxdu.model.context import FULL, Choices, Context, Level, SummaryVerbosity
 from ctxdu.model.options import Options
 from ctxdu.sources import Source
 
 if TYPE_CHECKING:
+    from ctxdu.compaction.verdict import Verdict
     from ctxdu.model.fitted import Fit
     from ctxdu.model.options import Preset
-    from ctxdu.model.verdict import Verdict
 
 __all__ = ["Inspection", "Source"]
 
@@ -34,7 +34,7 @@ class Inspection:
     @classmethod
     def of_folder(cls, folder: Path, options: Options, choices: Choices) -> "Inspection":
         """What is inspected in a folder when no source is named."""
-        from ctxdu.sources.defaults import default_source
+        from ctxdu.sources import default_source
 
         source, options = default_source(folder, options)
         return cls(source, options, choices)
@@ -50,10 +50,10 @@ class Inspection:
         path = path.parent if path.name in FILE_NAMES else path
         return Store(path, self.options.session or self.options.task)
 
-    def with_stored_pins(self) -> tuple["Inspection", str]:
+    def with_stored_pins(self, context: Context) -> tuple["Inspection", str]:
         """And any trouble with the store. A drop that was asked for now wins over an old pin."""
         stored = self.store.read() if self.store else Remembered()
-        pins = (stored.pins - self.choices.drops) | self.choices.pins
+        pins = (migrated(stored.pins, context) - self.choices.drops) | self.choices.pins
         return self.choosing(pins=pins), stored.problem
 
     def presets(self) -> dict[str, "Preset"]:
@@ -69,21 +69,23 @@ class Inspection:
 
     def load(self) -> Context:
         context = self.source.load(self.options)
+        if context.pins:
+            context = replace(context, pins=migrated(context.pins, context))
         if context.facts.calls is None or self.options.rough:
             return context  # A first frame must not wait for a new model's prices.
-        from ctxdu.spend.bill import with_bill
+        from ctxdu.sessions.spend import with_bill
 
         return with_bill(context)
 
     def fit(self, context: Context) -> "Fit":
         from ctxdu.fit import fit
 
-        pins = migrated(self.choices.pins | context.pins, context) - self.choices.drops
+        pins = (self.choices.pins | context.pins) - self.choices.drops
         return fit(context, replace(self.choices, pins=pins))
 
     def verdict(self, result: "Fit") -> "Verdict | None":
         """Whether to carry on, compact or hand off. None unless it is of a transcript."""
-        from ctxdu.compaction.situation import verdict_on
+        from ctxdu.compaction.verdict import verdict_on
 
         return verdict_on(result.context)
 

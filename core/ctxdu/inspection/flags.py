@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ctxdu.inspection.pins import migrated
-from ctxdu.model import FULL, Choices, Context, Item
+from ctxdu.model.context import FULL, Choices, Context, Item
 from ctxdu.model.errors import CtxduError, suggestion
 from ctxdu.model.options import CLIPBOARD, OPTION_FLAGS, STDIN, Options
 from ctxdu.sources import Source

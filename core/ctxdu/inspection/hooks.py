@@ -10,7 +10,7 @@ from ctxdu.inspection import Inspection
 from ctxdu.io import platforms
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import Store
-from ctxdu.model import Context, Item
+from ctxdu.model.context import Context, Item
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.options import Options
 from ctxdu.sessions.spend import with_bill
@@ -75,5 +75,7 @@ def lost_work(given: object) -> str:
     from ctxdu.compaction.receipt import after_compaction
 
     source = Source(str(event.transcript_path))
-    inspection, _ = Inspection(source, Options(history=True, rough=True)).with_stored_pins()
-    return after_compaction(inspection.fit(inspection.load()), hooks.LONGEST_HOOK_OUTPUT)
+    inspection = Inspection(source, Options(history=True, rough=True))
+    context = inspection.load()
+    inspection, _ = inspection.with_stored_pins(context)
+    return after_compaction(inspection.fit(context), hooks.LONGEST_HOOK_OUTPUT)

@@ -10,7 +10,7 @@ from ctxdu.inspection.pins import PinKeeper
 from ctxdu.inspection.snapshots import Previewer, Snapshot, is_unwritten
 from ctxdu.inspection.watch import Watcher
 from ctxdu.io import files
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.model.errors import CtxduError
 
 _SLOW_LOAD_SECONDS = 0.25  # Chosen: a longer wait for new figures is noticed.

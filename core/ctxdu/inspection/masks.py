@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ctxdu.fit import fit
 from ctxdu.io.secrets import masked
-from ctxdu.model import Renditions
+from ctxdu.model.context import Renditions
 from ctxdu.model.fitted import Fit, FittedItem
 
 # Chosen: a draft of more characters than both is over its budget, masked or not.

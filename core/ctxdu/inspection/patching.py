@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ctxdu.fit import fit
-from ctxdu.inspection.names import ALL_REMEDIES
-from ctxdu.model import FULL, Choices
+from ctxdu.inspection.flags import ALL_REMEDIES
+from ctxdu.model.context import FULL, Choices
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
 from ctxdu.model.review import Patch

@@ -18,9 +18,12 @@ class PinKeeper:
     """Keeps one source's store in step with the pins that are set on screen."""
 
     def __init__(self, inspection: "Inspection", context: Context) -> None:
-        self._saved, self.problem = inspection.with_stored_pins()
-        self.opened = self._saved.choosing(pins=migrated(self._saved.choices.pins, context))
-        """With the stored pins. Saving it takes old ids, and their secrets, out of the store."""
+        self.opened, self.problem = inspection.with_stored_pins(context)
+        # Has the old ids, so that the first save takes them and their secrets out of the store.
+        stored = inspection.store.read().pins if inspection.store else frozenset()
+        old = stored - migrated(stored, context)
+        new = migrated(stored, context) - stored
+        self._saved = self.opened.choosing(pins=(self.opened.choices.pins - new) | old)
 
     def save(self, new: "Inspection") -> None:
         old, self._saved = self._saved, new

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ctxdu.inspection import Inspection
 from ctxdu.io import files
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.facts import Link
 from ctxdu.model.options import Options

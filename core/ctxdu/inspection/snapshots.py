@@ -3,13 +3,13 @@
 import os
 from dataclasses import dataclass, replace
 
+from ctxdu.compaction.verdict import Verdict
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.masks import with_masked_rows
 from ctxdu.io import files
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.fitted import Fit
-from ctxdu.model.verdict import Verdict
 from ctxdu.sources import Source
 from ctxdu.tokens import tokenizer_named
 

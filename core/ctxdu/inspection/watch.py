@@ -10,11 +10,11 @@ from pathlib import Path
 import watchfiles
 
 from ctxdu.clients import client_named, client_names
-from ctxdu.clients.found import Found, found_file
+from ctxdu.clients.discovery import Found, found_file
 from ctxdu.inspection import Inspection
 from ctxdu.io import files
 from ctxdu.io.files import is_reachable, working_folder
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.model.errors import CtxduError
 
 _SETTLE_MS = 25  # One save is several events, a few milliseconds apart.

@@ -37,26 +37,35 @@ class Cache(Generic[Kept]):
     """Values of one type, in a folder of this name. Those of another `edition` count as lost."""
 
     def __init__(self, name: str, kept: type[Kept], *, edition: str = "") -> None:
-        import msgspec  # The status line may need no cache, only `reusable`.
-
         self._folder = cache_folder() / name
-        self._decode = msgspec.json.Decoder(kept).decode
-        self._encode = msgspec.json.encode
+        self._kept = kept
         self._edition = crc32(edition.encode(errors="surrogatepass"))
 
     def get(self, key: str) -> Kept | None:
+        import msgspec
+
+        body = self.get_json(key)
         try:
-            checksum, _, body = (self._folder / _name_for(key)).read_bytes().partition(b"\n")
-            return self._decode(body) if checksum == self._checksum(body) else None
-        except (OSError, ValueError):
+            return msgspec.json.decode(body, type=self._kept) if body else None
+        except ValueError:
             return None
 
     def put(self, key: str, kept: Kept) -> None:
+        import msgspec
+
         with suppress(OSError, InputError, UnicodeError):
-            body = self._encode(kept)
+            body = msgspec.json.encode(kept)
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             content = self._checksum(body) + b"\n" + body
             files.write_atomically(self._folder / _name_for(key), content.decode())
+
+    def get_json(self, key: str) -> bytes | None:
+        """Not decoded, for the status line: importing msgspec would make it 10 ms slower."""
+        try:
+            checksum, _, body = (self._folder / _name_for(key)).read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        return body if checksum == self._checksum(body) else None
 
     def keep_only(self, keys: Iterable[str]) -> None:
         wanted = set(map(_name_for, keys))

@@ -205,13 +205,6 @@ def joined(base: Path, name: str) -> Path:
     return base / os.path.expanduser(name)  # noqa: PTH111
 
 
-def expand(pattern: str, base: Path) -> list[Path]:
-    """A glob in an agent's settings. Agents load what it matches, ignored by git or not."""
-    from ctxdu.io import globs
-
-    return globs.expand(pattern, base, with_ignored=True).paths
-
-
 def shown(path: Path, base: Path) -> str:
     """A path as a person would write it from `base`."""
     absolute = Path(os.path.abspath(path))  # noqa: PTH100 - links must stay as the user named them

@@ -44,6 +44,11 @@ def expand(pattern: str, base: Path, *, with_ignored: bool = False) -> Matches:
     return search.run(start)
 
 
+def expand_for_agent(pattern: str, base: Path) -> list[Path]:
+    """A glob in an agent's settings. Agents load what it matches, ignored by git or not."""
+    return expand(pattern, base, with_ignored=True).paths
+
+
 def files_below(folder: Path, base: Path, problems: list[InputError] | None = None) -> Matches:
     """What `files.walk` finds, less what git ignores."""
     is_ignored = _ignored_below(folder, base)

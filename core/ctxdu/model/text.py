@@ -2,8 +2,6 @@
 
 import re
 
-from ctxdu.text.sentences import ends_in_colon as ends_in_colon  # MOVED
-
 ELLIPSIS = "…"
 HUGE = 2_000_000  # Characters. Up to here, a text is counted and rated whole in a second or two.
 _STRETCHES, _STRETCH = 32, 2000  # A sample has so many, of so many characters.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ctxdu.compaction.command import LONGEST_COMMAND, LONGEST_FOLLOW_UP, Command, Phrase, clean
 from ctxdu.model.amounts import counted
-from ctxdu.outputs.bundle import masking_in
+from ctxdu.outputs.wording import masking_in
 
 COPIED = "Copied to clipboard. Paste and run:"
 NOT_COPIED = "Copy and run:"

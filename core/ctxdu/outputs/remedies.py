@@ -8,7 +8,7 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
 from ctxdu.model.review import Finding, Patch
 from ctxdu.outputs.wording import figure
-from ctxdu.shorten.text import fenced
+from ctxdu.text.markdown import fenced
 
 
 def ticked(result: Fit) -> list[Finding]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ctxdu.model import Item
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Item
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import ListedSkill
 from ctxdu.model.spend import Bill, dollars

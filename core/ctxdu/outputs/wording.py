@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ctxdu.io.secrets import MASK
-from ctxdu.model import Item
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Item
 from ctxdu.model.facts import Facts
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.spend import Bill, BreakCause, PricedBreak, Spend, dollars

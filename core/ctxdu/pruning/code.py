@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
-from ctxdu.model import Count
+from ctxdu.model.context import Count
 from ctxdu.model.text import well_formed
 from ctxdu.pruning.prose import largest
 from ctxdu.text.names import NOTHING_NAMED, NamedCode, Naming
@@ -170,12 +170,12 @@ class Code:
         self,
         room: int,
         count: Count,
-        mentions: NamedCode = NOTHING_NAMED,
+        named: NamedCode = NOTHING_NAMED,
         up_to: Naming = Naming.NONE,
         down_to: Detail = Detail.DOCS,
     ) -> str:
         """The fewest edits that fit. Functions named more plainly than `up_to` stay whole."""
-        by_name = self._naming_of_each(mentions)
+        by_name = self._naming_of_each(named)
 
         def naming(edit: _Edit) -> Naming:
             return by_name[edit.function, edit.owners]

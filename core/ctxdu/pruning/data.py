@@ -7,8 +7,8 @@ from typing import Any
 
 from ctxdu.io.parsing import parse_json
 from ctxdu.io.spelling import spelled_json
-from ctxdu.model import Count
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Count
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import ELLIPSIS
 from ctxdu.pruning.excerpts import excerpt_of, shorten_lines
@@ -221,7 +221,7 @@ def _map_of(whole: dict[str, Any], kept: dict[int, Any]) -> dict[str, Any]:
 @lru_cache(4096)  # The search for the detail that fits tries many lengths again.
 def _clip(text: str, length: int) -> str:
     excerpt = excerpt_of(text, length)
-    is_plain_line = len(excerpt.lines) == 1 and excerpt.worths[0] < Importance.ODD
+    is_plain_line = len(excerpt.lines) == 1 and excerpt.ratings[0] < Importance.ODD
     if is_plain_line and not signs.is_finding(text):
         return shorten_text(text, length, len)
     return excerpt.within(length, len) or ELLIPSIS

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from ctxdu.model import Count
+from ctxdu.model.context import Count
 from ctxdu.pruning.excerpts import shorten_lines
 from ctxdu.pruning.importance import Importance
 from ctxdu.pruning.prose import GAP, largest, shorten_text

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, groupby, pairwise
 
-from ctxdu.model import Count
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Count
 from ctxdu.model.text import HUGE
 from ctxdu.pruning.importance import COUNT_OF_LINES, Importance, rate_lines, rate_text, sifted
 from ctxdu.pruning.prose import GAP, largest, shorten_middle, shorten_text
@@ -31,7 +31,7 @@ _PIECE = re.compile(rf".{{1,{_LONG_LINE}}}(?: |$)|.{{{_LONG_LINE}}}")
 class Excerpt:
     def __init__(self, text: str) -> None:
         self.lines = text.removesuffix("\n").split("\n")
-        self.worths = rate_text(text)
+        self.ratings = rate_text(text)
         self._earlier_counts = [COUNT_OF_LINES.match(line) for line in self.lines]
 
     def without_routine(self) -> str:
@@ -44,7 +44,7 @@ class Excerpt:
 
     def only(self, least: Importance) -> str:
         """The lines that are worth at least so much, and a count of the rest. Empty if none is."""
-        kept = {at: line for at, line in enumerate(self.lines) if self.worths[at] >= least}
+        kept = {at: line for at, line in enumerate(self.lines) if self.ratings[at] >= least}
         return self._render(kept) if kept else ""
 
     def within(self, room: int, count: Count) -> str:
@@ -107,7 +107,7 @@ class Excerpt:
 
     def _is_routine(self, index: int) -> bool:
         earlier = self._earlier_counts[index]
-        return self.worths[index] <= Importance.ROUTINE or bool(earlier and earlier[2])
+        return self.ratings[index] <= Importance.ROUTINE or bool(earlier and earlier[2])
 
     @cached_property
     def _order(self) -> tuple[list[int], list[int]]:
@@ -117,7 +117,7 @@ class Excerpt:
 
         def priority(index: int) -> tuple[int, int]:
             # Among equals, two lines from the start for each one from the end.
-            return -self.worths[index], min(index, 2 * (last - index) + 1)
+            return -self.ratings[index], min(index, 2 * (last - index) + 1)
 
         taken: dict[int, None] = {}
         ends = [0]
@@ -143,7 +143,7 @@ class Excerpt:
         """What a count would call each line. A blank line goes with any others."""
         kinds: list[str | None] = []
         for line, rating, earlier in zip(
-            self.lines, self.worths, self._earlier_counts, strict=True
+            self.lines, self.ratings, self._earlier_counts, strict=True
         ):
             if earlier:
                 kinds.append(earlier[2] or "")

@@ -3,16 +3,14 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from ctxdu.model import Count, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
+from ctxdu.model.context import Count, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
+from ctxdu.pruning.code import Code, Detail, language_of
+from ctxdu.pruning.data import json_in, shorten_json
+from ctxdu.pruning.documents import shorten_markdown
+from ctxdu.pruning.output import shorten_output, standout_lines, without_routine
+from ctxdu.pruning.prose import shorten_text
 from ctxdu.pruning.results import text_at
-from ctxdu.shorten.code import Code
-from ctxdu.shorten.code_edits import Detail
-from ctxdu.shorten.data import json_in, shorten_json
-from ctxdu.shorten.document import shorten_markdown
-from ctxdu.shorten.languages import language_of
-from ctxdu.shorten.mentions import NO_MENTIONS, Mention, Mentions
-from ctxdu.shorten.output import shorten_output, standout_lines, without_routine
-from ctxdu.shorten.text import shorten_text
+from ctxdu.text.names import NOTHING_NAMED, NamedCode, Naming
 
 # Tokens kept of a file that has no grammar: enough to show what kind of file it is.
 _OUTLINE_OF_OTHER_TEXT = 120
@@ -38,11 +36,11 @@ def file_ladder(
     rank: Rank,
     level: Level,
     count: Count,
-    mentions: Mentions = NO_MENTIONS,
+    named: NamedCode = NOTHING_NAMED,
 ) -> Ladder:
     """`frame` puts a heading and a fence around a rendition.
 
-    The functions in `mentions` keep their bodies; `named_steps` goes on to those.
+    The functions in `named` keep their bodies; `named_steps` goes on to those.
     """
 
     framed = partial(_framed, frame, count)
@@ -63,9 +61,9 @@ def file_ladder(
             step(
                 0,
                 "bodies left out",
-                lambda room: code.within(room, count, mentions, down_to=Detail.BODIES),
+                lambda room: code.within(room, count, named, down_to=Detail.BODIES),
             ),
-            step(1, "signatures only", lambda room: code.within(room, count, mentions)),
+            step(1, "signatures only", lambda room: code.within(room, count, named)),
         )
         return Ladder(top=frame(text), steps=steps)
     detail = Detail.DOCS if level is SummaryVerbosity.MINIMAL else Detail.BODIES
@@ -77,8 +75,8 @@ def file_ladder(
 def named_steps(
     code: Code,
     frame: Callable[[str], str],
-    mentions: Mentions,
-    ranks: Mapping[Mention, Rank],
+    named: NamedCode,
+    ranks: Mapping[Naming, Rank],
     level: Level,
     count: Count,
 ) -> list[Step]:
@@ -90,10 +88,10 @@ def named_steps(
             rank=(*ranks[mention], -len(code.text)),
             reason="no room for a body that the task names",
             shorten=_framed(
-                frame, count, partial(code.within, count=count, mentions=mentions, up_to=mention)
+                frame, count, partial(code.within, count=count, named=named, up_to=mention)
             ),
         )
-        for mention in sorted(code.mentioned(mentions))
+        for mention in sorted(code.mentioned(named))
     ]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ctxdu.io import known_secrets
+from ctxdu.io.secrets import known_secrets
 
 # Short enough to type. Stored pins hold these ids, so it cannot change.
 _LONGEST_SLUG = 80

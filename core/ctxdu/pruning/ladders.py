@@ -10,16 +10,16 @@ from typing import Any
 
 from ctxdu.io.spelling import laid_out_json
 from ctxdu.io.values import table
-from ctxdu.model import Count, Ladder, Level, Rank, Step
+from ctxdu.model.context import Count, Ladder, Level, Rank, Step
 from ctxdu.model.text import ELLIPSIS
+from ctxdu.pruning.data import json_in, shorten_json
+from ctxdu.pruning.documents import shorten_markdown
+from ctxdu.pruning.output import shorten_output, standout_lines, without_routine
+from ctxdu.pruning.prose import shorten_middle
 from ctxdu.pruning.results import text_at
+from ctxdu.pruning.stubs import is_stub, stub
 from ctxdu.pruning.superseded import Record, Tool
 from ctxdu.pruning.worth import COMPANION_GIST, LASTING_GIST, Appraisal, Worth, appraise
-from ctxdu.shorten.data import json_in, shorten_json
-from ctxdu.shorten.document import shorten_markdown
-from ctxdu.shorten.output import shorten_output, standout_lines, without_routine
-from ctxdu.shorten.stub import is_stub, stub
-from ctxdu.shorten.text import shorten_middle
 
 # Tuned with `make replay`: a stub has room for a few names, and for more if the text was long.
 _STUB = 40

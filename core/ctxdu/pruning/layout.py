@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ctxdu.model import Component, Item, Renditions
-from ctxdu.shorten.names import is_file_name, names_in, names_within
-from ctxdu.shorten.output import without_routine
-from ctxdu.shorten.text import GAP, open_fence
+from ctxdu.model.context import Component, Item, Renditions
+from ctxdu.pruning.output import without_routine
+from ctxdu.pruning.prose import GAP
+from ctxdu.pruning.stubs import names_within
+from ctxdu.text.markdown import open_fence
+from ctxdu.text.names import is_file_name, names_in
 
 # Chosen so that the names of what was cut never crowd out what is kept.
 _MOST_FOR_NAMES = 160  # Characters.

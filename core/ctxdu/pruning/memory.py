@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from ctxdu.items.tool_labels import command_in, path_in
-from ctxdu.model import (
+from ctxdu.model.amounts import counted
+from ctxdu.model.context import (
     Count,
     Item,
     Ladder,
@@ -20,20 +20,20 @@ from ctxdu.model import (
     ToolAction,
     Waste,
 )
-from ctxdu.model.amounts import counted
-from ctxdu.model.text import ends_in_colon
+from ctxdu.pruning.data import as_text, json_in, standout_entries
+from ctxdu.pruning.excerpts import excerpt_of
 from ctxdu.pruning.ids import Ids
+from ctxdu.pruning.importance import Importance
+from ctxdu.pruning.output import without_routine
 from ctxdu.pruning.results import FAILED, SUCCESS, Result
 from ctxdu.pruning.superseded import Record, RecordKind, superseded
 from ctxdu.pruning.worth import Worth
-from ctxdu.shorten.data import as_text, json_in, standout_entries
-from ctxdu.shorten.excerpt import excerpt_of
-from ctxdu.shorten.lead_ins import lead_ins
-from ctxdu.shorten.line_worth import LineWorth
-from ctxdu.shorten.names import names_in
-from ctxdu.shorten.oddity import alike_and_odd
-from ctxdu.shorten.output import without_routine
 from ctxdu.text import signs
+from ctxdu.text.markdown import lead_ins
+from ctxdu.text.names import names_in
+from ctxdu.text.outliers import alike_and_odd
+from ctxdu.text.sentences import ends_in_colon
+from ctxdu.text.tool_labels import command_in, path_in
 
 # The tokens that a result keeps at each step down.
 _KEY_FACTS = 200  # About a paragraph.
@@ -209,14 +209,14 @@ def _lead_ins_among(results: Sequence[Result]) -> list[list[int]]:
 def _on_its_own(result: Result, text: str) -> Rating:
     data = json_in(text) if isinstance(result.body, str) else result.body
     if isinstance(data, dict | list):
-        notable = "\n".join(standout_entries(data, LineWorth.FINDING))
+        notable = "\n".join(standout_entries(data, Importance.FINDING))
         has_error = bool(standout_entries(data))
         is_routine = False
     else:
         excerpt = excerpt_of(text)
-        notable = excerpt.only(LineWorth.FINDING)
-        has_error = max(excerpt.worths) >= LineWorth.ERROR
-        is_routine = sum(worth <= LineWorth.ROUTINE for worth in excerpt.worths) * 2 > len(
+        notable = excerpt.only(Importance.FINDING)
+        has_error = max(excerpt.ratings) >= Importance.ERROR
+        is_routine = sum(worth <= Importance.ROUTINE for worth in excerpt.ratings) * 2 > len(
             excerpt.lines
         )
     name = re.sub(r"[-_]", " ", _NUMBERS.sub("0", result.name.lower())) if result.head else ""

@@ -2,7 +2,7 @@
 
 import re
 
-from ctxdu.model import Count
+from ctxdu.model.context import Count
 from ctxdu.model.text import HUGE, sample_of
 from ctxdu.pruning.data import json_in, shorten_json, standout_entries
 from ctxdu.pruning.excerpts import excerpt_of, shorten_lines
@@ -37,7 +37,7 @@ def is_output(text: str) -> bool:
     if text.count("\n") < LEAST_ALIKE:
         return False
     excerpt = excerpt_of(text)
-    rated = zip(excerpt.lines, excerpt.worths, strict=True)
+    rated = zip(excerpt.lines, excerpt.ratings, strict=True)
     ratings = [rating for line, rating in rated if not _WRITTEN_BY_HAND.match(line)]
     if Importance.REPORTED_FAILURE in ratings and "```" not in text:
         return len(ratings) * 2 > len(excerpt.lines)
@@ -51,6 +51,6 @@ def standout_lines(text: str) -> list[str]:
     excerpt = excerpt_of(text)
     return [
         line
-        for line, rating in zip(excerpt.lines, excerpt.worths, strict=True)
+        for line, rating in zip(excerpt.lines, excerpt.ratings, strict=True)
         if rating >= Importance.ERROR or rating is Importance.ERROR_DETAIL
     ]

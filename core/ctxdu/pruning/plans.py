@@ -7,17 +7,18 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
-from ctxdu.model.text import ends_in_colon, normal_key, one_line
+from ctxdu.model.context import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
+from ctxdu.model.text import normal_key, one_line
 from ctxdu.model.work import Status, Todo, status_named
+from ctxdu.pruning.data import as_text
+from ctxdu.pruning.documents import Document
 from ctxdu.pruning.ids import Ids
+from ctxdu.pruning.prose import GAP, shorten_text
 from ctxdu.pruning.results import FAILED, SUCCESS, Result, evenly, named_value, stated_outcome
 from ctxdu.pruning.sections import LABEL_WIDTH, document_ladder, section_label
-from ctxdu.shorten.data import as_text
-from ctxdu.shorten.document import Document
-from ctxdu.shorten.markdown import Block, Section, blocks, sections, split_lines
-from ctxdu.shorten.text import GAP, has_negation, shorten_text
+from ctxdu.text.markdown import Block, Section, blocks, sections, split_lines
+from ctxdu.text.sentences import ends_in_colon, has_negation
 
 # Patterns without groups, for others to build on. People mistype boxes and invent marks, and a
 # box that went unseen would make its list look finished. Brackets before "(" are a link.

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 
-from ctxdu.model import Count
+from ctxdu.model.context import Count
 from ctxdu.model.text import ELLIPSIS
 from ctxdu.text.markdown import FENCE, open_fence
 from ctxdu.text.sentences import NEGATION, SENTENCE_END, sentence_around

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ctxdu.model import Count, Level, Step, SummaryVerbosity
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Count, Level, Step, SummaryVerbosity
 from ctxdu.model.text import ELLIPSIS, normal_key, one_line
 from ctxdu.model.work import status_named
-from ctxdu.shorten.data import (
+from ctxdu.pruning.data import (
     SHAPE_DETAIL,
     as_json,
     as_text,
@@ -18,10 +18,10 @@ from ctxdu.shorten.data import (
     shorten_value,
     standout_entries,
 )
-from ctxdu.shorten.line_worth import LineWorth
-from ctxdu.shorten.names import is_file_name, names_in, names_within
-from ctxdu.shorten.stub import stub
-from ctxdu.shorten.text import shorten_text
+from ctxdu.pruning.importance import Importance
+from ctxdu.pruning.prose import shorten_text
+from ctxdu.pruning.stubs import names_within, stub
+from ctxdu.text.names import is_file_name, names_in
 
 SUCCESS = "success"
 FAILED = "failed"
@@ -175,7 +175,7 @@ def step_result(data: dict[str, Any], name: str = "", origin: str = "") -> Resul
     leads_with_error = ending not in ("", SUCCESS) and error not in (None, "")
     body = error if leads_with_error else result
     other = result if leads_with_error else error
-    if body and other and standout_entries([other], LineWorth.FINDING):
+    if body and other and standout_entries([other], Importance.FINDING):
         # Metadata is the first thing to go, and this says what went wrong.
         body = {"error": error, "result": result}
     elif other not in (None, ""):

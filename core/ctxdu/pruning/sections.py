@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ctxdu.model import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
+from ctxdu.model.context import Count, Item, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.model.text import one_line
+from ctxdu.pruning.documents import Document
 from ctxdu.pruning.files import output_ladder
 from ctxdu.pruning.ids import Ids
-from ctxdu.shorten.document import Document
-from ctxdu.shorten.markdown import Section, sections
-from ctxdu.shorten.output import is_output
-from ctxdu.shorten.text import first_sentence, shorten_text
-from ctxdu.shorten.tiers import Tier, has_requirement
+from ctxdu.pruning.importance import Importance
+from ctxdu.pruning.output import is_output
+from ctxdu.pruning.prose import shorten_text
+from ctxdu.text.markdown import Section, sections
+from ctxdu.text.sentences import first_sentence
+from ctxdu.text.signs import has_requirement
 
 LABEL_WIDTH = 80  # One line of a narrow terminal.
-_FLOORS: dict[Level, Tier] = {
-    SummaryVerbosity.MINIMAL: Tier.REQUIREMENT,
-    SummaryVerbosity.STANDARD: Tier.LEAD,
+_FLOORS: dict[Level, Importance] = {
+    SummaryVerbosity.MINIMAL: Importance.REQUIREMENT,
+    SummaryVerbosity.STANDARD: Importance.LEAD,
 }
 _LEAST_STUB = 4  # Tokens for a word or two and the marker.
 
@@ -68,12 +70,12 @@ def document_ladder(
     """Down to the lead and lists, to the requirements, to the heading: one step for each rank."""
     has_requirements = has_requirement(document.text)
     floors = (
-        (Tier.LEAD, "only its first paragraph and lists are kept"),
+        (Importance.LEAD, "only its first paragraph and lists are kept"),
         (
-            Tier.REQUIREMENT,
+            Importance.REQUIREMENT,
             "only its requirements are kept" if has_requirements else "it states no requirement",
         ),
-        (Tier.HEADING, "only its heading is kept"),
+        (Importance.HEADING, "only its heading is kept"),
     )
     steps = (
         Step(rank, reason, partial(document.within, count=count, floor=floor))

@@ -8,12 +8,13 @@ from typing import Any
 
 from ctxdu.io import files, globs
 from ctxdu.io.yaml_data import FrontMatter, split_front_matter
-from ctxdu.model import Count, Item, Ladder, Level, Stage, Step, SummaryVerbosity
+from ctxdu.model.context import Count, Item, Ladder, Level, Stage, Step, SummaryVerbosity
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import normal_key
+from ctxdu.pruning.data import as_text
 from ctxdu.pruning.ids import Ids
-from ctxdu.shorten.data import as_text
-from ctxdu.shorten.text import first_sentence, shorten_text
+from ctxdu.pruning.prose import shorten_text
+from ctxdu.text.sentences import first_sentence
 
 _LEAST_USEFUL_DESCRIPTION = 4  # Fewer tokens than this say nothing about a skill.
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ctxdu.model import Count
+from ctxdu.model.context import Count
 from ctxdu.text.names import names_in
 
 _NAMED = ". It named: "

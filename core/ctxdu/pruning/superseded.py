@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
-from ctxdu.model import ToolAction, Waste
+from ctxdu.model.context import ToolAction, Waste
 
 RecordKind = Literal["request", "reply", "call", "result", "other"]
 

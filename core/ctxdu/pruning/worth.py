@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate, pairwise
 
-from ctxdu.model import ToolAction, Waste
+from ctxdu.model.context import ToolAction, Waste
+from ctxdu.pruning.output import standout_lines
 from ctxdu.pruning.superseded import Record, superseded
-from ctxdu.shorten.output import standout_lines
 from ctxdu.text import signs
 
 

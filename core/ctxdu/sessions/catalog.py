@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxdu.clients import all_clients, client_named
+from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import UnsupportedError
-from ctxdu.clients.found import Found
 from ctxdu.io import files
-from ctxdu.io.reusing import Answers, reusing
+from ctxdu.io.cache import Answers, reusing
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
 from ctxdu.sessions.digest import counted_once, failed_row

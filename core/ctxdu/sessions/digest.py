@@ -13,9 +13,9 @@ from typing import NamedTuple
 import msgspec
 
 from ctxdu.clients import client_named
+from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Call, Compaction, Thread, entries_in
-from ctxdu.clients.found import Found
-from ctxdu.clients.outline import Mark, Outline
+from ctxdu.clients.protocol import Mark, Outline
 from ctxdu.compaction.forecast import TYPICAL_HANDOFF, TYPICAL_SUMMARY
 from ctxdu.compaction.verdict import Situation, judge
 from ctxdu.io.secrets import masked
@@ -27,8 +27,12 @@ from ctxdu.model.work import Phase
 from ctxdu.sessions.rows import SessionRow, project_of
 from ctxdu.sessions.spend import cache_state, fuller, spend_of_each
 from ctxdu.sources.transcript.ledger import window_start
-from ctxdu.sources.transcript.pace import calls_since_compaction, growth_per_call
-from ctxdu.sources.transcript.window import limits_of, reported_window
+from ctxdu.sources.transcript.window import (
+    calls_since_compaction,
+    growth_per_call,
+    limits_of,
+    reported_window,
+)
 
 _LONGEST_TITLE = 120
 _TEXT_TO_MASK = 20_000  # Chosen: far enough past a title's end to see a secret whole.

@@ -10,10 +10,9 @@ from pathlib import Path
 import msgspec
 
 from ctxdu.clients import client_named
+from ctxdu.clients.discovery import Found, last_time_in
 from ctxdu.clients.events import Call, Compaction, UnsupportedError
-from ctxdu.clients.found import Found
-from ctxdu.clients.last_time import last_time_in
-from ctxdu.clients.outline import Outline, UsageScan
+from ctxdu.clients.protocol import Outline, UsageScan
 from ctxdu.io import files
 from ctxdu.io.cache import Cache
 from ctxdu.io.log_lines import opened_log
@@ -22,8 +21,7 @@ from ctxdu.model.facts import Link
 from ctxdu.sessions.digest import Digest, digest_of, failed_row, row_of
 from ctxdu.sessions.prices import library_stamp
 from ctxdu.sessions.rows import SessionRow
-from ctxdu.sources.transcript.discovery import follower_of
-from ctxdu.sources.transcript.follower import Follower, fingerprint_of
+from ctxdu.sources.transcript.follower import Follower, fingerprint_of, follower_of
 
 _SMALLEST_LOG_TO_RESUME = 1_000_000  # Chosen: a smaller one is scanned again in 10 ms.
 _SETTLED_SECONDS = 3600  # Chosen: longer than a turn goes on without its conversation being dated.

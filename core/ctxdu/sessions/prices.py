@@ -3,6 +3,7 @@
 That library takes 0.3 s to import, so what it says is kept in the cache as plain numbers.
 """
 
+import json
 import re
 from datetime import UTC, datetime, time
 from functools import cache
@@ -112,10 +113,13 @@ def periods_of(model: str) -> list[Period]:
     if not model:
         return []
     known = Cache("prices", list[Period], edition=f"{_FORMAT_VERSION} {library_stamp()}")
-    periods = known.get(model)
-    if periods is None:
-        periods = _ask_library(model)
-        known.put(model, periods)
+    if stored := known.get_json(model):
+        return [
+            Period([PriceTier(above, Rates(*rates)) for above, rates in tiers], *when)
+            for tiers, *when in json.loads(stored)
+        ]
+    periods = _ask_library(model)
+    known.put(model, periods)
     return periods
 
 

@@ -21,7 +21,7 @@ from ctxdu.sessions.prices import miss_rate, rates_for
 from ctxdu.sessions.rows import Expense, Ranking, project_of
 
 if TYPE_CHECKING:
-    from ctxdu.sources.transcript.windows import PastWindow
+    from ctxdu.sources.transcript.replay import PastWindow
 
 SubjectKind = Literal["file", "command", "tool", "server", "skill"]
 
@@ -138,7 +138,8 @@ def carried_by_subject(
     the same tokens in its own way, so only burdens of one kind may be added up.
     """
     # Imported late, since a run that wants no ranking comes here too, to clear the cache.
-    from ctxdu.sources.transcript.windows import rough_windows, whole_thread
+    from ctxdu.sources.transcript.follower import whole_thread
+    from ctxdu.sources.transcript.replay import rough_windows
 
     thread = whole_thread(path, session)
     evidence_of = client_named(thread.client).fixed_part

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.model.spend import (
     FIVE_MINUTES,
     ONE_HOUR,

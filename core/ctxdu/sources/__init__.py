@@ -8,9 +8,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ctxdu.io import files, known_secrets
-from ctxdu.io.folders import require_reachable
-from ctxdu.model import Context, Item
+from ctxdu.io import files
+from ctxdu.io.files import require_reachable
+from ctxdu.io.secrets import known_secrets
+from ctxdu.model.context import Context, Item
 from ctxdu.model.options import Options
 from ctxdu.sources.offer import Offer, is_meant_as_folder
 
@@ -91,7 +92,7 @@ def default_source(folder: Path, options: Options) -> tuple[Source, Options]:
     """Its context file, else its or its repository's newest transcript, else the folder."""
     # Imported late, like the sources themselves.
     from ctxdu.sources.settings import context_file_in
-    from ctxdu.sources.transcript.discovery import transcripts_of
+    from ctxdu.sources.transcript.follower import transcripts_of
 
     require_reachable(folder)
     if options.client is None and (path := context_file_in(folder)):

@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ctxdu.io import files, known_secrets
+from ctxdu.io import files
+from ctxdu.io.secrets import known_secrets
 from ctxdu.model.errors import InputError
 from ctxdu.model.options import Options
 

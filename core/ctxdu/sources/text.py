@@ -5,27 +5,35 @@ from collections.abc import Sequence
 from functools import cache, partial
 from itertools import groupby
 
-from ctxdu.items.checkboxes import SIGN_BOX
-from ctxdu.items.code import file_ladder, parsed_code
-from ctxdu.items.document import LABEL_WIDTH, document_items
-from ctxdu.items.ids import Ids
-from ctxdu.items.layout import sections_cut
-from ctxdu.items.output import output_ladder
-from ctxdu.items.plan_steps import CHECKBOX, PlanStep, plan_from_markdown
-from ctxdu.items.results import is_step_result, text_at
-from ctxdu.model import Component, Context, Count, Item, Ladder, Level, Renditions, Stage, Step
+from ctxdu.model.context import (
+    Component,
+    Context,
+    Count,
+    Item,
+    Ladder,
+    Level,
+    Renditions,
+    Stage,
+    Step,
+)
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Usage
 from ctxdu.model.options import Options
 from ctxdu.model.text import HUGE, one_line
 from ctxdu.model.work import Todo, Work
-from ctxdu.shorten.code import Code
-from ctxdu.shorten.data import json_in, shorten_json, sifted_data
-from ctxdu.shorten.output import is_output
-from ctxdu.shorten.sifting import quota_for
-from ctxdu.shorten.text import GAP, shorten_text
+from ctxdu.pruning.code import Code
+from ctxdu.pruning.data import json_in, shorten_json, sifted_data
+from ctxdu.pruning.files import file_ladder, output_ladder, parsed_code
+from ctxdu.pruning.ids import Ids
+from ctxdu.pruning.layout import sections_cut
+from ctxdu.pruning.output import is_output
+from ctxdu.pruning.plans import CHECKBOX, SIGN_BOX, PlanStep, plan_from_markdown
+from ctxdu.pruning.prose import GAP, shorten_text
+from ctxdu.pruning.results import is_step_result, text_at
+from ctxdu.pruning.sections import LABEL_WIDTH, document_items
 from ctxdu.sources.offer import Offer
 from ctxdu.sources.transcript.formats import lookalike
+from ctxdu.text.outliers import quota_for
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
 _HAS_CHECKBOX = re.compile(rf"[-*+.)] {SIGN_BOX}")

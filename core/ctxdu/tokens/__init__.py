@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from ctxdu.model import Count, Tokenizer
+from ctxdu.model.context import Count, Tokenizer
 from ctxdu.model.errors import CtxduError, suggestion
 from ctxdu.tokens import claude, openai
 

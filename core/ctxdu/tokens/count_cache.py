@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ctxdu.io.cache import Cache
 from ctxdu.io.files import MEGABYTE
-from ctxdu.model import Tokenizer
+from ctxdu.model.context import Tokenizer
 from ctxdu.tokens import claude
 
 MAX_CACHE_BYTES = 32 * MEGABYTE

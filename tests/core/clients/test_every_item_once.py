@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.clients.claude_code.reader import ClaudeCodeReader
-from ctxdu.clients.codex.reader import CodexReader
+from ctxdu.clients.claude_code.log import ClaudeCodeReader
+from ctxdu.clients.codex.log import CodexReader
 from ctxdu.clients.events import Compaction, entries_in
-from ctxdu.clients.gemini.reader import GeminiReader
-from ctxdu.clients.opencode.reader import OpenCodeReader
-from ctxdu.clients.pi.reader import PiReader
+from ctxdu.clients.gemini.log import GeminiReader
+from ctxdu.clients.opencode.log import OpenCodeReader
+from ctxdu.clients.pi.log import PiReader
 from support.logs import CodexLog, opencode_export
 
 CODE = "\n".join(f"total += price_of(row_{number})" for number in range(300))

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from ctxdu.clients import client_named, registered
+from ctxdu.clients.discovery import found_file
 from ctxdu.clients.events import Call, Entry, Thread
-from ctxdu.clients.found import found_file
 from ctxdu.clients.protocol import Client
 from ctxdu.model.errors import CtxduError
 from ctxdu.sources import Source
-from ctxdu.sources.transcript.discovery import transcripts_of
+from ctxdu.sources.transcript.follower import transcripts_of
 from support import assert_adds_up, items_of, write
 
 REQUEST = "Rename the billing module everywhere"

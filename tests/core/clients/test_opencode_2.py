@@ -10,7 +10,7 @@ from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, entries_in
 from ctxdu.clients.opencode import store
 from ctxdu.model.errors import InputError
-from ctxdu.sources.transcript.discovery import transcripts_of
+from ctxdu.sources.transcript.follower import transcripts_of
 from support import assert_adds_up, items_of, prose, write
 
 SCHEMA = """

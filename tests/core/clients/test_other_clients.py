@@ -10,7 +10,7 @@ import pytest
 import zstandard
 
 from ctxdu.clients import client_named
-from ctxdu.sources.transcript.discovery import transcripts_of
+from ctxdu.sources.transcript.follower import transcripts_of
 from support import items_of, prose, write
 from support.logs import ClaudeLog, CodexLog, gemini_records, opencode_export
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.sources.transcript.discovery import transcripts_of
+from ctxdu.sources.transcript.follower import transcripts_of
 from support import assert_adds_up, items_of, write
 from support.logs import Log
 

@@ -7,7 +7,7 @@ import pytest
 
 from ctxdu.fit import fit
 from ctxdu.fit.scale import Scale
-from ctxdu.model import Choices, Component, Ladder, Share, SummaryVerbosity, Waste
+from ctxdu.model.context import Choices, Component, Ladder, Share, SummaryVerbosity, Waste
 from ctxdu.model.facts import Facts
 from support.contexts import LETTERS, context, drop, item, joined, shorten
 

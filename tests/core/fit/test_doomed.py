@@ -3,7 +3,7 @@
 import pytest
 
 from ctxdu.fit import fit
-from ctxdu.model import Choices, Step
+from ctxdu.model.context import Choices, Step
 from ctxdu.sources import load
 from support import prose, write
 from support.contexts import context, drop, item

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctxdu.fit import fit
-from ctxdu.model import Choices, SummaryVerbosity
+from ctxdu.model.context import Choices, SummaryVerbosity
 from ctxdu.model.options import Options
-from ctxdu.outputs.report import report_data
+from ctxdu.outputs.json_report import report_data
 from ctxdu.pruning.memory import ratings_of
 from ctxdu.pruning.results import step_result
-from ctxdu.shorten.text import open_fence
 from ctxdu.sources import Source, context_file
+from ctxdu.text.markdown import open_fence
 from support import assert_adds_up, prose, recount
 
 words = st.sampled_from(

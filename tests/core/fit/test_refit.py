@@ -1,5 +1,5 @@
 from ctxdu.fit import fit
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from ctxdu.sources import load
 from support import prose, write
 

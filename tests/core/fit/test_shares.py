@@ -1,7 +1,7 @@
 """How many tokens each component is allowed."""
 
 from ctxdu.fit.shares import resolve_shares
-from ctxdu.model import Component, Share
+from ctxdu.model.context import Component, Share
 
 ORCHESTRATOR = {
     "skills": Share(fraction=0.3),

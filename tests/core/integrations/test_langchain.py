@@ -11,7 +11,8 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import ToolException, tool
 
-from ctxdu.integrations.langchain import BudgetWarning, FitMiddleware
+from ctxdu.integrations.fitter import BudgetWarning
+from ctxdu.integrations.langchain import FitMiddleware
 from support import agent_runs as run
 from support import prose
 

@@ -4,7 +4,8 @@ import pytest
 from agents import Agent, RunConfig, Runner, WebSearchTool, function_tool
 from agents.testing import ScriptedModel, assistant_message, function_call
 
-from ctxdu.integrations.openai_agents import BudgetWarning, FitInputFilter
+from ctxdu.integrations.fitter import BudgetWarning
+from ctxdu.integrations.openai_agents import FitInputFilter
 from support import agent_runs as run
 
 

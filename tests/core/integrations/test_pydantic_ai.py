@@ -6,7 +6,8 @@ from pydantic_ai import Agent, ModelRetry, ToolReturn
 from pydantic_ai import messages as ai
 from pydantic_ai.models.function import FunctionModel
 
-from ctxdu.integrations.pydantic_ai import BudgetWarning, FitHistory
+from ctxdu.integrations.fitter import BudgetWarning
+from ctxdu.integrations.pydantic_ai import FitHistory
 from support import agent_runs as run
 from support import prose
 

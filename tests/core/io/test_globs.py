@@ -61,4 +61,4 @@ def test_a_context_file_warns_of_what_its_glob_missed(ctxdu, monkeypatch):
 
 
 def test_a_glob_in_an_agents_settings_ignores_nothing():
-    assert len(files.expand("**/*.ts", Path("p"))) == 7
+    assert len(globs.expand_for_agent("**/*.ts", Path("p"))) == 7

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from ctxdu.io import git, platforms
-from ctxdu.io.appending import add_line, appending
+from ctxdu.io.log_lines import add_line, appending
 from ctxdu.model.review import Location
-from ctxdu.sources.transcript.discovery import transcripts_of
+from ctxdu.sources.transcript.follower import transcripts_of
 from ctxdu_tui.ui import editor
 from support import ROOT, needs_posix, write
 from support.logs import gemini_records

@@ -3,10 +3,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxdu.items.code import parsed_code
 from ctxdu.pruning.code import LANGUAGES
 from ctxdu.pruning.data import as_text, shorten_value
 from ctxdu.pruning.documents import shorten_markdown
+from ctxdu.pruning.files import parsed_code
 from support import DEMO, recount
 from support.fuzz import junk, soup
 

@@ -9,7 +9,7 @@ import pytest
 
 from ctxdu.fit import fit
 from ctxdu.inspection import Inspection, Source
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from ctxdu.model.options import Options
 from ctxdu.model.text import HUGE
 from ctxdu.pruning.output import shorten_output

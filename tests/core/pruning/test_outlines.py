@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.items.code import parsed_code
 from ctxdu.pruning.code import Detail
+from ctxdu.pruning.files import parsed_code
 from ctxdu.text.names import code_named_in
 from support import recount, write
 

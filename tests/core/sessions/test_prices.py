@@ -5,7 +5,7 @@ import pytest
 from genai_prices import Usage, calc_price
 
 from ctxdu.clients.events import Call
-from ctxdu.io.folders import cache_folder
+from ctxdu.io.cache import cache_folder
 from ctxdu.model.spend import Spend
 from ctxdu.sessions import prices
 from ctxdu.sessions.prices import rates_for

@@ -5,7 +5,7 @@ import pytest
 from ctxdu.outputs.sessions import estimated_price
 from ctxdu.sessions.ranking import Subject, carried_by_subject, ranked
 from ctxdu.sessions.rows import Expense
-from ctxdu.sources.transcript.windows import whole_thread
+from ctxdu.sources.transcript.follower import whole_thread
 from ctxdu.text.shell import command_name
 from support.logs import ClaudeLog
 

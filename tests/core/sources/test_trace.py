@@ -13,7 +13,7 @@ import pytest
 from ctxdu import Cut, SkillContextManager, fit_messages
 from ctxdu.api.tracing import record_messages
 from ctxdu.fit import fit
-from ctxdu.io.appending import appending
+from ctxdu.io.log_lines import appending
 from ctxdu.model.options import Options
 from ctxdu.sources import Source, messages
 from ctxdu.tokens import tokenizer_named

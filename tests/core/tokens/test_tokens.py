@@ -7,7 +7,7 @@ import pytest
 
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.tokens import claude, openai, tokenizer_named
-from ctxdu.tokens.images import pixel_size
+from ctxdu.tokens.media import pixel_size
 from support import prose, recount
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from ctxdu.inspection import Inspection, disk, saving
+from ctxdu.inspection import Inspection, saving
+from ctxdu.io import files
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs.wording import masking_in, size_of, task_summary
@@ -24,7 +25,7 @@ def command(inspection: Inspection, output: Path | None, copy: bool, save: bool)
 
     Exits 1 if the protected and pinned items alone do not fit.
     """
-    with disk.recording() as inspected:
+    with files.recording() as inspected:
         bundle = fitted(inspection, for_bundle=True)
     if masking := masking_in(bundle.text):
         terminal.note(f"{masking}; --no-redact turns that off.")

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.catalog import EVERY_CLIENT
-from ctxdu.inspection.checking import for_each_client, workspace_of
+from ctxdu.inspection.comparison import for_each_client, workspace_of
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
+from ctxdu.model.options import EVERY_CLIENT
 from ctxdu.outputs.check import (
     Change,
     Judgement,
@@ -150,7 +150,7 @@ def _mention_other_clients(result: Fit) -> None:
 
 
 def _growth(inspection: Inspection, ref: str) -> Change:
-    from ctxdu.inspection.earlier import compare_with_commit
+    from ctxdu.inspection.comparison import compare_with_commit
 
     comparison = compare_with_commit(inspection, ref)
     if problem := comparison.problem:

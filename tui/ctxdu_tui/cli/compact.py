@@ -9,8 +9,7 @@ from ctxdu.inspection import Inspection
 from ctxdu.model.text import normal_key
 from ctxdu.outputs import command as words
 from ctxdu_tui import terminal
-from ctxdu_tui.cli.options import takes_source
-from ctxdu_tui.cli.running import fitted
+from ctxdu_tui.cli.options import fitted, takes_source
 
 _SEND_AFTERWARDS = "Once the compaction ends, send this message."
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from ctxdu.inspection import disk
-from ctxdu.inspection.catalog import DEFAULT_TOKENIZER, tokenizer_named
+from ctxdu.io import files
+from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import chosen_tokenizer, takes_tokenizer
 
@@ -38,4 +38,4 @@ def command(names: tuple[str, ...], paste: bool, tokenizer: str | None, model: s
 
 
 def _text_of(name: str) -> str:
-    return terminal.read_input() if name == "-" else disk.read_text(Path(name))
+    return terminal.read_input() if name == "-" else files.read_text(Path(name))

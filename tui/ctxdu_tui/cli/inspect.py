@@ -7,7 +7,7 @@ import click
 
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.places import Destination
-from ctxdu.inspection.waiting import preload_or_wait
+from ctxdu.inspection.snapshots import preload_or_wait
 from ctxdu.sessions.rows import SessionQuery
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import fitted, takes_source

@@ -7,20 +7,16 @@ from typing import Any
 
 import click
 
+from ctxdu.clients import client_names
+from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.inspection import Inspection, Source
-from ctxdu.inspection.catalog import (
-    EVERY_CLIENT,
-    TOKENIZER_NAMES,
-    client_names,
-    tokenizer_for_model,
-    tokenizer_named,
-)
-from ctxdu.model import FULL, VERBOSITY_NAMES, Choices, Tokenizer, level_named
 from ctxdu.model.amounts import parse_amount
+from ctxdu.model.context import FULL, VERBOSITY_NAMES, Choices, Tokenizer, level_named
 from ctxdu.model.fitted import Fit
-from ctxdu.model.options import CLIPBOARD, OPTION_FLAGS, STDIN, Options
+from ctxdu.model.options import CLIPBOARD, EVERY_CLIENT, OPTION_FLAGS, STDIN, Options
 from ctxdu.model.text import normal_key
 from ctxdu.outputs.masking import set_masking
+from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
 from ctxdu_tui import terminal
 
 Handler = Callable[..., Any]
@@ -182,7 +178,7 @@ def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool
     inspection = inspection.resolved(context)
     problem = ""
     if stored_pins:
-        inspection, problem = inspection.with_stored_pins()
+        inspection, problem = inspection.with_stored_pins(context)
 
     result = inspection.fit(context)
     warnings = result.warnings

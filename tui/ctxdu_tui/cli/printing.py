@@ -13,8 +13,7 @@ from ctxdu.outputs.markdown import markdown_report
 from ctxdu.outputs.masking import outgoing
 from ctxdu.outputs.table import Table, TableRow
 from ctxdu_tui import terminal
-from ctxdu_tui.build_logs import inert
-from ctxdu_tui.safe_text import safe, safe_line
+from ctxdu_tui.safe_text import inert, safe, safe_line
 
 _WIDEST_NAME, _ROOM_FOR_A_NOTE = 72, 26
 

@@ -28,8 +28,8 @@ _MOST_SECONDS = 3600
 def command(server: str, folder: Path, client: str | None, timeout: float, yes: bool) -> None:
     """Start an MCP server and save its list of tools, so that a review can size it."""
     # Imported late, because --help loads every command.
-    from ctxdu.inspection.probe import find_target, probe, require_sdk
-    from ctxdu.inspection.probe.question import description_of
+    from ctxdu.inspection.probe import description_of, probe, require_sdk
+    from ctxdu.inspection.probe.target import find_target
 
     target = find_target(server, folder, client)
     require_sdk()

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import click
 
-from ctxdu.inspection.catalog import client_names
+from ctxdu.clients import client_names
 from ctxdu.inspection.sessions import read_sessions
 from ctxdu.model.amounts import counted
 from ctxdu.outputs import sessions as output

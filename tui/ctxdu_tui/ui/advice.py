@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ctxdu.compaction.verdict import Verdict, action_words, costs, outlook
 from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import title_of
-from ctxdu.model.verdict import Verdict
-from ctxdu.outputs.verdict import action_words, costs, outlook
 from ctxdu.outputs.wording import figure
 
 Tone = Literal["good", "warning", "bad", "neutral"]

@@ -14,8 +14,8 @@ from textual.screen import Screen
 
 from ctxdu.inspection import Inspection, Source
 from ctxdu.inspection.places import Destination, destinations_from, has_nothing_to_show
-from ctxdu.model import Context
-from ctxdu_tui.session_query import SessionQuery
+from ctxdu.model.context import Context
+from ctxdu.sessions.rows import SessionQuery
 from ctxdu_tui.ui import look
 from ctxdu_tui.ui.keyboard import KeyedScreen, PacedApp, spelled
 from ctxdu_tui.ui.screens.inspector.screen import Inspector

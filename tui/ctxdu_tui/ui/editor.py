@@ -6,7 +6,7 @@ from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
-from ctxdu.inspection.disk import platforms
+from ctxdu.io import platforms
 from ctxdu.model.review import Location
 
 # These editors take PATH:LINE, after the flags given here. All others take +LINE PATH.

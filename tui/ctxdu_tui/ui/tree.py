@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
-from ctxdu.model import Context, Item
+from ctxdu.model.context import Context, Item
 from ctxdu.model.facts import Link
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Finding, Location

@@ -16,7 +16,7 @@ from ctxdu.clients.events import Entry, EntryKind, Record
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import spelled, table, tables, text, texts
 from ctxdu.model.text import one_line
-from ctxdu.tokens.images import pixel_size
+from ctxdu.tokens.media import pixel_size
 
 # Chosen, not fitted: first guesses at what is sent but not logged, and the most that each may
 # claim. The next call's usage corrects them.

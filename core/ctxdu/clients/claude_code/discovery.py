@@ -17,7 +17,7 @@ from ctxdu.clients.claude_code.settings import (
 )
 from ctxdu.clients.discovery import Found, found_file, head_of
 from ctxdu.io import files
-from ctxdu.io.limits import MEGABYTE
+from ctxdu.io.files import MEGABYTE
 from ctxdu.io.log_lines import lines_of, opened_log, record_in
 from ctxdu.io.values import text
 from ctxdu.model.errors import CtxduError, InputError

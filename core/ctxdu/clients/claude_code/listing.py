@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ctxdu.clients.claude_code.home import claude_home, managed_folder
+from ctxdu.clients.claude_code.settings import claude_home, managed_folder
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.clients.settings import Settings, is_on
 from ctxdu.clients.startup.listing import (

@@ -8,8 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ctxdu.clients.claude_code.home import claude_home
-from ctxdu.clients.claude_code.settings import settings_for
+from ctxdu.clients.claude_code.settings import claude_home, settings_for
 from ctxdu.clients.events import Record
 from ctxdu.clients.settings import Settings, is_on
 from ctxdu.clients.startup.rules import Startup

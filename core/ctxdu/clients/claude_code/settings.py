@@ -17,9 +17,8 @@ from ctxdu.clients.settings import (
     settings_in,
 )
 from ctxdu.io import files
-from ctxdu.io.folders import named_by
-from ctxdu.io.platforms import administrators_folder
-from ctxdu.io.reusing import reusable
+from ctxdu.io.cache import reusable
+from ctxdu.io.platforms import administrators_folder, named_by
 from ctxdu.io.values import number, table, text
 
 # Past this length a project's name ends in a hash that depends on the client's runtime.

@@ -8,21 +8,26 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxdu.clients.claude_code.home import claude_home, claude_projects, managed_folder
 from ctxdu.clients.claude_code.listing import PARSER, add_listing
 from ctxdu.clients.claude_code.servers import add_servers, tools_sent_for_server
-from ctxdu.clients.claude_code.settings import chosen_model, settings_for
+from ctxdu.clients.claude_code.settings import (
+    chosen_model,
+    claude_home,
+    claude_projects,
+    managed_folder,
+    settings_for,
+)
 from ctxdu.clients.models import LONG_WINDOW, STANDARD_WINDOW, window_for_model
 from ctxdu.clients.settings import Settings, is_on
 from ctxdu.clients.startup.instructions import AtSign, ImportRules, with_imports, without_comments
 from ctxdu.clients.startup.rules import Loaded, Startup, StartupRules, nested_instructions
 from ctxdu.clients.startup.site import Site
-from ctxdu.io import files
-from ctxdu.io.limits import MEGABYTE
+from ctxdu.io import files, globs
+from ctxdu.io.files import MEGABYTE
 from ctxdu.io.values import table, tables, text, texts
 from ctxdu.model.errors import InputError
 from ctxdu.model.review import AssumedModel
-from ctxdu.shorten.markdown import split_lines
+from ctxdu.text.markdown import split_lines
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -272,7 +277,7 @@ def _memory_folder(site: Site, settings: Settings) -> Path | None:
     if is_disabled or settings.get("autoMemoryEnabled") is False:
         return None
     if named := text(settings.get("autoMemoryDirectory")):
-        places = files.expand(named, site.folder)
+        places = globs.expand_for_agent(named, site.folder)
     else:
         # A worktree counts as part of the repository that it was made from.
         repository = _main_checkout(site.root) or site.root

@@ -13,10 +13,10 @@ from ctxdu.clients.content import (
 from ctxdu.clients.events import Entry, EntryKind, Record, Thread, image_entry
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import spelled, table, tables, text, texts
-from ctxdu.items.tool_labels import argument
 from ctxdu.model.text import one_line
-from ctxdu.shorten.data import json_in
-from ctxdu.tokens.images import pixel_size
+from ctxdu.pruning.data import json_in
+from ctxdu.text.tool_labels import argument
+from ctxdu.tokens.media import pixel_size
 
 _NOT_SENT = ("ghost_snapshot", "compaction_trigger")
 _SUMMARIES = ("compaction", "compaction_summary", "context_compaction")

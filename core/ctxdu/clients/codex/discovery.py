@@ -7,9 +7,8 @@ from pathlib import Path
 
 from ctxdu.clients.discovery import Found, found_file, head_of, working_folder_in
 from ctxdu.io import files
-from ctxdu.io.folders import named_by
 from ctxdu.io.log_lines import first_line
-from ctxdu.io.platforms import administrators_folder
+from ctxdu.io.platforms import administrators_folder, named_by
 
 # Chosen: the header's fields usually come first, but may follow a whole system prompt.
 _SHORT_HEAD_BYTES = 4096

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ctxdu.clients.events import Record, time_in
 from ctxdu.io import files
-from ctxdu.io.limits import MEGABYTE
+from ctxdu.io.files import MEGABYTE
 from ctxdu.io.log_lines import first_line, lines_of, opened_log, record_in
 from ctxdu.io.values import table, text
 from ctxdu.model.errors import InputError

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ctxdu.clients.codex.home import codex_home, config_files, managed_folder
+from ctxdu.clients.codex.discovery import codex_home, config_files, managed_folder
 from ctxdu.clients.models import window_for_model
 from ctxdu.clients.settings import Settings
 from ctxdu.clients.startup.listing import (
@@ -32,10 +32,10 @@ from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
 from ctxdu.io.values import number, table, tables, text, texts
 from ctxdu.io.yaml_data import parse_yaml
-from ctxdu.items.skill_files import is_skill_file
 from ctxdu.model.errors import InputError
 from ctxdu.model.review import AssumedModel
-from ctxdu.shorten.text import largest
+from ctxdu.pruning.prose import largest
+from ctxdu.pruning.skills import is_skill_file
 
 MOST_BYTES = 32 * 1024  # Codex's default for project_doc_max_bytes.
 _INSTRUCTION_NAMES = ("AGENTS.override.md", "AGENTS.md")  # In each folder, the first wins.

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from ctxdu.clients.discovery import Found, found_file
 from ctxdu.io import files
-from ctxdu.io.folders import named_by
 from ctxdu.io.parsing import parse_json
-from ctxdu.io.platforms import is_same_path
+from ctxdu.io.platforms import is_same_path, named_by
 from ctxdu.io.values import table, text
 from ctxdu.model.errors import CtxduError
 

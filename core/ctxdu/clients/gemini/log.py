@@ -19,7 +19,7 @@ from ctxdu.clients.events import (
 )
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, spelled, table, tables, text
-from ctxdu.shorten.data import json_in
+from ctxdu.pruning.data import json_in
 
 _SHOWN_ONLY = ("info", "error", "warning")
 

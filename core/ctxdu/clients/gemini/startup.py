@@ -22,7 +22,7 @@ from ctxdu.clients.startup.servers import Server, is_filtered_out, launch_of, na
 from ctxdu.clients.startup.site import Site
 from ctxdu.io.platforms import administrators_folder
 from ctxdu.io.values import table, text, texts
-from ctxdu.shorten.markdown import lines_outside_fences
+from ctxdu.text.markdown import lines_outside_fences
 
 _USUAL_NAME = "GEMINI.md"
 MANIFEST = "gemini-extension.json"

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.io.folders import named_by
+from ctxdu.io.platforms import named_by
 
 CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
 

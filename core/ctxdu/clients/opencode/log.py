@@ -24,7 +24,7 @@ from ctxdu.clients.events import (
 )
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, table, tables, text
-from ctxdu.tokens.images import pixel_size
+from ctxdu.tokens.media import pixel_size
 
 _NOT_SENT = (
     "step-start",

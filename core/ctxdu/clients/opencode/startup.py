@@ -8,15 +8,15 @@ from os import environ
 from pathlib import Path
 from typing import Any
 
-from ctxdu.clients.opencode.home import CONFIG_NAMES, opencode_config
+from ctxdu.clients.opencode.discovery import CONFIG_NAMES, opencode_config
 from ctxdu.clients.startup.listing import Parser, has_fields, read_all, without_shadowed
 from ctxdu.clients.startup.rules import Loaded, Startup, StartupRules, nested_instructions
 from ctxdu.clients.startup.servers import Server, launch_of, merged_servers, name_for_model
 from ctxdu.clients.startup.site import Site
-from ctxdu.io import files
+from ctxdu.io import globs
 from ctxdu.io.values import table, text, texts
-from ctxdu.items.skill_files import is_skill_file
 from ctxdu.model.errors import CtxduError
+from ctxdu.pruning.skills import is_skill_file
 
 _INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 # A bare value with a colon is taken as text, along with the indented lines below it.
@@ -76,7 +76,7 @@ def _files_matching(site: Site, pattern: str, config_file: Path) -> list[Path]:
             remedy="Keep a copy in the repository.",
         )
         return []
-    matches = [match for folder in site.chain for match in files.expand(pattern, folder)]
+    matches = [match for folder in site.chain for match in globs.expand_for_agent(pattern, folder)]
     if any(map(site.counts, matches)) and not any(map(site.has, matches)):
         site.lose(
             "broken-import",
@@ -96,7 +96,7 @@ def _skill_files(site: Site, homes: list[Path], configs: ConfigFiles) -> list[Pa
         places += [home / "skill", home / "skills"]
     for _, config in configs:
         for name in texts(table(config.get("skills")).get("paths")):
-            places += files.expand(name, site.folder)
+            places += globs.expand_for_agent(name, site.folder)
     return [path for place in reversed(places) for path in site.walk(place) if is_skill_file(path)]
 
 

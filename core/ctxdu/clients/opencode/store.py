@@ -12,7 +12,7 @@ from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Record, Thread
 from ctxdu.clients.opencode.log import OpenCodeReader
 from ctxdu.io import files
-from ctxdu.io.folders import working_folder
+from ctxdu.io.files import working_folder
 from ctxdu.io.platforms import is_same_path
 from ctxdu.io.values import table, text
 from ctxdu.model.errors import InputError, suggestion

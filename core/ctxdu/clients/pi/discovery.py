@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ctxdu.clients.discovery import Found, found_file, head_of, working_folder_in
 from ctxdu.io import files
-from ctxdu.io.folders import named_by
+from ctxdu.io.platforms import named_by
 
 _HEAD_BYTES = 8192  # Chosen: room for a header with the longest of paths.
 

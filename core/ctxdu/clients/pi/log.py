@@ -19,7 +19,7 @@ from ctxdu.clients.events import (
 )
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, table, tables, text
-from ctxdu.tokens.images import pixel_size
+from ctxdu.tokens.media import pixel_size
 
 _SUMMARIES = ("compaction", "branch_summary")
 _BOOKKEEPING = ("usage", "thinking_level_change", "custom", "label", "session_info")

@@ -10,7 +10,7 @@ from pathlib import Path
 from ctxdu.clients.startup.rules import Loaded
 from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
-from ctxdu.shorten.markdown import blocks, split_lines
+from ctxdu.text.markdown import blocks, split_lines
 
 # Anything else that names no file is taken for a mention or a package, such as @aws/nx-plugin.
 _MEANT_AS_A_FILE = re.compile(r"(?:\.{1,2}|~)?/.+|.+\.(?:mdx?|txt|json|ya?ml|toml|rst)", re.I)

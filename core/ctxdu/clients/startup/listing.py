@@ -10,7 +10,7 @@ from typing import Any
 from ctxdu.clients.startup.rules import Listed, ListedKind, Startup
 from ctxdu.clients.startup.site import Site
 from ctxdu.io.yaml_data import FrontMatter, split_front_matter
-from ctxdu.items.skill_files import skill_description, skill_name
+from ctxdu.pruning.skills import skill_description, skill_name
 
 # How a skill's own files can keep it out of a listing. Each client honours some of these.
 FRONT_MATTER_LINE = "disable-model-invocation: true"  # Claude Code.

@@ -8,7 +8,7 @@ from typing import Any
 
 from ctxdu.io import files, git
 from ctxdu.io.gitignore import ignored_below
-from ctxdu.io.settings_files import parse_settings
+from ctxdu.io.parsing import parse_settings
 from ctxdu.model.errors import InputError
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from ctxdu.inspection.probe.echoes import echoed_secrets, own_secrets, without_secrets
 from ctxdu.inspection.probe.target import ProbeTarget
-from ctxdu.inspection.probe.target import find_target as find_target  # MOVED
 from ctxdu.io import files
 from ctxdu.model.errors import CtxduError
 from ctxdu.sources.project.saved_tools import FINGERPRINT_KEY

@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io.parsing import LocatedMap, parse_json
-from ctxdu.model import FULL, VERBOSITY_NAMES, Context, SummaryVerbosity, Tokenizer, level_named
+from ctxdu.model.context import (
+    FULL,
+    VERBOSITY_NAMES,
+    Context,
+    SummaryVerbosity,
+    Tokenizer,
+    level_named,
+)
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts
 from ctxdu.model.options import Options

@@ -3,15 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from ctxdu.items.document import document_items
-from ctxdu.items.ids import Ids
-from ctxdu.items.layout import Part, assemble_parts
-from ctxdu.items.memory import earlier_results, result_items
-from ctxdu.items.plan import Plan
-from ctxdu.items.plan_steps import PlanEntry
-from ctxdu.items.results import Result, evenly
-from ctxdu.items.skills import Skill, and_more, skill_items
-from ctxdu.model import (
+from ctxdu.model.amounts import counted
+from ctxdu.model.context import (
     Component,
     Context,
     Count,
@@ -23,9 +16,15 @@ from ctxdu.model import (
     Step,
     Tokenizer,
 )
-from ctxdu.model.amounts import counted
 from ctxdu.model.facts import Facts
 from ctxdu.model.work import Work
+from ctxdu.pruning.ids import Ids
+from ctxdu.pruning.layout import Part, assemble_parts
+from ctxdu.pruning.memory import earlier_results, result_items
+from ctxdu.pruning.plans import Plan, PlanEntry
+from ctxdu.pruning.results import Result, evenly
+from ctxdu.pruning.sections import document_items
+from ctxdu.pruning.skills import Skill, and_more, skill_items
 
 # The documented defaults, in tokens. Other budgets are divided in the same proportions.
 ORCHESTRATOR_BUDGET = 2000

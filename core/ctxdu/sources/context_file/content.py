@@ -9,15 +9,14 @@ from typing import Any
 from ctxdu.io import files, globs
 from ctxdu.io.parsing import kind_of, parse_json, parse_json_lines
 from ctxdu.io.yaml_data import parse_yaml, split_front_matter
-from ctxdu.items.document import LABEL_WIDTH, section_label
-from ctxdu.items.plan_steps import PlanEntry, plan_from_data, plan_from_markdown, step_from_data
-from ctxdu.items.results import Result, headed, is_step_result, named_value, step_result
-from ctxdu.items.skill_files import is_skill_file, read_skills
-from ctxdu.items.skills import Skill, skill_from_data
 from ctxdu.model.text import normal_key, one_line
-from ctxdu.shorten.data import as_text
-from ctxdu.shorten.markdown import sections
+from ctxdu.pruning.data import as_text
+from ctxdu.pruning.plans import PlanEntry, plan_from_data, plan_from_markdown, step_from_data
+from ctxdu.pruning.results import Result, headed, is_step_result, named_value, step_result
+from ctxdu.pruning.sections import LABEL_WIDTH, section_label
+from ctxdu.pruning.skills import Skill, is_skill_file, read_skills, skill_from_data
 from ctxdu.sources.settings import Fields
+from ctxdu.text.markdown import sections
 
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
 _LOG_ENTRY = re.compile(r"\n(?=\S)")

@@ -6,7 +6,7 @@ from typing import Any
 
 from ctxdu.io import values
 from ctxdu.io.parsing import parse_json
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.model.errors import InputError
 from ctxdu.model.options import Options
 from ctxdu.sources.messages import spans

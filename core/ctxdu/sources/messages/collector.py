@@ -6,9 +6,9 @@ from typing import Any
 
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.parsing import kind_of
-from ctxdu.items.ids import Ids, slug
-from ctxdu.model import Tokenizer
+from ctxdu.model.context import Tokenizer
 from ctxdu.model.errors import InputError
+from ctxdu.pruning.ids import Ids, slug
 from ctxdu.sources.messages.piece import Piece, PieceKind, Place, Speaker, compact, plain, spell
 
 COMPONENTS = ("system", "tools", "messages")

@@ -6,7 +6,7 @@ from typing import Any
 
 from ctxdu.io import values
 from ctxdu.io.parsing import parse_json
-from ctxdu.model import Context, Renditions
+from ctxdu.model.context import Context, Renditions
 from ctxdu.sources.messages.forms import model_of
 from ctxdu.sources.messages.forms.parts import SIGNATURE_KEYS
 from ctxdu.sources.messages.piece import REMOVED, Piece, Place, changed

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.spelling import holds_a_spelled_number, laid_out_json
-from ctxdu.model import Basis
+from ctxdu.model.context import Basis
 from ctxdu.model.text import one_line
 
 Place = tuple[str | int, ...]

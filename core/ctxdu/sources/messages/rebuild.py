@@ -6,7 +6,7 @@ from typing import Any
 
 from ctxdu.io import values
 from ctxdu.io.spelling import spelled_float
-from ctxdu.model import Renditions
+from ctxdu.model.context import Renditions
 from ctxdu.sources.messages.piece import REMOVED, Piece, Place, changed, value_at
 
 # Lists that providers reject when they are empty.

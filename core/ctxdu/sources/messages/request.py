@@ -6,7 +6,7 @@ from typing import Any
 
 from ctxdu.clients.models import is_known_model, tokenizer_for_model
 from ctxdu.io import values
-from ctxdu.model import Renditions, Tokenizer
+from ctxdu.model.context import Renditions, Tokenizer
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import list_key, model_of, read_body
 from ctxdu.sources.messages.piece import Piece, compact, plain

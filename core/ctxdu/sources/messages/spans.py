@@ -1,13 +1,12 @@
 """Finds the latest model call among OpenTelemetry GenAI spans, and gives it as a request."""
 
 import contextlib
-import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from ctxdu.io import values
-from ctxdu.io.parsing import parse_json
+from ctxdu.io.parsing import json_documents, parse_json
+from ctxdu.model.errors import InputError
 
 MESSAGES = "gen_ai.input.messages"
 _BODY_KEYS = {
@@ -16,17 +15,13 @@ _BODY_KEYS = {
     MESSAGES: "messages",
 }
 _TIME_KEYS = ("startTimeUnixNano", "start_time", "startTime", "timeUnixNano", "timestamp")
-_SPACE = re.compile(r"\s*")
 
 
 def documents_in(text: str) -> list[Any]:
     """Exporters write one JSON document after another. The last may be half written."""
     documents = []
-    decoder = json.JSONDecoder()
-    end = 0
-    with contextlib.suppress(ValueError, RecursionError):
-        while space := _SPACE.match(text, end):
-            document, end = decoder.raw_decode(text, space.end())
+    with contextlib.suppress(InputError):
+        for document in json_documents(text, ""):
             documents.append(document)
     return documents
 

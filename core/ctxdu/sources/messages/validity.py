@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ctxdu.io import values
-from ctxdu.model import Renditions
+from ctxdu.model.context import Renditions
 from ctxdu.sources.messages.piece import Piece, compact
 
 _CHOICE_KEYS = ("tool_choice", "function_call", "toolConfig", "tool_config")

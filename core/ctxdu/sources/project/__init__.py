@@ -1,6 +1,6 @@
 """Recognises a project: any folder that is nothing else, or its settings file."""
 
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.sources.offer import Offer
 from ctxdu.sources.settings import FILE_NAMES
 

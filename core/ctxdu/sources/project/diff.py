@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ctxdu.io.secrets import MASK, masked
-from ctxdu.shorten.markdown import split_lines
+from ctxdu.text.markdown import split_lines
 
 _CONTEXT = 3  # Lines, as git has by default.
 # A value of no known shape, which only its name gives away.

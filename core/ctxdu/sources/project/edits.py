@@ -13,9 +13,9 @@ from ctxdu.clients.startup.listing import FRONT_MATTER_LINE, POLICY_FILE, POLICY
 from ctxdu.io import files
 from ctxdu.model.errors import InputError
 from ctxdu.model.review import FilePassage
-from ctxdu.shorten.markdown import blocks, split_lines
 from ctxdu.sources.project.diff import FileDiff, RefusedError, file_diff
 from ctxdu.sources.project.settings_edits import with_settings
+from ctxdu.text.markdown import blocks, split_lines
 
 _BOM = "\ufeff"
 # No client loads this folder by itself, and every client can read a file in it.

@@ -13,14 +13,13 @@ from typing import Any
 
 from ctxdu.clients.startup.rules import Listed, StartupRules
 from ctxdu.clients.startup.site import Site
-from ctxdu.items.ids import Ids
-from ctxdu.model import Item, Tokenizer
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Item, Tokenizer
 from ctxdu.model.review import FilePassage, Finding, Location
-from ctxdu.shorten.markdown import split_lines
-from ctxdu.shorten.text import fence_after
+from ctxdu.pruning.ids import Ids
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import quick_count
+from ctxdu.text.markdown import fence_after, split_lines
 
 OVERSIZED_SECTION = 1000  # Tokens. Chosen: a section this long is worth a file of its own.
 _SHORTEST_REPEAT = 60  # Characters. Chosen: shorter paragraphs, such as labels, repeat by chance.

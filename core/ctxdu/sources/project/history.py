@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Record, entries_in
-from ctxdu.clients.found import Found
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.servers import ToolList
 from ctxdu.io import files
-from ctxdu.io.limits import MEGABYTE
+from ctxdu.io.files import MEGABYTE
 from ctxdu.model.errors import CtxduError
-from ctxdu.sources.transcript.discovery import follower_of, transcripts_of
+from ctxdu.sources.transcript.follower import follower_of, transcripts_of
 
 # Both are chosen to keep a review within a few seconds.
 _MOST_TRANSCRIPTS = 20

@@ -7,12 +7,12 @@ from pathlib import Path
 from ctxdu.clients.startup.instructions import without_comments
 from ctxdu.clients.startup.rules import Listed, Loaded, Startup
 from ctxdu.clients.startup.site import Site
-from ctxdu.items.document import section_item
-from ctxdu.items.ids import Ids
-from ctxdu.items.skills import Skill, skill_items
-from ctxdu.model import Item, Tokenizer
+from ctxdu.model.context import Item, Tokenizer
 from ctxdu.model.review import Location
-from ctxdu.shorten.markdown import Section, sections, split_lines
+from ctxdu.pruning.ids import Ids
+from ctxdu.pruning.sections import section_item
+from ctxdu.pruning.skills import Skill, skill_items
+from ctxdu.text.markdown import Section, sections, split_lines
 from ctxdu.tokens import claude
 
 

@@ -9,10 +9,7 @@ from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.clients.startup.rules import Listed, StartupRules
 from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
-from ctxdu.items.layout import Part, assemble_parts, no_marker
-from ctxdu.items.plan import Plan
-from ctxdu.items.plan_steps import plan_from_markdown
-from ctxdu.model import (
+from ctxdu.model.context import (
     VERBOSITY_NAMES,
     Component,
     Context,
@@ -26,13 +23,14 @@ from ctxdu.model.facts import Facts
 from ctxdu.model.options import Options
 from ctxdu.model.review import ListedSkill, Review
 from ctxdu.model.work import Work
-from ctxdu.sources.fields import Fields
+from ctxdu.pruning.layout import Part, assemble_parts, no_marker
+from ctxdu.pruning.plans import Plan, plan_from_markdown
 from ctxdu.sources.project import items
 from ctxdu.sources.project.findings import Evidence, findings_of
 from ctxdu.sources.project.history import History, history_of
 from ctxdu.sources.project.remedies import Project, patch_for, ranked, revision_for
 from ctxdu.sources.project.servers import size_servers
-from ctxdu.sources.settings import read_settings
+from ctxdu.sources.settings import Fields, read_settings
 from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
 
 _REVISIONS_REMEMBERED = 8  # Chosen: enough for undo, and for a change of budget or pin.

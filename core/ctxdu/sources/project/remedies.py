@@ -14,7 +14,7 @@ from ctxdu.clients.startup.rules import Startup, StartupRules
 from ctxdu.clients.startup.site import Site
 from ctxdu.io import files
 from ctxdu.io.encoding import plain_newlines
-from ctxdu.model import Count, Item
+from ctxdu.model.context import Count, Item
 from ctxdu.model.review import Finding, Patch, Revision
 from ctxdu.sources.project import edits, items
 from ctxdu.sources.project.diff import RefusedError

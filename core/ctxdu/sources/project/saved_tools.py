@@ -1,21 +1,18 @@
 """A server's saved `tools/list` reply: where it is kept, and the forms that it may have."""
 
-import json
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from ctxdu.clients.startup.servers import ServerTool, ToolList
-from ctxdu.io.parsing import parse_json, unfenced
+from ctxdu.io.parsing import json_documents, unfenced
 from ctxdu.io.values import table, tables, text
 from ctxdu.model.errors import InputError
 
 FINGERPRINT_KEY = "commandFingerprint"
 # What an HTTP server puts around its replies.
 _EVENT_FRAMING = re.compile(r"^(?:data:|(?:event|id|retry|):.*)", re.M)
-_NOT_SPACE = re.compile(r"\S")
 
 
 def saved_path(folder: Path, server: str) -> Path:
@@ -25,7 +22,8 @@ def saved_path(folder: Path, server: str) -> Path:
 
 def parse_tool_list(content: str, path: Path) -> ToolList:
     """Takes replies or their results, one or several, in an array or one after another."""
-    results = [result for value in _values(content, path) for result in _results(value)]
+    replies = json_documents(_EVENT_FRAMING.sub("", unfenced(content)), path)
+    results = [result for value in replies for result in _results(value)]
     pages = [result for result in results if isinstance(result.get("tools"), list)]
     if not pages:
         raise InputError(path, 'expected a tools/list reply, such as {"tools": [...]}')
@@ -41,19 +39,6 @@ def parse_tool_list(content: str, path: Path) -> ToolList:
         fingerprint=_first_text(results, FINGERPRINT_KEY),
         is_whole=not all(page.get("nextCursor") or page.get("next_cursor") for page in pages),
     )
-
-
-def _values(content: str, path: Path) -> Iterator[Any]:
-    content = _EVENT_FRAMING.sub("", unfenced(content))
-    decoder = json.JSONDecoder(strict=False)
-    end = 0
-    while following := _NOT_SPACE.search(content, end):
-        start = following.start()
-        try:
-            _, end = decoder.raw_decode(content, start)
-        except (ValueError, RecursionError):
-            end = len(content)  # parse_json says what is wrong with it.
-        yield parse_json(content[start:end], path, content.count("\n", 0, start) + 1)
 
 
 def _results(value: Any) -> list[dict[str, Any]]:

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field, replace
 
 from ctxdu.clients.startup.servers import Server, ServerTool, ToolList, name_for_model
 from ctxdu.clients.startup.site import Site
-from ctxdu.items.ids import Ids
-from ctxdu.model import Item, Renditions, Tokenizer
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Item, Renditions, Tokenizer
 from ctxdu.model.errors import InputError
+from ctxdu.pruning.ids import Ids
 from ctxdu.sources.project.history import History
 from ctxdu.sources.project.items import placed, quick_count
 from ctxdu.sources.project.saved_tools import parse_tool_list, saved_path

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ctxdu.io.settings_files import parse_settings
+from ctxdu.io.parsing import parse_settings
 from ctxdu.model.errors import InputError
 from ctxdu.sources.project.diff import RefusedError
 

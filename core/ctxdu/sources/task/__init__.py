@@ -1,6 +1,6 @@
 """Recognises a request for a task's bundle: flags with a folder, or a file that names one."""
 
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import normal_key
 from ctxdu.sources.offer import Offer

@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ctxdu.shorten.markdown import lines_outside_fences
 from ctxdu.sources.task.documents import CRITERION_ID, Criterion
 from ctxdu.sources.task.model import Task
 from ctxdu.sources.task.passages import Passage, Shelf
 from ctxdu.text import words
+from ctxdu.text.markdown import lines_outside_fences
 
 # What a term weighs, beside a word of the task's own text.
 _NAME_WEIGHT = 2.0

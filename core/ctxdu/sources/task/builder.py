@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
 
-from ctxdu.items.document import LABEL_WIDTH, document_ladder
-from ctxdu.items.ids import Ids
-from ctxdu.model import Component, Count, Item, Ladder, LadderMaker, Level, Rank, Step
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Component, Count, Item, Ladder, LadderMaker, Level, Rank, Step
 from ctxdu.model.text import one_line
-from ctxdu.shorten.document import Document
-from ctxdu.shorten.markdown import lines_outside_fences
+from ctxdu.pruning.documents import Document
+from ctxdu.pruning.ids import Ids
+from ctxdu.pruning.sections import LABEL_WIDTH, document_ladder
+from ctxdu.text.markdown import lines_outside_fences
 
 # Chosen so that a list never takes much of a small budget.
 _MOST_PATHS = 8

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files
-from ctxdu.io.folders import working_folder
-from ctxdu.items.ids import slug
-from ctxdu.items.layout import Part, assemble_parts
-from ctxdu.model import Component, Context, Count, Renditions
+from ctxdu.io.files import working_folder
+from ctxdu.model.context import Component, Context, Count, Renditions
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.facts import Assignment, Facts
 from ctxdu.model.options import Options
 from ctxdu.model.work import Todo, Work
+from ctxdu.pruning.ids import slug
+from ctxdu.pruning.layout import Part, assemble_parts
 from ctxdu.sources.settings import Fields
 from ctxdu.sources.task.builder import ComponentBuilder, left_out_for_budget
 from ctxdu.sources.task.code import code_of

@@ -9,16 +9,16 @@ from pathlib import Path
 
 from ctxdu.io import files, globs
 from ctxdu.io.gitignore import IsIgnored, ignored_below
-from ctxdu.items.code import file_ladder, named_steps, parsed_code
-from ctxdu.model import Component, Count, Ladder, Level, Rank, Step
+from ctxdu.model.context import Component, Count, Ladder, Level, Rank, Step
 from ctxdu.model.errors import InputError
-from ctxdu.shorten.code import Code
-from ctxdu.shorten.mentions import Mention, Mentions, mentions_in
-from ctxdu.shorten.text import fenced
+from ctxdu.pruning.code import Code
+from ctxdu.pruning.files import file_ladder, named_steps, parsed_code
 from ctxdu.sources.task.builder import ComponentBuilder, CutOrder
 from ctxdu.sources.task.imports import Import, imports_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import FileRole, role_of
+from ctxdu.text.markdown import fenced
+from ctxdu.text.names import NamedCode, Naming, code_named_in
 
 ABSENT = "does not exist yet"
 _ENVIRONMENT_FILE = re.compile(r"\.env(?:\..*|rc)?|.*\.env", re.I)
@@ -33,10 +33,10 @@ _IF_ABSENT = {
     FileRole.REMOVED: "to be removed; not found in the project",
     FileRole.EXAMPLE: "named for reference; not found in the project",
 }
-_NAMED_BODIES: dict[Mention, Rank] = {
-    Mention.WORD: (CutOrder.IMPORTS, 1),
-    Mention.CLASS: (CutOrder.PROGRESS, 2),
-    Mention.FUNCTION: (CutOrder.PROGRESS, 3),
+_NAMED_BODIES: dict[Naming, Rank] = {
+    Naming.WORD: (CutOrder.IMPORTS, 1),
+    Naming.CLASS: (CutOrder.PROGRESS, 2),
+    Naming.FUNCTION: (CutOrder.PROGRESS, 3),
 }
 
 
@@ -115,7 +115,7 @@ def code_of(
     project = Codebase(folder.root)
     built = ComponentBuilder("code")
     texts = [task.title, task.description, *(item.text for item in criteria.items)]
-    mentions = mentions_in("\n".join(texts))
+    mentions = code_named_in("\n".join(texts))
     notes: list[str] = []
     own = dict(_paths(folder, task, notes))
     with_named_code = {path for path in own if _has_named_code(project, path, mentions)}
@@ -135,9 +135,9 @@ def code_of(
     return built.component()
 
 
-def _has_named_code(project: Codebase, path: Path, mentions: Mentions) -> bool:
+def _has_named_code(project: Codebase, path: Path, mentions: NamedCode) -> bool:
     code = project.code(path)
-    return code is not None and any(one >= Mention.CLASS for one in code.mentioned(mentions))
+    return code is not None and any(one >= Naming.CLASS for one in code.mentioned(mentions))
 
 
 def _add_own_file(
@@ -145,7 +145,7 @@ def _add_own_file(
     project: Codebase,
     path: Path,
     name: str,
-    mentions: Mentions,
+    mentions: NamedCode,
     *,
     gives_way: bool,
 ) -> None:

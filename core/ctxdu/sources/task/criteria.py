@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 
 from ctxdu.io import files
-from ctxdu.items.checkboxes import SIGN_BOX
-from ctxdu.model import Component
 from ctxdu.model.amounts import counted
-from ctxdu.shorten.markdown import lines_outside_fences
+from ctxdu.model.context import Component
+from ctxdu.pruning.plans import SIGN_BOX
 from ctxdu.sources.task.builder import ComponentBuilder, nested
 from ctxdu.sources.task.documents import CRITERION_ID, Criterion, SpecPart, parts_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.references import cited_criteria
 from ctxdu.sources.task.spec import spec_of
+from ctxdu.text.markdown import lines_outside_fences
 
 
 def criteria_and_spec(

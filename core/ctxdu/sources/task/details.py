@@ -1,6 +1,6 @@
 """What a bundle says of the task itself, and of its parent, dependencies and siblings."""
 
-from ctxdu.model import Component
+from ctxdu.model.context import Component
 from ctxdu.model.text import one_line
 from ctxdu.sources.task.builder import ComponentBuilder, CutOrder, nested
 from ctxdu.sources.task.model import Task, TaskFolder

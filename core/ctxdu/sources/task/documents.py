@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.items.checkboxes import SIGN_BOX, status_of_box
 from ctxdu.model.amounts import counted
-from ctxdu.shorten.markdown import Section, lines_outside_fences, sections
+from ctxdu.pruning.plans import SIGN_BOX, status_of_box
+from ctxdu.text.markdown import Section, lines_outside_fences, sections
 
 CRITERION_ID = re.compile(r"\b(?:AC|FR|NFR|SC|REQ)(?:-[A-Z]{1,4})?-?[A-Z]?\d+(?:\.\d+)*[a-z]?\b")
 NAMED_ID = re.compile(

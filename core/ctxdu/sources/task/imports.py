@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxdu.io import files
-from ctxdu.io.settings_files import parse_settings
+from ctxdu.io.parsing import parse_settings
 from ctxdu.io.values import table, tables, text, texts
 from ctxdu.model.errors import CtxduError, InputError
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.io.folders import require_reachable, working_folder
+from ctxdu.io.files import require_reachable, working_folder
 from ctxdu.io.parsing import parse_json
 from ctxdu.model.errors import CtxduError, InputError, suggestion
 from ctxdu.sources.task.documents import document_in

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 
 from ctxdu.io import files
-from ctxdu.model import Component, Step
-from ctxdu.shorten.markdown import sections
+from ctxdu.model.context import Component, Step
 from ctxdu.sources.task.builder import ComponentBuilder, CutOrder, nested
 from ctxdu.sources.task.documents import document_in
 from ctxdu.sources.task.model import TaskFolder
+from ctxdu.text.markdown import sections
 
 _PAST = re.compile(
     r"\b(?:history|historical|resolved|completed?|previous|past|archived?|changelog|log|done|legend)\b",

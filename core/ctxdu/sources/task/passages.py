@@ -10,11 +10,10 @@ from urllib.parse import unquote
 from ctxdu.io import files, globs
 from ctxdu.io.gitignore import ignored_below
 from ctxdu.model.errors import InputError
-from ctxdu.shorten.markdown import lines_outside_fences
-from ctxdu.shorten.text import fenced
 from ctxdu.sources.task.code import is_environment_file
 from ctxdu.sources.task.documents import SpecPart, has_substance, parts_of
 from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.text.markdown import fenced, lines_outside_fences
 
 # In characters. Chosen so that most schemas stay whole, and none takes a fifth of a bundle.
 _LONGEST_PROSE = 2400

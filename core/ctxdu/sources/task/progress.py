@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.model import Component, Step
+from ctxdu.model.context import Component, Step
 from ctxdu.model.text import one_line
-from ctxdu.shorten.markdown import Section, sections
 from ctxdu.sources.task.builder import ComponentBuilder, CutOrder, nested
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.settings import BundleConfig
+from ctxdu.text.markdown import Section, sections
 
 # The heading of an entry holds a date or an iteration, or starts with a task's id.
 _ENTRY = re.compile(r"\d{4}-\d\d-\d\d|\bIteration \d|^\W*(?:[A-Z]+-\d|T\d{3})")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.model import Component, Rank, Step
+from ctxdu.model.context import Component, Rank, Step
 from ctxdu.sources.task.background import Choice, background_of
 from ctxdu.sources.task.builder import ComponentBuilder, CutOrder, listed, nested
 from ctxdu.sources.task.documents import Criterion, SpecPart, has_substance

@@ -5,9 +5,9 @@ import re
 from contextlib import AbstractContextManager
 from typing import BinaryIO
 
-from ctxdu.io.limits import MAX_FILE_BYTES
+from ctxdu.io.files import MAX_FILE_BYTES
 from ctxdu.io.log_lines import opened_log
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.model.text import well_formed
 from ctxdu.sources.offer import Offer
 from ctxdu.sources.trace.lines import VERSION_KEY

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ctxdu.fit import fit
-from ctxdu.model import Context, Item
+from ctxdu.model.context import Context, Item
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import CacheBreak, RecordedCut
 from ctxdu.model.fitted import FittedItem

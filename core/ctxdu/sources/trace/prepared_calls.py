@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ctxdu.fit import fit
-from ctxdu.model import Choices, Context
+from ctxdu.model.context import Choices, Context
 from ctxdu.model.facts import CacheBreak, RecordedCut
 from ctxdu.model.options import Options
 from ctxdu.sources import context_file

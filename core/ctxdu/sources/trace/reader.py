@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any, BinaryIO, Protocol
 
-from ctxdu.io import known_secrets
 from ctxdu.io.encoding import decode_narrow
 from ctxdu.io.log_lines import record_in
-from ctxdu.model import Context
+from ctxdu.io.secrets import known_secrets
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Context
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import CacheBreak, Moment, Timeline, TracedCall
 from ctxdu.model.options import Options

@@ -1,7 +1,7 @@
 """A ledger's lines as named items in components."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,12 +9,12 @@ from ctxdu.clients import client_named
 from ctxdu.clients.content import without_markup
 from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
 from ctxdu.clients.protocol import FixedPartEvidence
-from ctxdu.items.ids import slug
-from ctxdu.model import Component, Item, Waste
+from ctxdu.model.context import Component, Count, Item, Ladder, Level, Waste
 from ctxdu.model.text import one_line
+from ctxdu.pruning.ids import slug
 from ctxdu.sources.transcript.dead_weight import dead_weight, remedy
 from ctxdu.sources.transcript.fixed_part import fixed_items
-from ctxdu.sources.transcript.ladders import entry_ladder, used_again
+from ctxdu.sources.transcript.ladders import WindowLadders
 from ctxdu.sources.transcript.ledger import Ledger, LedgerLine
 
 _COMPONENTS = {
@@ -59,7 +59,7 @@ def components_of(
     ]
     for name, item in _unlogged_items(ledger):
         items[name].append(item)
-    referred_to = used_again([line.entry for line in ledger.lines])
+    ladders = WindowLadders(ledger.lines)
     wastes = dead_weight(ledger.lines, ledger.calls)
     ids = _ids([line.entry for line in ledger.lines])
     for index, (line, id) in enumerate(zip(ledger.lines, ids, strict=True)):
@@ -70,7 +70,7 @@ def components_of(
                 _label_in(ledger, index),
                 wastes.get(index),
                 thread,
-                is_referred_to=index in referred_to,
+                partial(ladders.at, index),
                 carried=_carried(line, ledger),
             )
             items[component_of(line.entry)].append(item)
@@ -84,10 +84,11 @@ def earlier_items(events: Sequence[Event], thread: Thread) -> Iterator[Item]:
         window.append(event)
         if isinstance(event, Compaction):
             entries, window = entries_in(window), []
-            for entry, id in zip(entries, _ids(entries), strict=True):
-                yield _item(
-                    id, LedgerLine(entry=entry, tokens=0, call=0), label_of(entry), None, thread
-                )
+            lines = [LedgerLine(entry=entry, tokens=0, call=0) for entry in entries]
+            ladders = WindowLadders(lines)
+            for index, (line, id) in enumerate(zip(lines, _ids(entries), strict=True)):
+                ladder = partial(ladders.at, index)
+                yield _item(id, line, label_of(line.entry), None, thread, ladder)
 
 
 def base_id(entry: Entry) -> str:
@@ -157,8 +158,8 @@ def _item(
     label: str,
     waste: Waste | None,
     thread: Thread,
+    ladder: Callable[[str, Level, Count], Ladder],
     *,
-    is_referred_to: bool = False,
     carried: int | None = None,
 ) -> Item:
     entry, tool = line.entry, line.entry.tool
@@ -176,7 +177,7 @@ def _item(
         id=id,
         label=label,
         text=text,
-        ladder=partial(entry_ladder, entry, text, line.call, is_referred_to),
+        ladder=partial(ladder, text),
         protected=entry.kind == "system",
         size=line.tokens,
         carried=carried,

@@ -5,9 +5,9 @@ from typing import get_args
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Entry
-from ctxdu.model import Waste
+from ctxdu.model.context import Waste
 from ctxdu.pruning.superseded import Record, RecordKind, superseded
-from ctxdu.sources.transcript.ledger_lines import LedgerLine
+from ctxdu.sources.transcript.ledger import LedgerLine
 
 # Chosen, not fitted. Naming a smaller item would cost about as much as dropping it saves.
 _WORTH_NAMING = 40

@@ -2,9 +2,9 @@
 
 from ctxdu.clients.events import Entry
 from ctxdu.clients.protocol import FixedPartEvidence, FixedPiece
-from ctxdu.items.ids import Ids
-from ctxdu.model import Item
 from ctxdu.model.amounts import within
+from ctxdu.model.context import Item
+from ctxdu.pruning.ids import Ids
 from ctxdu.sources.transcript.gauge import Gauge
 from ctxdu.sources.transcript.ledger import Ledger
 

@@ -13,7 +13,7 @@ from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, Thread, UnsupportedError
 from ctxdu.io import files
 from ctxdu.io.encoding import decode
-from ctxdu.io.limits import MEGABYTE
+from ctxdu.io.files import MEGABYTE
 from ctxdu.io.log_lines import lines_of, opened_log, record_in
 from ctxdu.io.parsing import parse_json
 from ctxdu.model.errors import CtxduError, InputError

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ctxdu.clients.events import Call, Entry, Event
 from ctxdu.clients.models import tokenizer_for_model
-from ctxdu.model import Tokenizer
+from ctxdu.model.context import Tokenizer
 from ctxdu.tokens import claude, tokenizer_named
-from ctxdu.tokens.images import image_tokens
+from ctxdu.tokens.media import image_tokens
 
 CountWith = Callable[[Tokenizer, str], int]
 

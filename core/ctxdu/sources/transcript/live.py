@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Event, Thread, entries_in
 from ctxdu.clients.protocol import FixedPartEvidence, FixedPiece
-from ctxdu.model import Context, Renditions, Tokenizer
 from ctxdu.model.amounts import counted
+from ctxdu.model.context import Context, Renditions, Tokenizer
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Link, Timeline, Transcript, Usage
 from ctxdu.model.options import Options

@@ -7,9 +7,9 @@ import re
 from dataclasses import replace
 
 from ctxdu.io import files
-from ctxdu.io.limits import MEGABYTE
+from ctxdu.io.files import MEGABYTE
 from ctxdu.io.log_lines import opened_log
-from ctxdu.model import Context
+from ctxdu.model.context import Context
 from ctxdu.model.errors import InputError
 from ctxdu.model.text import well_formed
 from ctxdu.sources.offer import Offer

@@ -161,7 +161,8 @@ def _conversation(log: Sequence[Logged], uses: _Uses, client: Client) -> Iterato
         elif entry.is_interruption:
             yield one.quote("interruption", "")
         elif entry.kind == "summary":
-            yield one.quote("summary", client.unwrapped(entry))
+            summary = client.unwrapped(entry)
+            yield one.quote("summary", summary, "" if summary else "not readable in the log")
         elif entry.invoked_skill or _expands_a_command(entry, before):
             yield one.quote("skill", entry.text)
         elif entry.kind == "notice" and (news := client.unwrapped(entry)):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxdu.fit import fit
-from ctxdu.model import Choices, SummaryVerbosity
+from ctxdu.model.context import Choices, SummaryVerbosity
 from ctxdu.sources.messages.pruning import context_of
 from ctxdu.sources.messages.request import ModelRequest
 from ctxdu.tokens import tokenizer_named

@@ -1,7 +1,7 @@
 import pytest
 
-from ctxdu.items.code import parsed_code
-from ctxdu.shorten.mentions import mentions_in
+from ctxdu.pruning.files import parsed_code
+from ctxdu.text.names import code_named_in
 from support import recount, write
 
 
@@ -52,7 +52,7 @@ def test_named_code_keeps_its_body_while_anything_less_relevant_remains(ctxdu, w
 )  # fmt: skip
 @pytest.mark.parametrize("words", ["A.run", "A::run", "the class A"])
 def test_a_method_is_told_from_its_namesake(name, source, words):
-    outline = parsed_code(source, name).within(0, recount, mentions_in(words))
+    outline = parsed_code(source, name).within(0, recount, code_named_in(words))
     assert "111111" in outline and "222222" not in outline
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from ctxdu.clients.claude_code.home import managed_folder
+from ctxdu.clients.claude_code.settings import managed_folder
 from ctxdu.clients.models import window_for_model
-from ctxdu.sources.transcript.discovery import transcripts_of
+from ctxdu.sources.transcript.follower import transcripts_of
 from support import items_of, write
 from support.logs import ClaudeLog, CodexLog, Log, gemini_records, opencode_export
 

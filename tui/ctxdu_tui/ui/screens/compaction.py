@@ -16,7 +16,7 @@ from textual.widgets import Button
 from ctxdu.compaction.command import LONGEST_COMMAND, Claim, Command, Phrase, write_command
 from ctxdu.compaction.gate import Gate, Paste, PasteSteps, Wishes, delivery_for, gate_for
 from ctxdu.compaction.receipt import Receipt
-from ctxdu.inspection.live import Snapshot
+from ctxdu.inspection.snapshots import Snapshot
 from ctxdu.model.options import Preset
 from ctxdu.outputs.command import follow_up_remarks, remarks
 from ctxdu.outputs.receipt import headline, receipt_lines

@@ -17,8 +17,8 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from ctxdu.inspection.places import Destination
-from ctxdu.model import Choices
 from ctxdu.model.amounts import parse_amount
+from ctxdu.model.context import Choices
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.fitted import Fit, FittedComponent
 from ctxdu.model.text import title_of

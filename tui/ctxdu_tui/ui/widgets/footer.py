@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.timer import Timer
 from textual.widget import Widget
 
-from ctxdu.inspection.live import Snapshot
+from ctxdu.inspection.snapshots import Snapshot
 from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
 from ctxdu_tui.safe_text import safe_line

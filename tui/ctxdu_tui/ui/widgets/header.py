@@ -5,10 +5,10 @@ from pathlib import Path, PurePath
 from rich.text import Text
 from textual.widget import Widget
 
-from ctxdu.inspection.disk import working_folder
-from ctxdu.inspection.live import Snapshot
 from ctxdu.inspection.places import near_names
-from ctxdu.model import Context
+from ctxdu.inspection.snapshots import Snapshot
+from ctxdu.io.files import working_folder
+from ctxdu.model.context import Context
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs import wording
 from ctxdu_tui.safe_text import safe, safe_line

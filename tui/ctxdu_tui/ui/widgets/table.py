@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.geometry import Region
 from textual.message import Message
 
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from ctxdu.model.fitted import Fit
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.tree import TreeRow, View, leading_key, visible_rows

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from rich.text import Text
 
-from ctxdu.model import Choices
+from ctxdu.model.context import Choices
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Finding
 from ctxdu.outputs import wording

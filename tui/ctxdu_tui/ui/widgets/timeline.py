@@ -11,9 +11,8 @@ from textual.widget import Widget
 from ctxdu.model.amounts import thousands
 from ctxdu.model.facts import Moment, Timeline
 from ctxdu.model.fitted import Fit
-from ctxdu.model.spend import PricedBreak
-from ctxdu.outputs.spend import bill_summary, break_words, dollars
-from ctxdu.outputs.wording import window_summary
+from ctxdu.model.spend import PricedBreak, dollars
+from ctxdu.outputs.wording import bill_summary, break_words, window_summary
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.keyboard import Shortcut

@@ -7,8 +7,7 @@ from typing import Any
 from ctxdu.io import values
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.piece import Place, compact, plain
-from ctxdu.tokens.images import decoded, image_tokens, pixel_size
-from ctxdu.tokens.media import media_tokens
+from ctxdu.tokens.media import decoded, image_tokens, media_tokens, pixel_size
 
 _MEDIA_KIND = re.compile(r"image|screenshot|audio|video|file|document|blob|uri|binary|media")
 # Where each provider and framework puts the bytes, or the address of the bytes.

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ctxdu.io.spelling import laid_out_json
-from ctxdu.model import (
+from ctxdu.model.context import (
     Component,
     Context,
     Count,
@@ -18,18 +18,17 @@ from ctxdu.model import (
     Renditions,
     Step,
 )
+from ctxdu.pruning.documents import Document, shorten_markdown
 from ctxdu.pruning.ladders import LAST_WORDS, ladders_of
 from ctxdu.pruning.sections import document_ladder
+from ctxdu.pruning.stubs import is_stub
 from ctxdu.pruning.superseded import Record, RecordKind
 from ctxdu.pruning.worth import Worth, ages_in_turns
-from ctxdu.shorten.document import Document, shorten_markdown
-from ctxdu.shorten.stub import is_stub
-from ctxdu.shorten.text import first_sentence
 from ctxdu.sources.messages.collector import COMPONENTS
-from ctxdu.sources.messages.piece import Piece
-from ctxdu.sources.messages.places import compact
+from ctxdu.sources.messages.piece import Piece, compact
 from ctxdu.sources.messages.pruning.note import NotedRequest
 from ctxdu.sources.messages.request import ModelRequest
+from ctxdu.text.sentences import first_sentence
 
 _DROP_SIGNED_THINKING = Step(
     (Worth.SUPERSEDED, -1), "signed thinking, which any other cut would make invalid"

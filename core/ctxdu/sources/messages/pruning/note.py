@@ -9,12 +9,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ctxdu.model import Count, Renditions
 from ctxdu.model.amounts import counted
-from ctxdu.shorten.data import json_in
-from ctxdu.shorten.names import is_file_name, names_in, names_within
+from ctxdu.model.context import Count, Renditions
+from ctxdu.pruning.data import json_in
+from ctxdu.pruning.stubs import names_within
 from ctxdu.sources.messages.piece import Piece
 from ctxdu.sources.messages.request import ModelRequest
+from ctxdu.text.names import is_file_name, names_in
 
 _START = "[cut: "
 _NOTE = re.compile(

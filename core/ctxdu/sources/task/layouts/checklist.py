@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ctxdu.io import files
-from ctxdu.items.checkboxes import BOX, SIGN_BOX, status_of_box
 from ctxdu.model.work import Status
-from ctxdu.shorten.markdown import lines_outside_fences
+from ctxdu.pruning.plans import BOX, SIGN_BOX, status_of_box
 from ctxdu.sources.task.documents import document_in
 from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.text.markdown import lines_outside_fences
 
 # Lists are remembered by their text, since every load reads all of a project's features.
 LISTS_REMEMBERED = 256  # Chosen: more features than a project has open.

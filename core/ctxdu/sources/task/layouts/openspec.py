@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.model.amounts import counted
-from ctxdu.shorten.markdown import Section, sections
 from ctxdu.sources.task.documents import document_in
 from ctxdu.sources.task.layouts import kiro
 from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.text.markdown import Section, sections
 from ctxdu.text.words import closest
 
 LAYOUT = "openspec"

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from ctxdu.items.checkboxes import BOX
+from ctxdu.pruning.plans import BOX
 from ctxdu.sources.task.documents import CRITERION_ID, document_in, named_ids
 from ctxdu.sources.task.layouts.checklist import (
     LISTS_REMEMBERED,

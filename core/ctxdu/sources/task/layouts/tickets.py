@@ -8,13 +8,13 @@ from typing import Any
 
 from ctxdu.io import files
 from ctxdu.io.yaml_data import FrontMatter, split_front_matter
-from ctxdu.items.checkboxes import SIGN_BOX, status_of_box
 from ctxdu.model.errors import InputError
 from ctxdu.model.work import status_named
-from ctxdu.shorten.markdown import sections
+from ctxdu.pruning.plans import SIGN_BOX, status_of_box
 from ctxdu.sources.task.documents import CRITERION_ID, document_in
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.paths import listed_paths, paths_in
+from ctxdu.text.markdown import sections
 
 _STORES = (
     ".tickets",

@@ -7,9 +7,9 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from ctxdu.model.errors import CtxduError
-from ctxdu.outputs.bundle import size_of
 from ctxdu.outputs.command import COPIED, NOT_COPIED
 from ctxdu.outputs.remedies import remedies_text
+from ctxdu.outputs.wording import size_of
 from ctxdu_tui.clipboard import Delivery
 from ctxdu_tui.ui.keyboard import Shortcut, holding_keys
 from ctxdu_tui.ui.screens.dialogs import CopyByHand, deliver

@@ -3,8 +3,7 @@
 import asyncio
 
 from ctxdu.inspection.patching import patch_of
-from ctxdu.outputs.patch import patch_notes, patch_summary
-from ctxdu.outputs.remedies import remedies_text
+from ctxdu.outputs.remedies import patch_notes, patch_summary, remedies_text
 from ctxdu_tui.clipboard import fit_to_paste
 from ctxdu_tui.ui.editor import open_in_editor
 from ctxdu_tui.ui.keyboard import Shortcut, following

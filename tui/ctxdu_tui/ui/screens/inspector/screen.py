@@ -12,9 +12,10 @@ from textual.message import Message
 from textual.widgets import Static
 
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.live import LiveInspection, Snapshot
+from ctxdu.inspection.live import LiveInspection
 from ctxdu.inspection.places import Destination
-from ctxdu.model import Context
+from ctxdu.inspection.snapshots import Snapshot
+from ctxdu.model.context import Context
 from ctxdu_tui.ui.advice import advice_on
 from ctxdu_tui.ui.keyboard import KeyedScreen, Shortcut
 from ctxdu_tui.ui.screens.dialogs import CopyByHand, TextDialog, help_lines

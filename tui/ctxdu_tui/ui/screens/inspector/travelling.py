@@ -9,9 +9,9 @@ from functools import partial
 from textual.message import Message
 
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.neighbours import Neighbours
 from ctxdu.inspection.places import Destination, destinations_from, inspection_of
-from ctxdu.model import Context
+from ctxdu.inspection.watch import Neighbours
+from ctxdu.model.context import Context
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.facts import Link
 from ctxdu_tui.ui.keyboard import Shortcut

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from textual.screen import Screen
 
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.live import LiveInspection, Snapshot
-from ctxdu.model import Choices
+from ctxdu.inspection.live import LiveInspection
+from ctxdu.inspection.snapshots import Snapshot
+from ctxdu.model.context import Choices
 from ctxdu_tui.ui.keyboard import Shortcut
 from ctxdu_tui.ui.screens.dialogs import BudgetEditor, CopyByHand, deliver
 from ctxdu_tui.ui.widgets.browser import Browser

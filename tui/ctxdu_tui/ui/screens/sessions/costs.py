@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from rich.text import Text
 
 from ctxdu.model.amounts import counted
-from ctxdu.model.sessions import Expense
 from ctxdu.outputs.sessions import KIND_NAMES, estimated_price, price
+from ctxdu.sessions.rows import Expense
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.keyboard import following
 from ctxdu_tui.ui.look import Palette

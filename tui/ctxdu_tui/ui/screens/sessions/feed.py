@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import partial
 
 from ctxdu.inspection.sessions import LiveSessions
-from ctxdu.model.sessions import (
+from ctxdu.sessions.rows import (
     DEFAULT_SINCE,
     Ranking,
+    SessionQuery,
     SessionRow,
     Sessions,
     in_order,
     matches,
     parse_since,
 )
-from ctxdu_tui.session_query import SessionQuery
 
 
 class SessionFeed:

@@ -14,11 +14,10 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.disk import working_folder
 from ctxdu.inspection.places import Destination, inspection_of
+from ctxdu.io.files import working_folder
 from ctxdu.model.errors import CtxduError
-from ctxdu.model.sessions import SESSION_ORDERS, SessionRow
-from ctxdu_tui.session_query import SessionQuery
+from ctxdu.sessions.rows import SESSION_ORDERS, SessionQuery, SessionRow
 from ctxdu_tui.ui.keyboard import KeyedScreen, Shortcut, following, holding_keys
 from ctxdu_tui.ui.screens.dialogs import Picker, TextDialog, help_lines
 from ctxdu_tui.ui.screens.inspector.screen import Inspector

@@ -10,13 +10,13 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual.binding import Binding
 
+from ctxdu.compaction.verdict import calls_left, headline
 from ctxdu.model.amounts import counted
-from ctxdu.model.sessions import SessionRow
 from ctxdu.model.spend import Spend
 from ctxdu.outputs import sessions as output
 from ctxdu.outputs.sessions import fullness_words, price_of, spend_of
-from ctxdu.outputs.spend import doubts
-from ctxdu.outputs.verdict import calls_left, headline
+from ctxdu.outputs.wording import doubts
+from ctxdu.sessions.rows import SessionRow
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.screens.sessions.wording import duration, is_current, needs_room, tokens_in_brief

@@ -8,9 +8,9 @@ from rich.text import Text
 from textual.widget import Widget
 
 from ctxdu.model.amounts import counted, thousands
-from ctxdu.model.sessions import IN_USE_SECONDS, SessionRow
 from ctxdu.outputs import sessions as output
 from ctxdu.outputs.sessions import price_of, spend_of
+from ctxdu.sessions.rows import IN_USE_SECONDS, SessionRow
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.advice import Advice
 from ctxdu_tui.ui.look import palette_for

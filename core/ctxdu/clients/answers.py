@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.clients.content import quoted_answers as quoted_answers  # MOVED

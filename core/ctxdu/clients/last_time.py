@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.clients.discovery import last_time_in as last_time_in  # MOVED

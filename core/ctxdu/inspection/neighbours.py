@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.inspection.watch import Neighbours as Neighbours  # MOVED

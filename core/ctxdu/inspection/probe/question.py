@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.inspection.probe import description_of as description_of  # MOVED

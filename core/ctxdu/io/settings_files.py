@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.io.parsing import parse_settings as parse_settings  # MOVED

@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.pruning.files import output_ladder as output_ladder  # MOVED

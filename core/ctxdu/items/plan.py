@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.pruning.plans import Plan as Plan  # MOVED

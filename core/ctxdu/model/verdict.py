@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.compaction.verdict import Verdict as Verdict  # MOVED

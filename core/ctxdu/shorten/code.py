@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.pruning.code import Code as Code  # MOVED

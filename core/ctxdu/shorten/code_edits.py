@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.pruning.code import Detail as Detail  # MOVED

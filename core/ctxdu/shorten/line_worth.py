@@ -1,4 +1,0 @@
-"""MOVED"""
-
-# ruff: noqa
-from ctxdu.pruning.importance import Importance as LineWorth  # MOVED

@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.sources.settings import Fields as Fields  # MOVED

@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.sources.messages.request import tokenizer_for_request as tokenizer_for_request  # MOVED

@@ -1,4 +1,0 @@
-"""MOVED"""
-
-from ctxdu.sources.transcript.gauge import ROUGH_SCALES as ROUGH_SCALES  # MOVED
-from ctxdu.sources.transcript.gauge import calibrated as calibrated  # MOVED

@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.sessions.spend import with_bill as with_bill  # MOVED

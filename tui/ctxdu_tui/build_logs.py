@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu_tui.safe_text import inert as inert  # MOVED

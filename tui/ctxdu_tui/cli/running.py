@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu_tui.cli.options import fitted as fitted  # MOVED

@@ -1,3 +1,0 @@
-"""MOVED"""
-
-from ctxdu.sessions.rows import SessionQuery as SessionQuery  # MOVED
