@@ -87,7 +87,7 @@ def test_every_python_example_runs(ctxdu, code):
 
 
 def test_every_command_option_and_public_name_is_documented():
-    reference, context = (ROOT / "docs/commands.md").read_text(), click.Context(cli)
+    reference, context = (ROOT / "docs/reference.md").read_text(), click.Context(cli)
     commands = [cli.get_command(context, name) for name in cli.list_commands(context)]
     options = {
         p.opts[-1] for command in commands for p in command.params if isinstance(p, click.Option)
