@@ -11,7 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests"))
 
-from ctxdu.inspection.made_up_home import made_up_home  # noqa: E402
+from ctxdu.inspection.demo_home import made_up_home  # noqa: E402
 from ctxdu.model.options import Options  # noqa: E402
 from support import DEMO  # noqa: E402
 from support.pilot import opened, sessions_opened  # noqa: E402

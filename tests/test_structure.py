@@ -36,7 +36,7 @@ def test_only_the_report_reads_the_kind_of_source():
         return isinstance(node, ast.Attribute) and ast.unparse(node).endswith("context.kind")
 
     found = places(is_kind_of_source, outside="core/ctxdu/sources/")
-    assert [place.partition(":")[0] for place in found] == ["core/ctxdu/outputs/report.py"]
+    assert [place.partition(":")[0] for place in found] == ["core/ctxdu/outputs/json_report.py"]
 
 
 def test_no_two_classes_share_a_name():

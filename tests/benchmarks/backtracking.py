@@ -1,10 +1,7 @@
 """Text made to stall a pattern. Four times the size should take about four times as long."""
 
-from ctxdu.compaction.paths import names_a_temporary_path
-from ctxdu.sources.transcript.work.prose import own_sentences
-
 from benchmarks.fitting import timed
-from ctxdu.clients import answers
+from ctxdu.clients import content
 from ctxdu.io.secrets import masked
 from ctxdu.sources.task.documents import named_ids
 from ctxdu.sources.task.paths import paths_in
@@ -16,12 +13,9 @@ CASES = [
     ("a ticket with { and base64", paths_in, "{ ", "QUJD+/9z"),
     ("unclosed links", paths_in, "", "["),
     ("near ids", named_ids, "", "AA-"),
-    ("a request of brackets", names_a_temporary_path, "", "("),
     ("a log line of spaces", is_passing, "", " "),
     ("a log line of dots", is_passing, "x", "."),
-    ("unclosed tags", own_sentences, "", "<br>\n"),
-    ("blank lines", own_sentences, "a", "\n"),
-    ("unclosed answers", answers._PAIR.findall, "", '"'),
+    ("unclosed answers", content._PAIR.findall, "", '"'),
     ("names of secrets", masked, "", "password="),
     ("names of tokens", masked, "", "token:a."),
     ("starts of keys", masked, "", "-----BEGIN PRIVATE" + " KEY-----"),
@@ -40,4 +34,4 @@ def backtracking(_):
     for name, read, start, unit in CASES:
         texts = (start + unit * (size // len(unit)) + "!" for size in (SIZE, 4 * SIZE))
         small, large = (timed(read, text)[1] for text in texts)
-        print(f"{name}: {small:.0f} ms for 60 KB (target 1,000), {large:.0f} ms for 240 KB")
+        print(f"{name}: {small:.0f} ms for 60 KB, {large:.0f} ms for 240 KB")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ctxdu.inspection import Inspection, Source
-from ctxdu.inspection.made_up_home import made_up_home
+from ctxdu.inspection.demo_home import made_up_home
 from ctxdu.inspection.places import has_nothing_to_show
 from ctxdu.model.facts import Link
 from ctxdu.sessions.rows import SessionRow, Sessions
@@ -149,6 +149,7 @@ async def test_a_damaged_line_marks_its_row_but_leaves_the_verdict():
     first, rest = path.read_text().split("\n", 1)
     path.write_text(f'{first}\n{{"type": "assis\n{rest}')
     async with sessions_opened() as user:
+        await user.sees("✗ Torn")
         assert "carry on" in row_of(user, "✗ Torn")
         await user.sees("1 damaged line")
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from ctxdu.inspection.made_up_home import made_up_home
+from ctxdu.inspection.demo_home import made_up_home
 from ctxdu.model.options import Options
 from ctxdu.sessions.rows import SessionQuery
 from ctxdu.tokens import tokenizer_named

@@ -15,7 +15,7 @@ from ctxdu.io.log_lines import MAX_LINE_BYTES, add_line, appending, record_in
 from ctxdu.io.parsing import plain_data
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
-from ctxdu.sources.trace.lines import VERSION, VERSION_KEY, Bookmark, PartNumbers, encoded
+from ctxdu.sources.trace.lines import VERSION, VERSION_KEY, PartNumbers, TraceBookmark, encoded
 
 TracePath = str | os.PathLike[str] | None
 
@@ -93,7 +93,7 @@ class _Writer:
             raise
 
     def _forget(self) -> None:
-        self._bookmark = Bookmark()
+        self._bookmark = TraceBookmark()
         self._numbers = PartNumbers()
 
     def _catch_up(self, stream: BinaryIO) -> None:

@@ -1,4 +1,8 @@
-"""The `/compact` command: what to preserve and what to discard, on one line."""
+"""The `/compact` command: what to preserve and what to discard, on one line.
+
+An entry names a thing and never gives an order: the command stays in the context, and agents have
+carried out an order in it a second time.
+"""
 
 import re
 from collections.abc import Callable, Sequence

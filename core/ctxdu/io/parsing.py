@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from ctxdu.io.spelling import spelled_float
+from ctxdu.io.numbers import spelled_float
 from ctxdu.model.errors import InputError
 
 MAX_NESTING = 100

@@ -324,7 +324,7 @@ class _EditFinder:
             name = _text_of(holder.child_by_field_name("left")).rpartition(".")[2]
 
         def rest_of_body(start: int, replacement: bytes, detail: Detail) -> _Edit:
-            return _Edit(start, body.end_byte, replacement, detail, name, owners)
+            return _Edit(start, body.end_byte, replacement, detail, function=name, owners=owners)
 
         if not self.language.is_indented:
             is_block = self._source[body.start_byte] == ord("{")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from ctxdu.io.numbers import spelled_json
 from ctxdu.io.parsing import parse_json
-from ctxdu.io.spelling import spelled_json
 from ctxdu.model.amounts import counted
 from ctxdu.model.context import Count
 from ctxdu.model.errors import InputError

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from ctxdu.io.spelling import laid_out_json
+from ctxdu.io.numbers import laid_out_json
 from ctxdu.io.values import table
 from ctxdu.model.context import Count, Ladder, Level, Rank, Step
 from ctxdu.model.text import ELLIPSIS

@@ -117,7 +117,7 @@ def digest_of(outline: Outline) -> Digest:
         calls_since_compaction=calls_since_compaction(recent),
         phase=phase_in(thread.events),
         last_time=outline.last_time,
-        warm_until=cache_state(thread.calls).expires_at if last else None,
+        warm_until=cache_state(thread.calls).expires_at if thread.calls else None,
         damaged=thread.damaged,
         charges=_charges_for(thread.paid_calls),
     )

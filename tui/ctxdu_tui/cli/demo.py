@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from ctxdu.inspection import Inspection, Source
-from ctxdu.inspection.made_up_home import made_up_home
+from ctxdu.inspection.demo_home import made_up_home
 from ctxdu.inspection.places import Destination
 from ctxdu.model.options import Options
 from ctxdu.sessions.rows import SessionQuery

@@ -100,6 +100,7 @@ def _print_patch(inspection: Inspection) -> None:
 def _print_receipt(inspection: Inspection, as_json: bool, markdown: bool) -> None:
     from ctxdu.compaction.receipt import receipt_of
     from ctxdu.outputs.receipt import headline, receipt_data, receipt_lines
+    from ctxdu.outputs.work import work_data
 
     result = fitted(inspection)
     if result.context.facts.transcript is None:
@@ -107,7 +108,8 @@ def _print_receipt(inspection: Inspection, as_json: bool, markdown: bool) -> Non
     receipt = receipt_of(result)
     if as_json:
         data = report_data(result, inspection.verdict(result))
-        print_json(data | {"receipt": receipt_data(receipt)})
+        work = work_data(result, redact=inspection.options.redact)
+        print_json(data | {"work": work, "receipt": receipt_data(receipt)})
         return
     lines = (
         f"- {escaped(safe_line(line))}" if markdown else safe_line(line)

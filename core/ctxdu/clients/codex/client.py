@@ -32,7 +32,7 @@ _REQUEST_TOKENS_KEPT = 20_000  # Codex's own limit on the user's messages after 
 class Codex(Client):
     name = "codex"
     title = "Codex"
-    compact_command = "/compact"
+    compact_command = "/compact"  # With text after it, Codex sends it as an ordinary prompt.
     default_model = "gpt-5"
     # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 6_000

@@ -1,6 +1,9 @@
 """Masks secrets: those of a well-known shape, and those that a name or a URL gives away.
 
 Text may be JSON, even JSON within JSON, so no rule takes a quote or half of an escape.
+
+The rules are ctxdu's own because scanners only flag lines for a person to review. ctxdu must
+replace the exact value, leave code intact, and start quickly enough for a status line.
 """
 
 import re

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from ctxdu.clients.tools import ToolUse
-from ctxdu.io.spelling import holds_a_spelled_number, laid_out_json
+from ctxdu.io.numbers import holds_a_spelled_number, laid_out_json
 from ctxdu.model.context import Basis
 from ctxdu.model.text import one_line
 

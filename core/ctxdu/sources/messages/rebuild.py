@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ctxdu.io import values
-from ctxdu.io.spelling import spelled_float
+from ctxdu.io.numbers import spelled_float
 from ctxdu.model.context import Renditions
 from ctxdu.sources.messages.piece import REMOVED, Piece, Place, changed, value_at
 

@@ -153,7 +153,7 @@ def _cut(data: Mapping[str, Any]) -> RecordedCut:
     )
 
 
-class Bookmark:
+class TraceBookmark:
     def __init__(self) -> None:
         self._offset = 0
         self._last_bytes = b""

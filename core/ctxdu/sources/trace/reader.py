@@ -15,9 +15,9 @@ from ctxdu.sources.trace import message_calls, prepared_calls
 from ctxdu.sources.trace.lines import (
     VERSION,
     VERSION_KEY,
-    Bookmark,
     DamagedLineError,
     RecordedCall,
+    TraceBookmark,
     recorded_call,
 )
 
@@ -75,7 +75,7 @@ class TraceReader:
         return replace(context, facts=facts, warnings=(*context.warnings, *skipped))
 
     def _start_over(self) -> None:
-        self._bookmark = Bookmark()
+        self._bookmark = TraceBookmark()
         self._secrets = known_secrets.KnownSecrets()
         self._parts: dict[int, Any] = {}
         self._calls: list[RecordedCall] = []

@@ -140,7 +140,7 @@ def test_a_linked_document_comes_along(ctxdu):
 def test_what_must_not_be_read_is_only_listed(ctxdu):
     write("private.md", "RefundPolicy PRIVATE")
     write(f"{FOLDER}/contracts/prod.env", "RefundPolicy=PRIVATE")
-    write(f"{FOLDER}/contracts/a.png", b"\0\1RefundPolicy PRIVATE")
+    write(f"{FOLDER}/contracts/a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDRRefundPolicy PRIVATE")
     Path(f"{FOLDER}/research.md").symlink_to(Path("private.md").resolve())
     text = bundle(ctxdu)
     assert "PRIVATE" not in text

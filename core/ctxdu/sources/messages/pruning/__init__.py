@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ctxdu.io.spelling import laid_out_json
+from ctxdu.io.numbers import laid_out_json
 from ctxdu.model.context import (
     Component,
     Context,
