@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench replay accuracy constants screenshots
+.PHONY: demo test conformance lint bench replay accuracy constants screenshots
 
 demo: $(VENV)/.installed
 	$(BIN)/ctxdu demo
@@ -10,6 +10,11 @@ demo: $(VENV)/.installed
 # Many tests start ctxdu afresh, which is several times slower without cached bytecode.
 test: $(VENV)/.installed
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -q -n auto --dist worksteal
+
+# Against the real clients. Or just one: make conformance ONLY=codex
+conformance: $(VENV)/.installed
+	PYTHONPATH=tests $(BIN)/python -m conformance -q -n 2 --dist loadfile \
+		$(foreach client,$(subst -,_,$(ONLY)),tests/conformance/test_$(client)*.py)
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .

@@ -18,6 +18,8 @@ settings.load_profile("seeded")
 
 # These need tmux, pseudo-terminals, signals or a POSIX shell, and cannot even be imported elsewhere.
 collect_ignore = ["terminal", "cli/test_probe.py"] if sys.platform == "win32" else []
+# These run real clients, and so only in the box that `make conformance` makes.
+collect_ignore += [] if os.environ.get("CTXDU_IN_BOX") else ["conformance"]
 
 OUTSIDE = (
     "CLAUDE",
