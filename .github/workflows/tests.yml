@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 5 * * 1" # Weekly, to meet new releases of the clients and the libraries.
 
 permissions:
   contents: read
@@ -34,6 +36,22 @@ jobs:
         run: brew install tmux
       - run: python -m pip install --editable ".[dev]"
       - run: python -m pytest -q -n auto
+
+  conformance:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    env:
+      CTXDU_NEWEST: ${{ github.event_name == 'schedule' && '1' || '' }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+          cache: pip
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq bubblewrap
+      - name: Allow the user namespaces that bubblewrap needs
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make conformance
 
   lint:
     runs-on: ubuntu-latest

@@ -16,8 +16,6 @@ from ctxdu.model.spend import PaidCall, Rates, Spend, total_of
 
 if TYPE_CHECKING:
     from genai_prices.types import ConditionalPrice, ModelInfo, ModelPrice
-if TYPE_CHECKING:
-    from genai_prices.types import ConditionalPrice, ModelInfo, ModelPrice
 
 
 DAY = 24 * 60 * 60
