@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test conformance lint bench replay accuracy constants screenshots
+.PHONY: demo test conformance models lint bench replay accuracy constants screenshots
 
 demo: $(VENV)/.installed
 	$(BIN)/ctxdu demo
@@ -15,6 +15,11 @@ test: $(VENV)/.installed
 conformance: $(VENV)/.installed
 	PYTHONPATH=tests $(BIN)/python -m conformance -q -n 2 --dist loadfile \
 		$(foreach client,$(subst -,_,$(ONLY)),tests/conformance/test_$(client)*.py)
+
+# The file is replaced only when every client has answered.
+models: $(VENV)/.installed
+	PYTHONPATH=tests $(BIN)/python -m conformance --run tests/conformance/catalogues.py >$(VENV)/windows.json
+	mv $(VENV)/windows.json core/ctxdu/clients/windows.json
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .

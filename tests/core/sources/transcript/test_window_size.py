@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from ctxdu.clients.claude_code.settings import managed_folder
-from ctxdu.clients.models import window_for_model
 from ctxdu.sources.transcript.follower import transcripts_of
 from support import items_of, write
 from support.logs import ClaudeLog, CodexLog, Log, gemini_records, opencode_export
@@ -108,23 +107,6 @@ def test_each_layer_of_settings_overrides_the_one_before(limits, monkeypatch):
 def test_what_claude_codes_settings_change(limits, model, settings, expected):
     write(".claude/settings.json", json.dumps(settings))
     assert limits(log_of(model, 20_000)) == expected
-
-
-@pytest.mark.parametrize(
-    ("model", "window"),
-    [
-        ("claude-mythos-preview", 1_000_000),
-        ("claude-haiku-5-5", 1_000_000),
-        ("claude-opus-4-8", 1_000_000),
-        ("claude-haiku-4-5-20251001", 200_000),
-        ("claude-3-5-haiku-20241022", 200_000),
-        ("gemma-4-31b-it", 256_000),
-        ("gpt-4o", 128_000),
-        ("gpt-6", 1_000_000),
-    ],
-)
-def test_the_window_of_each_model(model, window):
-    assert window_for_model(model) == window
 
 
 @pytest.mark.parametrize(
