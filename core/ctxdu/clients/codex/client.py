@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxdu.clients.codex import discovery, log
-from ctxdu.clients.codex.content import unwrapped
-from ctxdu.clients.codex.discovery import config_files
+from ctxdu.clients.codex.content import SCHEMA_OF, unwrapped
+from ctxdu.clients.codex.discovery import config_files, trust_in
 from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, LogReader, Record
 from ctxdu.clients.protocol import (
@@ -66,20 +66,29 @@ class Codex(Client):
     def compaction_point(self, window: int, run: Run) -> int:
         # It logs 95% of the model's window, and compacts at 90%. Settings can only lower that.
         usual = window * 90 // 95
-        settings = layered(config_files(project_folders(run.folder)))
+        folders = project_folders(run.folder)
+        is_trusted = trust_in(folders, layered(config_files([]))) == "trusted"
+        settings = layered(config_files(folders if is_trusted else []))
         return min(usual, number(settings.get("model_auto_compact_token_limit")) or usual)
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         pieces = tuple(
             FixedPiece(
                 name=f"tool-{name}",
-                label=f"Schema of {name}",
+                label=SCHEMA_OF + name,
                 evidence="as logged",
                 remedy="the app that started Codex adds it; the plain command does not",
                 text=schema,
             )
             for name, schema in sent_schemas(tables(snapshot.get("tools")))
         )
+        if any(entry.label.startswith(SCHEMA_OF) for entry in entries):
+            # The history holds every schema, those that an app added too.
+            return FixedPartEvidence(
+                rest_label="Framing of the prompt (not logged)",
+                rest_remedy="",
+                pieces=(),
+            )
         if not any(entry.kind == "system" for entry in entries):
             subject = "System prompt and tool schemas"
         elif pieces:

@@ -1,5 +1,6 @@
 """The items of Codex's history, which are what the model sees, as entries."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -18,7 +19,9 @@ from ctxdu.pruning.data import json_in
 from ctxdu.text.tool_labels import argument
 from ctxdu.tokens.media import pixel_size
 
-_NOT_SENT = ("ghost_snapshot", "compaction_trigger")
+SCHEMA_OF = "Schema of "
+_ABOUT_TOOLS = ("Apps instructions", "Plugins instructions", "Tools")
+_NOT_SENT = ("ghost_snapshot", "compaction_trigger", "configuration_update")
 _SUMMARIES = ("compaction", "compaction_summary", "context_compaction")
 _NEW_TASK = "Message Type: NEW_TASK"
 _FORK_NOTICE = "You are the newly spawned agent."
@@ -78,7 +81,12 @@ class ItemReader:
         kind = text(item.get("type"))
         id = self._next_id()
         call_id = text(item.get("call_id"))
-        if kind == "message":
+        if kind == "message" and _is_system_prompt(item):
+            words = "".join(text(part.get("text")) for part in tables(item.get("content")))
+            yield Entry(id=id, kind="system", text=words, label="System prompt")
+        elif kind == "additional_tools":
+            yield from _schemas(item)
+        elif kind == "message":
             for part in tables(item.get("content")):
                 for entry in message_entries(id, text(item.get("role")), part):
                     entry.is_commentary = item.get("phase") == "commentary"
@@ -134,6 +142,22 @@ class ItemReader:
             is_interruption=bool(_REFUSAL.search(words[:80])),
             ends_inheritance=words.startswith(_FORK_NOTICE),
         )
+
+
+def _is_system_prompt(message: Record) -> bool:
+    about = table(message.get("internal_chat_message_metadata_passthrough"))
+    return about.get("content_item_kinds") == ["model.base_instructions"]
+
+
+def _schemas(group: Record) -> Iterator[Entry]:
+    """Newer models get their tools as an item of the history, grouped in namespaces."""
+    for tool in tables(group.get("tools")):
+        if "tools" in tool:
+            yield from _schemas(tool)
+        else:
+            name = text(tool.get("name")) or text(tool.get("type"))
+            schema = json.dumps(tool, ensure_ascii=False, separators=(",", ":"))
+            yield Entry(id=f"tool-{name}", kind="tools", text=schema, label=SCHEMA_OF + name)
 
 
 def _first_of(item: Record, *keys: str) -> object:
@@ -201,9 +225,7 @@ def message_entries(id: str, role: str, part: Record) -> Iterator[Entry]:
             invoked_skill=skill[1] if skill else "unnamed",
         )
     elif role != "user" or name in ("Environment context", "User instructions"):
-        kind: EntryKind = (
-            "tools" if name in ("Apps instructions", "Plugins instructions") else "instructions"
-        )
+        kind: EntryKind = "tools" if name in _ABOUT_TOOLS else "instructions"
         yield Entry(id=id, kind=kind, text=words, label=name)
     elif tag:
         is_abort = tag[1] == "turn_aborted"

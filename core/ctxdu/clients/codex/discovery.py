@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ctxdu.clients.discovery import Found, found_file, head_of, working_folder_in
+from ctxdu.clients.settings import Settings
 from ctxdu.io import files
 from ctxdu.io.log_lines import first_line
 from ctxdu.io.platforms import administrators_folder, named_by
+from ctxdu.io.values import table, text
 
 # Chosen: the header's fields usually come first, but may follow a whole system prompt.
 _SHORT_HEAD_BYTES = 4096
@@ -34,6 +36,13 @@ def config_files(folders: Iterable[Path]) -> list[Path]:
     """The user's, and then those of a project's folders. Later ones win."""
     homes = [codex_home(), *(folder / ".codex" for folder in folders)]
     return [home / "config.toml" for home in dict.fromkeys(homes)]
+
+
+def trust_in(folders: Sequence[Path], user_config: Settings) -> str:
+    """The user's `trust_level` for a project, or empty. `folders` lead down from its root."""
+    projects = table(user_config.get("projects"))
+    entries = (table(projects.get(str(folder))) for folder in reversed(folders))
+    return next(filter(None, (text(entry.get("trust_level")) for entry in entries)), "")
 
 
 def rollout_paths(home: Path | None = None) -> Iterator[Path]:

@@ -24,6 +24,8 @@ _NOT_SENT = (
     "world_state",
     "ghost_snapshot",
     "inter_agent_communication_metadata",
+    "id_allocation",
+    "security_risk_score",
 )
 _RESPONSE_KINDS = ("reply", "thinking", "call")
 
@@ -183,11 +185,18 @@ class CodexReader:
     def _add(self, entry: Entry) -> None:
         if entry.kind == "request":
             self._flush()
+        elif entry.kind == "system":
+            self._drop_header_prompt()
         waits = self._pending or entry.kind in _RESPONSE_KINDS
         if waits:
             self._pending.append(entry)
         else:
             self._thread.events.append(entry)
+
+    def _drop_header_prompt(self) -> None:
+        """Where the history holds the system prompt, that in the header is only a copy."""
+        self._thread.events = [event for event in self._thread.events if event not in self._base]
+        self._base = []
 
     def _flush(self) -> None:
         self._thread.events += self._pending
@@ -196,15 +205,28 @@ class CodexReader:
     def _compact(self, payload: Record) -> None:
         self._flush()
         thread = self._thread
+        if summarising := self._usage.responses.get(text(payload.get("compaction_response_id"))):
+            self._set_aside(summarising)
         compaction = Compaction(thread.last_call.prompt if thread.last_call else 0)
         history = payload.get("replacement_history")
         kept = self._requests_in_window() if history is None else self._entries_kept(history)
         if not any(entry.kind == "summary" for entry in kept):
             kept.append(self._items.summary(text(payload.get("message")), ""))
+        if any(entry.kind == "system" for entry in kept):
+            self._base = []
         thread.compactions.append(compaction)
         if not thread.opening:
             thread.lacks_start = False  # What was missing left before any call that is logged.
         thread.events += [compaction, *self._base, *kept]
+
+    def _set_aside(self, call: Call) -> None:
+        """A request for a summary is no turn. It may lack the tools, so it measures no window."""
+        thread = self._thread
+        if call in thread.calls:
+            thread.calls.remove(call)
+            thread.side_calls.append(call)
+            thread.events = [event for event in thread.events if event is not call]
+            thread.last_call = thread.calls[-1] if thread.calls else None
 
     def _requests_in_window(self) -> list[Entry]:
         """Earlier windows hold the same requests again."""
@@ -237,7 +259,7 @@ class UsageReader:
         self._model = ""
         self._is_fast = False
         self._last_event: object = None
-        self._responses: set[str] = set()
+        self.responses: dict[str, Call] = {}
         self._unpaired: dict[tuple[Form, int, int | None], Call] = {}
 
     def read_settings(self, settings: Record) -> None:
@@ -264,10 +286,10 @@ class UsageReader:
         call = self._call(table(payload.get("usage")), timestamp)
         call.id = text(payload.get("response_id"))
         call.model = text(payload.get("model")) or call.model
-        if not call.prompt or call.id in self._responses:
+        if not call.prompt or call.id in self.responses:
             return None
         if call.id:
-            self._responses.add(call.id)
+            self.responses[call.id] = call
         return call
 
     def twin_of(self, call: Call, form: Form) -> Call | None:

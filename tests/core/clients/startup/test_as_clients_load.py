@@ -111,6 +111,8 @@ def test_claude_names_a_skill_by_its_folder_and_holds_back_one_with_paths(review
 @pytest.mark.parametrize("client", SKILL_FOLDERS)
 def test_every_client_forgives_a_colon_in_a_description(review, ctxdu, client):
     skill(f"repo/{SKILL_FOLDERS[client]}", "ship", 'Use when: deploying "live"')
+    if client == "codex":
+        write("repo/.codex/config.toml", "features.omit_skill_descriptions = false")
     assert codes(review(client)) == []
     assert 'Use when: deploying "live"' in ctxdu("bundle", "repo", "--client", client).out
 

@@ -201,13 +201,14 @@ def test_codex_skills_can_repeat_be_hidden_or_overflow(review, home):
         "repo/.agents/skills/implicit/agents/openai.yaml",
         "policy: {allow_implicit_invocation: false}",
     )
-    write(home / ".codex/config.toml", f'[[skills.config]]\npath = "{path}"\nenabled = false')
+    rule = f'[[skills.config]]\npath = "{path}"\nenabled = false'
+    write(home / ".codex/config.toml", f"features.omit_skill_descriptions = false\n{rule}")
     assert listed(review("codex")) == ["twice", "twice"]
     assert (
         "descriptions are cut to about"
-        in review("codex", "repo", "--window", "1400")["findings"][0]["message"]
+        in review("codex", "repo", "--window", "1000")["findings"][0]["message"]
     )
-    assert len(listed(review("codex", "repo", "--window", "800"))) == 1
+    assert len(listed(review("codex", "repo", "--window", "600"))) == 1
 
 
 def test_opencode_rules(review, home):
