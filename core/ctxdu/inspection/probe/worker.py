@@ -15,7 +15,7 @@ from typing import Any, TextIO
 
 import anyio
 import psutil
-from mcp import ClientSession, StdioServerParameters, stdio_client, types
+from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client, types
 
 from ctxdu.io.files import describe
 
@@ -28,8 +28,24 @@ _END_OF_LOG = 65_536  # Bytes. Chosen: far more than the one line that is shown.
 Answer = dict[str, Any]
 
 
+async def _greeting_of(session: ClientSession) -> types.InitializeResult | types.DiscoverResult:
+    """The 2026-07-28 protocol has no `initialize`.
+
+    That is tried first all the same, since older servers may hang on a request they do not know.
+    """
+    try:
+        return await session.initialize()
+    except MCPError as refusal:
+        try:
+            return await session.discover()
+        except MCPError as error:
+            if error.code in (types.METHOD_NOT_FOUND, types.CONNECTION_CLOSED):
+                raise refusal from error
+            raise
+
+
 async def _offer_of(session: ClientSession) -> Answer:
-    greeting = await session.initialize()
+    greeting = await _greeting_of(session)
     answer: Answer = {"instructions": greeting.instructions or "", "tools": [], "warnings": []}
     if greeting.capabilities.tools is None:
         return answer
