@@ -9,7 +9,7 @@ import pytest
 from ctxdu.sources.project.saved_tools import FINGERPRINT_KEY
 from support import write
 
-CLIENTS = ["claude-code", "codex", "gemini", "opencode"]
+CLIENTS = ["claude-code", "codex", "gemini", "opencode", "pi"]
 SKILL = "---\nname: ship\ndescription: Ships.\n---\n"
 
 

@@ -8,7 +8,7 @@ from support import assert_adds_up, items_of, needs_corpus
 pytestmark = needs_corpus
 
 
-@pytest.mark.parametrize("client", ["claude-code", "codex", "opencode", "gemini"])
+@pytest.mark.parametrize("client", ["claude-code", "codex", "opencode", "gemini", "pi"])
 def test_every_project_is_reviewed(ctxdu, projects, client):
     folders = list(projects.iterdir())
     assert len(folders) == 19

@@ -141,3 +141,12 @@ def _is_valid(pattern: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def ignored_by_files(path: Path, top: Path, names: tuple[str, ...]) -> bool:
+    """For a program that reads ignore files of these names itself, from `top` down to the path."""
+    rules = _Rules()
+    for folder in files.down_from(top, path.parent):
+        for name in names:
+            rules = rules.overlaid(folder / name, folder)
+    return rules.match(path, is_folder=files.is_folder(path))

@@ -145,3 +145,71 @@ def test_it_compacts_below_the_models_window_as_its_settings_say(report):
     assert report(log)["budget"] == 56_000
     write(".pi/settings.json", json.dumps({"compaction": {"enabled": False}}))
     assert report(log)["budget"] == 64_000
+
+
+def with_prompt():
+    log = PiLog()
+    rules = '<project_instructions path="/app/AGENTS.md">\nUse tabs.\n</project_instructions>'
+    sections = {"preamble": "Be of help.", "project_context": f"Rules:\n{rules}"}
+    log.message("system", sections=sections, toolsAdded=[{"name": "read"}, {"name": "write"}])
+    log.ask("First")
+    log.say("One", 500)
+    return log
+
+
+def test_the_logged_prompt_is_split_by_section_file_and_tool(report):
+    assert set(labels(report(with_prompt()), "system")) == {
+        "Rest of the first prompt (not logged)",
+        "System prompt: preamble",
+        "System prompt: project_context",
+        "/app/AGENTS.md",
+        "Schema of read",
+        "Schema of write",
+    }
+
+
+def test_a_change_of_tools_shows_only_from_then_on(ctxdu):
+    log = with_prompt()
+    log.message("system", toolsAdded=[{"name": "grep"}], toolsRemoved=[{"name": "write"}])
+    log.ask("Second")
+    log.say("Two", 530)
+    for call, tools in ((1, {"read", "write"}), (2, {"read", "grep"})):
+        shown = labels(ctxdu("report", log.save(), "--json", "--at", str(call)).json, "system")
+        assert {label.split()[-1] for label in shown if label.startswith("Schema")} == tools
+
+
+def with_long_result(log):
+    log.respond({"type": "toolCall", "id": "c", "name": "bash", "arguments": {}}, 5020, "toolUse")
+    result = log.message("toolResult", toolCallId="c", content="word " * 4000)
+    log.say("Read", 9050)
+    return result
+
+
+@pytest.mark.parametrize("replacement", [None, {"content": "(cut)"}])
+def test_an_edited_result_no_longer_counts(log, report, replacement):
+    log.add("context_edit", targetId=with_long_result(log), replacement=replacement)
+    assert report(log)["used"] < 5150
+
+
+def test_a_compaction_keeps_messages_as_last_edited(log, report):
+    second = log.ask("Second")
+    reply = log.say("Two", 6000)
+    log.add("context_edit", targetId=second, replacement={"content": "Draft"})
+    log.add("context_edit", targetId=second, replacement={"content": "Final"})
+    log.add("context_edit", targetId=reply, replacement=None)
+    log.add("compaction", summary="So far", firstKeptEntryId=second)
+    log.add("context_edit", targetId="e1", replacement={"content": "Summarised already"})
+    assert labels(report(log)) == ["You: Final"]
+
+
+def test_a_usage_record_is_paid_for_but_is_no_turn(log, report):
+    log.add("usage", kind="cache_warm", model="gpt-4o", usage={"cacheRead": 70_000})
+    data = report(log)
+    assert (data["transcript"]["reported"], data["spend"]["cache_read"]) == (5000, 74_970)
+
+
+def test_a_reserve_for_the_model_outranks_the_general_one(log, report):
+    overrides = {"openai/gpt-4o": {"reserveTokens": 28_000}, "openai/o3": {"reserveTokens": 1}}
+    compaction = {"reserveTokens": 8000, "modelOverrides": overrides}
+    write(Path.home() / ".pi/agent/settings.json", {"compaction": compaction})
+    assert report(log)["budget"] == 100_000

@@ -8,11 +8,14 @@ from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, LogReader, Record
 from ctxdu.clients.pi import discovery, log
 from ctxdu.clients.pi.discovery import pi_home
-from ctxdu.clients.protocol import Client, Run, Survivors, WindowSize
-from ctxdu.clients.settings import layered, project_folders, settings_in
+from ctxdu.clients.pi.fixed_part import fixed_part
+from ctxdu.clients.pi.settings import compaction_setting
+from ctxdu.clients.protocol import Client, FixedPartEvidence, Run, Survivors, WindowSize
+from ctxdu.clients.settings import settings_in
 from ctxdu.io.values import number, table, tables
 
 if TYPE_CHECKING:
+    from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.fitted import FittedItem
 
 RESERVE = 16_384  # pi's own default.
@@ -58,19 +61,26 @@ class Pi(Client):
         return None
 
     def compaction_point(self, window: int, run: Run) -> int:
-        in_project = [folder / ".pi/settings.json" for folder in project_folders(run.folder)[-1:]]
-        settings = layered([pi_home() / "settings.json", *in_project])
-        compaction = table(settings.get("compaction"))
-        if compaction.get("enabled") is False:
+        if compaction_setting("enabled", run.folder, run.model) is False:
             return window
-        reserve = number(compaction.get("reserveTokens")) or RESERVE
+        chosen = compaction_setting("reserveTokens", run.folder, run.model)
+        reserve = 0 if chosen == 0 else number(chosen) or RESERVE
         return window - reserve if reserve < window else window // 2
+
+    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
+        # Older versions do not log their prompt.
+        return fixed_part(snapshot, entries) if snapshot else super().fixed_part(snapshot, entries)
 
     def survivors(self, items: "Sequence[FittedItem]") -> Survivors:
         messages = sum(row.tokens for row in items if row.item.role in _MESSAGE_ROLES)
         return Survivors(
             tokens=min(_RECENT_TOKENS_KEPT, messages), reloaded=("the most recent messages",)
         )
+
+    def startup_rules(self) -> "StartupRules":
+        from ctxdu.clients.pi.startup import STARTUP_RULES
+
+        return STARTUP_RULES
 
 
 CLIENT = Pi()

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from ctxdu.clients.content import text_in, unknown_entries
 from ctxdu.clients.events import (
     Call,
+    Clearing,
     Compaction,
     Entry,
     EntryKind,
@@ -17,6 +18,7 @@ from ctxdu.clients.events import (
     through_first_call,
     time_in,
 )
+from ctxdu.clients.pi.fixed_part import Prompt, entries_for_change, snapshot_of
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.tokens.media import pixel_size
@@ -46,6 +48,15 @@ class _TreeEntry:
     compaction: Compaction | None = None
     kept: list[Entry] = field(default_factory=list)
     """For a compaction, the recent messages that follow its summary."""
+    kept_by_message: "dict[_TreeEntry, list[Entry]]" = field(default_factory=dict)
+    message: Record = field(default_factory=dict)
+    """What an edit leaves as it is: all but the content."""
+    edits: "_TreeEntry | None" = None
+    """The one whose entries its own take the place of."""
+    removed: list[Entry] = field(default_factory=list)
+    prompt: Prompt | None = None
+    """The system prompt and tools from here on, if the branch has logged them."""
+    first_prompt: Prompt | None = None
 
 
 class PiReader:
@@ -66,15 +77,25 @@ class PiReader:
             self._header = record
             return
         node = self._add_node(record)
-        if kind == "message":
-            node.entries = self._entries(table(record.get("message")), node.id)
+        message = table(record.get("message"))
+        if message.get("role") == "system":
+            _change_prompt(node, node.prompt or Prompt(), message)
+        elif kind == "message":
+            node.message = _without_content(message)
+            node.entries = self._entries(message, node.id)
+        elif kind == "context_edit":
+            self._edit(record, node)
         elif kind == "compaction":
             node.compaction = Compaction(size_before=number(record.get("tokensBefore")))
-            node.entries = [compaction_summary(record, node.id)]
+            if checkpoint := table(record.get("systemMessage")):
+                node.prompt = node.first_prompt  # The changes since went with the old window.
+                _change_prompt(node, Prompt(), checkpoint)
+            node.entries.append(compaction_summary(record, node.id))
             node.kept = self._kept_by(record, node)
         elif kind == "branch_summary":
             node.entries = [branch_summary(record, node.id)]
         elif kind == "custom_message":
+            node.message = _without_content(record) | {"role": "custom"}
             node.entries = [extension_message(record, node.id)]
         elif kind == "session_info":
             self._title = text(record.get("name"))
@@ -83,6 +104,18 @@ class PiReader:
         elif kind not in _BOOKKEEPING:
             self._unknown[kind or "untyped"] += 1
         self._read_usage(record, node)
+
+    def _edit(self, record: Record, node: _TreeEntry) -> None:
+        """Removes an earlier message from the window, or gives it other content."""
+        target = self._by_id.get(text(record.get("targetId")))
+        sent = _as_sent(target, node.parent) if target else None
+        if target is None or sent is None:
+            return
+        node.edits, node.removed = target, sent
+        if replacement := table(record.get("replacement")):
+            content = replacement.get("content")
+            blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+            node.entries = self._entries(target.message | {"content": blocks}, target.id)
 
     def _read_usage(self, record: Record, node: _TreeEntry) -> None:
         """pi writes a summary with the current model. A tool or an extension may use any."""
@@ -107,6 +140,8 @@ class PiReader:
         node = _TreeEntry(
             id=text(record.get("id")) or f"entry-{len(self._nodes) + 1}", parent=parent
         )
+        if parent:
+            node.prompt, node.first_prompt = parent.prompt, parent.first_prompt
         self._nodes.append(node)
         self._by_id[node.id] = node
         return node
@@ -134,11 +169,8 @@ class PiReader:
         first = self._by_id.get(text(record.get("firstKeptEntryId")) or by_position)
         earlier = _path_to(node.parent)
         if first is not None and first in earlier:
-            for one in earlier[earlier.index(first) :]:
-                # The new summary takes the place of any earlier one.
-                if not one.compaction:
-                    kept += one.entries
-        return kept
+            node.kept_by_message = _as_edited(earlier[earlier.index(first) :])
+        return [entry for entries in node.kept_by_message.values() for entry in entries]
 
     def thread(self) -> Thread:
         leaf = self._nodes[-1] if self._nodes else None
@@ -156,6 +188,7 @@ class PiReader:
             session=text(self._header.get("id")),
             title=self._title,
             folder=text(self._header.get("cwd")),
+            snapshot=_snapshot_at(leaf),
             unknown=self._unknown,
         )
 
@@ -168,10 +201,59 @@ def _path_to(node: _TreeEntry | None) -> list[_TreeEntry]:
     return path[::-1]
 
 
+def _as_edited(path: list[_TreeEntry]) -> dict[_TreeEntry, list[Entry]]:
+    """Without summaries and changes of prompt, since a compaction brings its own."""
+    messages: dict[_TreeEntry, list[Entry]] = {}
+    for node in path:
+        if node.edits in messages:
+            messages[node.edits] = node.entries
+        elif not node.edits and not node.compaction:
+            messages[node] = [entry for entry in node.entries if entry.kind != "system"]
+    return messages
+
+
+def _as_sent(target: _TreeEntry, node: _TreeEntry | None) -> list[Entry] | None:
+    """A message after its last edit. None if it is not in the window that ends at `node`."""
+    while node is not None:
+        if node.compaction:
+            return node.kept_by_message.get(target)
+        if target in (node, node.edits):
+            return node.entries
+        node = node.parent
+    return None
+
+
+def _without_content(message: Record) -> Record:
+    return {key: value for key, value in message.items() if key not in ("content", "details")}
+
+
+def _change_prompt(node: _TreeEntry, base: Prompt, message: Record) -> None:
+    before, node.prompt = node.prompt, base.changed_by(message)
+    if before and node.first_prompt:
+        node.entries = entries_for_change(
+            f"{node.id}-prompt", node.first_prompt, before, node.prompt
+        )
+    else:
+        node.first_prompt = node.prompt
+
+
+def _snapshot_at(leaf: _TreeEntry | None) -> Record:
+    if leaf is None or leaf.first_prompt is None:
+        return {}
+    later = {
+        node.entries[0].id: node.prompt
+        for node in _path_to(leaf)
+        if node.prompt and node.entries and node.entries[0].kind == "system"
+    }
+    return snapshot_of(leaf.first_prompt, later)
+
+
 def _events_to(leaf: _TreeEntry | None) -> Iterator[Event]:
     for node in _path_to(leaf):
         if node.compaction:
             yield node.compaction
+        if node.removed:
+            yield Clearing(frozenset(entry.id for entry in node.removed))
         if node.call:
             yield node.call
         else:
