@@ -28,7 +28,6 @@ def sealed(command, packages, also_seen=()):
 
     words = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--clearenv"]
     words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--dir", "/tmp/home"]
-    # A client that is installed on the host must not be found in place of the pinned one.
     words += ["--ro-bind", "/usr", "/usr", "--tmpfs", "/usr/local"]
     for name in ("bin", "lib", "lib64"):
         words += ["--symlink", f"usr/{name}", f"/{name}"]

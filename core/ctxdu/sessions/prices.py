@@ -139,13 +139,10 @@ def _ask_library(model: str) -> list[Period]:
 
 
 def _model_named(name: str) -> "ModelInfo | None":
-    from genai_prices.data import providers
-    from genai_prices.data_snapshot import DataSnapshot
+    from genai_prices import Usage, calc_price
 
-    # Not the library's shared snapshot, which the program around ctxdu may have set to download.
-    bundled = DataSnapshot(providers=providers, from_auto_update=False)
     try:
-        return bundled.find_provider_model(name, None, None, None)[1]
+        return calc_price(Usage(), name).model
     except LookupError:
         return None
 
