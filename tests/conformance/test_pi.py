@@ -1,10 +1,10 @@
 """ctxdu against the real pi. It has no subagents of its own: an extension logs their usage."""
 
+import html
 import os
 import re
 import shutil
 import tarfile
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +14,7 @@ from conformance.drivers.pi import Pi
 from conformance.model import Reply, ToolCall, Usage
 from ctxdu.clients.pi.startup import STARTUP_RULES
 from ctxdu.clients.startup.site import Site
-from support import write
+from support import CORPUS, needs_corpus, write
 
 EDITOR = """
 export default function (pi) {
@@ -111,7 +111,7 @@ def test_a_result_that_was_replaced_no_longer_counts(edited):
 @pytest.mark.parametrize(
     ("model", "compaction"),
     [
-        ("anthropic/claude-haiku-4-5", {}),
+        ("openai/gpt-6-sol", {}),
         ("anthropic/claude-haiku-4-5", {"reserveTokens": 50_000}),
         (
             "anthropic/claude-haiku-4-5",
@@ -193,25 +193,30 @@ def test_the_review_lists_what_the_first_request_held(tmp_path):
         assert_review_matches(pi, pi.run("Hello.")[0])
 
 
-@pytest.mark.skipif(not Path("/tmp/ctxdu-projects").is_dir(), reason="opt-in")
+@needs_corpus
 def test_real_projects(tmp_path):
-    """Put `projects.tar.gz` in the folder above, and name that folder with `--see`."""
-    with tarfile.open("/tmp/ctxdu-projects/projects.tar.gz") as archive:
+    """The box has the corpus only when it is given with --see."""
+    with tarfile.open(CORPUS / "projects.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
     differences = {}
     for project in sorted((tmp_path / "projects").iterdir()):
         with Pi(tmp_path / project.name) as pi:
             shutil.copytree(project, pi.project, symlinks=True, dirs_exist_ok=True)
             (pi.project / ".git").mkdir(exist_ok=True)
-            for name in ("settings.json", "mcp.json"):  # They name programs to install or run.
-                (pi.project / ".pi" / name).unlink(missing_ok=True)
+            (pi.project / ".pi/mcp.json").unlink(missing_ok=True)
+            # Few of them keep skills where pi looks, so it is pointed at the others too.
+            places = ["../skills", "../plugins", "../.claude/skills", "../skills/.curated"]
+            write(pi.project / ".pi/settings.json", {"skills": places})
             request = pi.run("Hello.", [], "--no-extensions", "--no-mcp")[0]
             prompt = "\n".join(block["text"] for block in request.body["system"])
             paths = r'<project_instructions path="(.*)">|<location>(/.*)</location>'
             sent = {os.path.realpath(file or skill) for file, skill in re.findall(paths, prompt)}
             startup = STARTUP_RULES.load(Site(folder=pi.project, root=pi.project, with_user=False))
             listed = {os.path.realpath(one.path) for one in startup.instructions + startup.listing}
-            print(project.name, len(sent))
+            described = re.findall(r"<description>([^<]*)</description>", prompt)
+            sent |= {" ".join(html.unescape(words).split()) for words in described}
+            listed |= {one.description for one in startup.listing}
+            print(project.name, len(described))
             if sent != listed:
                 differences[project.name] = sent ^ listed
     assert differences == {}

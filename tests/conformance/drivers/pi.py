@@ -18,6 +18,8 @@ class Pi(Driver):
     def __init__(self, folder, model="anthropic/claude-haiku-4-5"):
         super().__init__(folder)
         self.model_name = model
+        # For OpenAI's newer models, the tools are an item of the input.
+        self.model.is_scripted = lambda request: '"tools": [{' in request.text
         self.agent = self.home / ".pi/agent"
         urls = {"anthropic": self.model.url, "openai": f"{self.model.url}/v1"}
         providers = {name: {"baseUrl": url} for name, url in urls.items()}

@@ -213,3 +213,11 @@ def test_a_reserve_for_the_model_outranks_the_general_one(log, report):
     compaction = {"reserveTokens": 8000, "modelOverrides": overrides}
     write(Path.home() / ".pi/agent/settings.json", {"compaction": compaction})
     assert report(log)["budget"] == 100_000
+
+
+def test_a_gpt_6_model_has_the_window_of_pis_catalogue(log, report):
+    log.ask("Second")
+    log.say("Two", 250_000)
+    log.records[-1]["message"] |= {"model": "gpt-6-sol", "provider": "openai"}
+    data = report(log)
+    assert (data["transcript"]["window"], data["budget"] - data["used"]) == (272_000, 5611)
