@@ -149,3 +149,59 @@ def test_discovery_finds_every_channel_and_prefers_the_new_tables(ctxdu, home):
     titles = {row["session"]: row["title"] for row in rows}
     assert [titles[one.link.session] for one in found] == ["Read it", "Old"]
     assert found[0].modified == 2.009
+
+
+def test_a_compaction_keeps_the_messages_from_its_keep_id_with_short_results():
+    thought = {"type": "reasoning", "text": "Hmm"}
+    recent = [user("Again"), assistant(11_000, thought, tool("shell", {}, "x" * 5000))]
+    compaction = {"type": "compaction", "summary": "So far", "metadata": {"keepID": "msg_4"}}
+    events = thread_of(save([*WORK, *recent, compaction])).events
+    summary, request, call, result = events[-4:]
+    assert (summary.text, request.text, call.kind) == ("So far", "Again", "call")
+    assert result.text == "x" * 1250
+
+
+def add(path, script, *row):
+    with contextlib.closing(sqlite3.connect(path)) as database, database:
+        database.execute(f"CREATE TABLE {script}")
+        name = script.partition("(")[0]
+        database.execute(f"INSERT INTO {name} VALUES ({', '.join('?' * len(row))})", row)
+
+
+def test_logged_instructions_are_shown_as_they_were_sent(ctxdu):
+    path = save(WORK)
+    sources = json.dumps({"core/instructions": "a1"})
+    add(path, "instruction_state(session_id, initial_values)", "ses_1", sources)
+    sent = json.dumps([{"path": "/app/AGENTS.md", "content": prose(50)}])
+    add(path, "instruction_blob(hash, value)", "a1", sent)
+    assert "AGENTS.md" in labels(ctxdu("report", path, "--json").json, "system")
+
+
+def test_a_response_that_is_being_written_is_read_from_its_parts():
+    path = save([user("Go"), assistant(9000)])
+    add(
+        path,
+        "session_part(message_id, session_id, ordinal, data)",
+        "msg_1",
+        "ses_1",
+        0,
+        json.dumps(DONE),
+    )
+    assert [entry.text for entry in entries_in(thread_of(path).events)] == ["Go", "Done"]
+
+
+@pytest.mark.parametrize(
+    ("window", "compaction", "point"),
+    [
+        (200_000, {}, 170_000),
+        (80_000, {}, 64_000),
+        (20_000, {}, 17_000),
+        (200_000, {"buffer": 60_000}, 140_000),
+        (200_000, {"buffer": "40%"}, 120_000),
+        (200_000, {"reserved": 50_000}, 150_000),
+        (200_000, {"buffer": 900_000}, 170_000),
+    ],
+)
+def test_it_compacts_at_85_percent_or_by_its_buffer(ctxdu, home, window, compaction, point):
+    write(home / ".config/opencode/opencode.json", json.dumps({"compaction": compaction}))
+    assert ctxdu("report", save(WORK), "--window", str(window), "--json").json["budget"] == point

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,9 +11,11 @@ from ctxdu.clients.events import Entry, LogReader, Record, Thread
 from ctxdu.clients.models import longest_output_of, window_excludes_output
 from ctxdu.clients.opencode import log
 from ctxdu.clients.opencode.discovery import CONFIG_NAMES, opencode_config, store_paths
+from ctxdu.clients.opencode.fixed_part import logged_fixed_part
 from ctxdu.clients.protocol import (
     Client,
     Container,
+    FixedPartEvidence,
     Run,
     WindowSize,
 )
@@ -27,6 +29,10 @@ if TYPE_CHECKING:
 # OpenCode's own figures. It leaves room for a response, or a buffer if that is counted apart.
 LONGEST_OUTPUT = 32_000
 _BUFFER = 20_000
+# Version 2 keeps a share of the window free, and no less than this where the window allows.
+_FREE_SHARE = 0.15
+_LEAST_FREE = 16_000
+_PERCENTAGE = re.compile(r"(\d{1,3}(?:\.\d+)?)%")
 
 _SQLITE_START = b"SQLite format 3\0"
 # `opencode export` can print a line of its own before the JSON.
@@ -83,6 +89,8 @@ class OpenCode(Client):
         compaction = table(settings.get("compaction"))
         if compaction.get("auto") is False or is_on(os.environ.get("OPENCODE_DISABLE_AUTOCOMPACT")):
             return window
+        if log.is_version_2(run.version):
+            return window - _free_in_version_2(window, compaction)
         limits = _limits_of(run.model, settings)
         output = number(limits.get("output")) or longest_output_of(run.model) or LONGEST_OUTPUT
         reserve = min(output, LONGEST_OUTPUT)
@@ -90,10 +98,22 @@ class OpenCode(Client):
             reserve = number(compaction.get("reserved")) or min(reserve, _BUFFER)
         return window - min(reserve, window // 2)
 
+    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
+        return logged_fixed_part(snapshot) if snapshot else super().fixed_part(snapshot, entries)
+
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.opencode.startup import STARTUP_RULES
 
         return STARTUP_RULES
+
+
+def _free_in_version_2(window: int, compaction: Settings) -> int:
+    buffer = compaction.get("buffer", compaction.get("reserved"))
+    if isinstance(buffer, str) and (percentage := _PERCENTAGE.fullmatch(buffer)):
+        buffer = round(window * float(percentage[1]) / 100)
+    if isinstance(buffer, int) and 0 <= buffer < window:
+        return buffer
+    return max(int(window * _FREE_SHARE), _LEAST_FREE if window >= 2 * _LEAST_FREE else 0)
 
 
 def _settings(run: Run) -> Settings:
@@ -103,7 +123,8 @@ def _settings(run: Run) -> Settings:
 
 
 def _limits_of(model: str, settings: Settings) -> Settings:
-    for provider in table(settings.get("provider")).values():
+    providers = table(settings.get("provider")) | table(settings.get("providers"))
+    for provider in providers.values():
         models = table(table(provider).get("models"))
         if limits := table(table(models.get(model)).get("limit")):
             return limits

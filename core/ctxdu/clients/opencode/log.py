@@ -42,6 +42,7 @@ _SENT_AS_TEXT = ("text/plain", "application/x-directory")
 # Chosen, not fitted: first guesses at a summary that only the provider can read.
 _TYPICAL_SUMMARY = 2000
 _LARGEST_SUMMARY = 20_000
+_LONGEST_KEPT_RESULT = 1250  # In characters. OpenCode 2's own figure.
 
 _REFUSALS = (
     "The user rejected",
@@ -50,8 +51,13 @@ _REFUSALS = (
     "Tool execution interrupted",
 )
 _FEEDBACK = "with the following feedback:"
-_REPORT = re.compile(r"<task_result>(.*)</task_result>", re.S)
+_REPORT = re.compile(r"<(?:task_result|subagent [^>]*)>(.*)</(?:task_result|subagent)>", re.S)
 _NO_ANSWER = "Unanswered"
+
+
+def is_version_2(version: str) -> bool:
+    major = version.partition(".")[0]
+    return major.isdecimal() and int(major) >= 2
 
 
 def recognises(record: Record) -> bool:
@@ -78,6 +84,10 @@ class OpenCodeReader:
         if any("parts" in message for message in messages):
             self._read_version_1(messages)
         else:
+            # A session that was carried over by an upgrade still names the version that began it.
+            thread.version = thread.version if is_version_2(thread.version) else "2"
+            if sources := table(record.get("instructions")):
+                thread.snapshot = sources | {"folder": thread.folder}
             _read_version_2(thread, header, messages)
 
     def _read_version_1(self, messages: list[Record]) -> None:
@@ -187,21 +197,28 @@ def _kind_of_text(part: Record, is_user: bool) -> EntryKind:
 def _read_version_2(thread: Thread, session: Record, messages: list[Record]) -> None:
     reverted_from = table(session.get("revert")).get("messageID")
     active_until = None
+    keepable: list[Entry] = []
+    starts: dict[str, int] = {}
     for message in messages:
         if reverted_from and message.get("id") == reverted_from:
             active_until = len(thread.events)
         kind = text(message.get("type"))
         call = call_of(message, session)
-        if kind == "assistant":
-            _read_response(thread, message, call)
-            continue
-        if call:
+        starts[text(message.get("id"))] = len(keepable)
+        before = len(thread.events)
+        if call and kind != "assistant":
             call.model = call.model or (thread.last_call.model if thread.last_call else "")
             thread.side_calls.append(call)
-        if kind == "compaction":
-            _read_compaction(thread, message)
+        if kind == "assistant":
+            _read_response(thread, message, call)
+        elif kind == "compaction":
+            first_kept = text(table(message.get("metadata")).get("keepID"))
+            start = starts.get(first_kept, len(keepable)) if first_kept else len(keepable)
+            _read_compaction(thread, message, keepable[start:])
         elif kind not in _NOT_SENT_IN_2:
             thread.events += _input_entries(thread, message)
+        if kind not in ("compaction", "system"):
+            keepable += entries_in(thread.events[before:])
     thread.opening = through_first_call(thread.events)
     thread.events = thread.events[:active_until]
 
@@ -294,7 +311,7 @@ def _result(id: str, tool: ToolUse, state: Record) -> Entry:
     return result_of(id, tool, state, output="\n".join(filter(None, lines)), images=images)
 
 
-def _read_compaction(thread: Thread, message: Record) -> None:
+def _read_compaction(thread: Thread, message: Record, kept: list[Entry]) -> None:
     """One that is running, or has failed, leaves the window as it was."""
     if message.get("status", "completed") != "completed":
         return
@@ -313,6 +330,17 @@ def _read_compaction(thread: Thread, message: Record) -> None:
     if recent := text(message.get("recent")):
         label = "Recent messages, kept by the compaction"
         thread.events.append(Entry(id=id, kind="notice", text=recent, label=label))
+    else:
+        thread.events += _retold(kept)
+
+
+def _retold(entries: list[Entry]) -> Iterator[Entry]:
+    """What a compaction keeps is sent as plain text: no thinking, no images, and short results."""
+    for entry in entries:
+        if entry.kind == "result":
+            yield replace(entry, text=entry.text[:_LONGEST_KEPT_RESULT], images=())
+        elif entry.kind != "thinking" and not entry.images:
+            yield entry
 
 
 def time_of(holder: Record, name: str) -> float:

@@ -20,7 +20,9 @@ from ctxdu.model.facts import Link
 
 _VERSION_1 = frozenset({"session", "message", "part"})
 _VERSION_2 = frozenset({"session_v2", "session_message"})
-_TABLES = _VERSION_1 | _VERSION_2
+_INSTRUCTIONS = frozenset({"instruction_state", "instruction_blob"})
+_UNFINISHED = "session_part"
+_TABLES = _VERSION_1 | _VERSION_2 | _INSTRUCTIONS | {_UNFINISHED}
 
 
 def transcripts(paths: list[Path], folder: Path | None, client: str) -> Iterator[Found]:
@@ -133,15 +135,15 @@ def chosen_session(path: Path, rows: list[Record], id: str | None) -> Record:
 
 
 def export(path: Path, header: Record) -> tuple[Record, int]:
-    """A session as `opencode export` gives it; and the rows damaged."""
+    """A session as `opencode export` gives it, with its instructions; and the rows damaged."""
     with _connected(path) as store:
         loader = _MessageLoader(store, header["id"])
-        messages = loader.messages()
+        messages, instructions = loader.messages(), loader.instructions()
     revert = None
     with contextlib.suppress(ValueError, TypeError):
         revert = json.loads(header.get("revert") or "null")
     info = header | {"revert": revert, "time": {"created": header.get("time_created")}}
-    return {"info": info, "messages": messages}, loader.damaged
+    return {"info": info, "messages": messages, "instructions": instructions}, loader.damaged
 
 
 class _MessageLoader:
@@ -157,6 +159,20 @@ class _MessageLoader:
             return self._version_2()
         return self._version_1()
 
+    def instructions(self) -> Record:
+        """By source, what version 2 put in its prompt at the start or the last compaction."""
+        if not _tables_in(self._store) >= _INSTRUCTIONS:
+            return {}
+        query = "SELECT initial_values FROM instruction_state WHERE session_id = ?"
+        return {
+            source: self._parsed(blob["value"])
+            for state in self._rows(query)
+            for source, digest in table(self._parsed(state["initial_values"])).items()
+            for blob in self._store.execute(
+                "SELECT value FROM instruction_blob WHERE hash = ?", (text(digest),)
+            )
+        }
+
     def _version_1(self) -> list[Record]:
         query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
         rows = self._rows(query)
@@ -170,15 +186,31 @@ class _MessageLoader:
     def _version_2(self) -> list[Record]:
         query = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
         rows = self._rows(query)
-        return [data | {"type": row["type"]} for row in rows if (data := self._data(row))]
+        messages = [data | {"type": row["type"]} for row in rows if (data := self._data(row))]
+        if _UNFINISHED in _tables_in(self._store):
+            # While a response is being written, its content is kept apart from its message.
+            content: dict[str, list[object]] = {}
+            query = (
+                "SELECT message_id, data FROM session_part WHERE session_id = ? ORDER BY ordinal"
+            )
+            for row in self._rows(query):
+                content.setdefault(row["message_id"], []).append(self._parsed(row["data"]))
+            for message in messages:
+                if message["id"] in content:
+                    message["content"] = content[message["id"]]
+        return messages
 
     def _rows(self, query: str) -> list[sqlite3.Row]:
         return self._store.execute(query, (self._session,)).fetchall()
 
     def _data(self, row: sqlite3.Row) -> Record:
         """Empty for a damaged row."""
+        data = self._parsed(row["data"])
+        return {} if data is None else table(data) | {"id": row["id"]}
+
+    def _parsed(self, value: str) -> object:
         try:
-            return table(json.loads(row["data"])) | {"id": row["id"]}
+            return json.loads(value)
         except (ValueError, TypeError, RecursionError):
             self.damaged += 1
-            return {}
+            return None
