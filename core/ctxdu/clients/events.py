@@ -124,6 +124,7 @@ class Compaction:
 
     size_before: int = 0
     is_automatic: bool = False
+    """The window was full. One that the client made for another reason says nothing of its size."""
 
 
 @dataclass(eq=False, slots=True)
@@ -160,6 +161,8 @@ class Thread:
     window: int | None = None
     session: str = ""
     version: str = ""
+    route: str = ""
+    """How the client reached the model, in its own word."""
     title: str = ""
     folder: str = ""
     branch: str = ""

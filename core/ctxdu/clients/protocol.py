@@ -121,6 +121,7 @@ class Run(NamedTuple):
     model: str = ""
     version: str = ""
     folder: str = ""
+    route: str = ""
 
 
 class SkippedHistory(NamedTuple):

@@ -67,6 +67,7 @@ class Digest(msgspec.Struct, frozen=True, kw_only=True):
     title: str
     folder: str
     version: str
+    route: str
     logged_window: int | None
     compactions: list[Compaction]
     recent: list[_CallSize | int]
@@ -108,6 +109,7 @@ def digest_of(outline: Outline) -> Digest:
         title=_as_title(thread.title or _first_request(thread)),
         folder=well_formed(thread.folder),
         version=thread.version,
+        route=thread.route,
         logged_window=thread.window,
         compactions=compactions,
         recent=[_stored(mark, compactions) for mark in _telling_marks(recent)],
@@ -215,6 +217,7 @@ def _limits(found: Found, digest: Digest, recent: list[Mark], model: str) -> tup
         compactions=digest.compactions,
         window=digest.logged_window,
         version=digest.version,
+        route=digest.route,
         folder=digest.folder,
     )
     reported = reported_window(Path(found.link.path)) if has_stores() else None

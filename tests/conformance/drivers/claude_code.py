@@ -13,19 +13,27 @@ def write(path, content):
     return path
 
 
+def asks_for_summary(request):
+    """Unlike other clients, it sends its tools with that request too."""
+    last = [one for one in request.body["messages"] if one["role"] == "user"][-1]
+    return "<summary>" in json.dumps(last)
+
+
 class ClaudeCode(Driver):
     client = "claude-code"
     logs_pattern = ".claude/projects/*/*.jsonl"
 
     def __init__(self, folder):
         super().__init__(folder)
-        # ctxdu must see the address too: behind another one, the client defers no tools.
-        self.variables["ANTHROPIC_BASE_URL"] = self.model.url
+        self.model.is_scripted = lambda request: not asks_for_summary(request)
+        self.summary = "Summary."
+        self.model.aside = lambda request: f"<summary>{self.summary}</summary>"
 
     def command(self, prompt, flags):
         program = installed("claude-code") / "@anthropic-ai/claude-code-linux-x64/claude"
         allowed = ["--allowedTools", "Read,Bash,Agent,mcp__docs"]
         return [program, "-p", prompt, *allowed, *flags], {
+            "ANTHROPIC_BASE_URL": self.model.url,
             "ANTHROPIC_API_KEY": "made-up",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",

@@ -181,7 +181,7 @@ def test_where_the_window_size_comes_from(log, report, monkeypatch):
     log.say("Large")
     assert window() == (967_000, 1_000_000, "inferred")
     monkeypatch.setenv("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "50")
-    assert window()[0] == 500_000
+    assert window()[0] == 490_000
 
 
 def test_damage_and_unknown_types_make_one_warning(log, ctxdu):

@@ -249,6 +249,8 @@ def attachment_entries(record: Record, id: str) -> list[Entry] | None:
             entry.kind = "notice"
             return [named(entry)]
         return [entry]
+    if kind == "session_context" and not rendered and not attachment.get("context"):
+        return []
     if kind not in _ATTACHMENTS:
         if rendered:
             return [Entry(id=id, kind="notice", text=rendered, label=kind.replace("_", " "))]

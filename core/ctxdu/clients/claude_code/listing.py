@@ -13,6 +13,7 @@ from ctxdu.clients.settings import Settings, is_on
 from ctxdu.clients.startup.listing import (
     Parser,
     cap_description,
+    has_fields,
     listing_size,
     read_all,
     report_misplaced_skills,
@@ -23,11 +24,18 @@ from ctxdu.clients.startup.listing import (
 from ctxdu.clients.startup.rules import Listed, ListedKind, Loaded, Startup
 from ctxdu.clients.startup.site import Site
 from ctxdu.io.values import number, table, text, texts
+from ctxdu.io.yaml_data import FrontMatter, split_front_matter
 from ctxdu.model.amounts import counted
 from ctxdu.model.review import AssumedModel
 
+
+class _FromTheFirstLine(Parser):
+    def read(self, text: str, path: Path) -> FrontMatter:
+        return FrontMatter({}, text) if text[:1].isspace() else super().read(text, path)
+
+
 # How it reads the front matter of skills, commands, agents and rules.
-PARSER = Parser(
+PARSER = _FromTheFirstLine(
     quotes=re.compile(
         r"""
         ^(?P<key>[A-Za-z_-]+):[ \t]+
@@ -38,6 +46,8 @@ PARSER = Parser(
         re.M | re.X,
     )
 )
+_HEADING_MARK = re.compile(r"^#+\s+")
+_LONGEST_FIRST_LINE = 100
 LONGEST_DESCRIPTION = 1536  # Characters: Claude Code's default for skillListingMaxDescChars.
 BUDGET_FRACTION = 0.01  # Of the window: its default for skillListingBudgetFraction.
 CHARACTERS_PER_TOKEN = 3  # How Claude Code turns that budget into characters,
@@ -73,6 +83,11 @@ def add_listing(
     for home in skill_homes:
         report_misplaced_skills(site, home / "skills")
 
+    for listed in (*skills, *agents):
+        _report_late_front_matter(site, listed)
+    agents = [one for one in agents if one.front.text("description")]
+    agents = [one for one in agents if has_fields(site, one, "name")]
+
     for listed in without_shadowed(site, skills):
         _add_skill(site, startup, listed, settings)
     _apply_budget(site, startup, settings, assumed)
@@ -98,8 +113,20 @@ def _commands(site: Site, places: Sequence[Path]) -> Iterator[Listed]:
 
 
 def _agents(site: Site, places: Sequence[Path]) -> Iterator[Listed]:
-    agents = (listed for place in places for listed in _read_markdown(site, place, "agent"))
-    return (listed for listed in agents if listed.front.text("description"))
+    return (listed for place in places for listed in _read_markdown(site, place, "agent"))
+
+
+def _report_late_front_matter(site: Site, listed: Listed) -> None:
+    if listed.front.fields or listed.front.problem:
+        return
+    if description := split_front_matter(listed.front.body, listed.path).text("description"):
+        site.lose(
+            "front-matter",
+            listed.path,
+            message=f"the front matter of {listed.name} is ignored: it is not on the first line",
+            remedy="Remove the blank lines before it.",
+            text=description,
+        )
 
 
 def _read_markdown(site: Site, place: Path, kind: ListedKind) -> Iterator[Listed]:
@@ -134,6 +161,7 @@ def _add_skill(site: Site, startup: Startup, listed: Listed, settings: Settings)
         note = f"{listed.kind} {listed.name}, listed when {globs} is read"
         startup.on_demand.append(Loaded(path=listed.path, text=front.body, note=note))
         return
+    listed.description = front.text("description") or _first_line(front.body)
     startup.add_entry(listed, is_hidden=is_hidden)
     if is_hidden:
         return
@@ -143,6 +171,12 @@ def _add_skill(site: Site, startup: Startup, listed: Listed, settings: Settings)
         listed.description += f" - {when_to_use}"
     longest = number(settings.get("skillListingMaxDescChars")) or LONGEST_DESCRIPTION
     cap_description(site, listed, longest)
+
+
+def _first_line(body: str) -> str:
+    """It stands in for a description, even if it is a heading."""
+    line = _HEADING_MARK.sub("", body.strip().partition("\n")[0].strip())
+    return line if len(line) <= _LONGEST_FIRST_LINE else f"{line[: _LONGEST_FIRST_LINE - 3]}..."
 
 
 def _apply_budget(site: Site, startup: Startup, settings: Settings, assumed: AssumedModel) -> None:

@@ -19,16 +19,22 @@ from ctxdu.clients.events import (
     through_first_call,
 )
 from ctxdu.io import files
-from ctxdu.io.values import number, table, text, texts
+from ctxdu.io.values import number, table, tables, text, texts
 from ctxdu.model.facts import Link
 
 TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+ROUTE = "api-request-route"
 _CONTENT = ("user", "assistant", "system", "attachment")
 # A record with no uuid is never context. Neither are these, which may have one.
 _BOOKKEEPING = ("progress", "api-request", "file-history-", "attribution-snapshot")
 
 # A command, a line for the shell, or a notice that the client queued for itself.
 _NOT_FOR_THE_AGENT = re.compile(r'/[\w:-]+(?:\s|$)|!|<\w+-notification>|\{"task_id"')
+_IDLE_NOTICES = (
+    "Compacted while idle",
+    "Compacted because the prompt cache expired",
+    "Compacted using a summary written while you were away",
+)
 
 
 def recognises(record: Record) -> bool:
@@ -54,6 +60,11 @@ def compaction_in(record: Record) -> Compaction | None:
         size_before=number(metadata.get("preTokens")),
         is_automatic=metadata.get("trigger") == "auto",
     )
+
+
+def is_idle_notice(record: Record) -> bool:
+    """It follows a compaction that is logged as automatic, though the window was not full."""
+    return record.get("type") == "system" and text(record.get("content")).startswith(_IDLE_NOTICES)
 
 
 def relayed_in(record: Record) -> Record | None:
@@ -86,6 +97,7 @@ class ClaudeCodeReader:
         self._latest: Record = {}
         self._folder = folder
         self._asides = Asides()
+        self._requests = Requests()
         self._titles: dict[str, str] = {}
         self._unknown: Counter[str] = Counter()
 
@@ -101,6 +113,7 @@ class ClaudeCodeReader:
             self._unknown[kind or "untyped"] += 1
         if kind == "queue-operation":
             self._asides.read_queue(record)
+        self._requests.read(kind, record)
         if not (uuid := text(record.get("uuid"))) or kind in TITLES:
             return
         parent = text(record.get("parentUuid")) or None
@@ -110,6 +123,7 @@ class ClaudeCodeReader:
         node = Node(uuid=uuid, parent_uuid=parent, position=len(tree.nodes))
         if kind == "assistant":
             self._read_response(record, node)
+            tree.shape = self._requests.shape_for(record) or tree.shape
         elif kind == "user" or record.get("subtype") == "local_command":
             node.entries = list(message_entries(record, uuid, self._folder))
         elif kind == "attachment":
@@ -150,6 +164,8 @@ class ClaudeCodeReader:
 
     def _read_marker(self, record: Record, node: Node, tree: Tree) -> None:
         node.marker = compaction_in(record)
+        if is_idle_notice(record):
+            tree.mark_as_idle()
         metadata = table(record.get("compactMetadata"))
         if uuids := texts(table(metadata.get("preservedMessages")).get("uuids")):
             node.preserved = [tree.by_uuid[uuid] for uuid in uuids if uuid in tree.by_uuid]
@@ -180,7 +196,8 @@ class ClaudeCodeReader:
             branch=text(self._latest.get("gitBranch")),
             branch_is_current=tree is self._main,  # A subagent's records may name another's.
             queued=self._asides.waiting if tree is self._main else (),
-            snapshot=tree.snapshot,
+            snapshot=tree.snapshot | tree.shape,
+            route=self._requests.route,
             unknown=self._unknown,
         )
         mark_unlogged(thread.events, thread.version, is_subagent=tree is not self._main)
@@ -209,6 +226,31 @@ class ClaudeCodeReader:
         for path in (*beside, *files.children(self._path.with_suffix("") / "subagents")):
             if path.suffix == ".jsonl" and path.exists():
                 thread.subagents[path.stem.removeprefix("agent-")] = Link(str(path))
+
+
+class Requests:
+    """What newer versions log of each request. A response names its request, and that its shape."""
+
+    def __init__(self) -> None:
+        self.route = ""
+        self._shapes: dict[str, Record] = {}
+        self._hash_of_request: dict[str, str] = {}
+
+    def read(self, kind: str, record: Record) -> None:
+        if kind == ROUTE:
+            self.route = text(record.get("provider"))
+        elif kind == "api-request":
+            self._hash_of_request[text(record.get("id"))] = text(record.get("shapeHash"))
+        elif kind == "api-request-shape":
+            shape = table(record.get("shape"))
+            self._shapes[text(record.get("shapeHash"))] = {
+                "systemPrompt": [text(block.get("text")) for block in tables(shape.get("system"))],
+                "tools": tables(shape.get("tools")),
+            }
+
+    def shape_for(self, response: Record) -> Record | None:
+        """In the form of a `prompt_snapshot`, which is all that older versions log."""
+        return self._shapes.get(self._hash_of_request.get(text(response.get("requestRef")), ""))
 
 
 class Asides:

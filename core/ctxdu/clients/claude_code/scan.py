@@ -17,9 +17,11 @@ from typing import Any, BinaryIO, TypedDict
 
 from ctxdu.clients.claude_code.content import message_entries
 from ctxdu.clients.claude_code.log import (
+    ROUTE,
     TITLES,
     ClaudeCodeReader,
     compaction_in,
+    is_idle_notice,
     recognises,
     relayed_in,
     subagent_files,
@@ -138,6 +140,8 @@ def skip_history(
     if len(boundaries) < windows:
         return None
     offset, _ = boundaries[windows - 1]
+    if boundaries[windows:]:
+        _mark_idle(boundaries, stream)
     earlier = [compaction for _, compaction in reversed(boundaries[windows:])]
     before = replace(_through_first_call(stream, path), compactions=earlier)
     reader = ClaudeCodeReader(path, folder=before.folder)
@@ -155,6 +159,14 @@ def _boundaries(stream: BinaryIO) -> Iterator[tuple[int, Compaction]]:
         if is_new and (compaction := compaction_in(head or {})):
             yield offset, compaction
         last_offset = offset
+
+
+def _mark_idle(newest_first: Sequence[tuple[int, Compaction]], stream: BinaryIO) -> None:
+    for offset, line in lines_with(stream, b'"Compacted '):
+        record = record_in(line) or {}
+        last = next((one for start, one in newest_first if start < offset), None)
+        if last and is_idle_notice(record) and not record.get("isSidechain"):
+            last.is_automatic = False
 
 
 def _through_first_call(stream: BinaryIO, path: Path) -> Thread:
@@ -246,6 +258,7 @@ class _Bookmark:
     damaged: int = 0
     is_recognised: bool = False
     title_lines: dict[str, int] = field(default_factory=dict)
+    """The last of each kind of title, and the last route."""
     strands: dict[str, _Strand] = field(default_factory=dict)
     strand_of_record: dict[str, str] = field(default_factory=dict)
     """Early versions do not name a subagent, so its records are traced by their parents."""
@@ -301,7 +314,7 @@ class _Outliner:
         """Without a line, the head is the whole of a relayed record."""
         state = self._state
         kind, uuid = text(head.get("type")), text(head.get("uuid"))
-        if kind in TITLES:
+        if kind in TITLES or kind == ROUTE:
             state.title_lines[kind] = state.offset
             return
         if not uuid:
@@ -318,6 +331,10 @@ class _Outliner:
         elif compaction := compaction_in(head):
             strand = self._strand(name)
             self._marks[name].append(compaction)
+        elif kind == "system" and is_idle_notice(_whole(head, line)):
+            compactions = [one for one in self._marks.get(name, ()) if isinstance(one, Compaction)]
+            if compactions:
+                compactions[-1].is_automatic = False
         elif relayed := relayed_in(head):
             strand = self._strand(name)
             self._note(relayed, None)

@@ -1,7 +1,7 @@
 """The MCP servers that Claude Code starts, how much of each it sends, and how it logs that."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ctxdu.clients.claude_code.settings import claude_home, settings_for
 from ctxdu.clients.events import Record
-from ctxdu.clients.settings import Settings, is_on
+from ctxdu.clients.settings import Settings
 from ctxdu.clients.startup.rules import Startup
 from ctxdu.clients.startup.servers import (
     Deferral,
@@ -24,10 +24,9 @@ from ctxdu.clients.startup.site import Site
 from ctxdu.io.values import table, tables, text, texts
 from ctxdu.model.errors import CtxduError
 
-LONGEST_TEXT = 2048  # Characters: where it cuts each description, and a server's instructions.
+LONGEST_TEXT = 4096  # Characters: where it cuts each description, and a server's instructions.
 AUTO_PERCENT = 10  # Of the window: with ENABLE_TOOL_SEARCH=auto, smaller schemas are loaded.
 _AUTO = re.compile(r"auto(?::(\d{1,3}))?")
-_OWN_ADDRESS = re.compile(r"https?://api\.anthropic\.com(?:[:/]|$)")
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]{0,1000}+))?\}")
 _DEFERRED = Deferral(is_on=True, exempting_key="anthropic/alwaysLoad")
 # A server's instructions stand under "## name", and each of its tools on a line "mcp__name__tool".
@@ -37,7 +36,7 @@ _BLOCK_START = re.compile(r"^(?=## |mcp__)", re.M)
 class _Configured(NamedTuple):
     path: Path
     config: dict[str, Any]
-    is_from_plugin: bool = False
+    plugin_root: Path | None = None
 
 
 def tool_prefix(server: str) -> str:
@@ -52,8 +51,8 @@ def add_servers(
     exempt = Deferral(is_on=False, reason="alwaysLoad")
     for name, found in _enabled_servers(site, settings, plugins).items():
         variables = {**settings["env"], "CLAUDE_PROJECT_DIR": str(site.root)}
-        if found.is_from_plugin:
-            variables["CLAUDE_PLUGIN_ROOT"] = str(found.path.parent)
+        if found.plugin_root:
+            variables["CLAUDE_PLUGIN_ROOT"] = str(found.plugin_root)
         config = found.config
         expand = partial(_VARIABLE.sub, partial(_value_of, variables))
         startup.servers[name] = Server(
@@ -70,11 +69,15 @@ def add_servers(
         )
 
 
+def user_state_file(site: Site) -> Path:
+    is_moved = site.environment.get("CLAUDE_CONFIG_DIR")
+    return (claude_home() if is_moved else Path.home()) / ".claude.json"
+
+
 def _enabled_servers(
     site: Site, settings: Settings, plugins: dict[str, Path]
 ) -> dict[str, _Configured]:
-    is_moved = site.environment.get("CLAUDE_CONFIG_DIR")
-    user_file = (claude_home() if is_moved else Path.home()) / ".claude.json"
+    user_file = user_state_file(site)
     user = site.settings(user_file)
     projects = table(user.get("projects"))
     user_per_project = [table(projects.get(str(folder))) for folder in site.chain]
@@ -101,13 +104,23 @@ def _enabled_servers(
 def _plugin_servers(site: Site, plugins: dict[str, Path]) -> dict[str, _Configured]:
     servers = {}
     for plugin, folder in plugins.items():
-        path = folder / ".mcp.json"
-        data = site.settings(path)
-        # A plugin may list its servers at the top level.
-        for name, config in table(data.get("mcpServers", data)).items():
-            found = _Configured(path=path, config=table(config), is_from_plugin=True)
-            servers[f"plugin:{plugin}:{name}"] = found
+        for path, data in _plugin_server_lists(site, folder):
+            # A plugin may list its servers at the top level.
+            for name, config in table(data.get("mcpServers", data)).items():
+                found = _Configured(path=path, config=table(config), plugin_root=folder)
+                servers[f"plugin:{plugin}:{name}"] = found
     return servers
+
+
+def _plugin_server_lists(site: Site, folder: Path) -> Iterator[tuple[Path, Settings]]:
+    """The usual file, and then what the manifest holds or names."""
+    manifest = folder / ".claude-plugin" / "plugin.json"
+    given = site.settings(manifest).get("mcpServers")
+    for source in (".mcp.json", *(given if isinstance(given, list) else [given])):
+        if not isinstance(source, str):
+            yield manifest, table(source)
+        elif source.endswith(".json"):
+            yield folder / source, site.settings(folder / source)
 
 
 def _denied_tools(site: Site) -> list[str]:
@@ -140,9 +153,6 @@ def _deferral(environment: Mapping[str, Any], denied: list[str], window: int) ->
         threshold = window * percent // 100
         reason = f"tool search starts at {threshold:,} tokens"
         return replace(_DEFERRED, from_tokens=threshold, reason=reason)
-    address = text(environment.get("ANTHROPIC_BASE_URL"))
-    if address and not _OWN_ADDRESS.match(address) and not is_on(choice):
-        return Deferral(is_on=False, reason="ANTHROPIC_BASE_URL names a third party")
     return _DEFERRED
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ctxdu.clients.models import LONG_WINDOW, STANDARD_WINDOW
+from ctxdu.clients.models import LONG_WINDOW, STANDARD_WINDOW, window_for_model
 from ctxdu.clients.protocol import Run, WindowSize
 from ctxdu.clients.settings import (
     ReadSettings,
@@ -29,6 +29,21 @@ LONGEST_PROJECT_NAME = 200
 # `make constants` prints what real automatic compactions show.
 RESERVE = 33_000
 RESERVE_IN_2_0 = 45_000
+_ROOM_FOR_A_SUMMARY = 20_000  # The part of the reserve that a percentage leaves out.
+_SMALLEST_AUTO_WINDOW = 100_000  # A smaller setting is ignored, and a smaller variable raised.
+# What "auto" means for a model whose window is long by default. It was seen only behind another
+# base URL, so it is assumed for no other route.
+_TUNED_WINDOW = 400_000
+_TUNED_ROUTE = "customEndpoint"
+_LONG_SUFFIX = "[1m]"
+_FAMILY_OF = {"default": "opus", "best": "opus", "opusplan": "sonnet"}
+_MODEL_OF = {
+    "opus": "claude-opus-5-6",
+    "sonnet": "claude-sonnet-5-6",
+    "haiku": "claude-haiku-5-5",
+    "fable": "claude-fable-5-2",
+}
+_MODEL_SUFFIXES = re.compile(r"(?:-\d{8})?(?:\[1m\])?$")
 _LONG_MODEL = re.compile(r"(opus|sonnet).{0,80}\[1m\]")
 _PERCENTAGE = re.compile(r"\d{1,3}(\.\d+)?")
 
@@ -86,8 +101,20 @@ def chosen_model(settings: Settings) -> str:
     return text(settings["env"].get("ANTHROPIC_MODEL")) or text(settings.get("model"))
 
 
+def without_alias(chosen: str, variables: Settings) -> str:
+    alias, suffix, _ = chosen.strip().lower().partition(_LONG_SUFFIX)
+    family = _FAMILY_OF.get(alias, alias)
+    if family not in _MODEL_OF:
+        return chosen
+    pinned = text(variables.get(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL"))
+    return (pinned or _MODEL_OF[family]) + suffix
+
+
 def configured_window(run: Run) -> WindowSize | None:
     settings = _settings_in_force(run.folder)
+    custom_size = number(settings["env"].get("CLAUDE_CODE_MAX_CONTEXT_TOKENS"))
+    if custom_size and "claude" not in run.model:
+        return WindowSize(tokens=custom_size, source="set by CLAUDE_CODE_MAX_CONTEXT_TOKENS")
     if is_on(settings["env"].get("CLAUDE_CODE_DISABLE_1M_CONTEXT")):
         return WindowSize(tokens=STANDARD_WINDOW, source="set by CLAUDE_CODE_DISABLE_1M_CONTEXT")
     # The log names the model without this suffix.
@@ -95,6 +122,8 @@ def configured_window(run: Run) -> WindowSize | None:
     long_model = _LONG_MODEL.search(chosen)
     if long_model and long_model[1] in run.model:
         return WindowSize(tokens=LONG_WINDOW, source="set by the model in your settings")
+    if is_on(settings["env"].get("CLAUDE_CODE_USE_BEDROCK")) and _LONG_SUFFIX not in run.model:
+        return WindowSize(tokens=STANDARD_WINDOW, source="assumed from CLAUDE_CODE_USE_BEDROCK")
     return None
 
 
@@ -103,11 +132,35 @@ def compaction_point(window: int, run: Run | None = None) -> int:
     settings = _settings_in_force(run.folder)
     if _is_turned_off(settings):
         return window
-    limit = number(settings["env"].get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"))
-    window = min(window, limit or number(settings.get("autoCompactWindow")) or window)
+    window = min(window, _auto_compact_window(settings, run) or window)
     reserve = RESERVE_IN_2_0 if run.version.startswith("2.0.") else RESERVE
     usual_point = window - min(reserve, window // 2)
-    return min(usual_point, int(window * _percentage(settings) / 100))
+    room = window - min(_ROOM_FOR_A_SUMMARY, window // 2)
+    return min(usual_point, int(room * _percentage(settings) / 100))
+
+
+def _auto_compact_window(settings: Settings, run: Run) -> int | None:
+    if exported := number(settings["env"].get("CLAUDE_CODE_AUTO_COMPACT_WINDOW")):
+        return max(exported, _SMALLEST_AUTO_WINDOW)
+    for layer in (*_settings_of_model(settings, run.model), settings):
+        chosen = layer.get("autoCompactWindow")
+        if chosen == "auto":
+            break
+        if number(chosen) >= _SMALLEST_AUTO_WINDOW:
+            return number(chosen)
+    is_long = window_for_model(run.model) == LONG_WINDOW
+    is_tuned = is_long and run.route == _TUNED_ROUTE and _percentage(settings) == 100
+    return _TUNED_WINDOW if is_tuned else None
+
+
+def _settings_of_model(settings: Settings, model: str) -> list[Settings]:
+    """A key may be an alias. Neither a date nor [1m] makes it another model."""
+
+    def plain(name: str) -> str:
+        return _MODEL_SUFFIXES.sub("", without_alias(name, settings["env"]))
+
+    by_model = table(settings.get("modelSettings"))
+    return [table(own) for name, own in by_model.items() if plain(name) == plain(model)]
 
 
 @reusable

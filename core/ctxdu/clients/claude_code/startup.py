@@ -3,19 +3,21 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxdu.clients.claude_code.listing import PARSER, add_listing
-from ctxdu.clients.claude_code.servers import add_servers, tools_sent_for_server
+from ctxdu.clients.claude_code.servers import add_servers, tools_sent_for_server, user_state_file
 from ctxdu.clients.claude_code.settings import (
     chosen_model,
     claude_home,
     claude_projects,
     managed_folder,
     settings_for,
+    without_alias,
 )
 from ctxdu.clients.models import LONG_WINDOW, STANDARD_WINDOW, window_for_model
 from ctxdu.clients.settings import Settings, is_on
@@ -31,14 +33,10 @@ from ctxdu.text.markdown import split_lines
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-_LONG_SUFFIX = "[1m]"
-_FAMILY_OF = {"default": "opus", "best": "opus", "opusplan": "sonnet"}
-# A model of the generation that each alias stands for, to look up in the table of models.
-_MODEL_OF = {"opus": "claude-opus-5", "sonnet": "claude-sonnet-5", "haiku": "claude-haiku-4-5"}
 LARGEST_FILE = 4 * MEGABYTE  # Claude Code skips a larger instruction file whole.
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _AT_SIGN = re.compile(r"(?<![\w/@])@")
-# After white space, and up to white space or a #fragment. Any punctuation is part of the path.
+# After white space, and up to white space or a #fragment.
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
 _COMMENT = re.compile(r"<!--.*?(?:(?P<end>-->)|\Z)", re.S)
 MEMORY_LINES = 200  # Claude Code loads no more lines of MEMORY.md than this,
@@ -61,21 +59,12 @@ def _assumed_model(site: Site, settings: Settings) -> AssumedModel:
     """The model that it would start with, on which the size of its listing depends."""
     variables = settings["env"]
     chosen = chosen_model(settings)
-    model = _without_alias(chosen or "default", variables)
+    model = without_alias(chosen or "default", variables)
     # A gateway's own name for a model tells nothing, and must not fail a check.
     window = window_for_model(model) or LONG_WINDOW
     if is_on(variables.get("CLAUDE_CODE_DISABLE_1M_CONTEXT")):
         window = min(window, STANDARD_WINDOW)
     return AssumedModel(chosen=chosen, model=model, window=site.window or window)
-
-
-def _without_alias(chosen: str, variables: Settings) -> str:
-    alias, suffix, _ = chosen.strip().lower().partition(_LONG_SUFFIX)
-    family = _FAMILY_OF.get(alias, alias)
-    if family not in _MODEL_OF:
-        return chosen
-    pinned = text(variables.get(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL"))
-    return (pinned or _MODEL_OF[family]) + suffix
 
 
 def _plugin_folders(site: Site, settings: Settings) -> dict[str, Path]:
@@ -96,21 +85,32 @@ def _plugin_folders(site: Site, settings: Settings) -> dict[str, Path]:
 
 
 def _add_instructions(site: Site, startup: Startup, settings: Settings) -> None:
-    _add_file(site, startup, managed_folder() / "CLAUDE.md")  # No setting can exclude this one.
-    plugin = table(table(settings.get("pluginConfigs")).get("agents-md@builtin"))
+    # No setting can exclude this one.
+    _add_file(site, startup, managed_folder() / "CLAUDE.md", within=None)
+    outside_the_project = settings_for((), site.environment, site.settings)
+    plugin = table(table(outside_the_project.get("pluginConfigs")).get("agents-md@builtin"))
     mode = text(table(plugin.get("options")).get("instructionFiles"))
     if mode == "managed-only":
         return
     folders = _folders(site)
     shared_names = ["AGENTS.md"] if _reads_agents_file(site, folders, mode) else []
     excluded = texts(settings.get("claudeMdExcludes"))
+    boundary = None if _outside_files_are_approved(site) else site.folder
     for path in _instruction_files(site, folders, shared_names):
         spellings = (str(path), site.shown(path))
         if not any(fnmatch(spelling, glob) for glob in excluded for spelling in spellings):
-            _add_file(site, startup, path)
+            is_the_users = path.is_relative_to(claude_home())
+            _add_file(site, startup, path, within=None if is_the_users else boundary)
     startup.on_demand += nested_instructions(site, "CLAUDE.md", "CLAUDE.local.md", *shared_names)
     if not shared_names:
         _report_unread_agents_file(site, startup)
+
+
+def _outside_files_are_approved(site: Site) -> bool:
+    projects = table(site.settings(user_state_file(site)).get("projects"))
+    folders = (_main_checkout(site.root) or site.root, *site.chain)
+    answers = (table(projects.get(str(folder))) for folder in folders)
+    return any(one.get("hasClaudeMdExternalIncludesApproved") for one in answers)
 
 
 def _folders(site: Site) -> list[Path]:
@@ -137,11 +137,25 @@ def _instruction_files(site: Site, folders: list[Path], shared_names: list[str])
         yield folder / "CLAUDE.md"
         yield folder / ".claude" / "CLAUDE.md"
         yield from site.markdown_in(folder / ".claude/rules")
-        yield from (folder / name for name in shared_names)
+        for name in shared_names:
+            yield from (folder / name, folder / ".claude" / name)
         yield folder / "CLAUDE.local.md"
 
 
-def _add_file(site: Site, startup: Startup, path: Path) -> None:
+def _add_file(site: Site, startup: Startup, path: Path, *, within: Path | None) -> None:
+    """An import or a linked rule that leads out of `within` awaits the user's approval."""
+    is_rule = path.name not in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+    if is_rule and within and _is_linked_from_outside(path, within):
+        if content := site.read(path):
+            site.lose(
+                "import-outside",
+                path,
+                message="not loaded: it is a link to a file outside the project",
+                remedy=_IMPORT_RULES.remedy_for_outside,
+                text=content,
+                missed_file=path,
+            )
+        return
     content = site.read_once(path)
     if not content:
         return
@@ -155,7 +169,6 @@ def _add_file(site: Site, startup: Startup, path: Path) -> None:
             breaks_cap=True,
         )
         return
-    is_rule = path.name not in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
     front = PARSER.read(content if is_rule else "", path)
     if front.problem:
         site.lose(
@@ -168,10 +181,21 @@ def _add_file(site: Site, startup: Startup, path: Path) -> None:
     if globs := front.text("paths"):
         startup.on_demand.append(Loaded(path=path, text=front.body, note=f"when {globs} is read"))
         return
-    body = front.body if front.fields else content
-    first_line = content.count("\n", 0, len(content) - len(body)) + 1
-    loaded = Loaded(path=path, text=body, first_line=first_line, strips_comments=True)
-    startup.instructions += with_imports(site, loaded, _IMPORT_RULES)
+    loaded = _without_front_matter(Loaded(path=path, text=content, strips_comments=True))
+    startup.instructions += with_imports(site, loaded, _IMPORT_RULES, within)
+
+
+def _is_linked_from_outside(path: Path, folder: Path) -> bool:
+    real = Path(os.path.realpath(path))
+    return real != path and not real.is_relative_to(folder)
+
+
+def _without_front_matter(loaded: Loaded) -> Loaded:
+    front = PARSER.read(loaded.text, loaded.path)
+    if not front.fields:
+        return loaded
+    skipped = loaded.text.count("\n", 0, len(loaded.text) - len(front.body))
+    return replace(loaded, text=front.body, first_line=skipped + 1)
 
 
 def _report_unread_agents_file(site: Site, startup: Startup) -> None:
@@ -228,6 +252,10 @@ _IMPORT_RULES = ImportRules(
     mentions=_mentions,
     most_hops=4,  # Claude Code's own limit on imports within imports.
     remedy_for_a_space="Rename the file, or put a backslash before each space and use no quotes.",
+    remedy_for_outside="Approve outside files when Claude Code asks, or copy the file in.",
+    closing_punctuation=".,;:!?)]",
+    follows_links=True,
+    as_sent=_without_front_matter,
 )
 
 
@@ -302,7 +330,7 @@ def _main_checkout(root: Path) -> Path | None:
 
 STARTUP_RULES = StartupRules(
     load=load,
-    version="Claude Code 2.1.277",
+    version="Claude Code 2.1.358",
     settings_file=".claude/settings.json",
     markers=("CLAUDE.md", ".claude", "CLAUDE.local.md", ".mcp.json"),
     usual_model="claude",

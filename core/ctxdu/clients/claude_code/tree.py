@@ -30,6 +30,8 @@ class Tree:
     nodes: list[Node] = field(default_factory=list)
     by_uuid: dict[str, Node] = field(default_factory=dict)
     snapshot: Record = field(default_factory=dict)
+    shape: Record = field(default_factory=dict)
+    """The system prompt and tools of its last call, as they were sent."""
     _responses: dict[str, list[Node]] = field(default_factory=dict)
     _calls: dict[str, Entry] = field(default_factory=dict)
     _results: dict[Entry, Entry] = field(default_factory=dict)
@@ -87,20 +89,33 @@ class Tree:
         boundary = self._boundary
         if parent is None or boundary is None or parent.position >= boundary.position:
             return parent
+        if (lines := self._responses.get(parent.message_id)) and self._is_in_window(lines[0]):
+            return lines[-1]
         is_tail = parent in boundary.preserved or parent.position >= self._last_call_before_boundary
         return self._summary if is_tail else parent
+
+    def _is_in_window(self, node: Node) -> bool:
+        return self._boundary is None or node.position > self._boundary.position
 
     def _join_response(self, node: Node) -> None:
         """Records of one response share an id and a prompt size. Ids alone can repeat."""
         lines = self._responses.get(node.message_id)
         first = lines[0].call if lines else None
-        if lines is None or (first and node.call and not is_same_response(first, node.call)):
+        is_another = first and node.call and not is_same_response(first, node.call)
+        # A plugin that replaces a compaction logs what it keeps again, with no usage.
+        is_copy = lines and not node.call and not self._is_in_window(lines[0])
+        if lines is None or is_another or is_copy:
             lines = self._responses[node.message_id] = []
         elif first and node.call:
             merge_usage(first, node.call)
             node.call = first
         node.lines = lines
         lines.append(node)
+
+    def mark_as_idle(self) -> None:
+        """The last compaction was not made for lack of room."""
+        if self._boundary and isinstance(self._boundary.marker, Compaction):
+            self._boundary.marker.is_automatic = False
 
     def branch(self) -> list[Node]:
         return self.ancestry(self._leaf.position if self._leaf else -1)

@@ -38,6 +38,12 @@ class ImportRules:
     most_hops: int
     depth_is_a_cap: bool = False
     remedy_for_a_space: str
+    remedy_for_outside: str = "Copy the file into the project."
+    closing_punctuation: str = ""
+    """What it drops from the end of a path that names no file."""
+    follows_links: bool = False
+    """A link counts as being where it leads."""
+    as_sent: Callable[[Loaded], Loaded] = lambda loaded: loaded
 
 
 def with_imports(
@@ -51,6 +57,8 @@ def with_imports(
     for importer, hops in found:  # It grows as imports are found.
         for mention in rules.mentions(importer):
             path = _path_of(importer, mention.name)
+            if not site.has(path):
+                path = _path_of(importer, mention.name.rstrip(rules.closing_punctuation))
             lose = partial(site.lose, path=importer.path, line=mention.line)
             if not mention.name or not site.has(path):
                 _explain(site, importer, mention, rules)
@@ -58,9 +66,10 @@ def with_imports(
             if site.is_claimed(path):
                 continue
             text = site.read(path, skips_binary=True) or ""
-            if within and not path.is_relative_to(within):
+            place = Path(os.path.realpath(path)) if rules.follows_links else path
+            if within and not place.is_relative_to(within):
                 message = f"@{mention.name} is not loaded: it is outside the project"
-                remedy = "Copy the file into the project."
+                remedy = rules.remedy_for_outside
                 lose("import-outside", message=message, remedy=remedy, text=text, missed_file=path)
             elif text and hops == rules.most_hops:
                 lose(
@@ -74,7 +83,7 @@ def with_imports(
             elif site.claim(path) and text:
                 note = f"imported by {site.shown(importer.path)}"
                 inner = replace(importer, path=path, text=text, first_line=1, note=note)
-                found.append((inner, hops + 1))
+                found.append((rules.as_sent(inner), hops + 1))
     return [loaded for loaded, _ in found]
 
 

@@ -174,6 +174,7 @@ def _add_skipped_part(thread: Thread, skipped: Thread) -> None:
     thread.begins_midway = skipped.begins_midway
     thread.compactions = [*skipped.compactions, *thread.compactions]
     thread.title = thread.title or skipped.title
+    thread.route = thread.route or skipped.route
     thread.snapshot = skipped.snapshot | thread.snapshot
 
 

@@ -329,7 +329,10 @@ def response_lines(call: Call, number: int, gauge: Gauge) -> list[LedgerLine]:
     if not thinking and call.output > 2 * total(visible) + _HIDDEN_THINKING_MARGIN:
         thinking = [LedgerLine(entry=hidden_thinking, tokens=0, call=number)]
         lines += thinking
-    thought = _thinking_tokens(call.output, call.reasoning, visible) if thinking else 0
+    # A client may log 0 where the provider gave no figure.
+    is_false_zero = call.reasoning == 0 and any(line.entry.text for line in thinking)
+    reported = None if is_false_zero else call.reasoning
+    thought = _thinking_tokens(call.output, reported, visible) if thinking else 0
     divide(thought, thinking)
     divide(call.output - thought, visible)
     for line in lines:

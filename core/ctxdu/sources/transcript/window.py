@@ -76,7 +76,7 @@ def reported_window(log: Path) -> WindowSize | None:
 
 
 def _run_of(thread: Thread, model: str) -> Run:
-    return Run(model=model, version=thread.version, folder=thread.folder)
+    return Run(model=model, version=thread.version, folder=thread.folder, route=thread.route)
 
 
 def _evidence(thread: Thread, recent: Sequence[Event], model: str) -> _WindowEvidence:

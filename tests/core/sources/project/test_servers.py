@@ -44,8 +44,7 @@ def test_by_default_only_names_and_instructions_count(ctxdu, report):
         ({"env": {"ENABLE_TOOL_SEARCH": "false"}}, (BOTH, [])),
         ({"env": {"ENABLE_TOOL_SEARCH": "auto"}}, (BOTH, [])),
         ({"env": {"ENABLE_TOOL_SEARCH": "auto:1"}}, ([], BOTH)),
-        ({"env": {"ANTHROPIC_BASE_URL": "https://proxy.invalid"}}, (BOTH, [])),
-        ({"env": {"ANTHROPIC_BASE_URL": "x", "ENABLE_TOOL_SEARCH": "true"}}, ([], BOTH)),
+        ({"env": {"ANTHROPIC_BASE_URL": "https://proxy.invalid"}}, ([], BOTH)),
         ({"permissions": {"deny": ["ToolSearch"]}}, (BOTH, [])),
         ({"permissions": {"deny": ["mcp__db__erase"]}}, ([], ["query"])),
         ({"permissions": {"deny": ["mcp__db__*"]}}, ([], [])),
@@ -81,10 +80,10 @@ def test_dropping_a_server_drops_its_tools_but_not_the_reverse(report):
 
 
 def test_long_texts_are_cut_and_one_tool_can_ask_to_be_loaded(ctxdu):
-    tool = {"name": "a", "description": "§" * 3000, "_meta": {"anthropic/alwaysLoad": True}}
-    write(SAVED, {"tools": [tool], "instructions": "¶" * 3000})
+    tool = {"name": "a", "description": "§" * 5000, "_meta": {"anthropic/alwaysLoad": True}}
+    write(SAVED, {"tools": [tool], "instructions": "¶" * 5000})
     sent = ctxdu("bundle", ".").out
-    assert (sent.count("§"), sent.count("¶")) == (2048, 2048)
+    assert (sent.count("§"), sent.count("¶")) == (4096, 4096)
 
 
 @pytest.mark.parametrize(
