@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from support import items_of, needs_corpus
-from support.patches import apply_patch, log_a_session_without_skills
+from support.patches import apply_patch, log_sessions_without_skills
 
 pytestmark = needs_corpus
 
@@ -13,7 +13,7 @@ def test_every_patch_applies_and_saves_what_was_previewed(ctxdu, projects, home,
     savings = {}
     for project in sorted(projects.iterdir()):
         folder = shutil.copytree(project, project.name, symlinks=True)
-        log_a_session_without_skills(home, folder)
+        log_sessions_without_skills(home, folder)
         applied = apply_patch(ctxdu, "--client", client, folder=folder, moves=True)
         assert applied.real == pytest.approx(applied.previewed, rel=0.02), project.name
         for id in applied.waste_left:
@@ -31,7 +31,7 @@ def test_every_patch_applies_and_saves_what_was_previewed(ctxdu, projects, home,
 def test_hiding_one_of_181_skills_saves_what_was_previewed(ctxdu, projects, home):
     for path in (projects / "wshobson__agents").rglob("SKILL.md"):
         shutil.copytree(path.parent, f".claude/skills/{path.parent.name}")
-    log_a_session_without_skills(home)
+    log_sessions_without_skills(home)
     flags = ("--window", "200000")
     skills = items_of(ctxdu("report", ".", *flags, "--json").json, "skill_index")
     largest = max(skills, key=lambda skill: skill["tokens"])

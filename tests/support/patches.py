@@ -43,10 +43,15 @@ def apply_patch(ctxdu, *flags, folder=".", chosen="all", moves=False):
     )
 
 
-def log_a_session_without_skills(home, folder="."):
+def log_sessions_without_skills(home, folder=".", sessions=3, calls=7):
     cwd = str(Path(folder).resolve())
     name = re.sub(r"\W|_", "-", cwd)
     log = ClaudeLog(cwd=cwd)
-    log.ask("Hello")
-    log.save(home / ".claude/projects" / name / "a.jsonl")
-    CodexLog(cwd).save(home / f".codex/sessions/rollout-{name[-60:]}.jsonl")
+    codex = CodexLog(cwd)
+    for _ in range(calls):
+        log.ask("Hello")
+        log.say("Hello")
+        codex.use("shell", {"command": ["ls"]}, "a.py")
+    for number in range(sessions):
+        log.save(home / ".claude/projects" / name / f"{number}.jsonl")
+        codex.save(home / f".codex/sessions/rollout-{name[-60:]}-{number}.jsonl")

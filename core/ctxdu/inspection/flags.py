@@ -37,6 +37,8 @@ def _findings(context: Context, name: str) -> Sequence[str]:
     findings = context.facts.findings
     if named := [finding.id for finding in findings if name in (finding.id, finding.code)]:
         return named
+    if joined := next((one for one in context.facts.causes if one.id == name), None):
+        return [part.id for part in joined.each]
     known = [finding.id if "/" in name else finding.code for finding in findings]
     raise CtxduError(f"--apply: no finding {name!r}; {suggestion(name, dict.fromkeys(known))}")
 

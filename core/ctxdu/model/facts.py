@@ -130,3 +130,7 @@ class Facts(NamedTuple):
     @property
     def findings(self) -> "tuple[Finding, ...]":
         return self.review.findings if self.review else ()
+
+    @property
+    def causes(self) -> "tuple[Finding, ...]":
+        return self.review.causes if self.review else ()

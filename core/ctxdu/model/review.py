@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from ctxdu.model.context import Item
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,15 @@ class Finding:
     saving: int = 0
     """How far this remedy alone lowers the total. It can be negative, if more text then fits."""
     id: str = ""
+    is_forbidden: bool = False
+    """The project's settings say that it fails `check`."""
+    parts: tuple["Finding", ...] = ()
+    """Set if it stands for several findings with one cause."""
+
+    @property
+    def each(self) -> tuple["Finding", ...]:
+        """The findings whose remedies make up this one's."""
+        return self.parts or (self,)
 
     @property
     def raises_cap(self) -> bool:
@@ -95,6 +107,20 @@ class AssumedModel:
 
 
 @dataclass(frozen=True, kw_only=True)
+class OwnPart:
+    """What the client itself adds to the first prompt. It is always an estimate."""
+
+    source: Literal["transcript", "measured"]
+    origin: str
+    """The source, in words for the user."""
+    items: tuple["Item", ...]
+
+    @property
+    def tokens(self) -> int:
+        return sum(item.size or 0 for item in self.items)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Review:
     client: str
     rules: str
@@ -106,6 +132,12 @@ class Review:
     assumed: AssumedModel | None = None
     """None if the client's caps do not depend on the model."""
     findings: tuple[Finding, ...] = ()
+    """One for each place. Remedies are chosen from these."""
+    causes: tuple[Finding, ...] = ()
+    """The same findings as they are shown: those with one cause are joined."""
+    forbids_findings: bool = False
+    """The settings name some that fail `check`."""
+    own_part: OwnPart | None = None
     patch: Callable[[frozenset[str]], Patch] | None = field(default=None, repr=False)
     """Takes the ids of findings."""
     revise: Callable[[frozenset[str], frozenset[str]], Revision] | None = field(

@@ -47,7 +47,9 @@ class Judgement:
     @property
     def has_a_limit(self) -> bool:
         review = self.result.context.facts.review
-        return has_own_limit(self.result) or bool(review and review.has_caps)
+        return has_own_limit(self.result) or bool(
+            review and (review.has_caps or review.forbids_findings)
+        )
 
     @property
     def is_incomplete(self) -> bool:
@@ -62,6 +64,9 @@ class Judgement:
             if _unknowns(self.result, with_deferred=False):
                 return ["Within budget, as far as it can be sized."]
             return ["Within budget."]
+        review = self.result.context.facts.review
+        if review and review.forbids_findings:
+            return ["No finding fails the check. No budget is set."]
         if self.has_a_limit:
             return ["Within the client's own caps. No budget is set."]
         return ["No limit to check against: the client has no caps, and no budget is set."]
@@ -69,7 +74,7 @@ class Judgement:
 
 def judged(result: Fit, unsized: Unsized) -> Judgement:
     problems = []
-    for finding in filter(_fails_check, result.context.facts.findings):
+    for finding in filter(_fails_check, result.context.facts.causes):
         prefix = "over budget: " if finding.breaks_cap else ""
         text = f"{finding.place}: {finding.message}"
         problems.append(Problem(text=text, prefix=prefix, finding=finding))
@@ -90,7 +95,11 @@ def _unknowns(result: Fit, *, with_deferred: bool) -> list[Problem]:
     """Why the real total may be higher. Settings decide what else is loaded."""
     context = result.context
     labels = [one for one in context.unsized if with_deferred or one not in context.deferred]
-    malformed = [one for one in context.facts.findings if one.code == "malformed-settings"]
+    malformed = [
+        one
+        for one in context.facts.causes
+        if one.code == "malformed-settings" and not one.is_forbidden
+    ]
     return [
         *(Problem(text=f"cannot be sized: {label}") for label in labels),
         *(Problem(text=f"{one.place}: {one.message}", finding=one) for one in malformed),
@@ -98,7 +107,7 @@ def _unknowns(result: Fit, *, with_deferred: bool) -> list[Problem]:
 
 
 def _fails_check(finding: Finding) -> bool:
-    return finding.breaks_cap or _is_unreadable(finding)
+    return finding.breaks_cap or finding.is_forbidden or _is_unreadable(finding)
 
 
 def _is_unreadable(finding: Finding) -> bool:
@@ -187,7 +196,7 @@ def annotations(judgement: Judgement, workspace: Path) -> Iterator[str]:
             yield _command("error", {"title": title}, problem.line)
     for warning in judgement.result.warnings:
         yield _command("warning", {"title": title}, warning)
-    for finding in judgement.result.context.facts.findings:
+    for finding in judgement.result.context.facts.causes:
         if all(problem.finding is not finding for problem in judgement.problems):
             level = "warning" if finding.kind == "lost" else "notice"
             yield _about(finding, level, title, workspace)

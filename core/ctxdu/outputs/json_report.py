@@ -15,7 +15,7 @@ from ctxdu.outputs.wording import LIST_PRICE, shown_call, utc_time
 from ctxdu.sessions.rows import Ranking, SessionRow, Sessions
 
 if TYPE_CHECKING:
-    from ctxdu.model.review import Review
+    from ctxdu.model.review import Finding, OwnPart, Review
     from ctxdu.outputs.check import Change
 
 SCHEMA = 1
@@ -86,8 +86,25 @@ def _review(result: Fit, review: "Review") -> dict[str, Any]:
             "transcripts_examined": review.transcripts_examined,
             "listing": [asdict(skill) for skill in review.listing],
         },
-        "findings": [{key: getattr(one, key) for key in _FINDING_KEYS} for one in review.findings],
+        "findings": [_finding(one) for one in review.causes],
         "on_demand": later,
+        "first_prompt": _first_prompt(result, review.own_part) if review.own_part else None,
+    }
+
+
+def _finding(finding: "Finding") -> dict[str, Any]:
+    data = {key: getattr(finding, key) for key in _FINDING_KEYS}
+    return data | {"parts": [_finding(part) for part in finding.parts]}
+
+
+def _first_prompt(result: Fit, own: "OwnPart") -> dict[str, Any]:
+    return {
+        "tokens": result.used + own.tokens,
+        "own": own.tokens,
+        "basis": "estimated",
+        "source": own.source,
+        "origin": own.origin,
+        "items": [{"id": item.id, "label": item.label, "tokens": item.size} for item in own.items],
     }
 
 

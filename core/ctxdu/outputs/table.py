@@ -32,7 +32,7 @@ class Table:
 
 def tables(result: Fit, top: int | None, *, by_carried: bool = False) -> list[Table]:
     """The allocation, with each component's `top` largest items; then a review's tables."""
-    findings = _finding_rows(result)
+    findings = _finding_rows(result, with_parts=top is None)
     most_findings = None if top is None else _MOST_FINDINGS
     on_demand = _outside_rows(result, result.context.on_demand)
     cut_earlier = _outside_rows(result, result.context.cut_earlier)
@@ -42,7 +42,12 @@ def tables(result: Fit, top: int | None, *, by_carried: bool = False) -> list[Ta
     allocation = Table("Component", columns, list(_allocation(result, top, by_carried)))
     found = [
         _without_idle_columns(result, allocation),
-        Table(f"Findings ({len(findings)})", ["Tokens"], _first_rows(findings, most_findings)),
+        Table("First prompt", ["Tokens"], _first_prompt_rows(result, top)),
+        Table(
+            f"Findings ({len(result.context.facts.causes)})",
+            ["Tokens"],
+            _first_rows(findings, most_findings),
+        ),
         Table("On demand, outside the total", ["Tokens"], _first_rows(on_demand, top)),
         Table("Cut before sending", ["Saved"], _first_rows(cut_earlier, top)),
         Table("Cache breaks", ["Written again"], _first_rows(_cache_break_rows(result), top)),
@@ -109,16 +114,35 @@ def _without_idle_columns(result: Fit, table: Table) -> Table:
     )
 
 
-def _finding_rows(result: Fit) -> list[TableRow]:
-    return [
-        TableRow(
-            name=finding.id,
-            figures=[figure(finding.tokens, result.is_estimate)],
-            note=f"{finding.kind}: {finding.message}. {finding.remedy}",
-            is_item=True,
-        )
-        for finding in result.context.facts.findings
+def _first_prompt_rows(result: Fit, top: int | None) -> list[TableRow]:
+    review = result.context.facts.review
+    if review is None or review.own_part is None:
+        return []
+    own = review.own_part
+    pieces = [
+        TableRow(item.label, [figure(item.size, is_estimate=True)], "", is_item=True)
+        for item in sorted(own.items, key=lambda item: -(item.size or 0))
     ]
+    whole = figure(result.used + own.tokens, is_estimate=True)
+    return [
+        TableRow("client's own part", [figure(own.tokens, is_estimate=True)], own.origin),
+        *_first_rows(pieces, top),
+        TableRow("whole first prompt", [whole], "that and the total above"),
+    ]
+
+
+def _finding_rows(result: Fit, *, with_parts: bool) -> list[TableRow]:
+    rows = []
+    for finding in result.context.facts.causes:
+        tokens = figure(finding.tokens, result.is_estimate)
+        note = f"{finding.kind}: {finding.message}. {finding.remedy}"
+        if finding.parts and not with_parts:
+            note += " --all lists them."
+        rows.append(TableRow(finding.id, [tokens], note, is_item=True))
+        for part in finding.parts if with_parts else ():
+            tokens = figure(part.tokens, result.is_estimate)
+            rows.append(TableRow(f"· {part.id}", [tokens], part.message, is_item=True))
+    return rows
 
 
 def _cache_break_rows(result: Fit) -> list[TableRow]:

@@ -17,6 +17,7 @@ from ctxdu.model.text import normal_key
 FILE_NAMES = ("ctxdu.yaml", "ctxdu.yml", "ctxdu.json")
 ORCHESTRATOR_KEYS = ("skill_index", "plan", "working_memory")
 SUBAGENT_KEYS = ("task", "skill", "input")
+PROJECT_KEYS = ("plan", "client", "root", "fail_on", "ignore")
 COMPONENT_KEYS = ORCHESTRATOR_KEYS + SUBAGENT_KEYS
 KEYS = (
     "version",

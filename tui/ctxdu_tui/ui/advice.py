@@ -89,7 +89,7 @@ def _on_findings(result: Fit) -> Advice:
     if not (lost or wasted):
         harm = "Their size in tokens is not known"
     return Advice(
-        headline=counted(len(findings), "finding"),
+        headline=counted(len(result.context.facts.causes), "finding"),
         tone="bad" if lost > wasted else "warning",
         reason=f"{harm}.",
         outlook="`Space` ticks a remedy and shows its saving; `a` copies it for you to apply.",

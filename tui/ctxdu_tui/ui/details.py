@@ -19,7 +19,7 @@ from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.diff import ADDED, KEPT, REMOVED, diff_lines
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.tree import FINDINGS, LISTING, TreeRow
+from ctxdu_tui.ui.tree import FINDINGS, LISTING, OWN_PART, TreeRow
 from ctxdu_tui.ui.widgets.bars import bar
 from ctxdu_tui.ui.widgets.pane import PaneLine, Writer, plain_lines
 
@@ -61,6 +61,9 @@ def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Write
     items = counted(sum(not member.is_frame for member in members), "item")
     title = f"{row.name} · {items}, as % of {row.name}"
     advice = "" if row.is_outside else _lever(result, members)
+    review = result.context.facts.review
+    if row.key == OWN_PART and review and review.own_part:
+        advice = f"An estimate, {review.own_part.origin}. Budgets leave it out."
     return title, partial(_largest, members, row.component, advice)
 
 
@@ -189,8 +192,8 @@ def finding_lines(
     yield PaneLine(finding.remedy, palette.accent)
     if finding.saving < 0:
         yield PaneLine("By itself it saves nothing: cut text takes its place.", palette.warning)
-    if finding.settings:
-        yield from plain_lines(remedies_text(result, [finding]), palette.muted)
+    if finding.parts or finding.settings:
+        yield from plain_lines(remedies_text(result, finding.each), palette.muted)
     for _, text in finding.cuts:
         lines = plain_lines(result.context.hide(text).strip(), palette.bad)
         yield from (line._replace(gutter="- ") for line in lines)
@@ -208,7 +211,7 @@ def remedy_lines(result: Fit, palette: Palette, width: int) -> Iterator[PaneLine
         yield from plain_lines(remedies_text(result, findings))
         return
     yield PaneLine("Space ticks a remedy, and the total shows what it would save.", palette.muted)
-    for finding in by_saving(result.context.facts.findings):
+    for finding in by_saving(result.context.facts.causes):
         yield PaneLine(
             f"{finding.place}: {finding.message}.",
             palette.bad if finding.kind == "lost" else palette.warning,

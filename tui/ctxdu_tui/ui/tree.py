@@ -21,6 +21,7 @@ FINDINGS = "(findings)"
 ON_DEMAND = "(on demand)"
 CUT_EARLIER = "(cut earlier)"
 LISTING = "(listing)"
+OWN_PART = "(own part)"
 SORTS: dict[str, Callable[[FittedItem], int | str]] = {
     "size": lambda item: 1 if item.is_frame else -item.tokens,
     "carried": lambda item: -(item.item.carried or 0),
@@ -92,7 +93,7 @@ class TreeRow:
 
     @property
     def can_open(self) -> bool:
-        return bool(self.members) or self.key == FINDINGS
+        return bool(self.members) or self.key == FINDINGS or len(self.findings) > 1
 
     @property
     def items(self) -> tuple[FittedItem, ...]:
@@ -124,6 +125,7 @@ def visible_rows(result: Fit, view: View) -> Iterator[TreeRow]:
     # A window's total stands in its bar already, and its many components need the row.
     if words or result.has_pruning:
         yield TreeRow(key=TOTAL, name="total", subject=result)
+    yield from _own_part_rows(result, view, words)
     yield from _finding_rows(result, view, words)
     yield from _aside_rows(result, view, words)
     if not words and (listing := listing_rows(result, 1)):
@@ -150,6 +152,30 @@ def _component_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeR
         yield from _rows_under(heading, view)
 
 
+def _own_part_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
+    review = result.context.facts.review
+    if review is None or review.own_part is None:
+        return
+    own = review.own_part
+    name = "client's own"
+    members = _matching(tuple(_outside_the_total(item, result) for item in own.items), name, words)
+    if not members:
+        return
+    part = wording.figure(own.tokens, is_estimate=True)
+    whole = wording.figure(result.used + own.tokens, is_estimate=True)
+    heading = TreeRow(
+        key=OWN_PART,
+        name=name,
+        subject=Aside(f"{part} tokens more, so the first prompt is {whole}"),
+        members=members,
+        is_open=bool(words) or OWN_PART in view.expanded,
+        is_outside=True,
+    )
+    yield heading
+    for row in _rows_under(heading, view):
+        yield replace(row, is_outside=True)
+
+
 def _finding_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
     findings = tuple(
         finding
@@ -159,21 +185,31 @@ def _finding_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow
     if not findings:
         return
     is_open = bool(words) or FINDINGS in view.expanded
-    summary = Aside(_tally(findings, result))
+    # A filter picks among the places themselves, so that a tick applies only to what it shows.
+    shown = findings if words else result.context.facts.causes
+    summary = Aside(_tally(shown, result))
     yield TreeRow(
         key=FINDINGS, name="findings", subject=summary, is_open=is_open, findings=findings
     )
     if not is_open:
         return
-    for finding in findings:
-        yield TreeRow(
-            key=finding.id,
-            name=finding.place,
-            subject=finding,
-            parent=FINDINGS,
-            depth=1,
-            findings=(finding,),
-        )
+    for finding in shown:
+        row = _finding_row(finding, parent=FINDINGS, depth=1)
+        row.is_open = bool(finding.parts) and finding.id in view.expanded
+        yield row
+        if row.is_open:
+            yield from (_finding_row(part, parent=row.key, depth=2) for part in finding.parts)
+
+
+def _finding_row(finding: Finding, parent: str, depth: int) -> TreeRow:
+    return TreeRow(
+        key=finding.id,
+        name=finding.place,
+        subject=finding,
+        parent=parent,
+        depth=depth,
+        findings=finding.each,
+    )
 
 
 def _tally(findings: Sequence[Finding], result: Fit) -> str:
@@ -217,7 +253,7 @@ def _outside_the_total(item: Item, result: Fit) -> FittedItem:
         tokens=item.size or 0,
         requested=0,
         fitted=0,
-        basis="estimated" if result.is_estimate else "counted",
+        basis=item.basis or ("estimated" if result.is_estimate else "counted"),
         action="keep",
     )
 
@@ -295,7 +331,7 @@ def is_pruned(result: Fit) -> bool:
 
 def leading_key(result: Fit) -> str | None:
     """The row to open on: the largest finding, else the component with the most to give."""
-    if findings := result.context.facts.findings:
+    if findings := result.context.facts.causes:
         return max(findings, key=lambda finding: finding.tokens).id
     leader = max(result.components, key=_room_for_action, default=None)
     return leader.name if leader else None

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ctxdu.clients.discovery import Found
-from ctxdu.clients.events import Record, entries_in
+from ctxdu.clients.events import Call, Entry, Record, Thread, entries_in
 from ctxdu.clients.startup.rules import StartupRules
 from ctxdu.clients.startup.servers import ToolList
 from ctxdu.io import files
@@ -21,9 +21,30 @@ _MOST_BYTES = 60 * MEGABYTE
 
 
 @dataclass(frozen=True, kw_only=True)
+class Opening:
+    """The first call of a fresh conversation."""
+
+    prompt: int
+    entries: tuple[Entry, ...]
+    snapshot: Record
+
+
+@dataclass(frozen=True)
+class Chance:
+    """One transcript, as a chance for a skill to be used."""
+
+    calls: int
+    offered: frozenset[str]
+    """The skills in its listing. Empty where that is not logged."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class History:
     examined: int = 0
     """The number of transcripts that were read."""
+    chances: tuple[Chance, ...] = ()
+    opening: Opening | None = None
+    """That of the latest transcript which shows one."""
     invoked: frozenset[str] = frozenset()
     """The skills that any of them invoked."""
     listing: dict[str, str] = field(default_factory=dict)
@@ -34,6 +55,8 @@ class History:
 
 @dataclass(frozen=True, kw_only=True)
 class _TranscriptSummary:
+    calls: int
+    opening: Opening | None
     invoked: frozenset[str]
     listing: dict[str, str]
     tool_lists: tuple[str, ...]
@@ -52,6 +75,8 @@ def history_of(folder: Path, client: str, rules: StartupRules, servers: Iterable
                 shown[name] = sent
     return History(
         examined=len(summaries),
+        chances=tuple(Chance(one.calls, frozenset(one.listing)) for one in summaries),
+        opening=next((summary.opening for summary in summaries if summary.opening), None),
         invoked=invoked,
         listing=latest.listing if latest else {},
         servers=shown,
@@ -81,8 +106,23 @@ def _summary(found: Found, rules: StartupRules) -> _TranscriptSummary:
     thread = follower_of(found).thread(history=True)
     entries = entries_in(thread.events)
     return _TranscriptSummary(
+        calls=len(thread.calls),
+        opening=_opening_of(thread),
         invoked=frozenset(name for entry in entries for name in rules.skills_invoked_by(entry)),
         listing={entry.label: entry.text.strip() for entry in entries if entry.kind == "skill"},
         tool_lists=tuple(entry.text for entry in entries if entry.kind == "tools"),
         snapshot=thread.snapshot,
     )
+
+
+def _opening_of(thread: Thread) -> Opening | None:
+    """None where the first call also held earlier work, or images, whose size is unsure."""
+    call = next((event for event in thread.opening if isinstance(event, Call)), None)
+    entries = tuple(event for event in thread.opening if isinstance(event, Entry))
+    kinds = {entry.kind for entry in entries}
+    has_history = (
+        thread.begins_midway or thread.lacks_start or kinds & {"summary", "reply", "result"}
+    )
+    if call is None or has_history or any(entry.images for entry in entries):
+        return None
+    return Opening(prompt=call.prompt, entries=entries, snapshot=thread.snapshot)

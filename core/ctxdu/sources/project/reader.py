@@ -28,9 +28,11 @@ from ctxdu.pruning.plans import Plan, plan_from_markdown
 from ctxdu.sources.project import items
 from ctxdu.sources.project.findings import Evidence, findings_of
 from ctxdu.sources.project.history import History, history_of
+from ctxdu.sources.project.own_part import logged_part, measured_part
 from ctxdu.sources.project.remedies import Project, patch_for, ranked, revision_for
 from ctxdu.sources.project.servers import size_servers
-from ctxdu.sources.settings import Fields, read_settings
+from ctxdu.sources.project.triage import as_settings_ask, by_cause
+from ctxdu.sources.settings import PROJECT_KEYS, Fields, read_settings
 from ctxdu.tokens import TOKENIZER_NAMES, tokenizer_named
 
 _REVISIONS_REMEMBERED = 8  # Chosen: enough for undo, and for a change of budget or pin.
@@ -45,7 +47,7 @@ _TASK_FOLDER_SIGNS = (
 
 def read(named: Path, options: Options) -> Context:
     settings = read_settings(named)
-    project = settings.section("project", ("plan", "client", "root"))
+    project = settings.section("project", PROJECT_KEYS)
     site = site_of(named.resolve(), project, with_user=options.user, window=options.window)
     folder = site.folder
 
@@ -78,6 +80,7 @@ def read(named: Path, options: Options) -> Context:
     )
     evidence = Evidence(
         site=site,
+        startup=startup,
         sections=contents["instructions"] + contents["working_memory"],
         listing=list(zip(contents["skill_index"], startup.listing, strict=True)),
         history=history,
@@ -85,7 +88,11 @@ def read(named: Path, options: Options) -> Context:
         tokenizer=tokenizer,
     )
     reviewed = Project(site=site, startup=startup, rules=rules)
-    findings = ranked(reviewed, findings_of(evidence), tokenizer.count)
+    findings = ranked(reviewed, as_settings_ask(findings_of(evidence), project), tokenizer.count)
+    own_part = None
+    if history.opening:
+        listed = {entry.name for entry in startup.listing}
+        own_part = logged_part(client, history.opening, contents, listed, tokenizer)
     review = Review(
         client=client,
         rules=rules.version,
@@ -94,6 +101,9 @@ def read(named: Path, options: Options) -> Context:
         settings_file=rules.settings_file,
         hiding_file=startup.hiding_file or rules.settings_file,
         findings=findings,
+        causes=by_cause(findings),
+        forbids_findings=bool(project.texts("fail_on")),
+        own_part=own_part or measured_part(client, tokenizer),
         patch=partial(patch_for, reviewed, findings),
         revise=lru_cache(_REVISIONS_REMEMBERED)(
             partial(revision_for, reviewed, contents, findings)

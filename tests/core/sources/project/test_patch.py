@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import prose, write
-from support.patches import apply_patch, log_a_session_without_skills
+from support.patches import apply_patch, log_sessions_without_skills
 
 HUGE = prose(200, "Rule")
 REPEAT = "Run the whole test suite before you push, and read every failure to its end."
@@ -108,7 +108,7 @@ def test_what_cannot_be_patched_is_named(ctxdu, home):
 )
 def test_unused_skills_are_hidden_and_settings_keep_their_comments(ctxdu, home, settings):
     skills(3)
-    log_a_session_without_skills(home)
+    log_sessions_without_skills(home)
     path = Path(".claude/settings.json")
     if settings:
         path.write_bytes(settings.encode())
@@ -121,7 +121,7 @@ def test_unused_skills_are_hidden_and_settings_keep_their_comments(ctxdu, home, 
 def test_codex_hides_a_skill_by_its_policy_file(ctxdu, home):
     skills(2, ".agents")
     write(".agents/skills/s0/agents/openai.yaml", "interface:\n  display_name: Zero\n")
-    log_a_session_without_skills(home)
+    log_sessions_without_skills(home)
     applied = apply_patch(ctxdu, "--client", "codex")
     assert applied.previewed == applied.real > 0
     assert "SKILL.md" not in applied.patch and places(ctxdu) == []
@@ -130,7 +130,7 @@ def test_codex_hides_a_skill_by_its_policy_file(ctxdu, home):
 @pytest.mark.parametrize(("client", "folder"), [("claude-code", ".claude"), ("codex", ".agents")])
 def test_a_listing_that_overflows_is_worked_out_again(ctxdu, home, client, folder):
     skills(40, folder, sentences=8)
-    log_a_session_without_skills(home)
+    log_sessions_without_skills(home)
     flags = ("--client", client, "--window", "100000")
     dropped = ctxdu("report", ".", *flags, "--drop", "s1", "--json").json
     finding = next(one for one in dropped["findings"] if one["message"].startswith("s1 "))

@@ -6,7 +6,8 @@ import tomllib
 from pathlib import Path
 
 from support import items_of, prose, write
-from support.logs import ClaudeLog, CodexLog
+from support.logs import ClaudeLog
+from support.patches import log_sessions_without_skills
 
 
 def git(*arguments):
@@ -37,10 +38,13 @@ def test_transcripts_show_unused_skills_the_real_listing_and_server_sizes(ctxdu,
     log.attach("deferred_tools_delta", addedLines=["Other", "mcp__db__query", "mcp__db__insert"])
     log.ask("<command-name>/typed</command-name>")
     log.use("Skill", {"skill": "used"}, "Launched")
-    log.save(home / ".claude/projects" / re.sub(r"\W|_", "-", str(Path.cwd())) / "a.jsonl")
+    for _ in range(7):
+        log.read("a.py", "pass")
+    for name in ("a.jsonl", "b.jsonl", "c.jsonl"):
+        log.save(home / ".claude/projects" / re.sub(r"\W|_", "-", str(Path.cwd())) / name)
     data = ctxdu("report", ".", "--json").json
     assert [f["message"] for f in data["findings"]] == [
-        "idle was never invoked in 1 recent transcript"
+        "idle was never invoked in 3 recent transcripts"
     ]
     sides = {
         s["name"]: (s["predicted"] is not None, s["sent"] is not None)
@@ -59,7 +63,7 @@ def test_transcripts_show_unused_skills_the_real_listing_and_server_sizes(ctxdu,
 def test_codex_remedies_are_valid_toml_for_the_file_that_codex_reads_them_from(ctxdu, home):
     write("AGENTS.md", "# Short\n\nline\n\n" * 3000)
     write(".agents/skills/idle/SKILL.md", "---\nname: idle\ndescription: Idle.\n---\n")
-    CodexLog(str(Path.cwd())).save(home / ".codex/sessions/rollout-1.jsonl")
+    log_sessions_without_skills(home)
     text = ctxdu("report", ".", "--remedies").out
     snippets = re.findall(r"Add to (.*):\n```toml\n([^`]*)```", text)
     skill = Path(".agents/skills/idle/SKILL.md").resolve()

@@ -59,7 +59,7 @@ class TableText:
             name = self._name(row).ljust(_NARROWEST_NAME)
             return Text.assemble((name, "bold"), (subject.summary, self.palette.muted))
         if isinstance(subject, Finding):
-            return self._finding(subject)
+            return self._finding(subject, row)
         figures = wording.figures(self.fit, subject)
         if row.is_outside:
             figures = [figures[0], *("" for _ in figures[1:])]
@@ -156,9 +156,11 @@ class TableText:
         parts = [(subject.name, subject.requested)]
         return bar(parts, limit=subject.budget, scale=scale, width=width, palette=self.palette)
 
-    def _finding(self, finding: Finding) -> Text:
+    def _finding(self, finding: Finding, row: TreeRow) -> Text:
         palette = self.palette
-        box = "  [x] " if finding.id in self.fit.choices.remedies else "  [ ] "
+        ticks = [part.id in self.fit.choices.remedies for part in finding.each]
+        tick = "x" if all(ticks) else "-" if any(ticks) else " "
+        box = f"{self._symbol(row)} [{tick}] ".rjust(4 + 2 * row.depth)
         colour = palette.bad if finding.kind == "lost" else palette.warning
         size = wording.figure(finding.tokens, self.fit.is_estimate) if finding.tokens else ""
         start = Text.assemble(box, (finding.kind.ljust(6), colour), size.rjust(8), _GAP)
