@@ -107,15 +107,16 @@ def _for_any_client(path: Path) -> str:
 
 
 def _is_a_copy(evidence: Evidence, path: Path, loaded: Collection[str]) -> bool:
-    """It is kept for another client, or says just what a loaded file of its name says."""
+    """It lies at the same place in another client's folder, or has the same text in any such."""
     if _for_any_client(path) in loaded:
         return True
-    namesakes = (one.path for one in evidence.startup.on_demand)
-    return any(
-        other.parts[-2:] == path.parts[-2:]
-        and evidence.site.read(other) == evidence.site.read(path)
-        for other in namesakes
-    )
+    for other in evidence.startup.on_demand:
+        # The last parts are the client's folder, "skills", the skill's folder and the file.
+        is_namesake = other.path.parts[-2:] == path.parts[-2:]
+        is_elsewhere = other.path.parts[-4:-3] != path.parts[-4:-3]
+        if is_namesake and is_elsewhere and evidence.site.read(other.path) == evidence.site.read(path):
+            return True
+    return False
 
 
 def _not_expanded(evidence: Evidence) -> Iterator[Finding]:

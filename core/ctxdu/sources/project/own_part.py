@@ -64,11 +64,11 @@ def logged_part(
         *contents["instructions"],
         *contents["working_memory"],
     )
-    skills = logged("skill") or contents["skill_index"]
+    skills = [one for one in logged("skill") or contents["skill_index"] if one not in built_in]
     servers = size(piece for piece in evidence.pieces if piece.server) or sum(
         item.size or size([item]) for item in contents["tools"]
     )
-    of_the_project = size(files) + size(skills) - size(built_in) + servers
+    of_the_project = sum(tokenizer.count(part.text) for part in (*files, *skills)) + servers
     total = opening.prompt - size(logged("request")) - of_the_project
     if total <= 0:
         return None

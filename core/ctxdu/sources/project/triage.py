@@ -17,6 +17,7 @@ CODES = (
     "not-counted", "not-read", "oversized", "repeated", "shadowed", "too-large", "unlisted",
     "unreadable",
 )  # fmt: skip
+_EACH_ITS_OWN_CAUSE = ("oversized", "unreadable", "malformed-settings")
 _FEWEST_TO_JOIN = 3  # Chosen: two lines are read as quickly as one.
 
 
@@ -54,8 +55,7 @@ def by_cause(findings: Sequence[Finding]) -> tuple[Finding, ...]:
     """Those with one code and one remedy become one finding, which holds them as its parts."""
     alike: dict[object, list[Finding]] = defaultdict(list)
     for one in findings:
-        # Whether a section may move is a decision of its own each time.
-        cause = one.id if one.action == "move" else (one.code, one.remedy)
+        cause = one.id if one.code in _EACH_ITS_OWN_CAUSE else (one.code, one.remedy)
         alike[cause, one.breaks_cap, one.is_forbidden].append(one)
     ids = {finding.code: Ids(finding.code) for finding in findings}
     shown = []

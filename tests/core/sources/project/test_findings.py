@@ -12,13 +12,13 @@ def review(ctxdu):
     return review_of(ctxdu)
 
 
-@pytest.mark.parametrize(("client", "home"), [("claude-code", ".claude"), ("gemini", ".gemini")])
-def test_a_skill_among_references_is_not_misplaced(review, client, home):
-    skill(f"repo/{home}/skills", "maker")
-    skill(f"repo/{home}/skills/maker/references/skills", "sample")
-    skill(f"repo/{home}/skills/group", "deep")
+@pytest.mark.parametrize(("client", "folder"), [("claude-code", ".claude"), ("gemini", ".gemini")])
+def test_a_skill_among_references_is_not_misplaced(review, client, folder):
+    skill(f"repo/{folder}/skills", "maker")
+    skill(f"repo/{folder}/skills/maker/references/skills", "sample")
+    skill(f"repo/{folder}/skills/group", "deep")
     places = [finding["place"] for finding in review(client)["findings"]]
-    assert places == [f"{home}/skills/group/deep/SKILL.md:1"]
+    assert places == [f"{folder}/skills/group/deep/SKILL.md:1"]
 
 
 def test_one_cause_is_one_finding(review, ctxdu):
