@@ -114,7 +114,11 @@ def _is_a_copy(evidence: Evidence, path: Path, loaded: Collection[str]) -> bool:
         # The last parts are the client's folder, "skills", the skill's folder and the file.
         is_namesake = other.path.parts[-2:] == path.parts[-2:]
         is_elsewhere = other.path.parts[-4:-3] != path.parts[-4:-3]
-        if is_namesake and is_elsewhere and evidence.site.read(other.path) == evidence.site.read(path):
+        if (
+            is_namesake
+            and is_elsewhere
+            and evidence.site.read(other.path) == evidence.site.read(path)
+        ):
             return True
     return False
 

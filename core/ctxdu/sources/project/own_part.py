@@ -19,7 +19,7 @@ MEASURED_FILE = "own_parts.json"  # Written by tests/conformance/measure.py.
 _STATED_OF_THE_PROJECT = ("MCP tools", "Custom agents", "Memory files", "Skills")
 
 
-def measured_part(client: str, tokenizer: Tokenizer) -> OwnPart | None:
+def measured_part(client: str, listed: Collection[str], tokenizer: Tokenizer) -> OwnPart | None:
     """None for a client that has not been measured."""
     data = json.loads(resources.files(__package__).joinpath(MEASURED_FILE).read_text("utf-8"))
     if client not in data["clients"]:
@@ -27,10 +27,13 @@ def measured_part(client: str, tokenizer: Tokenizer) -> OwnPart | None:
     measured = data["clients"][client]
     names = data["tokenizers"]
     column = names.index(tokenizer.name if tokenizer.name in names else "o200k_base")
+    # A client may unpack its skills into the user's home, where the review counts them already.
+    counted = {f"Skill {name}" for name in listed}
+    rows = [(label, sizes[column], "") for label, sizes in measured["sizes"].items()]
     return OwnPart(
         source="measured",
         origin=f"as measured on {client_named(client).title} {measured['version']}",
-        items=_items((label, sizes[column], "") for label, sizes in measured["sizes"].items()),
+        items=_items(row for row in rows if row[0] not in counted),
     )
 
 

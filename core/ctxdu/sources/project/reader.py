@@ -90,8 +90,8 @@ def read(named: Path, options: Options) -> Context:
     reviewed = Project(site=site, startup=startup, rules=rules)
     findings = ranked(reviewed, as_settings_ask(findings_of(evidence), project), tokenizer.count)
     own_part = None
+    listed = {entry.name for entry in startup.listing}
     if history.opening:
-        listed = {entry.name for entry in startup.listing}
         own_part = logged_part(client, history.opening, contents, listed, tokenizer)
     review = Review(
         client=client,
@@ -103,7 +103,7 @@ def read(named: Path, options: Options) -> Context:
         findings=findings,
         causes=by_cause(findings),
         forbids_findings=bool(project.texts("fail_on")),
-        own_part=own_part or measured_part(client, tokenizer),
+        own_part=own_part or measured_part(client, listed, tokenizer),
         patch=partial(patch_for, reviewed, findings),
         revise=lru_cache(_REVISIONS_REMEMBERED)(
             partial(revision_for, reviewed, contents, findings)

@@ -133,7 +133,8 @@ def test_a_listing_that_overflows_is_worked_out_again(ctxdu, home, client, folde
     log_sessions_without_skills(home)
     flags = ("--client", client, "--window", "100000")
     dropped = ctxdu("report", ".", *flags, "--drop", "s1", "--json").json
-    finding = next(one for one in dropped["findings"] if one["message"].startswith("s1 "))
+    parts = (part for one in dropped["findings"] for part in one["parts"])
+    finding = next(one for one in parts if one["message"].startswith("s1 "))
     applied = apply_patch(ctxdu, *flags, chosen=finding["id"])
     assert applied.previewed == applied.real == dropped["used"] - dropped["fitted"]
     assert abs(finding["saving"] - applied.real) <= 3
