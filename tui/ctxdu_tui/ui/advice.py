@@ -46,7 +46,7 @@ def advice_on(
     if facts.findings:
         return _on_findings(result)
     if facts.review and not _is_over(result):
-        reason = f"Every session starts with these {_tokens(result, result.used)}."
+        reason = f"These {_tokens(result, result.used)} are added to every session."
         return Advice(headline="Nothing to fix", tone="good", reason=reason)
     return _on_the_budget(result)
 
@@ -77,8 +77,9 @@ def _on_a_trace(result: Fit) -> Advice:
 
 
 def _on_findings(result: Fit) -> Advice:
-    findings = result.context.facts.findings
-    if ticked := sum(finding.id in result.choices.remedies for finding in findings):
+    findings = result.context.facts.causes
+    chosen = result.choices.remedies
+    if ticked := sum(any(part.id in chosen for part in finding.each) for finding in findings):
         reason = f"They leave {_tokens(result, result.fitted)}. `A` copies them as a patch."
         return Advice(headline=f"{ticked} of {len(findings)} ticked", tone="good", reason=reason)
     lost = sum(finding.tokens for finding in findings if finding.kind == "lost")
@@ -89,7 +90,7 @@ def _on_findings(result: Fit) -> Advice:
     if not (lost or wasted):
         harm = "Their size in tokens is not known"
     return Advice(
-        headline=counted(len(result.context.facts.causes), "finding"),
+        headline=counted(len(findings), "finding"),
         tone="bad" if lost > wasted else "warning",
         reason=f"{harm}.",
         outlook="`Space` ticks a remedy and shows its saving; `a` copies it for you to apply.",

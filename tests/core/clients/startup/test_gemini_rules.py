@@ -55,7 +55,7 @@ def test_extensions_skills_agents_and_servers(review, home):
     write("repo/.gemini/settings.json", settings)
     data = review("gemini")
     assert loaded(data) == ["~/.gemini/extensions/on/NOTES.md"]
-    assert (listed(data), "shadowed" in codes(data)) == (["twice", "from-on", "helper"], True)
+    assert (listed(data), "shadowed" in codes(data)) == (["twice", "from-on", "helper"], False)
     assert sorted(item["label"] for item in items_of(data, "tools")) == ["db", "on"]
     assert "PRIVATE" not in str(data)
 

@@ -164,7 +164,9 @@ class TableText:
         colour = palette.bad if finding.kind == "lost" else palette.warning
         size = wording.figure(finding.tokens, self.fit.is_estimate) if finding.tokens else ""
         start = Text.assemble(box, (finding.kind.ljust(6), colour), size.rjust(8), _GAP)
-        place = _GAP + safe_line(finding.place)
-        rest = Text.assemble(safe_line(finding.message), (place, palette.muted))
+        first, second = finding.message, finding.place
+        if row.depth > 1:  # The parts of one finding differ mostly by their places.
+            first, second = second, first
+        rest = Text.assemble(safe_line(first), (_GAP + safe_line(second), palette.muted))
         rest.truncate(max(1, self.line_width - 1 - len(start)), overflow="ellipsis")
         return start + rest
