@@ -17,7 +17,6 @@ from support import CORPUS, needs_corpus
 # The first gets its prompt and tools beside the history, and the second inside it.
 OLDER, NEWER = "gpt-5.5", "gpt-6-sol"
 DESCRIPTIONS = "features.omit_skill_descriptions = false"
-BUILT_IN = {"imagegen", "openai-docs", "skill-creator", "skill-installer"}
 
 
 @pytest.fixture
@@ -162,8 +161,14 @@ def assert_start_matches(codex):
     entry = re.compile(r"^- (.+?):\s+(.*?) ?\(file: .*\)$", re.M)
     review = codex.context(codex.project, client="codex")
     items = {part.name: [item.text for item in part.items] for part in review.components}
-    sent = [found for found in entry.findall(listing) if found[0] not in BUILT_IN]
-    assert sorted(entry.findall("\n".join(items.get("skill_index", [])))) == sorted(sent)
+    built_in = re.search(r"`(r\d+)` = `.*/\.system`", listing)
+    own = [line for line in listing.splitlines() if f"(file: {built_in[1]}/" not in line]
+    sent = entry.findall("\n".join(own))
+    listed = entry.findall("\n".join(items.get("skill_index", [])))
+    if any(finding.code == "listing-overflow" for finding in review.facts.findings):
+        # The length to which descriptions are then cut is given only as an estimate.
+        sent, listed = ([name for name, _ in entries] for entries in (sent, listed))
+    assert sorted(listed) == sorted(sent)
     rules = "".join(part for part in parts if part.startswith("# AGENTS.md"))
     rules = rules.partition("<INSTRUCTIONS>")[2].removesuffix("</INSTRUCTIONS>")
     shown = "\n".join(items.get("instructions", []))
@@ -209,6 +214,7 @@ def test_the_review_lists_what_the_first_request_held(codex, setting, trust):
     skill(place, "long-name", fields=f"name: {'n' * 65}\n")
     skill(place, "colon", fields="name: renamed\nhint: use it: often\n")
     skill(place, "manual", fields="disable-model-invocation: true\n")
+    put(place / "wordy/SKILL.md", f"---\ndescription: {'word ' * 300}\n---\n")
     put(place / "bare/SKILL.md", f"---\nname: bare\n---\n{marker('bare')}")
     put(place / "lines/SKILL.md", "---\r\ndescription: |\r\n  Two\r\n  lines\r\n---\r\n")
     skill(root / "elsewhere", "linked-folder")
@@ -240,9 +246,11 @@ def test_real_projects(tmp_path):
             shutil.copytree(project, codex.project, symlinks=True, dirs_exist_ok=True)
             codex.start(["git", "init", "-q"])
             for setting in ("", DESCRIPTIONS):
+                if setting:  # Few keep skills where Codex looks, so this run offers it them all.
+                    shutil.copytree(project, codex.project / ".agents/skills/all", symlinks=True)
                 codex.configure(setting, "features.hooks = false")
                 try:
                     assert_start_matches(codex)
                 except AssertionError as error:
-                    differing[project.name, setting] = str(error)[:400]
-    assert not differing
+                    differing[project.name, setting] = str(error)
+    assert not differing, "\n".join(f"{case}: {why}" for case, why in differing.items())

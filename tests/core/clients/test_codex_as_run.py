@@ -135,3 +135,9 @@ def test_a_character_cut_by_the_limit_is_sent_as_a_replacement(ctxdu):
     write("repo/AGENTS.md", "Caf\u00e9")
     write("repo/.codex/config.toml", "project_doc_max_bytes = 4")
     assert "Caf\ufffd" in ctxdu("bundle", "repo", "--client", "codex").out
+
+
+def test_a_long_description_ends_in_three_dots(ctxdu):
+    skill(SKILLS, "ship", "x" * 1100)
+    write("repo/.codex/config.toml", "features.omit_skill_descriptions = false")
+    assert f": {'x' * 1021}... (file" in ctxdu("bundle", "repo", "--client", "codex").out

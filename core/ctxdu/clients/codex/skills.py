@@ -53,12 +53,18 @@ def add_listing(site: Site, startup: Startup, config: Settings, window: int) -> 
             continue
         listed.hiding = {"skills": {"config": [{"path": str(listed.path), "enabled": False}]}}
         if has_descriptions:
-            cap_description(site, listed, LONGEST_DESCRIPTION)
+            _cap_description(site, listed)
         else:
             listed.description, listed.note = "", OMITTED_NOTE
             listed.suffix = listed.suffix.lstrip()
     tokens = number(options.get("max_context_tokens")) or round(window * BUDGET_FRACTION)
     _apply_budget(site, startup, tokens * BYTES_PER_TOKEN)
+
+
+def _cap_description(site: Site, listed: Listed) -> None:
+    if len(listed.description) > LONGEST_DESCRIPTION:
+        cap_description(site, listed, LONGEST_DESCRIPTION)
+        listed.description = listed.description[: -len("...")] + "..."  # Codex's ellipsis.
 
 
 def _enabled_skills(site: Site) -> Iterator[Listed]:
