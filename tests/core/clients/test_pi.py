@@ -209,7 +209,8 @@ def test_a_usage_record_is_paid_for_but_is_no_turn(log, report):
 
 
 def test_a_reserve_for_the_model_outranks_the_general_one(log, report):
-    overrides = {"openai/gpt-4o": {"reserveTokens": 28_000}, "openai/o3": {"reserveTokens": 1}}
+    overrides = {"azure/gpt-4o": {"reserveTokens": 1}, "openai/gpt-4o": {"reserveTokens": 28_000}}
+    log.records[-1]["message"]["provider"] = "openai"
     compaction = {"reserveTokens": 8000, "modelOverrides": overrides}
     write(Path.home() / ".pi/agent/settings.json", {"compaction": compaction})
     assert report(log)["budget"] == 100_000

@@ -61,9 +61,9 @@ class Pi(Client):
         return None
 
     def compaction_point(self, window: int, run: Run) -> int:
-        if compaction_setting("enabled", run.folder, run.model) is False:
+        if compaction_setting("enabled", run) is False:
             return window
-        chosen = compaction_setting("reserveTokens", run.folder, run.model)
+        chosen = compaction_setting("reserveTokens", run)
         reserve = 0 if chosen == 0 else number(chosen) or RESERVE
         return window - reserve if reserve < window else window // 2
 
