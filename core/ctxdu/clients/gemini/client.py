@@ -1,14 +1,14 @@
 """Gemini CLI as a client."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, LogReader, Record
 from ctxdu.clients.gemini import discovery, log
-from ctxdu.clients.protocol import Client, Container, Run
+from ctxdu.clients.protocol import Client, Container, Run, Survivors, instruction_tokens
 from ctxdu.clients.settings import layered, project_folders
 from ctxdu.io.values import table
 from ctxdu.model.facts import Link
@@ -16,10 +16,14 @@ from ctxdu.model.facts import Link
 if TYPE_CHECKING:
     from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.errors import InputError
+    from ctxdu.model.fitted import FittedItem
 
 _DOCUMENT_START = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*\{[^\S\n]*+\n(?=.*"sessionId")(?=.*"(?:projectHash|startTime)")', re.S
 )
+
+_SHARE_KEPT = 0.3  # Gemini CLI's own: it summarises the rest of the history.
+_HISTORY_ROLES = ("summary", "request", "notice", "reply", "thinking", "call", "result", "plan")
 
 
 class Gemini(Client):
@@ -62,6 +66,13 @@ class Gemini(Client):
         if isinstance(share, int | float) and 0 < share <= 1:
             return int(window * share)
         return window // 2  # Its default threshold.
+
+    def survivors(self, items: "Sequence[FittedItem]") -> Survivors:
+        history = sum(row.tokens for row in items if row.item.role in _HISTORY_ROLES)
+        return Survivors(
+            tokens=instruction_tokens(items) + round(history * _SHARE_KEPT),
+            reloaded=(f"up to the newest {_SHARE_KEPT:.0%} of the history",),
+        )
 
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.gemini.startup import STARTUP_RULES

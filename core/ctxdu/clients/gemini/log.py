@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from ctxdu.clients.content import is_one_element, unknown_entries
 from ctxdu.clients.events import (
@@ -18,7 +19,7 @@ from ctxdu.clients.events import (
     time_in,
 )
 from ctxdu.clients.tools import ToolUse
-from ctxdu.io.values import number, spelled, table, tables, text
+from ctxdu.io.values import number, spelled, table, tables, text, texts
 from ctxdu.pruning.data import json_in
 
 _SHOWN_ONLY = ("info", "error", "warning")
@@ -56,6 +57,8 @@ class GeminiReader:
             ids = list(self._messages)
             end = ids.index(record["$rewindTo"]) if record["$rewindTo"] in ids else len(ids)
             self._messages = {id: self._messages[id] for id in ids[:end]}
+        elif "$patch" in record:
+            self._patch(table(record["$patch"]))
         elif "$set" in record or _is_header(record):
             changes = table(record.get("$set", record))
             self._metadata |= {
@@ -67,6 +70,26 @@ class GeminiReader:
             self._upsert(record)
         elif record.get("type") not in _SHOWN_ONLY:
             self._unknown[text(record.get("type")) or "untyped"] += 1
+
+    def _patch(self, patch: Record) -> None:
+        """Edits, removes and reorders messages. Those that it adds were logged just before."""
+        after = dict(self._messages)
+        for update in (patch, *tables(patch.get("updates"))):
+            if (id := text(update.get("id"))) in after:
+                after[id] = _updated(after[id], update)
+        for id in texts(patch.get("removeIds")):
+            after.pop(id, None)
+        for id in texts(patch.get("orderIds")):
+            if id in after:
+                after[id] = after.pop(id)
+        if self._last_call:
+            # A new snapshot, and the copies that follow it, were never in the window that ends.
+            old = takewhile(
+                lambda id: self._known_snapshots.issuperset(snapshots_in(self._messages[id])),
+                self._messages,
+            )
+            self._messages = {id: self._messages[id] for id in old}
+        self._replace(list(after.values()))
 
     def _replace(self, messages: list[Record]) -> None:
         """Compression has no marker but its new snapshot. Other rewrites keep the window."""
@@ -127,6 +150,12 @@ class GeminiReader:
             title=text(self._metadata.get("summary")),
             unknown=self._unknown,
         )
+
+
+def _updated(message: Record, update: Record) -> Record:
+    edits = {text(use.get("id")): use for use in tables(update.get("toolCalls"))}
+    uses = [use | edits.get(text(use.get("id")), {}) for use in tables(message.get("toolCalls"))]
+    return message | update | {"toolCalls": uses}
 
 
 def _call_of(message: Record) -> Call | None:
