@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -26,7 +27,9 @@ def main():
     else:
         command = ["-m", "pytest", "-p", "no:cacheprovider", "-o", "testpaths=tests/conformance"]
         seen = given.see
-    os.execvp("bwrap", sealed([sys.executable, *command, *passed_on], install_all(), seen))
+    words = sealed([sys.executable, *command, *passed_on], install_all(), seen)
+    # Bubblewrap's own environment can be read from inside, through /proc.
+    os.execve(shutil.which("bwrap") or sys.exit("Install bubblewrap first."), words, {})
 
 
 main()

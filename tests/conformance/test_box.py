@@ -17,10 +17,13 @@ def test_loopback_is_the_only_network():
 
 
 def test_the_box_starts_with_none_of_the_hosts_variables():
-    started_with = Path("/proc/self/environ").read_text().split("\0")
-    names = {entry.partition("=")[0] for entry in started_with if entry}
-    own = {name for name in names if not name.startswith("PYTEST_")}
-    assert own == {"PATH", "HOME", "LANG", "PWD", "PYTHONPATH", "CTXDU_IN_BOX"}
+    def names_given_to(process):
+        entries = Path(f"/proc/{process}/environ").read_text().split("\0")
+        return {entry.partition("=")[0] for entry in entries if entry}
+
+    # The first process is bubblewrap, and the second is pytest.
+    assert names_given_to(1) == set()
+    assert names_given_to(2) == {"PATH", "HOME", "LANG", "PWD", "PYTHONPATH", "CTXDU_IN_BOX"}
 
 
 @pytest.mark.parametrize("folder", [ROOT / "tests", installed("node"), Path("/usr")])
