@@ -63,10 +63,8 @@ def logged_part(
     ]
     built_in = [entry for entry in logged("skill") if entry.label not in listed]
     # The files may have changed since, so today's sizes stand in only for what is not logged.
-    files = logged("instructions", "memory") or (
-        *contents["instructions"],
-        *contents["working_memory"],
-    )
+    instructions = list(filter(_is_a_file, logged("instructions"))) or contents["instructions"]
+    files: list[Entry | Item] = [*instructions, *(logged("memory") or contents["working_memory"])]
     skills = [one for one in logged("skill") or contents["skill_index"] if one not in built_in]
     servers = size(piece for piece in evidence.pieces if piece.server) or sum(
         item.size or size([item]) for item in contents["tools"]
@@ -89,6 +87,11 @@ def logged_part(
         origin="from the first call of the latest transcript",
         items=_items([*rows, rest]),
     )
+
+
+def _is_a_file(instructions: Entry) -> bool:
+    """The others are the client's own, such as its rules for permissions."""
+    return instructions.shows == "startup_file" or instructions.label.endswith(".md")
 
 
 def _items(rows: Iterable[tuple[str, int, str]]) -> tuple[Item, ...]:
