@@ -53,7 +53,7 @@ def write_skills(project):
         *(".opencode/skills/plain", ".opencode/skills/plain/references/inner"),
         *(".opencode/skills/group/deep", ".opencode/skills/a/b/c/d/e/f/very-deep"),
         *(".opencode/skills/.hidden/own-hidden", ".claude/skills/.hidden/claude-hidden"),
-        *(".opencode/skills/denied"),
+        ".opencode/skills/denied",
         *("more/configured", "elsewhere/linked", "skills/unseen"),
     ):
         skill(project / folder / "SKILL.md")
