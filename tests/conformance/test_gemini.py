@@ -1,5 +1,6 @@
 """Gemini CLI: its sessions, its point of compression, and what it loads."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from conformance import mcp_server
-from conformance.checks import assert_calls_match, marker, markers_in
+from conformance.checks import assert_calls_match, assert_review_matches, marker, markers_in
 from conformance.drivers.gemini import Gemini
 from conformance.model import Reply, ToolCall, Usage
 from ctxdu.clients.gemini.startup import STARTUP_RULES
@@ -58,6 +59,38 @@ def test_it_compresses_at_the_point(tmp_path, settings, point):
         assert_calls_match(gemini, gemini.log(), calls)
 
 
+def test_the_review_lists_what_is_sent(tmp_path):
+    with Gemini(tmp_path, mcpServers={"merged": {"timeout": 200_000}}) as gemini:
+        home, project = gemini.home / ".gemini", gemini.project
+        write(project / "GEMINI.md", f"{marker('root')} @a.md and @b.md: or `@c.md`")
+        for name in ("a", "b", "c", "AGENTS", "deep/GEMINI"):
+            write(project / f"{name}.md", marker(name.replace("/", "-")))
+        write(home / "GEMINI.md", marker("user"))
+        write(home / "skills/own/SKILL.md", described("own"))
+        write(home / "agents/mine.md", described("mine"))
+        write(project / ".agents/skills/shared/SKILL.md", described("shared"))
+        skills = project / ".gemini/skills"
+        write(skills / "late/SKILL.md", "\n" + described("late"))
+        write(skills / "bom/SKILL.md", "\ufeff" + described("bom"))
+        write(skills / "lower/skill.md", described("lower"))
+        write(skills / "far/down/SKILL.md", described("down"))
+        for name in ("accepted", "new"):
+            write(project / f".gemini/agents/{name}.md", described(name))
+        digest = hashlib.sha256(described("accepted").encode()).hexdigest()
+        write(home / "acknowledgments/agents.json", {str(project): {"accepted": digest}})
+        servers = {name: server(name) for name in ("merged", "off")}
+        manifest = {"name": "extra", "version": "1.0.0", "mcpServers": servers}
+        write(home / "extensions/extra/gemini-extension.json", manifest)
+        write(home / "extensions/extra/GEMINI.md", marker("extension"))
+        write(home / "mcp-server-enablement.json", {"off": {"enabled": False}})
+
+        (request,) = gemini.run("Hello.", ["Done."])
+        assert {"accepted", "merged-tool"} <= markers_in(request.text)
+        assert_review_matches(gemini, request, unlogged=["merged-tool", "merged-instructions"])
+        review = gemini.context(project, client="gemini")
+        assert {item.label for item in review.items()} & set(servers) == {"merged"}
+
+
 def test_a_subagent_and_a_manual_compression(tmp_path):
     with Gemini(tmp_path) as gemini:
         gemini.model.aside = lambda _: f"<state_snapshot>{marker('summary')}</state_snapshot>"
@@ -79,7 +112,9 @@ def test_real_projects(tmp_path):
     """Put `projects.tar.gz` in the folder above, and name that folder with `--see`."""
     with tarfile.open("/tmp/ctxdu-projects/projects.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
+    names = {"fileName": ["AGENTS.md", "CLAUDE.md"]}
     differences = {}
+    compared = 0
     for project in sorted((tmp_path / "projects").iterdir()):
         with Gemini(tmp_path / project.name) as gemini:
             folder = gemini.project
@@ -87,6 +122,12 @@ def test_real_projects(tmp_path):
             (folder / ".git").mkdir(exist_ok=True)
             for name in (".gemini/settings.json", ".gemini/.env", ".env"):  # Servers and hooks.
                 (folder / name).unlink(missing_ok=True)
+            # Few projects are set up for this client, so it is given the others' files.
+            write(folder / ".gemini/settings.json", {"context": names})
+            for skill in list(folder.rglob("SKILL.md")):
+                copy = folder / ".gemini/skills" / skill.parent.name / "SKILL.md"
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(skill.read_bytes())
             request = gemini.run("Hello.", ["Done."])[0].text
             named = re.findall(r"(?:--- Context from: |<location>)(/[^<\\ ]+)", request)
             sent = {os.path.realpath(path) for path in named if path.startswith(str(folder))}
@@ -96,6 +137,8 @@ def test_real_projects(tmp_path):
             skills = [one for one in startup.listing if one.kind == "skill"]
             listed = {os.path.realpath(one.path) for one in files + skills}
             print(project.name, len(sent), sent ^ listed)
+            compared += len(sent)
             if sent != listed:
                 differences[project.name] = sent ^ listed
+    assert compared
     assert differences == {}

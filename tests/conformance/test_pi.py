@@ -106,6 +106,7 @@ def test_a_result_that_was_replaced_no_longer_counts(edited):
         for call in (3, 4)
     )
     assert after < 100 < 1000 < before
+    assert_calls_match(pi, pi.log(), pi.model.calls)
 
 
 @pytest.mark.parametrize(

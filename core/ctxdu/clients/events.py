@@ -132,6 +132,8 @@ class Clearing:
     """These results and entries leave the window but stay in the log."""
 
     ids: frozenset[str]
+    removed: frozenset[Entry] = frozenset()
+    """The entries themselves, where the client leaves no placeholder for them."""
 
 
 Event = Entry | Call | Compaction | Clearing

@@ -111,12 +111,12 @@ def possible_windows(model: str, client: str = "", provider: str = "") -> list[i
     return [usual, *(size for size in _COMMON_WINDOWS if size > usual)]
 
 
-def longest_output_of(model: str, client: str = "opencode", provider: str = "") -> int | None:
+def longest_output_of(model: str, client: str, provider: str = "") -> int | None:
     """Only OpenCode's catalogue gives this, and the next."""
     limits = _limits_of(model, client, provider)
     return limits.longest_output if limits else None
 
 
-def window_excludes_output(model: str, client: str = "opencode", provider: str = "") -> bool:
+def window_excludes_output(model: str, client: str, provider: str = "") -> bool:
     limits = _limits_of(model, client, provider)
     return bool(limits and limits.excludes_output)

@@ -186,4 +186,4 @@ class OpenCode2(OpenCode):
         self._ask(f"/api/experimental/session/{self.session}/wait", {})
 
 
-VERSIONS = [OpenCode]
+VERSIONS = [OpenCode, OpenCode2]

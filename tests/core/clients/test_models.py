@@ -57,5 +57,6 @@ def test_an_unlisted_model_is_taken_to_be_like_its_nearest_relative(model, windo
 
 
 def test_opencodes_rows_say_how_much_room_the_output_takes():
-    assert (longest_output_of("gpt-4o"), window_excludes_output("gpt-4o")) == (16_384, False)
-    assert window_excludes_output("gpt-5")
+    assert longest_output_of("gpt-4o", "opencode") == 16_384
+    assert not window_excludes_output("gpt-4o", "opencode")
+    assert window_excludes_output("gpt-5", "opencode")

@@ -188,7 +188,9 @@ def with_long_result(log):
 @pytest.mark.parametrize("replacement", [None, {"content": "(cut)"}])
 def test_an_edited_result_no_longer_counts(log, report, replacement):
     log.add("context_edit", targetId=with_long_result(log), replacement=replacement)
-    assert report(log)["used"] < 5150
+    data = report(log)
+    assert data["used"] < 5150
+    assert len(labels(data, "tool_results")) == (1 if replacement else 0)
 
 
 def test_a_compaction_keeps_messages_as_last_edited(log, report):

@@ -1,5 +1,6 @@
 """What Gemini CLI loads: its settings, GEMINI.md files, extensions, skills and MCP servers."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +18,7 @@ from ctxdu.clients.startup.listing import (
     skill_files_in,
     without_shadowed,
 )
-from ctxdu.clients.startup.rules import Loaded, Startup, StartupRules, nested_instructions
+from ctxdu.clients.startup.rules import Listed, Loaded, Startup, StartupRules, nested_instructions
 from ctxdu.clients.startup.servers import Server, is_filtered_out, launch_of, name_for_model
 from ctxdu.clients.startup.site import Site
 from ctxdu.io.platforms import administrators_folder
@@ -62,7 +63,7 @@ def load(site: Site) -> Startup:
             startup.instructions += with_imports(site, top, _IMPORT_RULES, within)
     startup.on_demand += nested_instructions(site, *names)
     _add_listing(site, startup, list(layers.values()), extensions)
-    _add_servers(startup, layers, extensions)
+    _add_servers(site, startup, layers, extensions)
     return startup
 
 
@@ -166,7 +167,9 @@ def _add_skills(site: Site, startup: Startup, places: list[Path], disabled: set[
     for place in places:
         paths = (place / "SKILL.md", *skill_files_in(site, place))
         for listed in read_all(site, paths, _SKILL_PARSER):
-            if has_fields(site, listed, "name", "description"):
+            if _starts_with_front_matter(site, listed) and has_fields(
+                site, listed, "name", "description"
+            ):
                 listed.name = _NOT_ALLOWED_IN_A_NAME.sub("-", listed.name)
                 skills.append(listed)
     for place in places:
@@ -178,25 +181,83 @@ def _add_skills(site: Site, startup: Startup, places: list[Path], disabled: set[
             startup.add_entry(listed)
 
 
+def _starts_with_front_matter(site: Site, skill: Listed) -> bool:
+    if not skill.front.fields or (site.read(skill.path) or "").startswith("---"):
+        return True
+    site.lose(
+        "unlisted",
+        skill.path,
+        message=f"{skill.name} is not listed: its front matter is not on the first line",
+        remedy="Remove what comes before the first ---.",
+        text=skill.entry,
+    )
+    return False
+
+
 def _add_agents(site: Site, startup: Startup, places: list[Path]) -> None:
     children = (path for place in places for path in site.children(place))
     paths = (path for path in children if path.suffix == ".md" and not path.name.startswith("_"))
     found = read_all(site, paths, _AGENT_PARSER, "agent")
     agents = [listed for listed in found if has_fields(site, listed, "name", "description")]
-    for listed in without_shadowed(site, agents):
+    for listed in without_shadowed(site, [one for one in agents if _is_accepted(site, one)]):
         startup.add_entry(listed)
 
 
-def _add_servers(startup: Startup, layers: dict[Path, Settings], extensions: Extensions) -> None:
-    """It always sends every schema. A server in the settings replaces one of an extension."""
+def _is_accepted(site: Site, agent: Listed) -> bool:
+    """A project's agent waits for the user's consent. A review for every clone assumes it."""
+    is_users = agent.path.is_relative_to(gemini_home())
+    if not site.with_user or is_users or agent.path.parent != site.folder / ".gemini/agents":
+        return True
+    projects = site.settings(gemini_home() / "acknowledgments/agents.json")
+    accepted = table(projects.get(str(site.folder))).get(agent.name)
+    if accepted == hashlib.sha256(agent.path.read_bytes()).hexdigest():
+        return True
+    site.lose(
+        "unlisted",
+        agent.path,
+        message=f"{agent.name} is not listed: you have not accepted this version of the agent",
+        remedy="Start Gemini CLI in this folder, and accept the agent when it asks.",
+        text=agent.entry,
+    )
+    return False
+
+
+def _add_servers(
+    site: Site, startup: Startup, layers: dict[Path, Settings], extensions: Extensions
+) -> None:
+    """It always sends every schema. Of two extensions with one server, the first wins."""
+    offered: dict[str, tuple[Path, Settings]] = {}
+    for folder, manifest in extensions.items():
+        for name, config in table(manifest.get("mcpServers")).items():
+            offered.setdefault(name, (folder / MANIFEST, table(config)))
+    configured = {
+        name: (path, table(config))
+        for path, settings in layers.items()
+        for name, config in table(settings.get("mcpServers")).items()
+    }
     rules = table(layered(layers, layers.__getitem__).get("mcp"))
     allowed = texts(rules.get("allowed"))
     excluded = texts(rules.get("excluded"))
-    manifests = {folder / MANIFEST: manifest for folder, manifest in extensions.items()}
-    for path, settings in (manifests | layers).items():
-        for name, config in table(settings.get("mcpServers")).items():
-            if name not in excluded and (name in allowed or not allowed):
-                startup.servers[name] = _server(name, table(config), path)
+    switches = site.settings(gemini_home() / "mcp-server-enablement.json")
+    for name, (path, config) in (offered | configured).items():
+        is_off = table(switches.get(name.strip().lower())).get("enabled") is False
+        if is_off or name in excluded or (allowed and name not in allowed):
+            continue
+        source, base = offered.get(name, (path, {}))
+        # The file that gives the command decides what its variables mean.
+        origin = source if "command" in base and "command" not in config else path
+        startup.servers[name] = _server(name, _merged_server(base, config), origin)
+
+
+def _merged_server(base: Settings, own: Settings) -> Settings:
+    """Settings add to an extension's server, but cannot bring back a tool that it leaves out."""
+    merged = base | own
+    merged["env"] = table(base.get("env")) | table(own.get("env"))
+    merged["excludeTools"] = [*texts(base.get("excludeTools")), *texts(own.get("excludeTools"))]
+    if "includeTools" in base and "includeTools" in own:
+        offered = texts(base["includeTools"])
+        merged["includeTools"] = [tool for tool in texts(own["includeTools"]) if tool in offered]
+    return merged
 
 
 def _server(name: str, config: Settings, path: Path) -> Server:
@@ -227,7 +288,7 @@ def _value_of(path: Path, match: re.Match[str]) -> str:
 
 STARTUP_RULES = StartupRules(
     load=load,
-    version="Gemini CLI, as of 2026",
+    version="Gemini CLI 0.72.0",
     settings_file=".gemini/settings.json",
     # Not .gemini itself, which Gemini's code review on GitHub uses too.
     markers=(_USUAL_NAME, ".gemini/settings.json", ".gemini/skills"),

@@ -92,9 +92,10 @@ class OpenCode(Client):
         if log.is_version_2(run.version):
             return window - _free_in_version_2(window, compaction)
         limits = _limits_of(run.model, settings)
-        output = number(limits.get("output")) or longest_output_of(run.model) or LONGEST_OUTPUT
+        listed_output = longest_output_of(run.model, self.name, run.route)
+        output = number(limits.get("output")) or listed_output or LONGEST_OUTPUT
         reserve = min(output, LONGEST_OUTPUT)
-        if limits.get("input") or window_excludes_output(run.model):
+        if limits.get("input") or window_excludes_output(run.model, self.name, run.route):
             reserve = number(compaction.get("reserved")) or min(reserve, _BUFFER)
         return window - min(reserve, window // 2)
 

@@ -80,6 +80,7 @@ class OpenCodeReader:
             version=text(header.get("version")),
             title=text(header.get("title")),
             folder=text(location.get("directory")),
+            route=next(filter(None, map(_provider_of, reversed(messages))), ""),
         )
         if any("parts" in message for message in messages):
             self._read_version_1(messages)
@@ -186,6 +187,11 @@ class OpenCodeReader:
 
     def thread(self) -> Thread:
         return self._thread
+
+
+def _provider_of(message: Record) -> str:
+    info = table(message.get("info", message))
+    return text(info.get("providerID")) or text(table(info.get("model")).get("providerID"))
 
 
 def _kind_of_text(part: Record, is_user: bool) -> EntryKind:

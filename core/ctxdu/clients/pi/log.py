@@ -67,6 +67,7 @@ class PiReader:
         self._tools: dict[str, ToolUse] = {}
         self._title = ""
         self._model = ""
+        self._provider = ""
         self._side_calls: list[Call] = []
         self._begins_midway = False
         self._unknown: Counter[str] = Counter()
@@ -125,6 +126,7 @@ class PiReader:
             node.call = call
             call.response = node.entries
             self._model = call.model
+            self._provider = text(record["message"].get("provider"))
         elif call:
             self._side_calls.append(call)
 
@@ -254,7 +256,7 @@ def _events_to(leaf: _TreeEntry | None) -> Iterator[Event]:
         if node.compaction:
             yield node.compaction
         if node.removed:
-            yield Clearing(frozenset(entry.id for entry in node.removed))
+            yield Clearing(frozenset(entry.id for entry in node.removed), frozenset(node.removed))
         if node.call:
             yield node.call
         else:

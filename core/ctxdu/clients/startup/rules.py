@@ -16,7 +16,7 @@ from ctxdu.model.review import AssumedModel
 ListedKind = Literal["skill", "command", "agent"]
 _SKILL_PATH = re.compile(r"(?<![\w.-])([\w.-]++)[/\\]++SKILL\.md")
 _TYPED_NAME = re.compile(r"(?:^/|\$)([\w:.-]+)")  # /name at the start, or $name anywhere
-_NAMING_ARGUMENTS = ("skill", "name", "command")
+_NAMING_ARGUMENTS = ("skill", "name", "id", "command")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -168,6 +168,14 @@ class Ledger:
                 line.tokens = _CLEARED_SIZE
                 line.note = "cleared by the client"
 
+    def remove(self, entries: frozenset[Entry]) -> None:
+        for index, line in enumerate(self.lines):
+            if line.entry in entries:
+                if index < self._settled:
+                    self._prompt -= line.tokens
+                line.tokens = 0
+                line.note = "removed by the client"
+
     def open(self, prompt: int, fixed_part: FixedPart) -> None:
         """The first call of a window. What the log does not show of it is the fixed part."""
         unlogged = max(0, prompt - total(self.lines))

@@ -59,6 +59,8 @@ def _replay(events: Sequence[Event], gauge: Gauge, fixed_part: FixedPart) -> Led
     for event in events:
         if isinstance(event, Entry):
             ledger.add(event)
+        elif isinstance(event, Clearing) and event.removed:
+            ledger.remove(event.removed)
         elif isinstance(event, Clearing):
             ledger.clear(event.ids)
         elif isinstance(event, Call):

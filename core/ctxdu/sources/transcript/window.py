@@ -92,7 +92,8 @@ def _evidence(thread: Thread, recent: Sequence[Event], model: str) -> _WindowEvi
     prompts = [event.prompt for event in recent[len(before) :] if isinstance(event, Call)]
     peak = max([*prompts, *(one.size_before for one in compactions)], default=0)
     models = [event.model for event in before if isinstance(event, Call)]
-    is_of_another_model = models and window_for_model(models[-1]) != window_for_model(model)
+    windows = {window_for_model(one, thread.client, thread.route) for one in (*models[-1:], model)}
+    is_of_another_model = len(windows) > 1
     if latest is None or is_of_another_model or peak > latest.size_before * _BEYOND_ERROR:
         return _WindowEvidence(compacted_at=0, prompts=prompts, peak=peak)
     return _WindowEvidence(compacted_at=latest.size_before, prompts=prompts, peak=peak)
@@ -101,7 +102,8 @@ def _evidence(thread: Thread, recent: Sequence[Event], model: str) -> _WindowEvi
 def _window_from_compaction(size: int, client: Client, run: Run) -> WindowSize:
     """A usual size that would compact there, or else the room that the client keeps to."""
     source = f"inferred from a compaction at {size:,}"
-    for tokens in (_expected_window(client, run).tokens, *possible_windows(run.model)):
+    sizes = possible_windows(run.model, client.name, run.route)
+    for tokens in (_expected_window(client, run).tokens, *sizes):
         point = client.compaction_point(tokens, run)
         if point - _LARGEST_UNDERSHOOT <= size <= point + _LARGEST_OVERSHOOT:
             return WindowSize(tokens=tokens, source=source)
@@ -110,7 +112,7 @@ def _window_from_compaction(size: int, client: Client, run: Run) -> WindowSize:
 
 def _window_from_prompts(evidence: _WindowEvidence, client: Client, run: Run) -> WindowSize:
     expected = _expected_window(client, run)
-    sizes = possible_windows(run.model)
+    sizes = possible_windows(run.model, client.name, run.route)
     if not _outgrew(min(sizes[0], expected.tokens), evidence):
         return expected
     roomy = (size for size in (expected.tokens, *sizes) if size >= evidence.peak)
@@ -127,7 +129,7 @@ def _outgrew(tokens: int, evidence: _WindowEvidence) -> bool:
 def _expected_window(client: Client, run: Run) -> WindowSize:
     if configured := client.configured_window(run):
         return configured
-    if tokens := window_for_model(run.model):
+    if tokens := window_for_model(run.model, client.name, run.route):
         return WindowSize(tokens=tokens, source="assumed from the model")
     return WindowSize(tokens=client.fallback_window, source="assumed from the client")
 

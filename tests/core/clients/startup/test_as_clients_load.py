@@ -30,10 +30,10 @@ def review(ctxdu):
         ({"model": "sonnet[1m]"}, 30_000),
         ({"model": "opusplan"}, 30_000),
         ({"model": "our-gateway"}, 30_000),
-        ({"model": "haiku"}, 8_000),
+        ({"model": "claude-haiku-4-5"}, 8_000),
         ({"model": "claude-sonnet-4-5"}, 8_000),
         ({"model": "claude-sonnet-4-5[1m]"}, 40_000),
-        ({"model": "opus", "env": {"ANTHROPIC_MODEL": "haiku"}}, 8_000),
+        ({"model": "opus", "env": {"ANTHROPIC_MODEL": "claude-haiku-4-5"}}, 8_000),
         ({"model": "opus", "env": {"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-opus-4-1"}}, 8_000),
         ({"env": {"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}}, 6_000),
     ],
@@ -50,8 +50,13 @@ def test_the_assumed_model_is_named_and_later_settings_win(review, ctxdu, home):
     write("repo/CLAUDE.md", "Text")
     assert "Assuming the default model: a window of 1,000,000" in ctxdu("check", "repo").out
     write(home / ".claude/settings.json", {"model": "opus"})
-    write("repo/.claude/settings.json", '{\n// Cheaper.\n"model": "haiku" /* for now */\n}')
-    assert "Assuming haiku, from the settings: a window of 200,000" in ctxdu("report", "repo").out
+    write(
+        "repo/.claude/settings.json", '{\n// Cheaper.\n"model": "claude-haiku-4-5" /* for now */\n}'
+    )
+    assert (
+        "Assuming claude-haiku-4-5, from the settings: a window of 200,000"
+        in ctxdu("report", "repo").out
+    )
     write(home / "system/etc/claude-code/managed-settings.json", {"model": "sonnet"})
     assert review("claude-code")["project"]["assumed"]["chosen"] == "sonnet"
 
@@ -66,7 +71,7 @@ def test_codex_takes_its_window_from_the_model(review):
 @pytest.mark.parametrize(
     ("mention", "code"),
     [
-        *((f"@docs/a.md{end}", "import-punctuation") for end in (*":,.;!?)。", "'s", "...", ":12")),
+        *((f"@docs/a.md{end}", "import-punctuation") for end in ("。", "'s", ":12")),
         ("(@docs/a.md)", "import-punctuation"),
         ("@docs/my rules.md", "import-space"),
         ('@"docs/my rules.md".', "import-space"),

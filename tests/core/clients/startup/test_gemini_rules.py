@@ -46,7 +46,7 @@ def test_extensions_skills_agents_and_servers(review, home):
     for name in ("twice", "disabled"):
         skill("repo/.gemini/skills", name)
     skill("repo/.agents/skills", "twice")
-    write("repo/.gemini/agents/helper.md", "---\nname: helper\ndescription: Helps.\n---\n")
+    write(home / ".gemini/agents/helper.md", "---\nname: helper\ndescription: Helps.\n---\n")
     settings = {
         "skills": {"disabled": ["disabled"]},
         "mcpServers": {"db": {"env": {"KEY": "PRIVATE"}}, "banned": {}},

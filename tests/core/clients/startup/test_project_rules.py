@@ -151,7 +151,7 @@ def test_claude_lists_skills_commands_agents_and_enabled_plugins(review, home):
 
 
 def test_claudes_listing_budget(review, ctxdu, home):
-    write(home / ".claude/settings.json", {"model": "haiku"})
+    write(home / ".claude/settings.json", {"model": "claude-haiku-4-5"})
     for number in range(100):
         skill("repo/.claude/skills", f"s{number:03}", "x" * 91)
     data = review("claude-code")

@@ -97,7 +97,7 @@ def test_each_layer_of_settings_overrides_the_one_before(limits, monkeypatch):
         ("claude-opus-5", {"autoCompactWindow": 300_000}, (1_000_000, 267_000)),
         ("claude-opus-5", {"autoCompactEnabled": False}, (1_000_000, 1_000_000)),
         ("claude-opus-5", {"env": {"DISABLE_AUTO_COMPACT": 1}}, (1_000_000, 1_000_000)),
-        ("claude-opus-5", {"env": {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": 12.5}}, (1_000_000, 125_000)),
+        ("claude-opus-5", {"env": {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": 12.5}}, (1_000_000, 122_500)),
         ("claude-opus-5", {"env": {"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}}, (200_000, 167_000)),
         ("claude-opus-5", {"env": 7, "autoCompactWindow": "soon"}, (1_000_000, 967_000)),
         ("claude-opus-4-6", {"model": "opus[1m]"}, (1_000_000, 967_000)),
