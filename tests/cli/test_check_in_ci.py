@@ -83,7 +83,7 @@ def test_all_clients_are_checked_and_the_worst_decides(ctxdu):
 def test_each_client_has_its_table(ctxdu, flags):
     write("AGENTS.md", "Short")
     out = ctxdu("check", "--client", "all", *flags).out
-    assert [out.count(f"{client} · ") for client in CLIENTS] == [1, 1, 1, 1]
+    assert [out.count(f"{client} · ") for client in CLIENTS] == [1] * len(CLIENTS)
 
 
 def test_all_is_only_for_checking_a_project(ctxdu):

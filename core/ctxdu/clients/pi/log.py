@@ -188,7 +188,7 @@ class PiReader:
             last_call=with_calls[-1].call if with_calls else None,
             begins_midway=self._begins_midway,
             session=text(self._header.get("id")),
-            route=text(with_calls[-1].message.get("provider")) if with_calls else "",
+            route=self._provider,
             title=self._title,
             folder=text(self._header.get("cwd")),
             snapshot=_snapshot_at(leaf),
