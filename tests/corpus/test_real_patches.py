@@ -21,6 +21,7 @@ def test_every_patch_applies_and_saves_what_was_previewed(ctxdu, projects, home,
             assert (
                 "instructions-cut" in applied.notes
                 or f"{id}: the text has no heading" in applied.notes
+                or f"{id}: people read this copy" in applied.notes
             )
         if applied.patch:
             savings[project.name] = (applied.previewed, applied.real)

@@ -56,6 +56,8 @@ class Entry:
     """A reply that the log marks as not the last of its turn."""
     may_go_on: bool = False
     """A reply of which the log does not say whether it ended its turn."""
+    time: float | None = None
+    """In seconds since the epoch."""
     ends_inheritance: bool = False
     """All before it is the history of the agent that this one was forked from."""
     shows: Literal["", "startup_file", "agents"] = ""
@@ -174,6 +176,8 @@ class Thread:
     """Requests typed during the turn, which the agent has not been sent yet."""
     snapshot: Record = field(default_factory=dict)
     """The latest that the log says of the system prompt and tools, in the client's own form."""
+    original: Link | None = None
+    """Set for a copy that ctxdu trimmed. The calls that came with it are marked as inherited."""
     subagents: dict[str, Link] = field(default_factory=dict)
     unknown: Counter[str] = field(default_factory=Counter)
     """How many records were skipped, by their type."""

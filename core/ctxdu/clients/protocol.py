@@ -24,6 +24,7 @@ from ctxdu.io.values import spelled, text
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
+    from ctxdu.clients.copying import LogCopy, Trimming
     from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.errors import InputError
     from ctxdu.model.fitted import FittedItem
@@ -246,6 +247,15 @@ class Client(ABC):
         """What a compaction keeps besides the system prompt, the tools and the summary."""
 
         return Survivors(tokens=instruction_tokens(items))
+
+    # Trimming
+
+    def lean_copy(self, trimming: "Trimming") -> "LogCopy":
+        """A new session with these cuts, which names its original and has paid for no call.
+
+        Raises UnsupportedError unless every replacement could be made.
+        """
+        raise UnsupportedError(f"ctxdu cannot write a session for {self.title}")
 
     # Before the first prompt
 

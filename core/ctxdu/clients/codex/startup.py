@@ -131,7 +131,9 @@ def _assumed_model(site: Site, config: Settings) -> AssumedModel:
     chosen = text(config.get("model"))
     model = chosen or DEFAULT_MODEL
     given = site.window or number(config.get("model_context_window"))
-    window = given or window_for_model(model) or window_for_model(DEFAULT_MODEL) or 0
+    window = (
+        given or window_for_model(model, "codex") or window_for_model(DEFAULT_MODEL, "codex") or 0
+    )
     return AssumedModel(chosen=chosen, model=model, window=window)
 
 

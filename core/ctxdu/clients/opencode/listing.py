@@ -19,13 +19,13 @@ _DEEPEST = 6
 _SKIPPED_FOLDERS = ("node_modules", "venv", "__pycache__")
 
 
-class _Parser(Parser):
+class _OpenCodeFrontMatter(Parser):
     def read(self, text: str, path: Path) -> FrontMatter:
         return super().read(text, path) if text.startswith("---") else FrontMatter({}, text)
 
 
 # A bare value with a colon is taken as text, along with the indented lines below it.
-_PARSER = _Parser(
+_PARSER = _OpenCodeFrontMatter(
     quotes=re.compile(r"""^(?P<key>\w+) *: *(?![ "'])(?P<value>.*:.*(?:\n[ \t]+.*)*)""", re.M)
 )
 

@@ -63,8 +63,8 @@ def test_the_assumed_model_is_named_and_later_settings_win(review, ctxdu, home):
 
 def test_codex_takes_its_window_from_the_model(review):
     assert review("codex")["project"]["assumed"]["window"] == 272_000
-    write("repo/.codex/config.toml", 'model = "gpt-5.3-codex-spark"')
-    assert review("codex")["project"]["assumed"]["window"] == 128_000
+    write("repo/.codex/config.toml", 'model = "gpt-6.1-sol"')
+    assert review("codex")["project"]["assumed"]["window"] == 500_000
 
 
 @pytest.mark.parametrize(("client", "name"), INSTRUCTIONS)
