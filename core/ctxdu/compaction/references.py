@@ -1,0 +1,66 @@
+"""Short references to an item of a log, which `ctxdu recall --id` follows from any folder."""
+
+import json
+import os
+import re
+from hashlib import sha256
+from pathlib import Path
+
+from ctxdu.io import files
+from ctxdu.io.state import state_folder
+from ctxdu.model.errors import InputError
+from ctxdu.model.facts import Link
+
+# Every stub pays for its reference, and digits take fewer tokens than letters of the same worth.
+_DIGITS = 9
+_REFERENCE = re.compile(rf"([0-9]{{{_DIGITS}}})/([0-9]{{{_DIGITS}}})")
+
+
+def recall_command(original: Link, item_id: str) -> str:
+    return f"ctxdu recall --id {reference(original, item_id)}"
+
+
+def reference(log: Link, item_id: str) -> str:
+    return f"{log_code(log)}/{item_code(item_id)}"
+
+
+def codes_in(text: str) -> tuple[str, str] | None:
+    """The log's code and the item's, if the text is a reference."""
+    match = _REFERENCE.fullmatch(text)
+    return (match[1], match[2]) if match else None
+
+
+def log_code(log: Link) -> str:
+    return _code(f"{os.path.abspath(log.path)}#{log.session or ''}")
+
+
+def item_code(item_id: str) -> str:
+    return _code(item_id)
+
+
+def remember(original: Link) -> None:
+    """Stores where the log is, and nothing of what it holds."""
+    path = _stored_at(log_code(original))
+    place = {"path": os.path.abspath(original.path), "session": original.session}
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(path, f"cannot write: {files.describe(error)}") from error
+    files.write_atomically(path, json.dumps(place))
+
+
+def remembered(code: str) -> Link | None:
+    try:
+        place = json.loads(_stored_at(code).read_bytes())
+        return Link(str(place["path"]), place["session"])
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def _stored_at(code: str) -> Path:
+    return state_folder() / "logs" / f"{code}.json"
+
+
+def _code(text: str) -> str:
+    digest = sha256(text.encode(errors="surrogatepass")).digest()
+    return str(int.from_bytes(digest) % 10**_DIGITS).zfill(_DIGITS)
