@@ -1,14 +1,12 @@
 """Short references to an item of a log, which `ctxdu recall --id` follows from any folder."""
 
 import json
-import os
 import re
 from hashlib import sha256
 from pathlib import Path
 
 from ctxdu.io import files
 from ctxdu.io.state import state_folder
-from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
 
 # Every stub pays for its reference, and digits take fewer tokens than letters of the same worth.
@@ -31,7 +29,7 @@ def codes_in(text: str) -> tuple[str, str] | None:
 
 
 def log_code(log: Link) -> str:
-    return _code(f"{os.path.abspath(log.path)}#{log.session or ''}")
+    return _code(f"{Path(log.path).resolve()}#{log.session or ''}")
 
 
 def item_code(item_id: str) -> str:
@@ -40,13 +38,8 @@ def item_code(item_id: str) -> str:
 
 def remember(original: Link) -> None:
     """Stores where the log is, and nothing of what it holds."""
-    path = _stored_at(log_code(original))
-    place = {"path": os.path.abspath(original.path), "session": original.session}
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(path, f"cannot write: {files.describe(error)}") from error
-    files.write_atomically(path, json.dumps(place))
+    place = {"path": str(Path(original.path).resolve()), "session": original.session}
+    files.write_atomically(_stored_at(log_code(original)), json.dumps(place))
 
 
 def remembered(code: str) -> Link | None:
