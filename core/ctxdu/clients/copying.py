@@ -1,11 +1,13 @@
 """What a client is told, and what it answers, when a leaner copy of its log is made."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ctxdu.clients.events import Call, Entry, Thread
+from ctxdu.clients.events import Call, Entry, Record, Thread
+from ctxdu.io.log_lines import lines_of, opened_log, record_in
 from ctxdu.model.facts import Link
 
 
@@ -51,3 +53,16 @@ class LogCopy:
     text: str
     resume: str
     """The shell command that resumes it."""
+
+
+def records_of(path: Path) -> Iterator[Record]:
+    """Those of a JSON Lines log. A line that is damaged or half written is left out."""
+    with opened_log(path) as stream:
+        yield from filter(None, map(record_in, lines_of(stream, path)))
+
+
+def json_lines(records: Iterable[Record]) -> str:
+    """Without spaces, as clients write them: some search their logs as bytes."""
+    lines = (json.dumps(one, ensure_ascii=False, separators=(",", ":")) + "\n" for one in records)
+    # Half of a surrogate pair has no UTF-8 form, so it goes back to being an escape.
+    return "".join(line.encode(errors="backslashreplace").decode() for line in lines)
