@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, get_args
 
 from ctxdu.clients.claude_code.unlogged import KEEPS_PLANS_IN_FILES, version_in
 from ctxdu.clients.content import (
@@ -12,11 +12,14 @@ from ctxdu.clients.content import (
     unknown_entries,
     without_markup,
 )
-from ctxdu.clients.events import Entry, EntryKind, Record
+from ctxdu.clients.events import Entry, EntryKind, Record, time_in
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import spelled, table, tables, text, texts
 from ctxdu.model.text import one_line
 from ctxdu.tokens.media import pixel_size
+
+TRIMMED_ATTACHMENT = "ctxduAttachment"
+"""On the message that stands for an attachment in a lean copy, its kind and label."""
 
 # Chosen, not fitted: first guesses at what is sent but not logged, and the most that each may
 # claim. The next call's usage corrects them.
@@ -62,44 +65,49 @@ _AFTER_A_SUMMARY = re.compile(
 _AFTER_A_RESULT = re.compile(r"\n(?:<system-reminder>|agentId: |<usage>)|</tool_use_error>")
 
 
-def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
+def blocks_in(record: Record) -> list[Record]:
     content = table(record.get("message")).get("content", record.get("content"))
-    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else tables(content)
-    for block in blocks:
-        kind = text(block.get("type"))
-        if kind == "text" and record["type"] == "assistant":
-            reason = table(record.get("message")).get("stop_reason")
-            reply = Entry(id=id, kind="reply", text=text(block.get("text")))
-            reply.is_commentary, reply.may_go_on = reason == "tool_use", reason is None
-            yield reply
-        elif kind == "text":
-            yield _user_text(record, id, text(block.get("text")))
-        elif kind.endswith("thinking"):
-            yield Entry(id=id, kind="thinking", text=text(block.get("thinking")))
-        elif kind.endswith("tool_use"):
-            tool = ToolUse(
-                name=text(block.get("name")), arguments=block.get("input"), folder=folder
-            )
-            call_id = text(block.get("id"))
-            entry = Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
-            entry.is_text_sent = not _is_copied_from_plan_file(tool, record)
-            yield entry
-        elif kind.endswith("tool_result"):
-            call_id = text(block.get("tool_use_id"))
-            entry = _with_content(
-                Entry(id=call_id or id, kind="result", text=""), block.get("content")
-            )
-            entry.call_id, entry.failed = call_id, bool(block.get("is_error"))
-            entry.agent = text(table(record.get("toolUseResult")).get("agentId"))
-            entry.is_interruption = entry.failed and bool(_REFUSAL.match(entry.text))
-            entry.answers = _answers(record, entry.text)
-            if entry.failed and (said := _CORRECTION.search(entry.text)):
-                entry.typed = said[1].strip()
-            yield entry
-        else:
-            yield _with_content(
-                Entry(id=id, kind="notice", text="", label=kind.capitalize()), [block]
-            )
+    return [{"type": "text", "text": content}] if isinstance(content, str) else tables(content)
+
+
+def message_entries(record: Record, id: str, folder: str) -> Iterator[Entry]:
+    time = time_in(record.get("timestamp"))
+    for index, block in enumerate(blocks_in(record)):
+        entry = _block_entry(block, record, id, folder)
+        entry.time, entry.place = time, (id, index)
+        # The provider ran such a tool itself, and takes its blocks back only as it gave them.
+        entry.is_fixed = text(block.get("type")).endswith(("_tool_use", "_tool_result"))
+        yield entry
+
+
+def _block_entry(block: Record, record: Record, id: str, folder: str) -> Entry:
+    kind = text(block.get("type"))
+    if kind == "text" and record["type"] == "assistant":
+        reason = table(record.get("message")).get("stop_reason")
+        reply = Entry(id=id, kind="reply", text=text(block.get("text")))
+        reply.is_commentary, reply.may_go_on = reason == "tool_use", reason is None
+        return reply
+    if kind == "text":
+        return _user_text(record, id, text(block.get("text")))
+    if kind.endswith("thinking"):
+        return Entry(id=id, kind="thinking", text=text(block.get("thinking")))
+    if kind.endswith("tool_use"):
+        tool = ToolUse(name=text(block.get("name")), arguments=block.get("input"), folder=folder)
+        call_id = text(block.get("id"))
+        entry = Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
+        entry.is_text_sent = not _is_copied_from_plan_file(tool, record)
+        return entry
+    if kind.endswith("tool_result"):
+        call_id = text(block.get("tool_use_id"))
+        entry = _with_content(Entry(id=call_id or id, kind="result", text=""), block.get("content"))
+        entry.call_id, entry.failed = call_id, bool(block.get("is_error"))
+        entry.agent = text(table(record.get("toolUseResult")).get("agentId"))
+        entry.is_interruption = entry.failed and bool(_REFUSAL.match(entry.text))
+        entry.answers = _answers(record, entry.text)
+        if entry.failed and (said := _CORRECTION.search(entry.text)):
+            entry.typed = said[1].strip()
+        return entry
+    return _with_content(Entry(id=id, kind="notice", text="", label=kind.capitalize()), [block])
 
 
 def _is_copied_from_plan_file(tool: ToolUse, record: Record) -> bool:
@@ -117,6 +125,8 @@ def _answers(record: Record, result: str) -> list[tuple[str, str]]:
 
 
 def _user_text(record: Record, id: str, words: str) -> Entry:
+    if (was := table(record.get(TRIMMED_ATTACHMENT))).get("kind") in get_args(EntryKind):
+        return Entry(id=id, kind=was["kind"], text=words, label=text(was.get("label")))
     if record.get("isCompactSummary"):
         return Entry(id=id, kind="summary", text=words)
     if record.get("isMeta") and (skill := SKILL_BODY.match(words)):
@@ -225,10 +235,22 @@ _ATTACHMENTS: dict[str, tuple[EntryKind, str, Callable[[Record], str], int]] = {
 }
 # The model never sees these. A snapshot repeats the fixed part, which usage has sized already.
 _NOT_SENT = ("command_permissions", "hook_system_message", "hook_cancelled", "prompt_snapshot")
+# The client looks for these in the log, and sends them again if they are not there.
+_LISTINGS = ("skill_listing", "instructions", "environment", "model", "date", "session_context")
 
 
 def attachment_entries(record: Record, id: str) -> list[Entry] | None:
     """None for a type that is not known and has no text."""
+    entries = _attached(record, id)
+    is_listing = table(record.get("attachment")).get("type") in _LISTINGS
+    for entry in entries or ():
+        entry.time = time_in(record.get("timestamp"))
+        entry.is_fixed = is_listing or entry.kind == "tools"
+        entry.place = None if entry.is_fixed else (id, 0)
+    return entries
+
+
+def _attached(record: Record, id: str) -> list[Entry] | None:
     attachment = table(record.get("attachment"))
     kind = text(attachment.get("type"))
     rendered = "\n".join(

@@ -7,7 +7,7 @@ from pathlib import Path
 from ctxdu.clients.claude_code.content import attachment_entries, is_injected, message_entries
 from ctxdu.clients.claude_code.tree import Node, Tree
 from ctxdu.clients.claude_code.unlogged import mark_unlogged
-from ctxdu.clients.claude_code.usage import call_in
+from ctxdu.clients.claude_code.usage import TRIMMED_FROM, call_in
 from ctxdu.clients.events import (
     Clearing,
     Compaction,
@@ -98,6 +98,7 @@ class ClaudeCodeReader:
         self._folder = folder
         self._asides = Asides()
         self._requests = Requests()
+        self._originals: list[str] = []
         self._titles: dict[str, str] = {}
         self._unknown: Counter[str] = Counter()
 
@@ -116,6 +117,7 @@ class ClaudeCodeReader:
         self._requests.read(kind, record)
         if not (uuid := text(record.get("uuid"))) or kind in TITLES:
             return
+        self._originals = self._originals or texts(record.get(TRIMMED_FROM))
         parent = text(record.get("parentUuid")) or None
         tree = self._tree_for(record, uuid, parent)
         if kind == "assistant" and tree is self._main:
@@ -197,6 +199,7 @@ class ClaudeCodeReader:
             branch_is_current=tree is self._main,  # A subagent's records may name another's.
             queued=self._asides.waiting if tree is self._main else (),
             snapshot=tree.snapshot | tree.shape,
+            original=Link(self._originals[-1]) if self._originals else None,
             route=self._requests.route,
             unknown=self._unknown,
         )
@@ -222,10 +225,12 @@ class ClaudeCodeReader:
             for result in results:
                 if result.tool and table(result.tool.arguments).get("prompt") == prompt:
                     result.agent = name
-        beside = [path for one in results for path in subagent_files(self._path, one.agent)[1:]]
-        for path in (*beside, *files.children(self._path.with_suffix("") / "subagents")):
-            if path.suffix == ".jsonl" and path.exists():
-                thread.subagents[path.stem.removeprefix("agent-")] = Link(str(path))
+        # A lean copy's earlier subagents stay with the logs that it was made from.
+        for log in (*(Path(one) for one in self._originals if one.endswith(".jsonl")), self._path):
+            beside = [path for one in results for path in subagent_files(log, one.agent)[1:]]
+            for path in (*beside, *files.children(log.with_suffix("") / "subagents")):
+                if path.suffix == ".jsonl" and path.exists():
+                    thread.subagents[path.stem.removeprefix("agent-")] = Link(str(path))
 
 
 class Requests:

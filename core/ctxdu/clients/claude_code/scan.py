@@ -77,6 +77,7 @@ class _Head(TypedDict, total=False):
     isMeta: Any
     isApiErrorMessage: Any
     compactMetadata: Any
+    ctxduTrimmedFrom: Any
     message: _Message
     data: _Progress
 
@@ -380,9 +381,11 @@ class _Outliner:
         for name in names:
             marks, strand = self._marks[name], self._state.strands[name]
             calls = [mark for mark in marks if isinstance(mark, Call)]
+            is_own = name == names[0]
             if strand.is_relayed and (not calls or self._has_own_log(name, calls[-1])):
                 continue
-            is_own = name == names[0]
+            if not is_own and calls and calls[-1].is_inherited:
+                continue  # It is listed under the log that this one is a lean copy of.
             thread = _thread_of(self._records_of(strand, with_titles=is_own), self._path)
             thread.damaged = self._state.damaged if is_own else 0
             thread.subagents = {}

@@ -1,10 +1,15 @@
 """The usage that Claude Code logs with each response."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ctxdu.clients.events import Call, Record, time_in
 from ctxdu.io.values import number, spelled, table, tables, text
 
+TRIMMED_FROM = "ctxduTrimmedFrom"
+"""On each record of a lean copy, the logs that it came through, oldest first."""
+
+# From the end of a prompt to its start.
 _PROMPT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _ATTEMPTS = ("message", "fallback_message")
 # Rounded from responses whose output is final. No tokenizer is used, so that the table of
@@ -67,6 +72,29 @@ def merge_usage(first: Call, later: Call) -> None:
     first.cache_miss_reason = first.cache_miss_reason or later.cache_miss_reason
 
 
+def shrink_usage(record: Record, from_prompt: int, from_output: int, lost_thinking: bool) -> None:
+    """The prompt gives from its end, so that what was cached of the fixed part still shows."""
+    whole = record["message"]["usage"]
+    attempts = [one for one in tables(whole.get("iterations")) if one.get("type") in _ATTEMPTS]
+    for usage in (whole, *attempts):
+        # A prompt of nothing would be taken for no call.
+        _take(min(from_prompt, prompt_size(usage) - 1), usage, _PROMPT_KEYS)
+        _take(from_output, usage, ["output_tokens"])
+        split = table(usage.get("cache_creation"))
+        written = number(usage.get("cache_creation_input_tokens"))
+        _take(sum(map(number, split.values())) - written, split, list(split))
+    details = table(whole.get("output_tokens_details"))
+    if lost_thinking and "thinking_tokens" in details:
+        details["thinking_tokens"] = 0
+
+
+def _take(tokens: int, figures: Record, keys: Sequence[str]) -> None:
+    for key in keys:
+        if (taken := min(tokens, number(figures.get(key)))) > 0:
+            figures[key] = number(figures[key]) - taken
+            tokens -= taken
+
+
 def _prompts(call: Call) -> set[int]:
     return {one.prompt for one in call.billed or [call]}
 
@@ -109,5 +137,6 @@ def _call_with(usage: Record, record: Record) -> Call:
         cache_read=cache_read,
         cache_write=cache_write,
         cache_write_hour=None if for_an_hour is None else number(for_an_hour),
+        is_inherited=TRIMMED_FROM in record,
         is_fast=whole_usage.get("speed") == "fast",
     )
