@@ -75,6 +75,7 @@ def story(opencode):
     calls += opencode.say(marker("fill"), [nearly_full])
     calls += opencode.say(marker("next"), [marker("after")])
     opencode.stop()
+    opencode.wait_for_server("shop")
     calls += opencode.say(marker("resume"), [marker("resumed")])
     totals = opencode.own_totals()
     opencode.fork()

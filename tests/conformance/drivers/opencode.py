@@ -12,6 +12,7 @@ from urllib.parse import quote
 from urllib.request import Request, urlopen
 
 from conformance.box import installed
+from conformance.checks import marker
 from conformance.driver import PATIENCE, Driver
 from conformance.model import ToolCall
 from support import write
@@ -168,15 +169,16 @@ class OpenCode2(OpenCode):
         return self._ask(f"/api/session/{self.session}")["data"]
 
     def wait_for_server(self, name):
-        """It connects in the background, and a session that starts sooner lacks the tools."""
+        """It connects in the background, and has the tools only some time after it says so."""
+        session = self.session
         deadline = time.monotonic() + PATIENCE
         while time.monotonic() < deadline:
-            servers = {
-                one["name"]: one["status"]["status"] for one in self._ask("/api/mcp")["data"]
-            }
-            if servers.get(name) == "connected":
+            self.begin()
+            request = self.say("Are the tools there?", ["We shall see."])[-1]
+            if marker(f"{name}-tool") in request.text:
+                self.session = session
                 return
-        raise AssertionError(f"{name} did not connect: {servers}")
+        raise AssertionError(f"The tools of {name} were never sent.")
 
     def _prompt(self, prompt):
         self._ask(f"/api/session/{self.session}/prompt", {"text": prompt})
