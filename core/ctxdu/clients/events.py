@@ -61,7 +61,7 @@ class Entry:
     place: tuple[str, int] | None = None
     """Its record's id and its index there, for a writer of copies that needs more than `id`."""
     is_fixed: bool = False
-    """A lean copy must keep it as it is: the provider checks it, or the client would add it again."""
+    """A lean copy must keep it whole: the provider checks it, or the client would add it again."""
     ends_inheritance: bool = False
     """All before it is the history of the agent that this one was forked from."""
     shows: Literal["", "startup_file", "agents"] = ""
