@@ -81,7 +81,10 @@ class Draft:
         self.sizes = dict(start.sizes)
         self._start = start
         self._scale = start.scale
-        self._pins = choices.pins
+        self._pins = choices.pins | (choices.spared or frozenset())
+        self._trims = choices.trims(context)
+        self.stubbed: set[str] = set()
+        """Items that were dropped, but left a stub."""
         self._remedied: set[str] = set()
         self.grown: set[str] = set()
         """Items that a client's cap had cut, and that have more room after the choices."""
@@ -130,14 +133,15 @@ class Draft:
         return True
 
     def drop_spoiled(self) -> None:
-        if spoiled := self._scale.context.spoiled:
-            for id, reason in spoiled(self.renditions).items():
+        context = self._scale.context
+        if context.spoiled and (self._trims or not context.is_window):
+            for id, reason in context.spoiled(self.renditions).items():
                 self._apply({id: ""}, reason)
 
     def _restore_pins(self) -> None:
-        """Verbosity may shorten a pinned item, but not drop it."""
-        for id in self._pins:
-            if self.renditions.get(id) == "":
+        """Verbosity may shorten a pinned item, but not drop it. A trim leaves it whole."""
+        for id in self._pins & self.renditions.keys():
+            if self._trims or not self.renditions[id]:
                 self.renditions[id] = self._start.whole[id]
                 self.sizes[id] = self._start.whole_sizes[id]
                 self.reasons.pop(id, None)
@@ -145,9 +149,19 @@ class Draft:
     def _drop_unwanted(self, context: Context, choices: Choices) -> None:
         for item in context.items():
             if item.waste:
-                self._apply(self._dropping(item), item.waste.value)
+                self._drop(item, item.waste.value)
             elif item.id in choices.drops:
-                self._apply(self._dropping(item), DROPPED_BY_USER)
+                self._drop(item, DROPPED_BY_USER)
+
+    def _drop(self, item: Item, reason: str) -> None:
+        changes = self._dropping(item)
+        if not self._trims:
+            self._apply(changes, reason)
+        elif changes and item.stub:
+            stub = item.stub(item.waste.value if item.waste else "")
+            if stub != item.text:
+                self._set(item.id, stub, reason)
+                self.stubbed.add(item.id)
 
     def _apply_remedies(self, context: Context, choices: Choices) -> None:
         reasons = {}
@@ -215,7 +229,8 @@ class Draft:
         return min([self.sizes[id], *(self._scale.item(item, text) for text in texts if text)])
 
     def _cuttable(self, items: Sequence[Item]) -> set[str]:
-        return {item.id for item in items if self.renditions.get(item.id)} - self._pins
+        present = {item.id for item in items if self.renditions.get(item.id)}
+        return present - self._pins - self.stubbed
 
     def _known_cuts(self, items: Sequence[Item]) -> Iterator[PossibleCut] | None:
         """The same as `_possible_cuts`, but remembered between fits. None if that cannot be used.

@@ -95,7 +95,7 @@ def _rows(
             requested=requested,
             fitted=fitted,
             basis=item.basis or default_basis,
-            action="keep" if text and item.id in draft.grown else _action(item, text),
+            action=_action(item, text, draft),
             reason=draft.reasons.get(item.id, ""),
             pinned=item.id in choices.pins,
         )
@@ -103,10 +103,10 @@ def _rows(
     return rows
 
 
-def _action(item: Item, kept: str) -> Action:
-    if kept == item.text:
+def _action(item: Item, kept: str, draft: Draft) -> Action:
+    if kept == item.text or (kept and item.id in draft.grown):
         return "keep"
-    return "shorten" if kept else "drop"
+    return "shorten" if kept and item.id not in draft.stubbed else "drop"
 
 
 def _frame_row(component: Component, figures: _Figures, context: Context) -> FittedItem:

@@ -49,6 +49,8 @@ class Scale:
             return self._count(text)
         if text == item.text:
             return item.size
+        if item.size_of:
+            return min(item.size, item.size_of(text))
         # Only the whole text was measured, so a part of it is sized in proportion.
         in_proportion = item.size * self._count(text) // max(1, self._count(item.text))
         return min(item.size, in_proportion)

@@ -83,6 +83,12 @@ class Inspection:
         pins = (self.choices.pins | context.pins) - self.choices.drops
         return fit(context, replace(self.choices, pins=pins))
 
+    def trimmed(self, result: "Fit") -> "Fit":
+        """The preview of a trim: each row's text is what the agent would get."""
+        from ctxdu.compaction.trim import trimmed
+
+        return trimmed(result)
+
     def verdict(self, result: "Fit") -> "Verdict | None":
         """Whether to carry on, compact or hand off. None unless it is of a transcript."""
         from ctxdu.compaction.verdict import verdict_on

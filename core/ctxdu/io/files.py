@@ -216,18 +216,21 @@ def shown(path: Path, base: Path) -> str:
     return absolute.as_posix()
 
 
-def write_atomically(path: Path, text: str, *, is_shared: bool = False) -> None:
+def write_atomically(
+    path: Path, text: str, *, is_shared: bool = False, is_new: bool = False
+) -> None:
     """Readers see the old file or the whole new one, never a part.
 
     The file is private, whatever it was before, unless it is meant to be shared.
+    With `is_new` it replaces nothing, not even a file that appears meanwhile.
     """
     data = well_formed(text).encode()
     try:
-        mode = path.stat().st_mode if path.exists() else None
+        mode = path.stat().st_mode if path.exists() and not is_new else None
         if mode is not None and not stat.S_ISREG(mode):
             path.write_bytes(data)  # A device or pipe must not be replaced by a file.
             return
-        target = path.resolve()
+        target = path if is_new else path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".ctxdu-{os.urandom(6).hex()}.tmp")
         try:
@@ -235,7 +238,10 @@ def write_atomically(path: Path, text: str, *, is_shared: bool = False) -> None:
             draft.write_bytes(data)
             if is_shared and mode is not None:
                 draft.chmod(stat.S_IMODE(mode))
-            draft.replace(target)
+            if is_new:
+                target.hardlink_to(draft)
+            else:
+                draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
@@ -246,4 +252,4 @@ def save_as_new(path: Path, text: str) -> None:
     """Writes a file, but never over one that exists, nor through a link that leads nowhere yet."""
     if os.path.lexists(path):
         raise InputError(path, "it exists already; choose another name")
-    write_atomically(path, text)
+    write_atomically(path, text, is_new=True)

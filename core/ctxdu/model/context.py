@@ -140,6 +140,12 @@ class Item:
     location: "Location | None" = None
     is_placeholder: bool = False
     """It accounts for tokens whose text is unknown, so a model cannot be asked to keep it."""
+    time: float | None = None
+    """When it was logged, in seconds since the epoch."""
+    stub: Callable[[str], str] | None = field(default=None, repr=False)
+    """What a trim leaves when it drops the item, given the reason. Without one, it stays."""
+    size_of: Count | None = field(default=None, repr=False)
+    """Sizes a shorter rendition, where that is not in proportion to its text."""
 
     def ladder_at(self, level: Level, count: Count) -> Ladder:
         """Kept, so that fitting again after a pin does not shorten everything again."""
@@ -246,6 +252,13 @@ class Choices:
     drops: frozenset[str] = frozenset()
     remedies: frozenset[str] = frozenset()
     """The findings whose remedies are ticked."""
+    spared: frozenset[str] | None = None
+    """Set for a trim: the items that it leaves whole, beside the pins."""
+
+    def trims(self, context: Context) -> bool:
+        """Whether the cuts must be ones that a copy of a transcript can carry out."""
+        has_limit = self.budget is not None or bool(self.shares) or bool(self.level(context))
+        return context.kind == "transcript" and (has_limit or self.spared is not None)
 
     def level(self, context: Context) -> Level:
         if isinstance(self.verbosity, SummaryVerbosity):

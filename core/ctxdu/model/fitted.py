@@ -94,7 +94,7 @@ class Fit:
 
     @property
     def has_pruning(self) -> bool:
-        """No client removes single items from a window, so it is pruned only if the user asks."""
+        """A window exists already, so it is pruned only if the user asks."""
         choices = self.choices
         is_asked = choices.budget is not None or choices.shares or choices.drops or self.verbosity
         return bool(is_asked) or not self.context.is_window

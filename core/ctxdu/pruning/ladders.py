@@ -190,12 +190,12 @@ def _result_stub(text: str, tool: Tool | None, room: int, count: Count, why: str
     data = json_in(text)
     if isinstance(data, dict) and list(data) == ["cut"] and isinstance(data["cut"], str):
         text = data["cut"]
-    what = ", ".join(filter(None, (_what_it_held(tool), why)))
+    what = ", ".join(filter(None, (what_it_held(tool), why)))
     marker = stub(what, text, room, count, known=tool.text if tool else "")
     return marker if data is None else json.dumps({"cut": marker}, ensure_ascii=False)
 
 
-def _what_it_held(tool: Tool | None) -> str:
+def what_it_held(tool: Tool | None) -> str:
     if tool is None:
         return "a tool's output"
     if tool.action == "read" and tool.paths:

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 _MODULES = (
-    "inspect", "demo", "report", "check", "bundle", "compact", "count", "sessions", "probe",
+    "inspect", "demo", "report", "check", "bundle", "compact", "trim", "recall", "count",
+    "sessions", "probe",
 )  # fmt: skip
 _AGENT_HOOKS = ("statusline", "hook", "setup")
 _SUBCOMMANDS = _MODULES + _AGENT_HOOKS

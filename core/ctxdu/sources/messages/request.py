@@ -7,12 +7,12 @@ from typing import Any
 from ctxdu.clients.models import is_known_model, tokenizer_for_model
 from ctxdu.io import values
 from ctxdu.model.context import Renditions, Tokenizer
+from ctxdu.pruning.thinking import SPOILED
 from ctxdu.sources.messages.collector import Collector
 from ctxdu.sources.messages.forms import list_key, model_of, read_body
 from ctxdu.sources.messages.piece import Piece, compact, plain
 from ctxdu.sources.messages.rebuild import rebuild, value_of
 from ctxdu.sources.messages.validity import (
-    SPOILED,
     call_points,
     grouped,
     invalidated,

@@ -5,20 +5,15 @@ Dropping whole steps keeps calls with their results, reasoning with what follows
 roles in turn.
 """
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from ctxdu.io import values
 from ctxdu.model.context import Renditions
+from ctxdu.pruning.thinking import binds_thinking
 from ctxdu.sources.messages.piece import Piece, compact
 
 _CHOICE_KEYS = ("tool_choice", "function_call", "toolConfig", "tool_config")
-
-
-SPOILED = "the provider rejects signed thinking after a cut"
-# The models before Fable 5.1. A date after the version is no part of it.
-_OLDER_MODEL = re.compile(r"claude-3\b|(opus|sonnet|haiku|fable|mythos)-(4\b|5\b(?!-[1-9]\b))")
 
 
 def grouped(pieces: Sequence[Piece], body: dict[str, Any], is_bound: bool) -> tuple[Piece, ...]:
@@ -121,7 +116,7 @@ def is_bound_to_history(body: dict[str, Any], model: str) -> bool:
     if not model:
         # Only older models take a fixed budget for thinking.
         return values.table(body.get("thinking")).get("type") != "enabled"
-    return not _OLDER_MODEL.search(re.sub(r"[.\s_]", "-", model.lower()))
+    return binds_thinking(model)
 
 
 def needed_by_older_models(history: Sequence[Piece]) -> list[Piece]:

@@ -1,7 +1,7 @@
 """A ledger's lines as named items in components."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,12 +9,12 @@ from ctxdu.clients import client_named
 from ctxdu.clients.content import without_markup
 from ctxdu.clients.events import Compaction, Entry, Event, Thread, entries_in
 from ctxdu.clients.protocol import FixedPartEvidence
-from ctxdu.model.context import Component, Count, Item, Ladder, Level, Waste
+from ctxdu.model.context import Component, Item, Waste
 from ctxdu.model.text import one_line
 from ctxdu.pruning.ids import slug
 from ctxdu.sources.transcript.dead_weight import dead_weight, remedy
 from ctxdu.sources.transcript.fixed_part import fixed_items
-from ctxdu.sources.transcript.ladders import WindowLadders
+from ctxdu.sources.transcript.ladders import LineCuts, WindowLadders
 from ctxdu.sources.transcript.ledger import Ledger, LedgerLine
 
 _COMPONENTS = {
@@ -50,7 +50,7 @@ def label_of(entry: Entry) -> str:
 
 
 def components_of(
-    ledger: Ledger, thread: Thread, evidence: FixedPartEvidence
+    ledger: Ledger, thread: Thread, evidence: FixedPartEvidence, ladders: WindowLadders
 ) -> tuple[Component, ...]:
     items: dict[str, list[Item]] = {name: [] for name in _COMPONENTS.values()}
     items["system"] = [
@@ -59,10 +59,8 @@ def components_of(
     ]
     for name, item in _unlogged_items(ledger):
         items[name].append(item)
-    ladders = WindowLadders(ledger.lines)
     wastes = dead_weight(ledger.lines, ledger.calls)
-    ids = _ids([line.entry for line in ledger.lines])
-    for index, (line, id) in enumerate(zip(ledger.lines, ids, strict=True)):
+    for index, (line, id) in enumerate(zip(ledger.lines, ladders.ids, strict=True)):
         if line.tokens:
             item = _item(
                 id,
@@ -70,8 +68,8 @@ def components_of(
                 _label_in(ledger, index),
                 wastes.get(index),
                 thread,
-                partial(ladders.at, index),
                 carried=_carried(line, ledger),
+                cuts=ladders.of(index),
             )
             items[component_of(line.entry)].append(item)
     return tuple(Component(name, tuple(found)) for name, found in items.items())
@@ -85,10 +83,8 @@ def earlier_items(events: Sequence[Event], thread: Thread) -> Iterator[Item]:
         if isinstance(event, Compaction):
             entries, window = entries_in(window), []
             lines = [LedgerLine(entry=entry, tokens=0, call=0) for entry in entries]
-            ladders = WindowLadders(lines)
-            for index, (line, id) in enumerate(zip(lines, _ids(entries), strict=True)):
-                ladder = partial(ladders.at, index)
-                yield _item(id, line, label_of(line.entry), None, thread, ladder)
+            for line, id in zip(lines, item_ids(entries), strict=True):
+                yield _item(id, line, label_of(line.entry), None, thread)
 
 
 def base_id(entry: Entry) -> str:
@@ -98,7 +94,7 @@ def base_id(entry: Entry) -> str:
     return f"{component_of(entry)}/{slug(name)}"
 
 
-def _ids(entries: Sequence[Entry]) -> Iterator[str]:
+def item_ids(entries: Sequence[Entry]) -> Iterator[str]:
     seen: Counter[str] = Counter()
     for id in map(base_id, entries):
         seen[id] += 1
@@ -158,9 +154,9 @@ def _item(
     label: str,
     waste: Waste | None,
     thread: Thread,
-    ladder: Callable[[str, Level, Count], Ladder],
     *,
     carried: int | None = None,
+    cuts: LineCuts | None = None,
 ) -> Item:
     entry, tool = line.entry, line.entry.tool
     text = f"({line.note})" if line.note else entry.text or _UNLOGGED
@@ -177,7 +173,10 @@ def _item(
         id=id,
         label=label,
         text=text,
-        ladder=partial(ladder, text),
+        ladder=partial(cuts.ladder, text) if cuts else None,
+        stub=cuts.stub if cuts else None,
+        size_of=cuts.size_of if cuts else None,
+        time=entry.time,
         protected=entry.kind == "system",
         size=line.tokens,
         carried=carried,

@@ -1,97 +1,252 @@
-"""The order in which a transcript is cut. Only a budget that the user sets takes these steps.
+"""The cuts that a copy of a transcript can carry out, and their order.
 
-Results, calls and replies go as they do in a message list. What shortens text is imported late,
-since the status line never cuts.
+Results, calls and replies get shorter as they do in a message list. None is removed, so every
+call keeps its result, and each says how to get its whole text back. What shortens text is imported
+late, since the status line never cuts.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
-from ctxdu.clients.events import Entry
-from ctxdu.clients.tools import ToolUse
-from ctxdu.model.context import Count, Ladder, Level, Step
+from ctxdu.clients.events import Call, Entry
+from ctxdu.model.context import Count, Ladder, Level, Renditions, Step
+from ctxdu.model.facts import Link
 from ctxdu.pruning.superseded import Record
+from ctxdu.pruning.thinking import SPOILED, binds_thinking
 from ctxdu.sources.transcript.dead_weight import record_of
-from ctxdu.sources.transcript.ledger import LedgerLine
+from ctxdu.sources.transcript.gauge import CLAUDE_TOKENIZERS
+from ctxdu.sources.transcript.ledger import Ledger, LedgerLine
 
 if TYPE_CHECKING:
     from ctxdu.pruning.ladders import RecordLadder
 
-_STANDING_ORDERS = ("instructions", "summary", "memory", "plan")
-_BY_THE_MODEL = ("thinking", "reply", "call")
-# Chosen: the budget is not known here, and a window is usually cut to about a third.
-_SHARE_KEPT = 1 / 3
+BY_THE_MODEL = ("thinking", "reply", "call")
+# Chosen: what a trim keeps by default, and so the room that the ladders are made for.
+SHARE_KEPT = 1 / 3
+
+_SHORTENED = ("reply", "call", "result")
+_NOT_FROM_A_MESSAGE = ("system", "tools", "skill")
+# Only the places of cuts are chosen by length, since a tokenizer is slow. What is left is counted.
+_CHARACTERS_A_TOKEN = 4
+# Further from the local count, a measured size is of other text than the log holds.
+_LEAST_SCALE, _MOST_SCALE = 0.7, 1.5
 
 
 class WindowLadders:
-    """The ladder of each line of a window. Nothing is worked out until one is asked for."""
+    """The cuts of each line of a window. Nothing is worked out until one is asked for."""
 
-    def __init__(self, lines: Sequence[LedgerLine]) -> None:
+    def __init__(
+        self, ledger: Ledger, ids: Sequence[str], calls: Sequence[Call], *, model: str, log: Link
+    ) -> None:
         # A ledger that is being followed goes on changing its lines.
-        self._lines = [replace(line) for line in lines]
+        self.lines = [replace(line) for line in ledger.lines]
+        self.ids = ids
+        self.calls = calls
+        self.gauge = ledger.gauge
+        self.log = log
+        self._model = model
+        self._cuts: dict[int, LineCuts] = {}
 
-    def at(self, index: int, text: str, level: Level, count: Count) -> Ladder:
-        """`text` is the item's, which only stands in where the log holds none."""
-        line, shared = self._lines[index], self._shared[index]
+    def of(self, index: int) -> "LineCuts | None":
+        """None for a line that a copy cannot change."""
+        line = self.lines[index]
         entry = line.entry
-        drop = _own_drop(line)
-        if drop is None and shared.drop:
-            drop = replace(shared.drop, reason="newer steps need the room in your budget")
-        if text != entry.text or entry.kind not in ("result", "call", "reply"):
-            return Ladder(text, (drop,) if drop else ())
-        ladder = replace(shared, drop=drop).at(level, count)
-        if entry.kind == "call" and entry.tool and isinstance(entry.tool.arguments, dict):
-            return Ladder(text, tuple(_spelled(step, entry.tool) for step in ladder.steps))
-        return ladder
+        if entry.kind == "thinking":
+            can_change = index in self.removable_thinking
+        else:
+            is_logged = entry.is_text_sent and bool(entry.text or entry.images)
+            is_gone = line.note or line.is_inferred
+            can_change = is_logged and not is_gone and entry.kind not in _NOT_FROM_A_MESSAGE
+        return self._cuts.setdefault(index, LineCuts(self, index)) if can_change else None
 
     @cached_property
-    def _shared(self) -> "list[RecordLadder]":
-        from ctxdu.pruning.ladders import ladders_of
+    def binds_thinking(self) -> bool:
+        """Whether the model rejects signed thinking that follows a cut."""
+        return self.gauge.family in CLAUDE_TOKENIZERS and binds_thinking(self._model)
+
+    @cached_property
+    def removable_thinking(self) -> frozenset[int]:
+        """Only Claude's. Other providers want a call's reasoning to stay with it."""
+        if self.gauge.family not in CLAUDE_TOKENIZERS:
+            return frozenset()
+        logged = {entry for call in self.calls for entry in call.response}
+        end = len(self.lines) if self.binds_thinking else self._start_of_open_turn()
+        entries = enumerate(line.entry for line in self.lines[:end])
+        return frozenset(at for at, one in entries if one.kind == "thinking" and one in logged)
+
+    def _start_of_open_turn(self) -> int:
+        """Older models need the thinking of a turn that is still calling tools."""
+        kinds = [line.entry.kind for line in self.lines]
+        last = max((at for at, kind in enumerate(kinds) if kind in BY_THE_MODEL), default=0)
+        if kinds[last : last + 1] == ["reply"]:
+            return len(kinds)
+        # What the user types beside a result does not end the turn.
+        said = [(at, kind) for at, kind in enumerate(kinds) if kind in (*_SHORTENED, "request")]
+        pairs = pairwise(said)
+        starts = (at for (_, before), (at, kind) in pairs if (before, kind) == ("reply", "request"))
+        return max(starts, default=0)
+
+    def spoiled(self, renditions: Renditions) -> dict[str, str]:
+        """A block is bound to all before it, so after any cut they all go."""
+        if not self.binds_thinking or not any(map(partial(self.is_cut, renditions), self._cuts)):
+            return {}
+        ids = (self.ids[at] for at in sorted(self.removable_thinking))
+        return {id: SPOILED for id in ids if renditions.get(id)}
+
+    def is_cut(self, renditions: Renditions, index: int) -> bool:
+        text = renditions.get(self.ids[index])
+        cuts = self._cuts.get(index)
+        return cuts is not None and text is not None and (not text or text in cuts.made)
+
+    @cached_property
+    def ages(self) -> list[int]:
         from ctxdu.pruning.worth import ages_in_turns
 
-        ages = ages_in_turns([line.entry.kind in _BY_THE_MODEL for line in self._lines])
-        records = list(map(_record, self._lines, ages))
-        return ladders_of(records, int(sum(one.size for one in records) * _SHARE_KEPT))
+        return ages_in_turns([line.entry.kind in BY_THE_MODEL for line in self.lines])
+
+    @cached_property
+    def shared(self) -> "list[RecordLadder]":
+        from ctxdu.pruning.ladders import ladders_of
+
+        records = list(map(_record, self.lines, self.ages))
+        visible = sum(line.tokens for line in self.lines if line.entry.kind != "thinking")
+        return ladders_of(records, int(visible * SHARE_KEPT))
+
+
+class LineCuts:
+    def __init__(self, window: WindowLadders, index: int) -> None:
+        self._window = window
+        self._index = index
+        self._line = window.lines[index]
+        self._entry = self._line.entry
+        self.made: dict[str, dict[str, Any] | None] = {}
+        """Each shorter text that was made, with its arguments if it is a call that has a map."""
+
+    def ladder(self, text: str, level: Level, count: Count) -> Ladder:
+        """`text` is the item's, which only stands in where the log holds none."""
+        from ctxdu.pruning.worth import Worth
+
+        entry = self._entry
+        if entry.kind == "thinking":
+            rank = (Worth.SUPERSEDED, -1, self._index)
+            return Ladder(text, (Step(rank, "thinking goes before the work itself"),))
+        if entry.kind not in _SHORTENED or holds_the_users_words(entry):
+            return Ladder(text)
+        shared = self._window.shared[self._index]
+        steps = [self._step(step, text) for step in shared.at(None, _by_length).steps]
+        if entry.images:
+            rank = (Worth.ORDINARY, shared.appraisal.per_token)
+            steps = [Step(rank, "an image", lambda _: self.stub(""))]
+        is_capped = level and entry.kind == "result" and not entry.images
+        return Ladder(self._capped(level, count) if is_capped else text, tuple(steps))
+
+    def stub(self, why: str) -> str:
+        from ctxdu.pruning import recallable
+
+        entry = self._entry
+        if entry.kind == "thinking":
+            return ""
+        if (arguments := _arguments_of(entry)) is not None:
+            return self._as_call(recallable.bare_arguments(arguments))
+        body = recallable.without_command(entry.text)
+        return self._as_text(recallable.bare_stub(record_of(self._line)._replace(text=body), why))
+
+    def size_of(self, text: str) -> int:
+        shorter = replace(self._entry, text=text, images=())
+        return round(self._window.gauge.weight(shorter) * self._scale)
+
+    @cached_property
+    def _scale(self) -> float:
+        scale = self._line.tokens / max(1, self._window.gauge.weight(self._entry))
+        return scale if _LEAST_SCALE <= scale <= _MOST_SCALE else 1
+
+    def _step(self, step: Step, whole: str) -> Step:
+        if step.shorten is None:
+            return Step(step.rank, "an older step; a stub stays", lambda _: self.stub(""))
+        return replace(step, shorten=partial(self._shortened, step.shorten, whole))
+
+    def _shortened(self, shorten: Callable[[int], str], whole: str, room: int) -> str:
+        text = shorten(room)
+        if text == self._window.shared[self._index].record.text:
+            return whole
+        if _arguments_of(self._entry) is None:
+            return self._as_text(text)
+        return self._as_call(json.loads(text))
+
+    def _capped(self, level: Level, count: Count) -> str:
+        from ctxdu.pruning.recallable import with_command, without_command
+        from ctxdu.pruning.results import Result
+
+        text = self._entry.text
+        if level is None or count(text) <= level.token_target:
+            return text
+        room = level.token_target - count(with_command("", self._command)) - 1
+        body = Result(name="", head="", body=without_command(text))
+        return self._as_text(body.within(room, level, count))
+
+    def _as_text(self, kept: str) -> str:
+        from ctxdu.pruning.recallable import with_command
+
+        return self._noted(with_command(kept, self._command), None)
+
+    def _as_call(self, kept: dict[str, Any]) -> str:
+        from ctxdu.pruning.recallable import arguments_with_command
+
+        entry = self._entry
+        arguments = arguments_with_command(kept, _arguments_of(entry), self._command)
+        if arguments is None or entry.tool is None:
+            return entry.text
+        return self._noted(replace(entry.tool, arguments=arguments).text, arguments)
+
+    def _noted(self, text: str, arguments: dict[str, Any] | None) -> str:
+        if text != self._entry.text:
+            self.made[text] = arguments
+        return text
+
+    @cached_property
+    def _command(self) -> str:
+        """What an earlier trim cut is whole only where that trim said."""
+        from ctxdu.compaction.references import recall_command
+        from ctxdu.pruning.recallable import command_in
+
+        window = self._window
+        return command_in(self._entry.text) or recall_command(window.log, window.ids[self._index])
+
+
+def holds_the_users_words(entry: Entry) -> bool:
+    """An answer, a refusal and an edited plan all reach the agent as a tool's result."""
+    is_answer = entry.tool and (entry.tool.questions or entry.tool.proposes_plan)
+    return bool(entry.kind == "request" or entry.answers or entry.is_interruption or is_answer)
+
+
+def _by_length(text: str) -> int:
+    return -(-len(text) // _CHARACTERS_A_TOKEN)
+
+
+def _arguments_of(entry: Entry) -> dict[str, Any] | None:
+    arguments = entry.tool.arguments if entry.kind == "call" and entry.tool else None
+    return arguments if isinstance(arguments, dict) else None
 
 
 def _record(line: LedgerLine, age: int) -> Record:
+    from ctxdu.pruning.recallable import without_command
+    from ctxdu.pruning.stubs import is_stub
+
     entry = line.entry
-    is_in_a_turn = entry.kind in ("reply", "call", "result")
+    is_in_a_turn = entry.kind in _SHORTENED
+    arguments = _arguments_of(entry)
+    if arguments is None:
+        text = without_command(entry.text)
+    else:
+        text = json.dumps(without_command(arguments), ensure_ascii=False, default=str)
     return record_of(line)._replace(
-        text=_as_sent(entry),
+        text=text,
+        is_stub=is_stub(text),
         age=age,
         group=str(age) if is_in_a_turn else None,
         protected=not is_in_a_turn,
     )
-
-
-def _as_sent(entry: Entry) -> str:
-    if entry.kind == "call" and entry.tool and isinstance(entry.tool.arguments, dict):
-        return json.dumps(entry.tool.arguments, ensure_ascii=False, default=str)
-    return entry.text
-
-
-def _spelled(step: Step, tool: ToolUse) -> Step:
-    """A call is shortened as JSON, and shown as the transcript shows its other calls."""
-    if (shorten := step.shorten) is None:
-        return step
-    return replace(step, shorten=lambda room: ToolUse(tool.name, json.loads(shorten(room))).text)
-
-
-def _own_drop(line: LedgerLine) -> Step | None:
-    """For what does not go with its turn."""
-    from ctxdu.pruning.worth import Worth
-
-    entry, call = line.entry, line.call
-    if entry.kind == "request":
-        return Step((Worth.ESSENTIAL, 2, call), "your budget has no room even for your own words")
-    if entry.kind in _STANDING_ORDERS or (entry.tool and entry.tool.action == "plan"):
-        return Step((Worth.ESSENTIAL, 1, call), "your budget has no room even for this")
-    if entry.kind in ("thinking", "notice"):
-        return Step((Worth.ROUTINE, call), "thinking and notices go before the work itself")
-    if entry.kind in ("tools", "skill"):
-        return Step((Worth.IN_USE, call), "the work needs the room in your budget")
-    return None

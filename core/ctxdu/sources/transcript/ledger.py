@@ -230,6 +230,12 @@ class Ledger:
         for line in (*self.lines, *self.unattributed):
             line.measured = False
 
+    def call_estimates(self, calls: int) -> None:
+        """For a trimmed copy, in which ctxdu wrote the usage of this many calls."""
+        for line in (*self.lines, *self.unattributed):
+            if calls and line.call <= calls:
+                line.measured = False
+
     def _recount_history(self, gap: int) -> None:
         """Another vocabulary counts the same text differently, so all of it changes in step."""
         old = [*self.lines[: self._settled], *self.unattributed]

@@ -1,6 +1,6 @@
 """A transcript as a `Context`: the window that a running agent has now."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,10 +14,11 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Facts, Link, Timeline, Transcript, Usage
 from ctxdu.model.options import Options
 from ctxdu.model.work import Work
-from ctxdu.sources.transcript.components import components_of, earlier_items, label_of
+from ctxdu.sources.transcript.components import components_of, earlier_items, item_ids, label_of
 from ctxdu.sources.transcript.follower import Follower
 from ctxdu.sources.transcript.formats import Format, refuse_if_not_understood
 from ctxdu.sources.transcript.gauge import Gauge, calibrated
+from ctxdu.sources.transcript.ladders import WindowLadders
 from ctxdu.sources.transcript.ledger import window_start
 from ctxdu.sources.transcript.replay import keep_ledger
 from ctxdu.sources.transcript.timeline import call_log, moments, until_call
@@ -33,6 +34,14 @@ from ctxdu.sources.transcript.work import phase_in, work_in
 
 if TYPE_CHECKING:
     from ctxdu.tokens.count_cache import CountCache
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranscriptContext(Context):
+    """With what it takes to carry a fit's cuts back to the log."""
+
+    thread: Thread = field(repr=False, compare=False)
+    ladders: WindowLadders = field(repr=False, compare=False)
 
 
 class LiveTranscript:
@@ -71,7 +80,18 @@ class LiveTranscript:
             ledger.call_all_estimates()
         else:
             self._cache.save()
-        components = components_of(ledger, thread, self._fixed_part(thread, recent, options))
+        calls = [event for event in recent[window_start(recent) :] if isinstance(event, Call)]
+        if thread.original:
+            ledger.call_estimates(sum(call.is_inherited for call in calls))
+        ladders = WindowLadders(
+            ledger,
+            list(item_ids([line.entry for line in ledger.lines])),
+            calls,
+            model=model or client.default_model,
+            log=Link(self._name, self.follower.session),
+        )
+        evidence = self._fixed_part(thread, recent, options)
+        components = components_of(ledger, thread, evidence, ladders)
 
         window, compacts_at = self._limits(thread, recent, model, options)
         used = sum(item.size or 0 for component in components for item in component.items)
@@ -95,7 +115,10 @@ class LiveTranscript:
         has_work = history or options.quick_work
         work = self._work_so_far(thread, events) if has_work else Work()
         usage = Usage(used=used, total=window.tokens, remaining=max(0, window.tokens - used))
-        return Context(
+        return TranscriptContext(
+            thread=thread,
+            ladders=ladders,
+            spoiled=ladders.spoiled,
             kind="transcript",
             name=self._name,
             components=components,
