@@ -8,10 +8,11 @@ import shlex
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 from ctxdu.clients.claude_code.content import TRIMMED_ATTACHMENT, blocks_in
-from ctxdu.clients.claude_code.log import compaction_in
+from ctxdu.clients.claude_code.log import compaction_in, is_unknown
 from ctxdu.clients.claude_code.settings import claude_projects
 from ctxdu.clients.claude_code.usage import TRIMMED_FROM, call_in, is_same_response, shrink_usage
 from ctxdu.clients.copying import LogCopy, Replacement, Resizing, Trimming, json_lines, records_of
@@ -53,6 +54,8 @@ def _as_session(records: Iterable[Record], session: str, original: Path) -> Iter
     for record in records:
         if record.get("type") in _LEFT_OUT:
             continue
+        if "message" in record and is_unknown(record):
+            raise UnsupportedError("the log holds a message in a form that ctxdu does not know")
         if record.get("type") == "api-request":
             record = {key: record[key] for key in _NAMES_ITS_SHAPE if key in record}
         record.update({key: session for key in ("sessionId", "session_id") if key in record})
@@ -158,11 +161,12 @@ def _resized(records: Iterable[Record], trimming: Trimming) -> Iterator[Record]:
             elif is_past_last_read and removed and not known:
                 # It was logged since the preview, and its thinking is bound to the uncut history.
                 shrink_usage(record, saved, 0, True)
-                kept = [
-                    b for b in blocks_in(record) if not text(b.get("type")).endswith("thinking")
-                ]
-                record["message"]["content"] = kept
+                record["message"]["content"] = list(filterfalse(_is_thinking, blocks_in(record)))
         yield record
+
+
+def _is_thinking(block: Record) -> bool:
+    return text(block.get("type")).endswith("thinking")
 
 
 def _is_same(read: Call, logged: Call) -> bool:

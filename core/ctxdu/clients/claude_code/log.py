@@ -44,7 +44,7 @@ def recognises(record: Record) -> bool:
     return kind.startswith("file-history-") or (kind == "summary" and "leafUuid" in record)
 
 
-def _is_unknown(record: Record) -> bool:
+def is_unknown(record: Record) -> bool:
     kind = text(record.get("type"))
     if kind in ("user", "assistant"):
         message = table(record.get("message"))
@@ -87,20 +87,26 @@ def subagent_files(parent: Path, name: str) -> list[Path]:
 
 
 class ClaudeCodeReader:
-    def __init__(self, path: Path, *, subagent: str | None = None, folder: str = "") -> None:
-        """`subagent` picks one that is logged inline. `folder` is for a start in mid-file."""
+    def __init__(self, path: Path, *, subagent: str | None = None) -> None:
+        """`subagent` picks one that is logged inline."""
         self._path = path
         self._subagent = subagent
         self._main = Tree()
         self._sidechains: dict[str, Tree] = {}
         self._trees: dict[str, Tree] = {}
         self._latest: Record = {}
-        self._folder = folder
+        self._folder = ""
         self._asides = Asides()
         self._requests = Requests()
         self._originals: list[str] = []
         self._titles: dict[str, str] = {}
         self._unknown: Counter[str] = Counter()
+
+    def skipping_ahead(self) -> "ClaudeCodeReader":
+        """A reader for a start in mid-file, which knows what only the log's opening tells."""
+        reader = ClaudeCodeReader(self._path)
+        reader._folder, reader._originals = self._folder, self._originals
+        return reader
 
     def feed(self, record: Record) -> None:
         if self._subagent is not None:
@@ -110,7 +116,7 @@ class ClaudeCodeReader:
         self._folder = self._folder or text(record.get("cwd"))
         if kind in TITLES:
             self._titles[kind] = text(record.get(TITLES[kind]))
-        elif _is_unknown(record):
+        elif is_unknown(record):
             self._unknown[kind or "untyped"] += 1
         if kind == "queue-operation":
             self._asides.read_queue(record)

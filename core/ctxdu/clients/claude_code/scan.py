@@ -144,9 +144,9 @@ def skip_history(
     if boundaries[windows:]:
         _mark_idle(boundaries, stream)
     earlier = [compaction for _, compaction in reversed(boundaries[windows:])]
-    before = replace(_through_first_call(stream, path), compactions=earlier)
-    reader = ClaudeCodeReader(path, folder=before.folder)
-    return SkippedHistory(offset=offset, before=before, reader=reader)
+    opening = _through_first_call(stream, path)
+    before = replace(opening.thread(), compactions=earlier)
+    return SkippedHistory(offset=offset, before=before, reader=opening.skipping_ahead())
 
 
 def _boundaries(stream: BinaryIO) -> Iterator[tuple[int, Compaction]]:
@@ -170,14 +170,14 @@ def _mark_idle(newest_first: Sequence[tuple[int, Compaction]], stream: BinaryIO)
             last.is_automatic = False
 
 
-def _through_first_call(stream: BinaryIO, path: Path) -> Thread:
+def _through_first_call(stream: BinaryIO, path: Path) -> ClaudeCodeReader:
     reader = ClaudeCodeReader(path)
     stream.seek(0)
     for record in filter(None, map(record_in, lines_of(stream, path))):
         reader.feed(record)
         if record.get("type") == "assistant" and reader.thread().opening:
             break
-    return reader.thread()
+    return reader
 
 
 # The user's earlier messages
