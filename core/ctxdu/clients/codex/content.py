@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import NamedTuple, get_args
 
 from ctxdu.clients.content import (
     is_one_element,
@@ -12,6 +13,7 @@ from ctxdu.clients.content import (
     without_markup,
 )
 from ctxdu.clients.events import Entry, EntryKind, Record, Thread, image_entry
+from ctxdu.clients.rereading import MARK
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import spelled, table, tables, text, texts
 from ctxdu.model.text import one_line
@@ -52,12 +54,25 @@ _ID_WITHIN = 300  # Characters. An id comes before the report itself.
 _WIDTH = 80
 
 
+class Place(NamedTuple):
+    """Where a log holds an entry."""
+
+    item: Record
+    number: int
+    """The item's, of which the entry's id may be made."""
+    part: Record | None = None
+
+
 class ItemReader:
     def __init__(self, thread: Thread) -> None:
         self._thread = thread
         self._tools: dict[str, ToolUse] = {}
         self._entries = 0
         self._communications = 0
+        self.removed: frozenset[int] = frozenset()
+        """The numbers of the items that a lean copy lacks. Passing over them keeps ids the same."""
+        self.places: dict[Entry, list[Place]] | None = None
+        """Kept only when asked for, since it holds on to every record."""
 
     def summary(self, words: str, encrypted: str) -> Entry:
         entry = Entry(id=self._next_id(), kind="summary", text=words)
@@ -71,13 +86,29 @@ class ItemReader:
         """How some versions log an `agent_message`. It is not numbered among the items."""
         self._communications += 1
         parts = [{"text": sent.get("content"), "encrypted_content": sent.get("encrypted_content")}]
-        return _agent_message(f"mail-{self._communications}", text(sent.get("author")), parts)
+        entry = _agent_message(f"mail-{self._communications}", text(sent.get("author")), parts)
+        return self.placed(entry, sent)
+
+    def placed(self, entry: Entry, item: Record, part: Record | None = None) -> Entry:
+        if self.places is not None:
+            self.places.setdefault(entry, [Place(item, self._entries, part)])
+        return entry
+
+    def merge(self, repeat: Entry, entry: Entry) -> Entry:
+        if self.places is not None and repeat is not entry:
+            self.places.setdefault(entry, []).extend(self.places.pop(repeat))
+        return entry
 
     def _next_id(self) -> str:
         self._entries += 1
+        while self._entries in self.removed:
+            self._entries += 1
         return str(self._entries)
 
     def entries_of(self, item: Record) -> Iterator[Entry]:
+        return (self.placed(entry, item) for entry in self._entries_of(item))
+
+    def _entries_of(self, item: Record) -> Iterator[Entry]:
         kind = text(item.get("type"))
         id = self._next_id()
         call_id = text(item.get("call_id"))
@@ -90,7 +121,7 @@ class ItemReader:
             for part in tables(item.get("content")):
                 for entry in message_entries(id, text(item.get("role")), part):
                     entry.is_commentary = item.get("phase") == "commentary"
-                    yield entry
+                    yield self.placed(entry, item, part)
         elif kind == "reasoning":
             thoughts = "\n".join(text(part.get("text")) for part in tables(item.get("summary")))
             yield Entry(id=id, kind="thinking", text=thoughts)
@@ -205,7 +236,11 @@ def message_entries(id: str, role: str, part: Record) -> Iterator[Entry]:
     may_be_typed = role == "user" and not (is_one_element(words) or _LONE_TAG.fullmatch(words))
     tag = None if may_be_typed else (_TAG if role == "user" else _ANY_TAG).match(words)
     name = tag[1].replace("_", " ").capitalize() if tag else ""
-    if "image_url" in part:
+    stub = table(part.get(MARK))  # It no longer starts as what it stands for did.
+    if stub.get("kind") in get_args(EntryKind):
+        label, skill_name = text(stub.get("label")), text(stub.get("skill"))
+        yield Entry(id=id, kind=stub["kind"], text=words, label=label, invoked_skill=skill_name)
+    elif "image_url" in part:
         yield image_entry(id, part["image_url"])
     elif role == "assistant":
         yield Entry(id=id, kind="reply", text=words)

@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
-from ctxdu.clients.codex.content import ItemReader, SubagentNames
+from ctxdu.clients.codex.content import ItemReader, Place, SubagentNames
 from ctxdu.clients.codex.forks import Bases, Replay, parent_in
 from ctxdu.clients.events import (
     Call,
@@ -17,7 +17,8 @@ from ctxdu.clients.events import (
     through_first_call,
     time_in,
 )
-from ctxdu.io.values import number, table, tables, text
+from ctxdu.clients.rereading import INHERITED, MARK, original_in
+from ctxdu.io.values import as_list, number, table, tables, text
 
 _RECORD_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _NOT_SENT = (
@@ -38,12 +39,15 @@ def recognises(record: Record) -> bool:
 
 
 class CodexReader:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, places: dict[Entry, list[Place]] | None = None) -> None:
+        """`places` is filled with where each entry is logged."""
         self._path = path
         self._thread = Thread("codex")
         self._pending: list[Entry] = []
         self._base: list[Entry] = []
         self._items = ItemReader(self._thread)
+        self._items.places = places
+        self._time: float | None = None
         self._usage = UsageReader()
         self._subagents = SubagentNames()
         self._replay = Replay({}, None)
@@ -52,12 +56,14 @@ class CodexReader:
 
     def feed(self, record: Record) -> None:
         self._replay.see(record)
-        self._read(record, is_inherited=self._replay.is_running)
+        self._read(record, is_inherited=self._replay.is_running or INHERITED in record)
 
     def _read(self, record: Record, *, is_inherited: bool) -> None:
         kind = text(record.get("type"))
         payload = table(record.get("payload"))
         thread = self._thread
+        if kind in ("response_item", "compacted", "inter_agent_communication"):
+            self._time = time_in(record.get("timestamp"))
         if kind in ("response_item", "compacted"):
             self._final_answer = ""
         if kind == "response_item":
@@ -96,6 +102,9 @@ class CodexReader:
             return
         thread.session = text(payload.get("id"))
         thread.folder = text(payload.get("cwd"))
+        thread.original = original_in(payload)
+        removed = as_list(table(payload.get(MARK)).get("removed"))
+        self._items.removed = frozenset(map(number, removed))
         thread.version = text(payload.get("cli_version"))
         thread.branch = text(table(payload.get("git")).get("branch"))
         thread.snapshot = {"tools": payload.get("dynamic_tools")}
@@ -183,6 +192,7 @@ class CodexReader:
         self._pending = []
 
     def _add(self, entry: Entry) -> None:
+        entry.time = self._time
         if entry.kind == "request":
             self._flush()
         elif entry.kind == "system":
@@ -211,7 +221,10 @@ class CodexReader:
         history = payload.get("replacement_history")
         kept = self._requests_in_window() if history is None else self._entries_kept(history)
         if not any(entry.kind == "summary" for entry in kept):
-            kept.append(self._items.summary(text(payload.get("message")), ""))
+            summary = self._items.summary(text(payload.get("message")), "")
+            kept.append(self._items.placed(summary, payload))
+        for entry in kept:
+            entry.time = entry.time or self._time
         if any(entry.kind == "system" for entry in kept):
             self._base = []
         thread.compactions.append(compaction)
@@ -238,7 +251,7 @@ class CodexReader:
         """What is kept is logged anew, but it is the same entry, with the same id."""
         known = {(e.kind, e.text): e for e in entries_in(self._thread.events) if e.text}
         kept = [entry for item in tables(history) for entry in self._items.entries_of(item)]
-        return [known.pop((entry.kind, entry.text), entry) for entry in kept]
+        return [self._items.merge(one, known.pop((one.kind, one.text), one)) for one in kept]
 
     def thread(self) -> Thread:
         events = [*self._thread.events, *self._pending]

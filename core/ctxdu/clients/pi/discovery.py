@@ -1,6 +1,7 @@
 """Finds pi's transcripts. Their folders' names are lossy, so each one's header is read."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +18,14 @@ def pi_home() -> Path:
 
 def sessions_folder() -> Path:
     return named_by("PI_CODING_AGENT_SESSION_DIR", pi_home() / "sessions").expanduser()
+
+
+def folder_for(working_folder: str) -> Path:
+    """Where pi looks for a project's sessions."""
+    if os.environ.get("PI_CODING_AGENT_SESSION_DIR"):
+        return sessions_folder()
+    name = re.sub(r"[/\\:]", "-", working_folder.removeprefix("/"))
+    return sessions_folder() / f"--{name}--"
 
 
 def transcripts(folder: Path | None, client: str) -> Iterator[Found]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ctxdu.clients.content import text_in, unknown_entries
 from ctxdu.clients.events import (
@@ -19,6 +20,7 @@ from ctxdu.clients.events import (
     time_in,
 )
 from ctxdu.clients.pi.fixed_part import Prompt, entries_for_change, snapshot_of
+from ctxdu.clients.rereading import INHERITED, original_in
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.tokens.media import pixel_size
@@ -59,8 +61,19 @@ class _TreeEntry:
     first_prompt: Prompt | None = None
 
 
+class Place(NamedTuple):
+    """Where a log holds an entry."""
+
+    holder: Record
+    """The message, edit or summary."""
+    position: int
+    """Among the holder's entries of the same kind."""
+
+
 class PiReader:
-    def __init__(self) -> None:
+    def __init__(self, places: dict[Entry, Place] | None = None) -> None:
+        """`places` is filled with where each entry is logged."""
+        self._places = places
         self._header: Record = {}
         self._nodes: list[_TreeEntry] = []
         self._by_id: dict[str, _TreeEntry] = {}
@@ -105,6 +118,16 @@ class PiReader:
         elif kind not in _BOOKKEEPING:
             self._unknown[kind or "untyped"] += 1
         self._read_usage(record, node)
+        self._place(node.entries, table(record.get("replacement")) or message or record)
+        time = time_in(record.get("timestamp"))
+        for entry in (*node.entries, *node.kept):
+            entry.time = entry.time or time
+
+    def _place(self, entries: list[Entry], holder: Record) -> None:
+        if self._places is not None:
+            for index, entry in enumerate(entries):
+                position = sum(earlier.kind == entry.kind for earlier in entries[:index])
+                self._places[entry] = Place(holder, position)
 
     def _edit(self, record: Record, node: _TreeEntry) -> None:
         """Removes an earlier message from the window, or gives it other content."""
@@ -165,7 +188,9 @@ class PiReader:
         kept: list[Entry] = []
         if "retainedTail" in record:
             for place, message in enumerate(tables(record["retainedTail"])):
-                kept += self._entries(message, f"{node.id}-{place}")
+                entries = self._entries(message, f"{node.id}-{place}")
+                self._place(entries, message)
+                kept += entries
             return kept
         by_position = f"entry-{number(record.get('firstKeptEntryIndex'))}"
         first = self._by_id.get(text(record.get("firstKeptEntryId")) or by_position)
@@ -188,6 +213,7 @@ class PiReader:
             last_call=with_calls[-1].call if with_calls else None,
             begins_midway=self._begins_midway,
             session=text(self._header.get("id")),
+            original=original_in(self._header),
             route=self._provider,
             title=self._title,
             folder=text(self._header.get("cwd")),
@@ -301,6 +327,7 @@ def call_in(record: Record, model: str) -> Call | None:
         output=number(usage.get("output")),
         model=text(holder.get("model")) or model,
         time=time_in(record.get("timestamp")),
+        is_inherited=INHERITED in record,
         cache_read=cache_read,
         cache_write=cache_write,
         cache_write_hour=number(usage["cacheWrite1h"]) if "cacheWrite1h" in usage else None,
