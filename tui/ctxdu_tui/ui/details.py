@@ -15,11 +15,12 @@ from ctxdu.outputs import wording
 from ctxdu.outputs.masking import outgoing, outgoing_excerpt
 from ctxdu.outputs.remedies import by_saving, remedies_text, ticked
 from ctxdu.outputs.table import listing_rows
+from ctxdu.text.phrases import Query, folded
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.diff import ADDED, KEPT, REMOVED, diff_lines
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.tree import FINDINGS, LISTING, OWN_PART, TreeRow
+from ctxdu_tui.ui.tree import FINDINGS, LISTING, OWN_PART, WHOLE_LOG, TreeRow
 from ctxdu_tui.ui.widgets.bars import bar
 from ctxdu_tui.ui.widgets.pane import PaneLine, Writer, plain_lines
 
@@ -30,6 +31,10 @@ _NARROWEST_NAME = 12
 _WIDEST_NAME = 60
 _USUAL_FATE = 38
 _CLEARED_BY_COMPACTING = ("request", "notice", "reply", "thinking", "call", "result")
+_ABOUT_THE_WHOLE_LOG = (
+    "Every window, the subagents, and the original of a trimmed copy. "
+    "Ctrl+R goes back to searching the context alone."
+)
 _BASES = {
     "measured": "measured from the provider's usage",
     "counted": "counted",
@@ -37,7 +42,9 @@ _BASES = {
 }
 
 
-def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Writer]:
+def describe(
+    result: Fit, row: TreeRow, *, previewing: bool, search: str = ""
+) -> tuple[str, Writer]:
     """The pane's title and its lines."""
     subject = row.subject
     if isinstance(subject, Finding):
@@ -46,10 +53,12 @@ def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Write
         return "Remedies", partial(remedy_lines, result)
     if row.key == LISTING:
         return "Predicted beside the latest transcript", partial(listing_lines, result)
+    if row.key == WHOLE_LOG:
+        return "Whole log", lambda palette, width: plain_lines(_ABOUT_THE_WHOLE_LOG, palette.muted)
     previewing = previewing and not row.is_outside
     if isinstance(subject, FittedItem) and row.members is None:
         if not previewing:
-            return row.name, partial(_content, result, subject)
+            return row.name, partial(_content, result, subject, Query(search))
         saving = wording.figure(subject.saving, subject.basis == "estimated")
         outcome = "kept whole" if subject.action == "keep" else f"saves {saving}"
         return f"Preview: {row.name} · {outcome}", partial(_difference, subject)
@@ -67,9 +76,14 @@ def describe(result: Fit, row: TreeRow, *, previewing: bool) -> tuple[str, Write
     return title, partial(_largest, members, row.component, advice)
 
 
-def _content(result: Fit, row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine]:
-    facts = (f"{row.tokens:,} tokens, {_BASES[row.basis]}", wording.fate(row), row.item.origin)
+def _content(
+    result: Fit, row: FittedItem, query: Query, palette: Palette, width: int
+) -> Iterator[PaneLine]:
+    size = f"{row.tokens:,} tokens, {_BASES[row.basis]}" if row.tokens else ""
+    facts = (size, wording.fate(row), row.item.origin)
     yield PaneLine(" · ".join(filter(None, facts)), palette.muted)
+    if query.words:
+        yield from _match(outgoing(result.context.hide(row.item.text)), query, palette)
     if row.item.remedy and not row.pinned:
         yield PaneLine(f"To shrink it: {row.item.remedy}", palette.accent)
     if row.is_frame:
@@ -77,6 +91,16 @@ def _content(result: Fit, row: FittedItem, palette: Palette, width: int) -> Iter
     else:
         # Items outside the total are not among the rows that come masked.
         yield from plain_lines(result.context.hide(row.item.text))
+
+
+def _match(text: str, query: Query, palette: Palette) -> Iterator[PaneLine]:
+    """It comes before the item's text, in which it may be far down."""
+    if not query.score(text) or (excerpt := query.excerpt(text)) == text.strip("\n"):
+        return
+    for line in plain_lines(excerpt):
+        has_a_word = any(word in folded(line.text) for word in query.words)
+        yield line._replace(style=f"bold {palette.accent}" if has_a_word else "", gutter="▎ ")
+    yield PaneLine("The whole item:", palette.muted)
 
 
 def _difference(row: FittedItem, palette: Palette, width: int) -> Iterator[PaneLine]:

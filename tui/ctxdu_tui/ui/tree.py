@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import cast
 
+from ctxdu.model.amounts import counted
 from ctxdu.model.context import Context, Item
 from ctxdu.model.facts import Link
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
@@ -13,6 +15,7 @@ from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
 from ctxdu.outputs.masking import outgoing
 from ctxdu.outputs.table import listing_rows
+from ctxdu.text.phrases import Query, folded
 from ctxdu_tui.ui.keyboard import following
 
 # The keys of the rows that are neither a component nor an item.
@@ -22,6 +25,7 @@ ON_DEMAND = "(on demand)"
 CUT_EARLIER = "(cut earlier)"
 LISTING = "(listing)"
 OWN_PART = "(own part)"
+WHOLE_LOG = "(whole log)"
 SORTS: dict[str, Callable[[FittedItem], int | str]] = {
     "size": lambda item: 1 if item.is_frame else -item.tokens,
     "carried": lambda item: -(item.item.carried or 0),
@@ -29,6 +33,7 @@ SORTS: dict[str, Callable[[FittedItem], int | str]] = {
     "source order": lambda item: 0,
     "name": lambda item: item.item.label.casefold(),
 }
+_TEXTS_KEPT = 50_000
 _FACETS = ("tool", "server", "file", "scope")
 
 
@@ -40,12 +45,17 @@ class View:
     sort: str = "size"
     grouping: str = ""
     """The facet that items are grouped by, if any."""
+    found: tuple[Item, ...] | None = None
+    """The matches in the whole log, the best first. If set, they are the only rows."""
 
     @classmethod
     def first_of(cls, context: Context) -> "View":
         """A review opens on its findings, and a trace on its cuts."""
         view = cls(grouping=context.first_grouping).opening(CUT_EARLIER)
         return view.opening(FINDINGS) if context.facts.review else view
+
+    def unfiltered(self) -> "View":
+        return replace(self, filter="", found=None)
 
     def opening(self, key: str) -> "View":
         return replace(self, expanded=self.expanded | {key})
@@ -120,7 +130,10 @@ class TreeRow:
 
 
 def visible_rows(result: Fit, view: View) -> Iterator[TreeRow]:
-    words = view.filter.casefold().split()
+    if view.found is not None:
+        yield from _found_rows(result, view.found)
+        return
+    words = list(Query(view.filter).words)
     yield from _component_rows(result, view, words)
     # A window's total stands in its bar already, and its many components need the row.
     if words or result.has_pruning:
@@ -132,6 +145,21 @@ def visible_rows(result: Fit, view: View) -> Iterator[TreeRow]:
         predicted, sent = listing[0].figures
         summary = Aside(f"{predicted} predicted, {sent} really sent")
         yield TreeRow(key=LISTING, name="skill listing", subject=summary)
+
+
+def _found_rows(result: Fit, found: tuple[Item, ...]) -> Iterator[TreeRow]:
+    members = tuple(_outside_the_total(item, result) for item in found)
+    heading = TreeRow(
+        key=WHOLE_LOG,
+        name="whole log",
+        subject=Aside(f"{counted(len(found), 'match', 'matches')}, the best first"),
+        members=members,
+        is_open=True,
+        is_outside=True,
+    )
+    yield heading
+    for member in members:
+        yield replace(_item_row(member, member.item.label, parent=heading), is_outside=True)
 
 
 def _component_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
@@ -313,16 +341,20 @@ def _matching(
         one
         for one in members
         if _has_all(words, f"{heading} {one.item.label} {one.item.origin} {wording.fate(one)}")
+        or _has_all(words, one.item.text)
     )
 
 
 def _has_all(words: list[str], text: str) -> bool:
     """A masked secret does not match. Only text that matches is masked, since that takes time."""
-    folded = text.casefold()
-    if not all(word in folded for word in words):
-        return False
-    shown = outgoing(text).casefold() if words else ""
-    return all(word in shown for word in words)
+    forms = (_searchable(text, hide) for hide in (str, outgoing))
+    return not words or all(all(word in form for word in words) for form in forms)
+
+
+@lru_cache(_TEXTS_KEPT)
+def _searchable(text: str, hide: Callable[[str], str]) -> str:
+    """Kept, since each key that is typed searches the same texts again."""
+    return folded(hide(text))
 
 
 def is_pruned(result: Fit) -> bool:

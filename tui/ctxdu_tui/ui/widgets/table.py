@@ -74,7 +74,7 @@ class AllocationTable(LineView):
         """Opens its component to show it. False if the context does not hold it."""
         for component in self.fit.components if self.fit else ():
             if any(member.item.id == id for member in component.items):
-                self.show(view=replace(self.view.opening(component.name), filter="", grouping=""))
+                self.show(view=replace(self.view.opening(component.name).unfiltered(), grouping=""))
                 self._select(lambda row: row.key == id)
                 return True
         return False
@@ -161,6 +161,10 @@ class AllocationTable(LineView):
             search = f"/{safe_line(self.view.filter)}"
             has_only_the_total = len(self._rows) == 1
             notes.append(f"nothing matches {search}" if has_only_the_total else search)
+        if self.view.found is not None:
+            return self._table_text(self.fit).header_of_matches(" · ".join(notes))
+        if self.view.filter and self.fit.context.facts.transcript:
+            notes.append("ctrl+r whole log")
         if any(component.budget is None for component in self.fit.components):
             notes.append("% of all used")
         has_items_in_view = any(row.parent and row.items for row in self._rows)
@@ -177,4 +181,5 @@ class AllocationTable(LineView):
             width=self.size.width,
             line_width=self.line_width,
             pending=self._pending,
+            shows_times=bool(self.view.filter),
         )

@@ -6,14 +6,15 @@ from typing import TypeVar
 
 from rich.text import Text
 
-from ctxdu.model.context import Choices
+from ctxdu.model.context import Choices, Item
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Finding
 from ctxdu.outputs import wording
+from ctxdu.outputs.recall import clock
 from ctxdu_tui.cells import clipped
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import Palette
-from ctxdu_tui.ui.tree import Aside, TreeRow, is_pruned
+from ctxdu_tui.ui.tree import WHOLE_LOG, Aside, TreeRow, is_pruned
 from ctxdu_tui.ui.widgets.bars import bar
 
 # Widths in cells, chosen so that every column shows on a terminal of 80.
@@ -26,6 +27,8 @@ _CARRIED_WIDTH = 8
 _ROOM_FOR_CARRIED = 40
 _ROOMY_TABLE = 96
 _CURSOR_AND_SCROLLBAR = 2
+_TIME_WIDTH = 16
+_MATCH_NOTE_WIDTH = 14
 _GAP = "  "
 Cell = TypeVar("Cell")
 
@@ -48,10 +51,14 @@ class TableText:
     """The width less the scrollbar, if there is one."""
     pending: Choices | None
     """Choices that the fit does not reflect yet."""
+    shows_times: bool
 
     def header(self, note: str) -> Text:
         cells = self._cells("  Component", wording.columns(self.fit), wording.CARRIED)
         return Text(f" {cells.name}{cells.figures}{_GAP}{note}", self.palette.muted, no_wrap=True)
+
+    def header_of_matches(self, note: str) -> Text:
+        return Text(f"   {'Time':<{_TIME_WIDTH}}{_GAP}{note}", self.palette.muted, no_wrap=True)
 
     def row(self, row: TreeRow) -> Text:
         subject = row.subject
@@ -60,6 +67,8 @@ class TableText:
             return Text.assemble((name, "bold"), (subject.summary, self.palette.muted))
         if isinstance(subject, Finding):
             return self._finding(subject, row)
+        if row.parent == WHOLE_LOG:
+            return self._match(row.items[0].item)
         figures = wording.figures(self.fit, subject)
         if row.is_outside:
             figures = [figures[0], *("" for _ in figures[1:])]
@@ -126,12 +135,22 @@ class TableText:
         palette = self.palette
         colours = {"keep": palette.muted, "shorten": palette.warning, "drop": palette.bad}
         style = palette.muted if item.is_frame or item.action == "drop" else ""
-        fate = clipped(safe_line(wording.fate(item, cells.room_left)), cells.room_left)
+        time = item.item.time if self.shows_times else None
+        when = f"{clock(time, with_date=False)} " if time else ""
+        fate = when + safe_line(wording.fate(item, cells.room_left - len(when)))
+        fate = clipped(fate, cells.room_left)
         fate_colour = palette.good if item.pinned else colours[item.action]
         line = Text.assemble((cells.name, style), (cells.figures, style), _GAP, (fate, fate_colour))
         if item.pinned:
             line.stylize(palette.good, 0, len(cells.name))
         return line
+
+    def _match(self, item: Item) -> Text:
+        when = (clock(item.time) if item.time else "").ljust(_TIME_WIDTH)
+        room = self.width - _CURSOR_AND_SCROLLBAR - _TIME_WIDTH - _MATCH_NOTE_WIDTH - 3 * len(_GAP)
+        name = clipped(safe_line(item.label), max(_NARROWEST_NAME, room))
+        muted = self.palette.muted
+        return Text.assemble(_GAP, (when, muted), _GAP, name, _GAP, (item.note, muted))
 
     def _component_or_total(self, subject: Fit | FittedComponent, cells: LeadingCells) -> Text:
         line = Text.assemble((cells.name, "bold"), (cells.figures, "bold"), _GAP)

@@ -1,0 +1,133 @@
+"""What recall found, as text or as JSON, and how much of it a budget holds."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from ctxdu.model.errors import CtxduError
+from ctxdu.model.recalled import Recalled
+from ctxdu.model.text import ELLIPSIS
+
+_MOST_CHARACTERS_A_TOKEN = 20  # Chosen: only a long run of one character has more.
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecallPage:
+    matches: tuple[Recalled, ...] = ()
+    has_more: bool = False
+    """The budget left out matches, or the rest of an item."""
+    rest: str = ""
+    """The command that prints the rest of an item."""
+
+
+Fits = Callable[[RecallPage], bool]
+
+
+def page_of_matches(matches: Iterable[Recalled], fits: Fits) -> RecallPage:
+    """As many as fit, in their order. If even the first does not, the start of it."""
+    page = RecallPage()
+    for match in matches:
+        longer = RecallPage(matches=(*page.matches, match))
+        if fits(replace(longer, has_more=True)):
+            page = longer
+        elif page.matches:
+            return replace(page, has_more=True)
+        else:
+            return _start_of(match, fits)
+    return _checked(page, fits)
+
+
+def _start_of(match: Recalled, fits: Fits) -> RecallPage:
+    def cut_at(end: int) -> RecallPage:
+        return RecallPage(
+            matches=(replace(match, text=match.text[:end] + ELLIPSIS),), has_more=True
+        )
+
+    return _longest(cut_at, len(match.text), fits)
+
+
+def page_of_item(item: Recalled, start: int, budget: int, fits: Fits, command: str) -> RecallPage:
+    """Its text from `start`. `command` is the one that asked for it, without `--from`."""
+    text = item.text[start:]
+
+    def cut_at(end: int) -> RecallPage:
+        rest = f"{command} --from {start + end}" if end < len(text) else ""
+        return RecallPage(matches=(replace(item, text=text[:end]),), has_more=bool(rest), rest=rest)
+
+    most = min(len(text), budget * _MOST_CHARACTERS_A_TOKEN)
+    return cut_at(most) if fits(cut_at(most)) else _longest(cut_at, most, fits)
+
+
+def _longest(cut_at: Callable[[int], RecallPage], most: int, fits: Fits) -> RecallPage:
+    end = bisect_left(range(1, most), True, key=lambda end: not fits(cut_at(end)))
+    return _checked(cut_at(max(1, end)), fits)
+
+
+def _checked(page: RecallPage, fits: Fits) -> RecallPage:
+    if not fits(page):
+        raise CtxduError("the budget is too small to hold anything; raise --budget")
+    return page
+
+
+def clock(time: float, *, with_date: bool = True) -> str:
+    """In the local time zone."""
+    moment = datetime.fromtimestamp(time, UTC).astimezone()
+    return moment.strftime("%Y-%m-%d %H:%M" if with_date else "%H:%M")
+
+
+def standing(match: Recalled) -> str:
+    return "in context" if match.in_context else "not in context"
+
+
+def heading(match: Recalled) -> str:
+    time = clock(match.time) if match.time else ""
+    return " · ".join(filter(None, (time, match.label, standing(match), match.reference)))
+
+
+def matches_text(page: RecallPage, searched: str | None) -> str:
+    """A match from another log than the one that was `searched` names it."""
+    blocks = []
+    for match in page.matches:
+        place = [] if match.log.path == searched else [f"in {match.log.path}"]
+        lines = [f"  {line}".rstrip() for line in match.text.splitlines()]
+        blocks.append("\n".join([heading(match), *place, *lines]))
+    more = " More was left out: add words, or raise --budget." if page.has_more else ""
+    return (
+        "\n\n".join([*blocks, f"`ctxdu recall --id ID` prints one whole.{more}\n"])
+        if blocks
+        else ""
+    )
+
+
+def item_text(page: RecallPage) -> str:
+    text = page.matches[0].text
+    if page.rest:
+        return f"{text}\n[Cut to fit the budget. The rest: {page.rest}]\n"
+    return text if text.endswith("\n") else f"{text}\n"
+
+
+def recall_json(page: RecallPage) -> dict[str, Any]:
+    matches = [
+        {
+            "id": match.reference,
+            "path": match.log.path,
+            "time": _iso(match.time) if match.time else None,
+            "label": match.label,
+            "in_context": match.in_context,
+            "text": match.text,
+        }
+        for match in page.matches
+    ]
+    return {
+        "schema": 1,
+        "kind": "recall",
+        "matches": matches,
+        "more": page.has_more,
+        "rest": page.rest or None,
+    }
+
+
+def _iso(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"
