@@ -76,6 +76,11 @@ class OpenCode(Driver):
     def fork(self):
         self.session = self._ask(f"/session/{self.session}/fork", {})["id"]
 
+    def manage(self, *words):
+        """Runs one of its commands that calls no model."""
+        outcome = self.start([self.program, *words], self._sealing())
+        assert outcome.returncode == 0, outcome.stdout + outcome.stderr
+
     def own_totals(self):
         """The session's tokens and cost, as the client adds them up."""
         return self._ask(f"/session/{self.session}")
@@ -144,6 +149,9 @@ class OpenCode2(OpenCode):
 
     def command(self, prompt, flags):
         return super().command(prompt, ["--standalone", *flags])
+
+    def manage(self, *words):
+        super().manage(*words, "--standalone")
 
     def read(self, path):
         return ToolCall("read", {"path": str(path)})

@@ -1,6 +1,5 @@
 """Gemini CLI as a client."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,13 +13,11 @@ from ctxdu.io.values import table
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
+    from ctxdu.clients.copying import LogCopy, Trimming
     from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.errors import InputError
     from ctxdu.model.fitted import FittedItem
 
-_DOCUMENT_START = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*\{[^\S\n]*+\n(?=.*"sessionId")(?=.*"(?:projectHash|startTime)")', re.S
-)
 
 _SHARE_KEPT = 0.3  # Gemini CLI's own: it summarises the rest of the history.
 _HISTORY_ROLES = ("summary", "request", "notice", "reply", "thinking", "call", "result", "plan")
@@ -38,7 +35,7 @@ class Gemini(Client):
         return log.recognises(record)
 
     def container_starting(self, head: bytes) -> Container | None:
-        return "document" if _DOCUMENT_START.match(head) else None
+        return "document" if log.starts_a_document(head) else None
 
     def reader(self, path: Path, session: str | None) -> LogReader:
         return log.GeminiReader()
@@ -73,6 +70,11 @@ class Gemini(Client):
             tokens=instruction_tokens(items) + round(history * _SHARE_KEPT),
             reloaded=(f"up to the newest {_SHARE_KEPT:.0%} of the history",),
         )
+
+    def lean_copy(self, trimming: "Trimming") -> "LogCopy":
+        from ctxdu.clients.gemini.copy import lean_copy
+
+        return lean_copy(trimming)
 
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.gemini.startup import STARTUP_RULES

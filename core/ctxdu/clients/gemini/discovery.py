@@ -32,6 +32,12 @@ def subagents(client: str) -> Iterator[Found]:
                 yield replace(found, folder=working_folder, is_subagent=True)
 
 
+def working_folder_of(chat: Path) -> str:
+    """Empty unless the chat is where Gemini CLI looks for those of a known folder."""
+    projects = _projects(None).items()
+    return next((one for project, one in projects if project / "chats" == chat.parent), "")
+
+
 def _chats_in(folder: Path, client: str) -> Iterator[Found]:
     for path in files.children(folder):
         if path.suffix in (".json", ".jsonl"):

@@ -20,10 +20,18 @@ from ctxdu.clients.events import (
 )
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, spelled, table, tables, text, texts
+from ctxdu.model.facts import Link
 from ctxdu.pruning.data import json_in
+
+MARK = "ctxdu"
+"""The key, in each message of a trimmed copy, that names the original."""
+QUOTED_IN_MARK = 80  # Chosen: enough of a text to tell it from the others in its message.
 
 _SHOWN_ONLY = ("info", "error", "warning")
 
+_DOCUMENT_START = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*\{[^\S\n]*+\n(?=.*"sessionId")(?=.*"(?:projectHash|startTime)")', re.S
+)
 _REFERENCED_FILES = re.compile(r"^--- Content from referenced files ---", re.M)
 _SNAPSHOT_START = re.compile(r"(?:^|>) *<state_snapshot>", re.M)
 _AROUND_OUTPUT = re.compile(r"\AOutput: |\nProcess Group PGID: .*\s*\Z")
@@ -33,6 +41,10 @@ def recognises(record: Record) -> bool:
     """Not by the header alone, which may be damaged."""
     is_reply = record.get("type") == "gemini" and "id" in record
     return _is_header(record) or is_reply or "lastUpdated" in table(record.get("$set"))
+
+
+def starts_a_document(head: bytes) -> bool:
+    return bool(_DOCUMENT_START.match(head))
 
 
 def _is_header(record: Record) -> bool:
@@ -51,6 +63,7 @@ class GeminiReader:
         self._known_snapshots: set[str] = set()
         self._unsent_snapshots: set[str] = set()
         self._unknown: Counter[str] = Counter()
+        self._original: Link | None = None
 
     def feed(self, record: Record) -> None:
         if "$rewindTo" in record:
@@ -104,11 +117,13 @@ class GeminiReader:
         for message in messages:
             # A rewrite may leave out what a call cost, but the call was still made.
             earlier = before.get(text(message.get("id")), {})
-            usage = {key: earlier[key] for key in ("tokens", "model") if key in earlier}
+            usage = {key: earlier[key] for key in ("tokens", "model", MARK) if key in earlier}
             self._upsert(usage | message, is_new)
 
     def _upsert(self, message: Record, is_new: bool = True) -> None:
         self._messages[text(message.get("id")) or str(len(self._messages))] = message
+        if original := text(table(message.get(MARK)).get("original")):
+            self._original = Link(original)
         # A snapshot may be logged just before its rewrite, so it is new until a call is sent it.
         self._unsent_snapshots.update(snapshots_in(message))
         if is_new and (call := _call_of(message)):
@@ -122,16 +137,18 @@ class GeminiReader:
         answered: set[str] = set()
         for id, message in self._messages.items():
             if message.get("type") == "user":
-                yield from user_entries(id, message.get("content"), tools, answered)
+                entries = user_entries(id, message.get("content"), tools, answered)
+                yield from _completed(entries, message)
             elif message.get("type") == "gemini":
-                response = list(response_entries(id, message, tools))
+                response = _completed(response_entries(id, message, tools), message)
                 if id not in self._carried and (call := _call_of(message)):
                     call.response = response
                     yield call
                 else:
                     yield from response
                 for use in tables(message.get("toolCalls")):
-                    for entry in user_entries(id, use.get("result"), tools, answered):
+                    entries = user_entries(id, use.get("result"), tools, answered)
+                    for entry in _completed(entries, message):
                         entry.failed |= use.get("status") == "error"
                         entry.is_interruption = use.get("status") == "cancelled"
                         entry.failed |= entry.is_interruption
@@ -148,8 +165,24 @@ class GeminiReader:
             last_call=self._last_call,
             session=text(self._metadata.get("sessionId")),
             title=text(self._metadata.get("summary")),
+            original=self._original,
             unknown=self._unknown,
         )
+
+
+def _completed(entries: Iterator[Entry], message: Record) -> list[Entry]:
+    """With what only their message says: the time, and the kinds of a copy's stubs."""
+    found = list(entries)
+    time = time_in(message.get("timestamp"))
+    for entry in found:
+        entry.time = time
+        if entry.kind in ("request", "notice") and (kind := _marked_kind(message, entry.text)):
+            entry.kind = "summary" if kind == "summary" else "notice"
+    return found
+
+
+def _marked_kind(message: Record, words: str) -> str:
+    return text(table(table(message.get(MARK)).get("kinds")).get(words[:QUOTED_IN_MARK]))
 
 
 def _updated(message: Record, update: Record) -> Record:
@@ -171,6 +204,7 @@ def _call_of(message: Record) -> Call | None:
         reasoning=thoughts,
         time=time_in(message.get("timestamp")),
         cache_read=number(tokens.get("cached")),
+        is_inherited=MARK in message,
     )
     # What the provider's own tools fetched is billed as input, but does not stay in the prompt.
     if fetched := number(tokens.get("tool")):
@@ -178,7 +212,7 @@ def _call_of(message: Record) -> Call | None:
     return call
 
 
-def _parts(content: object) -> list[Record]:
+def parts_of(content: object) -> list[Record]:
     parts = content if isinstance(content, list) else [content]
     return [{"text": part} if isinstance(part, str) else table(part) for part in parts]
 
@@ -190,8 +224,8 @@ def _is_snapshot(words: str) -> bool:
 def snapshots_in(message: Record) -> list[str]:
     if message.get("type") != "user":
         return []
-    written = (text(part.get("text")) for part in _parts(message.get("content")))
-    return [words for words in written if _is_snapshot(words)]
+    written = (text(part.get("text")) for part in parts_of(message.get("content")))
+    return [one for one in written if _is_snapshot(one) or _marked_kind(message, one) == "summary"]
 
 
 def response_entries(id: str, message: Record, tools: dict[str, ToolUse]) -> Iterator[Entry]:
@@ -199,7 +233,7 @@ def response_entries(id: str, message: Record, tools: dict[str, ToolUse]) -> Ite
         yield Entry(
             id=id, kind="thinking", text="\n".join(text(one.get("description")) for one in thoughts)
         )
-    parts = [part for part in _parts(message.get("content")) if not part.get("thought")]
+    parts = [part for part in parts_of(message.get("content")) if not part.get("thought")]
     inline = [table(part["functionCall"]) for part in parts if "functionCall" in part]
     uses = tables(message.get("toolCalls")) or inline
     if words := "".join(text(part.get("text")) for part in parts):
@@ -227,7 +261,7 @@ def user_entries(
 ) -> Iterator[Entry]:
     """A result can be logged both with its call and as a user's part; it counts once."""
     is_attached = False
-    for part in _parts(content):
+    for part in parts_of(content):
         words = text(part.get("text"))
         typed, *attached = _REFERENCED_FILES.split(words, maxsplit=1)
         if result := table(part.get("functionResponse")):

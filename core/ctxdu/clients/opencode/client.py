@@ -24,6 +24,7 @@ from ctxdu.io.values import number, table
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
+    from ctxdu.clients.copying import LogCopy, Trimming
     from ctxdu.clients.startup.rules import StartupRules
 
 # OpenCode's own figures. It leaves room for a response, or a buffer if that is counted apart.
@@ -34,7 +35,6 @@ _FREE_SHARE = 0.15
 _LEAST_FREE = 16_000
 _PERCENTAGE = re.compile(r"(\d{1,3}(?:\.\d+)?)%")
 
-_SQLITE_START = b"SQLite format 3\0"
 # `opencode export` can print a line of its own before the JSON.
 _EXPORT_START = re.compile(
     rb'(?:\xef\xbb\xbf)?(?:Exporting session[^{]*+)?\s*\{\s*"info"\s*:\s*\{.*"ses', re.S
@@ -53,7 +53,7 @@ class OpenCode(Client):
         return log.recognises(record)
 
     def container_starting(self, head: bytes) -> Container | None:
-        if head.startswith(_SQLITE_START):
+        if head.startswith(log.STORE_START):
             return "store"
         return "document" if _EXPORT_START.match(head) else None
 
@@ -101,6 +101,11 @@ class OpenCode(Client):
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         return logged_fixed_part(snapshot) if snapshot else super().fixed_part(snapshot, entries)
+
+    def lean_copy(self, trimming: "Trimming") -> "LogCopy":
+        from ctxdu.clients.opencode.copy import lean_copy
+
+        return lean_copy(trimming)
 
     def startup_rules(self) -> "StartupRules":
         from ctxdu.clients.opencode.startup import STARTUP_RULES

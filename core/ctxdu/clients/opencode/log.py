@@ -24,7 +24,14 @@ from ctxdu.clients.events import (
 )
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, table, tables, text
+from ctxdu.model.facts import Link
 from ctxdu.tokens.media import pixel_size
+
+STORE_START = b"SQLite format 3\0"
+MARK = "ctxdu"
+"""The key, in a trimmed copy's metadata, that names the original."""
+ID_SUFFIX = "-ctxdu"
+"""In a trimmed copy, it follows the id that a message or part first had."""
 
 _NOT_SENT = (
     "step-start",
@@ -60,6 +67,10 @@ def is_version_2(version: str) -> bool:
     return major.isdecimal() and int(major) >= 2
 
 
+def first_id(id: object) -> str:
+    return text(id).partition(ID_SUFFIX)[0]
+
+
 def recognises(record: Record) -> bool:
     return isinstance(record.get("info"), dict) and isinstance(record.get("messages"), list)
 
@@ -82,6 +93,9 @@ class OpenCodeReader:
             folder=text(location.get("directory")),
             route=next(filter(None, map(_provider_of, reversed(messages))), ""),
         )
+        mark = table(table(header.get("metadata")).get(MARK))
+        if path := text(mark.get("path")):
+            thread.original = Link(path, text(mark.get("session")) or None)
         if any("parts" in message for message in messages):
             self._read_version_1(messages)
         else:
@@ -122,6 +136,7 @@ class OpenCodeReader:
         is_user = info.get("role") == "user"
         entries = [entry for part in parts for entry in self._entries_of(part, is_user)]
         _mark_commentary(entries, info)
+        _date(entries, info)
         call = None if is_user else call_of(info, self._header)
         if call:
             call.billed = self._steps_of(info, parts)
@@ -158,7 +173,7 @@ class OpenCodeReader:
         thread.events += [compaction, *summary, *dict.fromkeys(entries_in(tail))]
 
     def _entries_of(self, part: Record, is_user: bool) -> Iterator[Entry]:
-        kind, id, words = text(part.get("type")), text(part.get("id")), text(part.get("text"))
+        kind, id, words = text(part.get("type")), first_id(part.get("id")), text(part.get("text"))
         if kind == "text":
             if not part.get("ignored"):
                 yield Entry(id=id, kind=_kind_of_text(part, is_user), text=words)
@@ -223,15 +238,17 @@ def _read_version_2(thread: Thread, session: Record, messages: list[Record]) -> 
             _read_compaction(thread, message, keepable[start:])
         elif kind not in _NOT_SENT_IN_2:
             thread.events += _input_entries(thread, message)
+        entries = entries_in(thread.events[before:])
+        _date(entries, message)
         if kind not in ("compaction", "system"):
-            keepable += entries_in(thread.events[before:])
+            keepable += entries
     thread.opening = through_first_call(thread.events)
     thread.events = thread.events[:active_until]
 
 
 def _input_entries(thread: Thread, message: Record) -> Iterator[Entry]:
     kind = text(message.get("type"))
-    id = text(message.get("id"))
+    id = first_id(message.get("id"))
     words = text(message.get("text"))
     if kind == "user":
         for skill in tables(message.get("skills")):
@@ -239,7 +256,7 @@ def _input_entries(thread: Thread, message: Record) -> Iterator[Entry]:
         if words:
             yield Entry(id=id, kind="request", text=words)
         for file in tables(message.get("files")):
-            yield from _attachment_entries(id, file)
+            yield from attachment_entries(id, file)
     elif kind == "skill":
         yield from _skill_entries(id, message)
     elif kind == "system":
@@ -261,7 +278,7 @@ def _skill_entries(id: str, skill: Record) -> Iterator[Entry]:
         )
 
 
-def _attachment_entries(id: str, file: Record) -> Iterator[Entry]:
+def attachment_entries(id: str, file: Record) -> Iterator[Entry]:
     mime = text(file.get("mime"))
     data = text(file.get("data"))
     if mime.startswith("image/"):
@@ -279,7 +296,7 @@ def _decoded(data: str) -> str:
 
 
 def _read_response(thread: Thread, message: Record, call: Call | None) -> None:
-    id = text(message.get("id"))
+    id = first_id(message.get("id"))
     response: list[Entry] = []
     results: list[Entry] = []
     for part in tables(message.get("content")):
@@ -325,7 +342,7 @@ def _read_compaction(thread: Thread, message: Record, kept: list[Entry]) -> None
         size_before=thread.last_call.prompt if thread.last_call else 0,
         is_automatic=message.get("reason") == "auto",
     )
-    id = text(message.get("id"))
+    id = first_id(message.get("id"))
     summary = Entry(id=id, kind="summary", text=text(message.get("summary")))
     if not summary.text:
         summary.unlogged = _TYPICAL_SUMMARY
@@ -355,6 +372,17 @@ def time_of(holder: Record, name: str) -> float:
     return when if isinstance(when, int | float) else 0
 
 
+def seconds_of(message: Record) -> float | None:
+    return time_of(message, "created") / 1000 or None
+
+
+def _date(entries: list[Entry], message: Record) -> None:
+    """What a compaction kept has its time already."""
+    time = seconds_of(message)
+    for entry in entries:
+        entry.time = entry.time or time
+
+
 def call_of(message: Record, session: Record) -> Call | None:
     tokens = table(message.get("tokens"))
     cache = table(tokens.get("cache"))
@@ -368,6 +396,8 @@ def call_of(message: Record, session: Record) -> Call | None:
     if is_version_2 or number(tokens.get("total")) > prompt + output or reasoning > output:
         output += reasoning
     created = time_of(message, "created")
+    # A fork copies its parent's messages with new ids, but with their old times.
+    is_forked = 0 < created < time_of(session, "created")
     return Call(
         # In an export that was redacted for sharing, several messages can have one id.
         id=f"{text(message.get('id'))}:{created}:{prompt}",
@@ -375,11 +405,10 @@ def call_of(message: Record, session: Record) -> Call | None:
         output=output,
         model=text(message.get("modelID")) or text(table(message.get("model")).get("id")),
         reasoning=reasoning or None,
-        time=created / 1000 or None,
+        time=seconds_of(message),
         cache_read=number(cache.get("read")),
         cache_write=number(cache.get("write")),
-        # A fork copies its parent's messages with new ids, but with their old times.
-        is_inherited=0 < created < time_of(session, "created"),
+        is_inherited=is_forked or ID_SUFFIX in text(message.get("id")),
     )
 
 

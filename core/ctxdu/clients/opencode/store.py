@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctxdu.clients.discovery import Found
-from ctxdu.clients.events import Record, Thread
+from ctxdu.clients.events import Record, Thread, UnsupportedError
 from ctxdu.clients.opencode.log import OpenCodeReader
 from ctxdu.io import files
 from ctxdu.io.files import working_folder
@@ -22,6 +22,7 @@ _VERSION_1 = frozenset({"session", "message", "part"})
 _VERSION_2 = frozenset({"session_v2", "session_message"})
 _INSTRUCTIONS = frozenset({"instruction_state", "instruction_blob"})
 _UNFINISHED = "session_part"
+_JSON_COLUMNS = ("revert", "metadata", "model", "permission")
 _TABLES = _VERSION_1 | _VERSION_2 | _INSTRUCTIONS | {_UNFINISHED}
 
 
@@ -139,11 +140,27 @@ def export(path: Path, header: Record) -> tuple[Record, int]:
     with _connected(path) as store:
         loader = _MessageLoader(store, header["id"])
         messages, instructions = loader.messages(), loader.instructions()
-    revert = None
-    with contextlib.suppress(ValueError, TypeError):
-        revert = json.loads(header.get("revert") or "null")
-    info = header | {"revert": revert, "time": {"created": header.get("time_created")}}
+    parsed = {column: _json_in(header.get(column)) for column in _JSON_COLUMNS}
+    info = header | parsed | {"time": {"created": header.get("time_created")}}
     return {"info": info, "messages": messages, "instructions": instructions}, loader.damaged
+
+
+def _json_in(column: object) -> object:
+    with contextlib.suppress(ValueError):
+        return json.loads(text(column))
+    return None
+
+
+def importable(path: Path, session: str) -> Record:
+    """An export whose header also has the keys that an import asks for, and no nulls."""
+    exported, damaged = export(path, chosen_session(path, sessions(path), session))
+    if damaged:
+        raise UnsupportedError("some of its rows are damaged, so a copy would lack them")
+    info = exported["info"] | {"projectID": exported["info"].get("project_id")}
+    if not any("parts" in message for message in exported["messages"]):
+        info["location"] = {"directory": info.pop("directory", None)}
+        info["permissions"] = info.pop("permission")
+    return exported | {"info": {key: value for key, value in info.items() if value is not None}}
 
 
 class _MessageLoader:

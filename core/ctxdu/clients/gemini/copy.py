@@ -1,0 +1,174 @@
+"""A leaner copy of a Gemini CLI chat. A message is logged many times, and each is cut alike."""
+
+import json
+import shlex
+import uuid
+from collections.abc import Hashable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ctxdu.clients.copying import LogCopy, Trimming, json_lines, records_of
+from ctxdu.clients.events import Entry, Record, UnsupportedError, entries_in
+from ctxdu.clients.gemini import discovery, log
+from ctxdu.clients.placing import Cuts, reasoning_cuts, require_as_previewed
+from ctxdu.io.encoding import decode
+from ctxdu.io.log_lines import opened_log
+from ctxdu.io.parsing import parse_json
+from ctxdu.io.state import state_folder
+from ctxdu.io.values import number, table, tables, text
+
+
+def lean_copy(trimming: Trimming) -> LogCopy:
+    original = Path(trimming.original.path).absolute()
+    records, is_document = _records_in(original)
+    header = next((record for record in records if "projectHash" in record), {})
+    if "sessionId" not in header:
+        raise UnsupportedError("its header is damaged, so Gemini CLI would not resume a copy")
+    if header.get("kind") == "subagent":
+        raise UnsupportedError("Gemini CLI does not resume a subagent; trim its parent")
+    if any(one.entry.kind == "instructions" for one in trimming.replacements):
+        raise UnsupportedError("Gemini CLI writes the session context anew; do not drop it")
+
+    session, now = str(uuid.uuid4()), datetime.now(UTC)
+    stamp = now.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    renewed = {"sessionId": session, "startTime": stamp, "lastUpdated": stamp}
+    editor = _Editor(trimming, original)
+    reader = log.GeminiReader()
+    for record in records:
+        metadata = table(record.get("$set", record))
+        metadata |= {key: value for key, value in renewed.items() if key in metadata}
+        for message in _messages_in(record):
+            editor.edit(message)
+        reader.feed(record)
+    require_as_previewed(trimming, reader.thread())
+
+    name = f"session-{now:%Y-%m-%dT%H-%M}-{session[:8]}.{'json' if is_document else 'jsonl'}"
+    folder = discovery.working_folder_of(original)
+    if folder and not trimming.destination:
+        path, words = original.with_name(name), ["gemini", "--resume", session]
+    else:
+        path = (trimming.destination or state_folder() / "copies" / name).absolute()
+        words = ["gemini", "--session-file", str(path)]
+    content = json.dumps(records[0], indent=2) if is_document else json_lines(records)
+    resume = (f"cd {shlex.quote(folder)} && " if folder else "") + shlex.join(words)
+    return LogCopy(path=path, text=content, resume=resume)
+
+
+def _records_in(path: Path) -> tuple[list[Record], bool]:
+    """Also whether it is one document. A damaged line is left out, as Gemini CLI skips it."""
+    with opened_log(path) as stream:
+        is_document = log.starts_a_document(stream.read(4096))
+        stream.seek(0)
+        if is_document:
+            return [table(parse_json(decode(stream.read(), path), path))], True
+    return list(records_of(path)), False
+
+
+def _messages_in(record: Record) -> list[Record]:
+    """Whole ones, and the parts of them that a patch holds."""
+    patch = table(record.get("$patch"))
+    history = tables(table(record.get("$set", record)).get("messages"))
+    return [one for one in (record, patch, *tables(patch.get("updates")), *history) if "id" in one]
+
+
+def _key_of(entry: Entry) -> Hashable:
+    if entry.kind in ("call", "result", "reply", "thinking"):
+        return entry.kind, entry.id
+    return "part", entry.id, entry.text
+
+
+def _kinds_to_mark(trimming: Trimming) -> dict[str, dict[str, str]]:
+    """By message and by how each text starts. Once cut, it might pass for the user's own words."""
+    cuts = {one.entry: one.text for one in trimming.replacements}
+    touched = {entry.id for entry in cuts}
+    kinds: dict[str, dict[str, str]] = {}
+    for entry in entries_in(trimming.thread.events):
+        if entry.id in touched and entry.kind in ("notice", "summary"):
+            start = cuts.get(entry, entry.text)[: log.QUOTED_IN_MARK]
+            kinds.setdefault(entry.id, {})[start] = entry.kind
+    return kinds
+
+
+class _Editor:
+    def __init__(self, trimming: Trimming, original: Path) -> None:
+        self._original = str(original)
+        self._cuts = Cuts(trimming, _key_of)
+        self._resizings = {one.call.id: one for one in trimming.resizings}
+        self._reasoning_cuts = reasoning_cuts(trimming)
+        self._types: dict[str, str] = {}
+        self._kinds = _kinds_to_mark(trimming)
+
+    def edit(self, message: Record) -> None:
+        id = text(message["id"])
+        self._cuts.begin_message()
+        if "type" in message:
+            self._types[id] = text(message["type"])
+            # It is on every message, since Gemini CLI drops it from the header when it imports.
+            mark = message[log.MARK] = table(message.get(log.MARK)) | {"original": self._original}
+            if id in self._kinds:
+                mark["kinds"] = self._kinds[id]
+        if self._types.get(id) == "gemini":
+            self._edit_response(id, message)
+            self._resize(id, table(message.get("tokens")))
+        elif self._types.get(id) == "user" and self._edit_input(id, message, "content"):
+            message.pop("displayContent", None)
+
+    def _edit_response(self, id: str, message: Record) -> None:
+        parts = log.parts_of(message.get("content") or [])
+        if self._cuts.next_for("thinking", id):
+            message.pop("thoughts", None)
+            if any(part.get("thought") for part in parts):
+                parts = message["content"] = [part for part in parts if not part.get("thought")]
+        spoken = [part for part in parts if part.get("text") and not part.get("thought")]
+        if spoken and (cut := self._cuts.next_for("reply", id)):
+            spoken[0]["text"] = cut.text
+            left_out = spoken[1:]
+            kept = [part for part in parts if not any(part is one for one in left_out)]
+            message["content"] = cut.text if isinstance(message["content"], str) else kept
+        for use in tables(message.get("toolCalls")):
+            self._edit_call(id, use)
+            if self._edit_input(id, use, "result"):
+                use.pop("resultDisplay", None)
+        self._cuts.begin_message()  # The content may repeat the calls.
+        for part in parts:
+            self._edit_call(id, table(part.get("functionCall")))
+
+    def _edit_call(self, id: str, use: Record) -> None:
+        cut = self._cuts.next_for("call", text(use.get("id")) or id) if "args" in use else None
+        if cut and cut.arguments is not None:
+            use["args"] = dict(cut.arguments)
+            use.pop("description", None)  # It is for display, and repeats a command.
+
+    def _edit_input(self, id: str, holder: Record, key: str) -> bool:
+        """Whether anything was cut."""
+        parts = log.parts_of(holder.get(key) or [])
+        edited = [self._edited_part(id, part) for part in parts]
+        if edited != parts:
+            holder[key] = edited
+        return edited != parts
+
+    def _edited_part(self, id: str, part: Record) -> Record:
+        if result := table(part.get("functionResponse")):
+            cut = self._cuts.next_for("result", text(result.get("id")) or id)
+            if cut is None:
+                return part
+            failure = {"error": True} if "error" in table(result.get("response")) else {}
+            named = {key: result[key] for key in ("id", "name") if key in result}
+            return {"functionResponse": named | {"response": {"output": cut.text} | failure}}
+        entry = next(log.user_entries(id, part, {}, set()), None)
+        cut = self._cuts.next_for("part", id, entry.text) if entry else None
+        return {"text": cut.text} if cut else part
+
+    def _resize(self, id: str, tokens: Record) -> None:
+        if not tokens or (resizing := self._resizings.get(id)) is None:
+            return
+        from_thoughts = self._reasoning_cuts[id]
+        cuts = {
+            "input": resizing.from_prompt,
+            "cached": resizing.from_prompt,
+            "thoughts": from_thoughts,
+            "output": resizing.from_output - from_thoughts,
+            "total": resizing.from_prompt + resizing.from_output,
+        }
+        for key in cuts.keys() & tokens.keys():
+            tokens[key] = max(0, number(tokens[key]) - cuts[key])
