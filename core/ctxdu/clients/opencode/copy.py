@@ -28,7 +28,9 @@ _RESULT_FACTS = ("exit", "sessionID", "sessionId")
 
 def lean_copy(trimming: Trimming) -> LogCopy:
     original = Path(trimming.original.path).absolute()
-    exported = _exported(original, trimming.thread.session)
+    # A store's newest session is about to be another, so the mark must say which was meant.
+    in_store = trimming.thread.session if _is_a_store(original) else None
+    exported = store.importable(original, in_store) if in_store else _export_at(original)
     header = table(exported.get("info"))
     messages = _not_undone(tables(exported.get("messages")), header)
     is_version_1 = any("parts" in message for message in messages)
@@ -40,7 +42,7 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     # OpenCode's own form, in which a newer session sorts first.
     session = f"ses_{~(now << 12) % 2**48:012x}{secrets.token_hex(7)}"
     _renew_ids(messages, session)
-    mark = {log.MARK: {"path": str(original), "session": trimming.original.session}}
+    mark = {log.MARK: {"path": str(original), "session": in_store}}
     info = {key: header[key] for key in _INHERITED if key in header} | {
         "metadata": table(header.get("metadata")) | mark,
         "time": {"created": now, "updated": now},
@@ -63,11 +65,12 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     return LogCopy(path=path, text=json_lines([copy]), resume=resume)
 
 
-def _exported(path: Path, session: str) -> Record:
+def _is_a_store(path: Path) -> bool:
     with files.opened(path) as stream:
-        is_store = stream.read(len(log.STORE_START)) == log.STORE_START
-    if is_store:
-        return store.importable(path, session)
+        return stream.read(len(log.STORE_START)) == log.STORE_START
+
+
+def _export_at(path: Path) -> Record:
     content = files.read_text(path)
     return table(parse_json(content[max(0, content.find("{")) :], path))
 
