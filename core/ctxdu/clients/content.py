@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ctxdu.clients.events import Entry, Record
 from ctxdu.io.secrets import masked
@@ -16,12 +16,12 @@ _AFTER_AN_ANSWER = r'(?=, "|\.(?: [A-Z]|\s*$)|\s*$)'
 _PAIR = re.compile(rf'"(.+?)(?:"="(.*?)(?:("){_AFTER_AN_ANSWER}|\Z)|\Z)', re.S)
 
 CUT_NOTE, OMITTED_NOTE = "description cut by the client", "description left out by the client"
-_ENTRY_START = re.compile(
-    r"^(?=- (?:[\w:./@-]+(?: \([^)\n]*\))?(?:: |:?$))|### How to use|</)", re.M
-)
+_ONE_WORD_NAME = r"[\w:./@-]+"
+_AFTER_A_NAME = r"(?: \([^)\n]*\))?(?:: |:?$)"
+_PLACE = r"\((?:file|[\w ]{1,40} resource): [^\n]{0,1000}\)"
 _HEADING = re.compile(r"^### (.*)", re.M)
-_NAME = re.compile(r"- (\S+?)(?: \([^)\n]*\))?(?:: (.*)|:?\s*)", re.S)
-_LOCATION = re.compile(r"\((?:file|[\w ]{1,40} resource): [^\n]{0,1000}\)\s*$")
+_NAME = re.compile(r"- ([^\n]{1,200}?)(?: \([^)\n]*\))?(?:: (.*)|:?\s*)", re.S)
+_LOCATION = re.compile(rf"{_PLACE}\s*$")
 
 # These name or date an item, or hold bytes that are not sent as text.
 _NOT_TEXT = frozenset({
@@ -48,8 +48,9 @@ def quoted_answers(result: str) -> list[tuple[str, str]]:
     return [(question, answer) for question, answer, is_closed in pairs if is_closed]
 
 
-def skill_entries(id: str, listing: str) -> Iterator[Entry]:
-    for part in _parts(listing):
+def skill_entries(id: str, listing: str, names: Sequence[str] = ()) -> Iterator[Entry]:
+    """`names` are the skills' own, where the log gives them."""
+    for part in _parts(listing, names):
         if match := _NAME.fullmatch(part):
             description = _LOCATION.sub("", match[2] or "").strip()
             yield Entry(
@@ -59,11 +60,18 @@ def skill_entries(id: str, listing: str) -> Iterator[Entry]:
             yield Entry(id=id, kind="instructions", text=part, label="How to use skills")
 
 
-def _parts(listing: str) -> list[str]:
+def _row_starts(names: Sequence[str]) -> re.Pattern[str]:
+    """A name with a space looks like a description's bullet, unless it is known or has a place."""
+    name = "|".join([_ONE_WORD_NAME, *(re.escape(one) for one in names if " " in one)])
+    row = rf"(?:{name}){_AFTER_A_NAME}|[^\n]{{1,4000}} {_PLACE}$"
+    return re.compile(rf"^(?=- (?:{row})|### How to use|</)", re.M)
+
+
+def _parts(listing: str, names: Sequence[str]) -> list[str]:
     """The bullets under "How to use" look like skills, but belong to that section."""
     parts: list[str] = []
     in_guide = False
-    for part in filter(str.strip, _ENTRY_START.split(listing)):
+    for part in filter(str.strip, _row_starts(names).split(listing)):
         if in_guide and part.startswith("- "):
             parts[-1] += part
         else:
