@@ -88,6 +88,9 @@ class AppServer:
     def start(self):
         return self._ask("thread/start")["thread"]["id"]
 
+    def resume(self, thread):
+        return self._ask("thread/resume", threadId=thread)["thread"]["id"]
+
     def fork(self, thread):
         return self._ask("thread/fork", threadId=thread)["thread"]["id"]
 

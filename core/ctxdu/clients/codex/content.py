@@ -74,6 +74,10 @@ class ItemReader:
         self.places: dict[Entry, list[Place]] | None = None
         """Kept only when asked for, since it holds on to every record."""
 
+    @property
+    def count(self) -> int:
+        return self._entries
+
     def summary(self, words: str, encrypted: str) -> Entry:
         entry = Entry(id=self._next_id(), kind="summary", text=words)
         if not words:

@@ -62,10 +62,8 @@ def lean_copy(trimming: Trimming) -> LogCopy:
 
 def _standing_alone(source: Path, session: str) -> list[Record]:
     """The records, after those that a fork only points at. Other threads' headers are left out."""
-    first, *own = list(records_of(source)) or [{}]
-    header = table(first.get("payload"))
-    if first.get("type") != "session_meta" or not session or header.get("id") != session:
-        raise UnsupportedError("it does not begin with its own header, so Codex cannot resume it")
+    first, *own = _from_its_header(source, session)
+    header = first["payload"]
     if (mode := header.get("history_mode")) not in _HISTORY_MODES:
         raise UnsupportedError(f"its history is kept in a form that ctxdu does not know: {mode!r}")
     bases = Bases(source, header)
@@ -85,6 +83,20 @@ def _standing_alone(source: Path, session: str) -> list[Record]:
                 payload["source"] = "cli"
         records.append(record)
     return records
+
+
+def _from_its_header(source: Path, session: str) -> list[Record]:
+    """Where rollouts were joined into one file, the items of earlier ones count as removed."""
+    earlier = CodexReader(source)
+    records = records_of(source)
+    for record in records:
+        header = table(record.get("payload"))
+        if record.get("type") == "session_meta" and session and header.get("id") == session:
+            if earlier.items_read:
+                header[MARK] = {"removed": list(range(1, earlier.items_read + 1))}
+            return [record, *records]
+        earlier.feed(record)
+    raise UnsupportedError("it has no header, so Codex cannot resume it")
 
 
 def _resize(records: Sequence[Record], cuts: UsageCuts) -> None:

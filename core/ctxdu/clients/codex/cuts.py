@@ -9,6 +9,7 @@ from ctxdu.clients.events import Entry, Record
 from ctxdu.clients.rereading import MARK, cannot_cut
 from ctxdu.io.values import table, tables, text
 
+_ARGUMENTS = ("arguments", "input", "action", "revised_prompt")
 _SAID_IN_EVENTS = ("message", "last_agent_message", "text")
 
 
@@ -18,9 +19,7 @@ def with_cuts(
     """Changes records in place. Gives those that stay, and the numbers of the removed items."""
     removed = _unfinished_reasoning(records, places)
     for cut in cuts:
-        if cut.entry not in places:
-            raise cannot_cut(cut.entry, "it is no part of the history")
-        for place in places[cut.entry]:
+        for place in places.get(cut.entry, ()):  # The last answer may be only in an event so far.
             if cut.entry.kind == "thinking":
                 removed.append(place)
             else:
@@ -107,7 +106,7 @@ def _replace_part(cut: Replacement, part: Record) -> None:
 
 
 def _replace_arguments(cut: Replacement, call: Record) -> None:
-    key = next((key for key in ("arguments", "input", "action") if key in call), "")
+    key = next((key for key in _ARGUMENTS if key in call), "")
     given = call.get(key)
     if any(name.startswith("encrypted") and value for name, value in call.items()):
         raise cannot_cut(cut.entry, "its arguments are encrypted")

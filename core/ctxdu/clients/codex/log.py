@@ -54,6 +54,10 @@ class CodexReader:
         self._first_ancestor = ""
         self._final_answer = ""  # Its event is logged first, and the log may end before its item.
 
+    @property
+    def items_read(self) -> int:
+        return self._items.count
+
     def feed(self, record: Record) -> None:
         self._replay.see(record)
         self._read(record, is_inherited=self._replay.is_running or INHERITED in record)

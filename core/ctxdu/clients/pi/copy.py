@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ctxdu.clients.copying import LogCopy, Replacement, Trimming, json_lines, records_of
 from ctxdu.clients.events import Entry, Record, Thread, UnsupportedError, entries_in
+from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.clients.pi.discovery import folder_for
 from ctxdu.clients.pi.log import PiReader, Place, call_in
 from ctxdu.clients.rereading import (
@@ -21,6 +22,7 @@ from ctxdu.clients.rereading import (
 )
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.model.amounts import apportion
+from ctxdu.pruning.thinking import binds_thinking
 
 _NEWEST_VERSION = 3
 _BLOCK_TYPES = {"reply": "text", "thinking": "thinking", "call": "toolCall"}
@@ -49,7 +51,8 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     for cut in cuts:
         if cut.entry.kind != "thinking":
             _replace(cut, places[cut.entry])
-    if cuts:
+    model = reread.last_call.model if reread.last_call else ""
+    if cuts and tokenizer_for_model(model).name.startswith("claude") and binds_thinking(model):
         thinking += _thinking_since(trimming.thread, reread)
     _remove_thinking([places[entry] for entry in thinking], places)
     _resize(records, UsageCuts(trimming))
