@@ -1,16 +1,15 @@
-"""Whether to carry on, compact or hand off: the figures, the rule (`judge`) and the words."""
+"""Whether to carry on, trim, compact or hand off: the rule (`judge`) and the words."""
 
 import math
 from typing import Literal, NamedTuple
 
 from ctxdu.compaction.forecast import TYPICAL_SUMMARY, size_after_compaction, size_after_handoff
+from ctxdu.compaction.situation import Situation, situation_of
 from ctxdu.model.amounts import counted, thousands
 from ctxdu.model.context import Context
-from ctxdu.model.facts import Timeline, Transcript
 from ctxdu.model.spend import ONE_HOUR, CacheState, dollars
-from ctxdu.model.work import Phase
 
-Advice = Literal["continue", "compact", "handoff"]
+Way = Literal["continue", "trim", "compact", "handoff"]
 
 # All chosen, not fitted.
 _URGENT_SHARE = 0.9  # Of the size at which the client compacts. One large result can cross it.
@@ -22,44 +21,28 @@ _COSTLY_SIZE = 200_000  # Every call pays for all of it, however large the windo
 _VERY_COSTLY_SIZE = 350_000
 _LEAST_SAVING = 0.3  # Of the context. Less does not repay the lost detail and the cold cache.
 _SETTLING_CALLS = 5  # After a compaction, the agent is still reading back what it needs.
-_MANY_COMPACTIONS = 2  # The next would be a summary of a summary of a summary.
 
-_ACTIONS: dict[Advice, str] = {
+_ACTIONS: dict[Way, str] = {
     "continue": "Carry on",
+    "trim": "Trim now",
     "compact": "Compact now",
     "handoff": "Hand off",
 }
+_PAUSES = {"step_finished": ", and a step is finished", "idle": ", and the agent is waiting"}
 _MOST_CALLS_SHOWN = 500  # The recent pace says nothing of a future that distant.
 
 
-class Situation(NamedTuple):
-    """Plain figures, so that a list of transcripts can be judged without opening each in full."""
-
-    used: int
-    compacts_at: int
-    """The size at which the client compacts by itself."""
-    size_after_compaction: int
-    size_after_handoff: int
-    growth_per_call: int | None = None
-    """At the recent pace. None if too few calls show it."""
-    compactions: int = 0
-    calls_since_compaction: int | None = None
-    """None if there was no compaction, or it is not known when."""
-    phase: Phase = "working"
-    cache: CacheState | None = None
-
-
 class Verdict(NamedTuple):
-    action: Advice
+    way: Way
     reason: str
     """One short sentence."""
-    size_after_compaction: int
-    size_after_handoff: int
-    """Both sizes are estimates."""
     calls_left: int | None
     """Until automatic compaction, at the recent pace."""
-    is_urgent: bool = False
+    is_urgent: bool
     """Automatic compaction is near."""
+    size_after_compaction: int = 0
+    size_after_handoff: int = 0
+    """These two estimates, and what follows, need the whole window. They have no say in `way`."""
     cache: CacheState | None = None
     payback_calls: int | None = None
     """After how many calls a compaction has paid for itself. None if never, or not known."""
@@ -78,154 +61,126 @@ class Reading(NamedTuple):
 
 
 def verdict_on(context: Context, used: int | None = None) -> Verdict | None:
-    """None unless it is a transcript. `used` is a newer size than the log has, if one is known."""
-    transcript = context.facts.transcript
-    usage = context.facts.usage
-    if transcript is None or usage is None:
+    """None unless it is a transcript. `used` is the client's own size, which its log may lag."""
+    situation, usage = situation_of(context), context.facts.usage
+    if situation is None or usage is None:
         return None
-    situation = Situation(
-        used=used or usage.used,
-        compacts_at=context.budget or transcript.window,
-        size_after_compaction=size_after_compaction(context),
+    size = max(used or 0, usage.used)
+    if size > max(usage.used, situation.used):
+        situation = situation._replace(used=size, messages=situation.messages + size - usage.used)
+    cache = context.facts.bill.cache if context.facts.bill else None
+    size_after = size_after_compaction(context)
+    return judge(situation, context.budget or usage.total)._replace(
+        size_after_compaction=size_after,
         size_after_handoff=size_after_handoff(context),
-        growth_per_call=transcript.growth_per_call,
-        compactions=_compactions_so_far(transcript, context.facts.timeline),
-        calls_since_compaction=transcript.calls_since_compaction,
-        phase=transcript.phase,
-        cache=context.facts.bill.cache if context.facts.bill else None,
-    )
-    return judge(situation)
-
-
-def _compactions_so_far(transcript: Transcript, timeline: Timeline | None) -> int:
-    """At an earlier call, those that came later do not count."""
-    if timeline is None or timeline.at is None:
-        return transcript.compactions
-    return sum(moment.is_fresh_start for moment in timeline.moments[: timeline.at])
-
-
-def judge(situation: Situation) -> Verdict:
-    action, reason = _advice(situation)
-    return Verdict(
-        action=action,
-        reason=reason,
-        size_after_compaction=situation.size_after_compaction,
-        size_after_handoff=situation.size_after_handoff,
-        calls_left=_calls_until_full(situation),
-        is_urgent=_is_urgent(situation),
-        cache=situation.cache,
-        payback_calls=_payback_calls(situation),
+        cache=cache,
+        payback_calls=_payback_calls(size, size_after, cache),
     )
 
 
-def _advice(situation: Situation) -> tuple[Advice, str]:
-    pressure = _pressure(situation)
-    is_urgent = _is_urgent(situation)
-    if _has_just_compacted(situation) and not is_urgent:
+def judge(situation: Situation, compacts_at: int) -> Verdict:
+    """`compacts_at` is the size at which the client compacts by itself."""
+    room = _Room(situation.used, compacts_at, situation.growth_per_call)
+    way, reason = _advice(situation, room)
+    return Verdict(way=way, reason=reason, calls_left=room.calls_left, is_urgent=room.is_urgent)
+
+
+def is_short_of_room(situation: Situation, compacts_at: int) -> bool:
+    """Unless it is, the calls alone decide the verdict."""
+    return bool(_Room(situation.used, compacts_at, situation.growth_per_call).pressure)
+
+
+def frees_little(before: int, after: int) -> bool:
+    return before - after < before * _LEAST_SAVING
+
+
+class _Room(NamedTuple):
+    used: int
+    compacts_at: int
+    growth_per_call: int | None = None
+
+    @property
+    def share(self) -> float:
+        return self.used / max(1, self.compacts_at)
+
+    @property
+    def calls_left(self) -> int | None:
+        left = self.compacts_at - self.used
+        if left <= 0:
+            return 0
+        return left // self.growth_per_call if self.growth_per_call else None
+
+    def fills_within(self, calls: int) -> bool:
+        return self.calls_left is not None and self.calls_left <= calls
+
+    @property
+    def is_urgent(self) -> bool:
+        if self.share >= _URGENT_SHARE:
+            return True
+        return self.fills_within(_URGENT_CALLS) and self.share >= _FILLING_SHARE
+
+    @property
+    def cannot_wait(self) -> bool:
+        return self.share >= _FULL_SHARE or self.used >= _VERY_COSTLY_SIZE
+
+    @property
+    def pressure(self) -> str:
+        """Why room should be made, as the start of a sentence. Empty if there is no need."""
+        if self.is_urgent:
+            return "Auto-compaction is near"
+        if self.used >= _COSTLY_SIZE:
+            return f"Each call costs {thousands(self.used)} tokens"
+        is_filling_fast = self.fills_within(_FEW_CALLS) and self.share >= _FILLING_SHARE / 2
+        return "Room is running low" if self.share >= _FILLING_SHARE or is_filling_fast else ""
+
+
+def _advice(situation: Situation, room: _Room) -> tuple[Way, str]:
+    calls = situation.calls_since_compaction
+    if calls is not None and calls < _SETTLING_CALLS and not room.is_urgent:
         return "continue", "It has only just been compacted."
-    if not pressure:
-        return "continue", _why_there_is_no_hurry(situation)
-    if not _is_worth_it(situation, situation.size_after_compaction):
-        if _is_worth_it(situation, situation.size_after_handoff) and is_urgent:
-            return "handoff", "It is nearly full, and compacting would free little."
-        return "continue", "Compacting would free little: most of this is loaded again."
-    if not is_urgent:
+    if not room.pressure:
+        is_roomy = room.share < _FILLING_SHARE * 2 / 3
+        return "continue", "There is plenty of room." if is_roomy else "There is still room."
+    if frees_little(room.used, room.used - situation.messages + TYPICAL_SUMMARY):
+        if room.is_urgent:
+            return "handoff", "It is nearly full, and a trim or a summary would free little."
+        return "continue", "A trim or a summary would free little of this."
+    if not room.is_urgent:
         if situation.phase == "editing":
             return "continue", "An edit is under way; make room once it is finished."
-        if not _is_at_a_pause(situation) and not _cannot_wait(situation):
+        if situation.phase == "working" and not room.cannot_wait:
             return "continue", "A step is under way; make room once it is finished."
-    return _way_to_make_room(situation, pressure)
+    return _way_to_make_room(situation, room)
 
 
-def _way_to_make_room(situation: Situation, pressure: str) -> tuple[Advice, str]:
-    if situation.compactions >= _MANY_COMPACTIONS:
-        return "handoff", f"{pressure}, and {situation.compactions} compactions have lost detail."
-    if situation.phase == "step_finished":
-        return "compact", f"{pressure}, and a step is finished."
-    if situation.phase == "idle":
-        return "compact", f"{pressure}, and the agent is waiting."
-    return "compact", f"{pressure}."
+def _way_to_make_room(situation: Situation, room: _Room) -> tuple[Way, str]:
+    """A trim loses least, so it comes first. A summary of a summary loses most."""
+    trimmed = _Room(room.used - situation.trimmable, room.compacts_at)
+    if frees_little(room.used, trimmed.used):
+        drawback = "a trim would free little"
+    elif trimmed.pressure:
+        drawback = "a trim would leave too much"
+    else:
+        return "trim", f"{room.pressure}{_PAUSES.get(situation.phase, '')}."
+    way: Way = "compact" if situation.calls_since_compaction is None else "handoff"
+    return way, f"{room.pressure}, and {drawback}."
 
 
-def _pressure(situation: Situation) -> str:
-    """Why room should be made, as the start of a sentence. Empty if there is no need."""
-    if _is_urgent(situation):
-        return "Auto-compaction is near"
-    if situation.used >= _COSTLY_SIZE:
-        return f"Each call costs {thousands(situation.used)} tokens"
-    if _share(situation) >= _FILLING_SHARE or _is_filling_fast(situation):
-        return "Room is running low"
-    return ""
-
-
-def _is_filling_fast(situation: Situation) -> bool:
-    return _fills_within(_FEW_CALLS, situation) and _share(situation) >= _FILLING_SHARE / 2
-
-
-def _why_there_is_no_hurry(situation: Situation) -> str:
-    if _share(situation) < _FILLING_SHARE * 2 / 3:
-        return "There is plenty of room."
-    return "There is still room."
-
-
-def _share(situation: Situation) -> float:
-    return situation.used / max(1, situation.compacts_at)
-
-
-def _calls_until_full(situation: Situation) -> int | None:
-    room = situation.compacts_at - situation.used
-    if room <= 0:
-        return 0
-    if not situation.growth_per_call:
-        return None
-    return room // situation.growth_per_call
-
-
-def _fills_within(calls: int, situation: Situation) -> bool:
-    calls_left = _calls_until_full(situation)
-    return calls_left is not None and calls_left <= calls
-
-
-def _payback_calls(situation: Situation) -> int | None:
+def _payback_calls(used: int, size_after: int, cache: CacheState | None) -> int | None:
     """A compaction reads the prompt, writes a summary and fills the cache anew. Then it saves."""
-    cache = situation.cache
     if cache is None or cache.rates is None:
         return None
     rates = cache.rates
-    size_after = situation.size_after_compaction
-    saving_per_call = (situation.used - size_after) * rates.cache_read
+    saving_per_call = (used - size_after) * rates.cache_read
     if saving_per_call <= 0:
         return None
-    summarising = situation.used * rates.cache_read + TYPICAL_SUMMARY * rates.output
+    summarising = used * rates.cache_read + TYPICAL_SUMMARY * rates.output
     refilling = size_after * (rates.writing(cache.lifetime) - rates.cache_read)
     return math.ceil((summarising + refilling) / saving_per_call)
 
 
-def _is_urgent(situation: Situation) -> bool:
-    if _share(situation) >= _URGENT_SHARE:
-        return True
-    return _fills_within(_URGENT_CALLS, situation) and _share(situation) >= _FILLING_SHARE
-
-
-def _has_just_compacted(situation: Situation) -> bool:
-    calls = situation.calls_since_compaction
-    return calls is not None and calls < _SETTLING_CALLS
-
-
-def _is_worth_it(situation: Situation, size_after: int) -> bool:
-    return situation.used - size_after >= situation.used * _LEAST_SAVING
-
-
-def _is_at_a_pause(situation: Situation) -> bool:
-    return situation.phase in ("idle", "step_finished")
-
-
-def _cannot_wait(situation: Situation) -> bool:
-    return _share(situation) >= _FULL_SHARE or situation.used >= _VERY_COSTLY_SIZE
-
-
 def action_words(verdict: Verdict) -> str:
-    return _ACTIONS[verdict.action]
+    return _ACTIONS[verdict.way]
 
 
 def headline(verdict: Verdict) -> str:

@@ -139,10 +139,15 @@ def _item(row: FittedItem) -> dict[str, Any]:
     }
 
 
+def _advice(verdict: Verdict) -> dict[str, Any]:
+    """Where a trim is best, `action` is for a program that cannot make one."""
+    is_trim = verdict.way == "trim"
+    action = "compact" if is_trim else verdict.way
+    return {"action": action, "trim": is_trim, "reason": verdict.reason}
+
+
 def _verdict(verdict: Verdict) -> dict[str, Any]:
-    return {
-        "action": verdict.action,
-        "reason": verdict.reason,
+    return _advice(verdict) | {
         "urgent": verdict.is_urgent,
         "size_after_compaction": verdict.size_after_compaction,
         "size_after_handoff": verdict.size_after_handoff,
@@ -235,7 +240,7 @@ def _row_data(row: SessionRow) -> dict[str, Any]:
         "window": row.window,
         "compacts_at": row.compacts_at,
         "until_compaction": row.until_compaction,
-        "verdict": {"action": verdict.action, "reason": verdict.reason} if verdict else None,
+        "verdict": _advice(verdict) if verdict else None,
         "cache_warm_until": _iso_time(row.warm_until),
         "spend": row.spend.as_json() if row.spend else None,
         "error": row.error,

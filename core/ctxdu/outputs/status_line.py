@@ -33,7 +33,7 @@ def status_line(reading: Reading | None, now: float) -> str:
 def _advice(verdict: Verdict, now: float) -> list[str]:
     cache = _cache_words(verdict.cache, now) if verdict.cache else ""
     is_quick = (verdict.payback_calls or 0) <= _QUICK_PAYBACK
-    repaid = payback(verdict) if is_quick or verdict.action == "compact" else ""
+    repaid = payback(verdict) if is_quick or verdict.way == "compact" else ""
     return [cache, repaid, action_words(verdict).lower()]
 
 

@@ -18,7 +18,7 @@ from ctxdu.io.cache import Answers, reusing
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
 from ctxdu.sessions.digest import counted_once, failed_row
-from ctxdu.sessions.index import Digested, Index, key_of, rows_of, version_of
+from ctxdu.sessions.index import Digested, Index, key_of, version_of
 from ctxdu.sessions.ranking import Ranker
 from ctxdu.sessions.rows import Ranking, RowKey, SessionRow, Sessions, as_of, matches, nested
 
@@ -154,7 +154,7 @@ class Catalog:
             found = replace(found, modified=modified)  # It has grown since it was found.
         reading = self._index.read(found, version, earlier.reading if earlier else None)
         with reusing(self._settings):
-            self._listed[_key(found)] = _ReadTranscript(found, reading, rows_of(found, reading))
+            self._listed[_key(found)] = _ReadTranscript(found, *self._index.rows(found, reading))
         return True
 
     def _parent_keys(self) -> dict[RowKey, RowKey]:

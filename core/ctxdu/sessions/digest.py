@@ -16,20 +16,18 @@ from ctxdu.clients import client_named
 from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Call, Compaction, Thread, entries_in
 from ctxdu.clients.protocol import Mark, Outline
-from ctxdu.compaction.forecast import TYPICAL_HANDOFF, TYPICAL_SUMMARY
-from ctxdu.compaction.verdict import Situation, judge
+from ctxdu.compaction.forecast import TYPICAL_SUMMARY
+from ctxdu.compaction.situation import Situation, situation_after
+from ctxdu.compaction.verdict import is_short_of_room, judge
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import has_stores
 from ctxdu.model.amounts import counted
 from ctxdu.model.spend import PaidCall, Spend, total_of
 from ctxdu.model.text import one_line, well_formed
-from ctxdu.model.work import Phase
 from ctxdu.sessions.rows import SessionRow, project_of
 from ctxdu.sessions.spend import cache_state, fuller, spend_of_each
 from ctxdu.sources.transcript.ledger import window_start
 from ctxdu.sources.transcript.window import (
-    calls_since_compaction,
-    growth_per_call,
     limits_of,
     reported_window,
 )
@@ -78,9 +76,9 @@ class Digest(msgspec.Struct, frozen=True, kw_only=True):
     reported: int | None
     fixed_part: int
     """About what a new session would start with."""
-    growth_per_call: int | None
-    calls_since_compaction: int | None
-    phase: Phase
+    situation: Situation
+    has_read_texts: bool = False
+    """Whether `situation` is of the window's texts too, and not of its calls alone."""
     last_time: float | None
     warm_until: float | None
     damaged: int
@@ -102,6 +100,7 @@ def digest_of(outline: Outline) -> Digest:
     recent = outline.marks[window_start(outline.marks, back=2) :]
     marked = [mark for mark in recent if isinstance(mark, Compaction)]
     compactions = list(dict.fromkeys([*thread.compactions, *marked]))
+    calls = [mark for mark in recent[window_start(recent) :] if isinstance(mark, Call)]
     return Digest(
         subagent=outline.subagent,
         session=thread.session,
@@ -115,9 +114,7 @@ def digest_of(outline: Outline) -> Digest:
         recent=[_stored(mark, compactions) for mark in _telling_marks(recent)],
         reported=last.prompt if last else None,
         fixed_part=_fixed_part(thread),
-        growth_per_call=growth_per_call(recent),
-        calls_since_compaction=calls_since_compaction(recent),
-        phase=phase_in(thread.events),
+        situation=situation_after(calls, phase_in(thread.events), is_compacted=bool(marked)),
         last_time=outline.last_time,
         warm_until=cache_state(thread.calls).expires_at if thread.calls else None,
         damaged=thread.damaged,
@@ -184,7 +181,8 @@ def row_of(found: Found, digest: Digest) -> SessionRow:
     last = next((mark for mark in reversed(recent) if isinstance(mark, Call)), None)
     model = last.model if last else ""
     window, compacts_at = _limits(found, digest, recent, model)
-    situation = _situation(found, digest, recent, compacts_at)
+    situation = digest.situation
+    used = situation.used or round(digest.fixed_part + TYPICAL_SUMMARY, -3)
     title = digest.title or _title_of_file(found)
     link = found.link._replace(session=digest.subagent or found.link.session, title=title)
     # A copied log is newer than its last record. One whose clock was ahead is older.
@@ -201,9 +199,9 @@ def row_of(found: Found, digest: Digest) -> SessionRow:
         reported=digest.reported,
         window=window,
         compacts_at=compacts_at,
-        until_compaction=max(0, compacts_at - situation.used) if situation else None,
-        verdict=judge(situation) if situation else None,
-        is_working=digest.phase in ("working", "editing"),
+        until_compaction=max(0, compacts_at - used) if recent else None,
+        verdict=judge(situation, compacts_at) if recent else None,
+        is_working=situation.phase in ("working", "editing"),
         warm_until=digest.warm_until,
         spend=digest.charges.total,
         error=f"skipped {counted(digest.damaged, 'damaged line')}" if digest.damaged else None,
@@ -225,25 +223,11 @@ def _limits(found: Found, digest: Digest, recent: list[Mark], model: str) -> tup
     return limits.window.tokens, limits.compacts_at
 
 
-def _situation(
-    found: Found, digest: Digest, recent: list[Mark], compacts_at: int
-) -> Situation | None:
-    """From the provider's figures alone: what was logged since the last call is not counted."""
-    if not recent:
-        return None
-    after_compaction = round(digest.fixed_part + TYPICAL_SUMMARY, -3)
-    last = recent[-1]
-    used = last.prompt + (last.output or 0) if isinstance(last, Call) else after_compaction
-    return Situation(
-        used=used,
-        compacts_at=compacts_at,
-        size_after_compaction=min(used, after_compaction),
-        size_after_handoff=min(used, round(digest.fixed_part + TYPICAL_HANDOFF, -3)),
-        growth_per_call=digest.growth_per_call,
-        compactions=len(digest.compactions),
-        calls_since_compaction=digest.calls_since_compaction,
-        phase=digest.phase,
-    )
+def needs_its_texts(digest: Digest, row: SessionRow) -> bool:
+    """The calls show whether to make room, but only the texts show how."""
+    if digest.has_read_texts or row.compacts_at is None:
+        return False
+    return is_short_of_room(digest.situation, row.compacts_at)
 
 
 def _charges_for(calls: Iterable[PaidCall]) -> Charges:

@@ -1,9 +1,11 @@
 """What was read of each transcript, kept in the cache and updated by reading only what is new."""
 
+import contextlib
 import io
 import os
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -13,12 +15,14 @@ from ctxdu.clients import client_named
 from ctxdu.clients.discovery import Found, last_time_in
 from ctxdu.clients.events import Call, Compaction, UnsupportedError
 from ctxdu.clients.protocol import Outline, UsageScan
+from ctxdu.compaction.situation import situation_of
 from ctxdu.io import files
 from ctxdu.io.cache import Cache
 from ctxdu.io.log_lines import opened_log
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.facts import Link
-from ctxdu.sessions.digest import Digest, digest_of, failed_row, row_of
+from ctxdu.model.options import Options
+from ctxdu.sessions.digest import Digest, digest_of, failed_row, needs_its_texts, row_of
 from ctxdu.sessions.prices import library_stamp
 from ctxdu.sessions.rows import SessionRow
 from ctxdu.sources.transcript.follower import Follower, fingerprint_of, follower_of
@@ -55,7 +59,7 @@ def edition() -> str:
     package = Path(__file__).parents[1]
     stats = [
         os.stat(f"{folder}/{name}")  # noqa: PTH116 - five times as quick
-        for part in ("clients", "sessions", "sources/transcript")
+        for part in ("clients", "compaction", "sessions", "sources/transcript")
         for folder, _, names in os.walk(package / part)
         for name in names
         if name.endswith(".py")
@@ -85,10 +89,13 @@ class Index:
         self.cache = Cache("sessions", Digested, edition=edition())
         self.misses = 0
         self._followers: dict[str, Follower] = {}
+        self._growing: set[str] = set()
+        self._last_read: dict[str, Follower] = {}
 
     def read(self, found: Found, version: Version, earlier: Digested | None) -> Digested:
         """Never fails: trouble is reported in `error`, and is not stored."""
-        is_growing = earlier is not None
+        if earlier:
+            self._growing.add(key_of(found.link))
         earlier = earlier or self.cache.get(key_of(found.link))
         if earlier and earlier.version == version and not earlier.error:
             return earlier
@@ -97,7 +104,7 @@ class Index:
             if scan := client_named(found.client).usage_scan(Path(found.link.path)):
                 reading = _scanned(found, version, scan, earlier.bookmark if earlier else None)
             else:
-                outline = self._outline(found, is_growing=is_growing)
+                outline = self._outline(found)
                 reading = Digested(version=version, digests=[digest_of(outline)])
         except (CtxduError, UnsupportedError) as error:
             return Digested(version=version, error=getattr(error, "cause", str(error)))
@@ -106,18 +113,51 @@ class Index:
         self.cache.put(key_of(found.link), reading)
         return reading
 
-    def _outline(self, found: Found, *, is_growing: bool) -> Outline:
-        """By the ordinary reader. That of a growing log is kept, so that it reads only the rest."""
+    def rows(self, found: Found, reading: Digested) -> tuple[Digested, list[SessionRow]]:
+        """The reading gains the texts' figures wherever a verdict turns on them."""
+        rows = rows_of(found, reading)
+        digests = [
+            self._with_texts(found, digest) if needs_its_texts(digest, row) else digest
+            for digest, row in zip(reading.digests, rows, strict=False)
+        ]
+        if digests == reading.digests:
+            return reading, rows
+        reading = msgspec.structs.replace(reading, digests=digests)
+        self.cache.put(key_of(found.link), reading)
+        return reading, rows_of(found, reading)
+
+    def _with_texts(self, found: Found, digest: Digest) -> Digest:
+        """Read as the status line reads it, so that the two cannot differ."""
+        from ctxdu.sources.transcript.live import LiveTranscript
+
+        link = found.link._replace(session=digest.subagent or found.link.session)
+        follower = self._follower(replace(found, link=link))
+        transcript = LiveTranscript(link.path, follower.format, link.session)
+        transcript.follower = follower
+        situation = None
+        # The log may have gone since it was scanned, and the next scan will say so.
+        with contextlib.suppress(CtxduError):
+            situation = situation_of(transcript.read(Options(rough=True)))
+        situation = situation or digest.situation
+        return msgspec.structs.replace(digest, situation=situation, has_read_texts=True)
+
+    def _follower(self, found: Found) -> Follower:
+        """Those of growing logs are kept, so that they read only the rest, and so is the last."""
         place = key_of(found.link)
-        follower = self._followers.pop(place, None) or follower_of(found)
-        thread = follower.thread(history=True)
-        if not (thread.events or thread.session):
-            title = client_named(found.client).title
-            raise InputError(found.link.path, f"it holds no record of a {title} transcript")
-        if is_growing:
+        follower = self._followers.pop(place, self._last_read.get(place)) or follower_of(found)
+        self._last_read = {place: follower}
+        if place in self._growing:
             self._followers[place] = follower
         if len(self._followers) > _MOST_FOLLOWERS:
             del self._followers[next(iter(self._followers))]
+        return follower
+
+    def _outline(self, found: Found) -> Outline:
+        """By the ordinary reader."""
+        thread = self._follower(found).thread(history=True)
+        if not (thread.events or thread.session):
+            title = client_named(found.client).title
+            raise InputError(found.link.path, f"it holds no record of a {title} transcript")
         marks = [event for event in thread.events if isinstance(event, Call | Compaction)]
         # A store dates each conversation itself, so `found.modified` is already its own time.
         last_time = None if _is_in_a_store(found) else last_time_in(Path(found.link.path))

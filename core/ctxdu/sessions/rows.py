@@ -172,7 +172,7 @@ def as_of(row: SessionRow, now: float) -> SessionRow:
     """Those in use come first, then those that need a decision, then the fullest."""
     silence = now - row.last_active
     urgency = row.fullness or 0
-    if row.verdict and (row.verdict.is_urgent or row.verdict.action != "continue"):
+    if row.verdict and (row.verdict.is_urgent or row.verdict.way != "continue"):
         urgency += 1
     if silence < IN_USE_SECONDS:
         urgency += 3

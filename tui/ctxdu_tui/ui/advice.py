@@ -10,7 +10,7 @@ from ctxdu.model.text import title_of
 from ctxdu.outputs.wording import figure
 
 Tone = Literal["good", "warning", "bad", "neutral"]
-_KEYS = {"continue": "", "compact": "c", "handoff": "b"}
+_KEYS = {"continue": "", "trim": "t", "compact": "c", "handoff": "b"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,12 +52,12 @@ def advice_on(
 
 
 def _on_a_transcript(verdict: Verdict, now: float) -> Advice:
-    tone: Tone = "good" if verdict.action == "continue" else "warning"
+    tone: Tone = "good" if verdict.way == "continue" else "warning"
     return Advice(
         headline=action_words(verdict),
         tone="bad" if verdict.is_urgent else tone,
         reason=verdict.reason,
-        key=_KEYS[verdict.action],
+        key=_KEYS[verdict.way],
         outlook="\n".join(filter(None, (outlook(verdict), costs(verdict, now)))),
     )
 

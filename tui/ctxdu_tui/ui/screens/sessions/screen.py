@@ -163,6 +163,7 @@ class SessionsScreen(KeyedScreen):
         return {
             "Open": [
                 Shortcut("enter", "Inspect the session, or list all of a kind", self._enter),
+                Shortcut("t", "Trim the session", in_inspector("t")),
                 Shortcut("c", "Open the session's Compact dialog", in_inspector("c")),
                 Shortcut("b", "Hand off: copy the session's handoff", in_inspector("b")),
                 Shortcut("o", "Open this folder's review, or a task", self._opener.pick),
@@ -175,7 +176,7 @@ class SessionsScreen(KeyedScreen):
                 Shortcut("s", "Change the sort order", self._next_order),
                 Shortcut("a", "Change the period", self._next_period),
                 Shortcut("g", "In the costs, list the next kind", self._next_kind),
-                Shortcut("t", "Switch between light and dark", self.app_action("toggle_dark")),
+                Shortcut("T", "Switch between light and dark", self.app_action("toggle_dark")),
                 Shortcut("question_mark", "Help", self._show_help),
                 Shortcut("q", "Quit", self.app_action("quit")),
             ],

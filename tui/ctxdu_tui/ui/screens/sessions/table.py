@@ -45,7 +45,7 @@ def verdict_colour(row: SessionRow, now: float, palette: Palette) -> str:
     """Advice on a session that was left long ago does not call for attention."""
     if row.verdict is None or row.is_finished_subagent or not is_current(row, now):
         return palette.muted
-    if row.verdict.action == "continue":
+    if row.verdict.way == "continue":
         return palette.good
     return palette.bad if row.verdict.is_urgent else palette.warning
 

@@ -92,7 +92,9 @@ def hints_for(selected: SessionRow | None, is_ranking: bool) -> Sequence[str]:
     ways_to_make_room = ["c compact"]
     if selected and selected.is_finished_subagent:
         ways_to_make_room = []
-    elif needs_handoff(selected):
+    elif _way_of(selected) == "trim":
+        ways_to_make_room = ["t trim", "c compact"]
+    elif _way_of(selected) == "handoff":
         ways_to_make_room = ["b handoff", "c compact"]
     return ["enter inspect", *ways_to_make_room, *_SESSION_HINTS, *_SESSION_HINTS_IF_ROOM]
 
@@ -149,11 +151,11 @@ def is_current(row: SessionRow, now: float) -> bool:
 def needs_room(row: SessionRow, now: float) -> bool:
     if row.verdict is None or row.is_finished_subagent:
         return False
-    return is_current(row, now) and row.verdict.action != "continue"
+    return is_current(row, now) and row.verdict.way != "continue"
 
 
-def needs_handoff(row: SessionRow | None) -> bool:
-    return bool(row and row.verdict and row.verdict.action == "handoff")
+def _way_of(row: SessionRow | None) -> str:
+    return row.verdict.way if row and row.verdict else ""
 
 
 def advice_on_sessions(
@@ -178,6 +180,8 @@ def advice_on_sessions(
 def _offer_for(selected: SessionRow | None) -> str:
     if selected and selected.is_finished_subagent:
         return "This subagent has finished."
-    if needs_handoff(selected):
+    if _way_of(selected) == "trim":
+        return "`t` trims the selected one."
+    if _way_of(selected) == "handoff":
         return "`b` copies this one's handoff."
     return "`c` compacts the selected one."
