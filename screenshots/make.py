@@ -20,11 +20,12 @@ from support.pilot import opened, sessions_opened  # noqa: E402
 SHOTS = [
     ("inspector", "release-planner", (110, 30), "enter j j j j space k k k k p"),
     ("transcript", "claude-code/session.jsonl", (110, 34), ""),
+    ("trim", "claude-code/session.jsonl", (110, 34), "p enter"),
     ("trace", "agent-loop/trace.jsonl", (120, 32), "{ {"),
     ("gate", "claude-code/session.jsonl", (110, 32), "c"),
     ("task", "work-folder", (120, 34), "enter p"),
     ("project", "project", (120, 32), "space"),
-    ("light", "claude-code/session.jsonl", (80, 24), "t"),
+    ("light", "claude-code/session.jsonl", (80, 24), "T"),
 ]
 # name, size, keys
 SESSIONS_SHOTS = [("sessions", (130, 30), "space"), ("costs", (156, 24), "tab")]

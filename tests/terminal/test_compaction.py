@@ -37,7 +37,7 @@ def test_pin_compact_and_copy_back_what_the_summary_lost(tmux, ctxdu):
 
 def test_a_held_key_loses_no_step_along_the_timeline(tmux):
     tmux.start(f"{CTXDU} demo transcript")
-    tmux.wait_for("Compact now")
+    tmux.wait_for("Trim now")
     tmux.wait_for("● live")  # The whole timeline has been read.
     tmux.press("[", "[", "[")
     tmux.wait_for("call 34 of 36")

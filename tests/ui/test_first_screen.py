@@ -24,7 +24,7 @@ def colours_of(user, glyphs):
 async def test_a_transcript_leads_with_its_verdict_and_the_key():
     async with opened(SESSION, SMALL) as user:
         verdict, outlook = user.screen().split("\n")[1:3]
-        assert re.search(r"Compact now .* Press c\.", verdict)
+        assert re.search(r"Trim now .* Press t\.", verdict)
         assert re.search(r"calls left.*after compacting.*after a handoff", outlook)
         await user.press("[")
         await user.sees("Looking back")

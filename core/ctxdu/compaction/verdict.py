@@ -20,6 +20,7 @@ _FULL_SHARE = 0.8  # From here on a better moment may not come in time.
 _COSTLY_SIZE = 200_000  # Every call pays for all of it, however large the window is.
 _VERY_COSTLY_SIZE = 350_000
 _LEAST_SAVING = 0.3  # Of the context. Less does not repay the lost detail and the cold cache.
+LITTLE_TRIM = 0.1  # Of the context. Less does not repay writing the cache anew.
 _SETTLING_CALLS = 5  # After a compaction, the agent is still reading back what it needs.
 
 _ACTIONS: dict[Way, str] = {
@@ -90,8 +91,8 @@ def is_short_of_room(situation: Situation, compacts_at: int) -> bool:
     return bool(_Room(situation.used, compacts_at, situation.growth_per_call).pressure)
 
 
-def frees_little(before: int, after: int) -> bool:
-    return before - after < before * _LEAST_SAVING
+def _is_worth_it(before: int, after: int) -> bool:
+    return before - after >= before * _LEAST_SAVING
 
 
 class _Room(NamedTuple):
@@ -141,7 +142,7 @@ def _advice(situation: Situation, room: _Room) -> tuple[Way, str]:
     if not room.pressure:
         is_roomy = room.share < _FILLING_SHARE * 2 / 3
         return "continue", "There is plenty of room." if is_roomy else "There is still room."
-    if frees_little(room.used, room.used - situation.messages + TYPICAL_SUMMARY):
+    if not _is_worth_it(room.used, room.used - situation.messages + TYPICAL_SUMMARY):
         if room.is_urgent:
             return "handoff", "It is nearly full, and a trim or a summary would free little."
         return "continue", "A trim or a summary would free little of this."
@@ -156,9 +157,9 @@ def _advice(situation: Situation, room: _Room) -> tuple[Way, str]:
 def _way_to_make_room(situation: Situation, room: _Room) -> tuple[Way, str]:
     """A trim loses least, so it comes first. A summary of a summary loses most."""
     trimmed = _Room(room.used - situation.trimmable, room.compacts_at)
-    if frees_little(room.used, trimmed.used):
+    if situation.trimmable < room.used * LITTLE_TRIM:
         drawback = "a trim would free little"
-    elif trimmed.pressure:
+    elif trimmed.pressure or not _is_worth_it(room.used, trimmed.used):
         drawback = "a trim would leave too much"
     else:
         return "trim", f"{room.pressure}{_PAUSES.get(situation.phase, '')}."

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shutil
 import tempfile
 import threading
 import time
@@ -19,7 +20,7 @@ _LONGEST_WAIT_SECONDS = 5  # Chosen: far longer than any of the demo's logs take
 
 
 @contextlib.contextmanager
-def made_up_home(archive: Path) -> Iterator[None]:
+def made_up_home(archive: Path) -> Iterator[Path]:
     """Inside this, the archive is the home folder, and its latest record was written just now."""
     saved = dict(os.environ)
     threads_before = set(threading.enumerate())
@@ -27,11 +28,16 @@ def made_up_home(archive: Path) -> Iterator[None]:
         _unpack(archive, Path(folder))
         try:
             _move_home_to(folder)
-            yield
+            yield Path(folder)
         finally:
             _wait_for_readers(set(threading.enumerate()) - threads_before)
             os.environ.clear()
             os.environ.update(saved)
+
+
+def copied_into(home: Path, folder: Path) -> Path:
+    """A copy to work on, beside which anything may be written."""
+    return shutil.copytree(folder, home / folder.name, copy_function=shutil.copyfile)
 
 
 def _wait_for_readers(threads: set[threading.Thread]) -> None:

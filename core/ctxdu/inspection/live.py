@@ -39,6 +39,7 @@ class LiveInspection:
         self._history: list[Inspection] = []
         self._snapshot: Snapshot | None = None
         self._error = ""
+        self._previews_trim = False
         self._needs_load = True
         self._needs_fit = True
         self._working = False
@@ -81,6 +82,12 @@ class LiveInspection:
         with self._saving:
             self._pins = pins
             self._switch(pins.opened)
+
+    def toggle_trim_preview(self) -> None:
+        """A trim takes a second fit, so it is worked out only while it is looked at."""
+        self._previews_trim = not self._previews_trim
+        if self.context.facts.transcript:
+            self._switch(self.inspection)
 
     def note_drawn(self) -> None:
         """The screen says that it has drawn the last snapshot."""
@@ -162,7 +169,9 @@ class LiveInspection:
         self._drawn.wait(_LONGEST_WAIT_TO_BE_DRAWN)
 
     def _snapshot_of(self, inspection: Inspection, context: Context) -> Snapshot:
-        return Snapshot.of(inspection, context, self._error, self._pins.problem)
+        return Snapshot.of(
+            inspection, context, self._error, self._pins.problem, previews_trim=self._previews_trim
+        )
 
     def _save_pins(self) -> None:
         with self._saving:

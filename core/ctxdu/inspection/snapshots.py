@@ -22,14 +22,33 @@ class Snapshot:
     error: str = ""
     """Why the source no longer loads. The fit is then of the last context that did."""
     store_problem: str = ""
+    shown_trim: Fit | None = None
+    """Of a transcript, once the user has asked for a cut or for the preview."""
 
     @classmethod
     def of(
-        cls, inspection: Inspection, context: Context, error: str, store_problem: str
+        cls,
+        inspection: Inspection,
+        context: Context,
+        error: str,
+        store_problem: str,
+        *,
+        previews_trim: bool = False,
     ) -> "Snapshot":
         result = inspection.fit(context)
         verdict = inspection.verdict(result)
-        return cls(inspection, with_masked_rows(result), verdict, error, store_problem)
+        shows_trim = context.facts.transcript and (previews_trim or result.has_pruning)
+        trim = inspection.trimmed(result) if shows_trim else None
+        return cls(inspection, with_masked_rows(result), verdict, error, store_problem, trim)
+
+    @property
+    def shown(self) -> Fit:
+        """What the table and the bars are of."""
+        return self.shown_trim or self.fit
+
+    def trim(self) -> Fit:
+        """What a trim of this transcript would keep."""
+        return self.shown_trim or self.inspection.trimmed(self.fit)
 
     @property
     def place(self) -> object:
@@ -50,8 +69,8 @@ class Snapshot:
     @property
     def warnings(self) -> list[str]:
         if self.store_problem:
-            return [*self.fit.warnings, self.store_problem]
-        return list(self.fit.warnings)
+            return [*self.shown.warnings, self.store_problem]
+        return list(self.shown.warnings)
 
 
 class Previewer:

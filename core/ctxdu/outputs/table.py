@@ -94,7 +94,7 @@ def _note_for(row: FittedItem) -> str:
 
 
 def _is_as_it_stands(result: Fit) -> bool:
-    """A transcript of which the user has asked no cut. Its client cannot remove single items."""
+    """A transcript of which the user has asked no cut."""
     return result.context.facts.transcript is not None and not result.has_pruning
 
 

@@ -1,12 +1,13 @@
 """`ctxdu demo`: opens the examples that ship with ctxdu."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
 from ctxdu.inspection import Inspection, Source
-from ctxdu.inspection.demo_home import made_up_home
+from ctxdu.inspection.demo_home import copied_into, made_up_home
 from ctxdu.inspection.places import Destination
 from ctxdu.model.options import Options
 from ctxdu.sessions.rows import SessionQuery
@@ -44,12 +45,22 @@ EXAMPLES = {
 @click.command("demo")
 @click.argument("example", type=click.Choice([*EXAMPLES, "sessions"]), default="orchestrator")
 def command(example: str) -> None:
-    """Open the inspector on an example that ships with ctxdu. Press o for the others."""
-    if example in EXAMPLES:
-        inspect(EXAMPLES[example].inspection, list(EXAMPLES.values()))
-        return
-    with made_up_home(_FOLDER / "sessions.zip"):
-        if terminal.is_interactive():
-            show_sessions(SessionQuery(), list(EXAMPLES.values()))
+    """Open the inspector on an example that ships with ctxdu. Press o for the others.
+
+    It runs in a made-up home folder, which is removed at the end with any trim that you try.
+    """
+    with made_up_home(_FOLDER / "sessions.zip") as home:
+        examples = EXAMPLES | {"transcript": _transcript_in(home)}
+        if example in examples:
+            inspect(examples[example].inspection, list(examples.values()))
+        elif terminal.is_interactive():
+            show_sessions(SessionQuery(), list(examples.values()))
         else:
             click.get_current_context().invoke(sessions.command)
+
+
+def _transcript_in(home: Path) -> Destination:
+    example = EXAMPLES["transcript"]
+    packaged = Path(example.inspection.source.name)
+    source = Source(str(copied_into(home, packaged.parent) / packaged.name))
+    return replace(example, inspection=replace(example.inspection, source=source))

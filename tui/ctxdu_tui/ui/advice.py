@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ctxdu.compaction.verdict import Verdict, action_words, costs, outlook
-from ctxdu.model.amounts import counted
+from ctxdu.model.amounts import counted, thousands
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import title_of
 from ctxdu.outputs.wording import figure
@@ -40,7 +40,7 @@ def advice_on(
         reason = "Only its report reaches the parent, so there is nothing to compact."
         return Advice(headline="Subagent", tone="neutral", reason=reason)
     if verdict:
-        return _on_a_transcript(verdict, now)
+        return _on_a_transcript(result, verdict, now)
     if facts.trace:
         return _on_a_trace(result)
     if facts.findings:
@@ -51,15 +51,25 @@ def advice_on(
     return _on_the_budget(result)
 
 
-def _on_a_transcript(verdict: Verdict, now: float) -> Advice:
+def _on_a_transcript(result: Fit, verdict: Verdict, now: float) -> Advice:
     tone: Tone = "good" if verdict.way == "continue" else "warning"
+    sizes = _trim_outlook(result) if result.has_pruning else outlook(verdict)
     return Advice(
         headline=action_words(verdict),
         tone="bad" if verdict.is_urgent else tone,
         reason=verdict.reason,
         key=_KEYS[verdict.way],
-        outlook="\n".join(filter(None, (outlook(verdict), costs(verdict, now)))),
+        outlook="\n".join(filter(None, (sizes, costs(verdict, now)))),
     )
+
+
+def _trim_outlook(trim: Fit) -> str:
+    from ctxdu.compaction.trim import frees_little
+
+    size = (
+        f"`t` trims it to ~{thousands(trim.fitted)} tokens, with {counted(len(trim.cuts), 'cut')}"
+    )
+    return f"{size}, which frees little" if frees_little(trim) else f"{size} that can be recalled"
 
 
 def _on_a_trace(result: Fit) -> Advice:

@@ -16,7 +16,9 @@ from textual.widgets import Button
 from ctxdu.compaction.command import LONGEST_COMMAND, Claim, Command, Phrase, write_command
 from ctxdu.compaction.gate import Gate, Paste, PasteSteps, Wishes, delivery_for, gate_for
 from ctxdu.compaction.receipt import Receipt
+from ctxdu.compaction.ways import outcomes
 from ctxdu.inspection.snapshots import Snapshot
+from ctxdu.model.fitted import Fit
 from ctxdu.model.options import Preset
 from ctxdu.outputs.command import follow_up_remarks, remarks
 from ctxdu.outputs.receipt import headline, receipt_lines
@@ -28,6 +30,7 @@ from ctxdu_tui.ui.screens.dialogs import Dialog, PromptDialog, label
 from ctxdu_tui.ui.widgets.footer import KeyHints
 from ctxdu_tui.ui.widgets.lists import RowList
 from ctxdu_tui.ui.widgets.pane import Pane, PaneLine
+from ctxdu_tui.ui.widgets.ways import WaysTable
 
 PRESERVE = "Preserve"
 DISCARD = "Discard"
@@ -181,7 +184,7 @@ class OriginWanted:
     phrase: Phrase
 
 
-class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle"]]):
+class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle", "trim"]]):
     """Answers with what to copy or where to go. Skip answers None."""
 
     AUTO_FOCUS = "Checklist"
@@ -194,10 +197,16 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle"]]):
         Binding("d", f"add({DISCARD!r})", "Add to Discard"),
         Binding("p", "preset", "Next preset"),
         Binding("b", "dismiss('bundle')", "Copy the bundle instead"),
+        Binding("t", "trim", "Trim instead"),
     ]
 
-    def __init__(self, snapshot: Snapshot, presets: Mapping[str, Preset], draft: GateDraft) -> None:
+    def __init__(
+        self, snapshot: Snapshot, presets: Mapping[str, Preset], draft: GateDraft, trim: Fit | None
+    ) -> None:
+        """`trim` is None unless the source is a transcript."""
         super().__init__(classes="tall")
+        self._trim = trim
+        self._verdict = snapshot.verdict
         self._fit = snapshot.fit
         self._inspection = snapshot.inspection
         self._presets = presets
@@ -208,6 +217,9 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle"]]):
     def compose(self) -> ComposeResult:
         with self.frame("Compact"):
             yield label(id="opening")
+            if self._trim and self._verdict:
+                self.add_class("-ways")
+                yield WaysTable(outcomes(self._trim, self._verdict), self._verdict)
             yield self._list
             with VerticalScroll(id="gate-text"):
                 yield label(id="caveat", classes="warning")
@@ -234,6 +246,10 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle"]]):
     def action_compact(self) -> None:
         delivery = delivery_for(self._gate, self._command())
         self.dismiss(CommandWanted(delivery=delivery, reminder=self._gate.reminder))
+
+    def action_trim(self) -> None:
+        if self._trim:
+            self.dismiss("trim")
 
     def action_go_to_origin(self) -> None:
         entry = self._list.selected

@@ -37,9 +37,9 @@ _LEGEND = (
     ("Used", "The size of everything, at its fullest."),
     ("Standard", "The size at the chosen verbosity; the column bears its name."),
     ("Budget", "The component's share, or the total. │ marks it in a bar."),
-    ("After", "The size after pruning: what b copies."),
+    ("After", "The size after pruning: what b copies, or t trims to."),
     ("Carried", "Its tokens, times the calls that sent them."),
-    ("dead weight", "Output that is stale, repeated, or large and old."),
+    ("dead weight", "Output that is stale, repeated, or large and old. t cuts it."),
     ("$", "On the timeline, a cache break and what it cost extra."),
     ("%", "In the table, of all that is used; in the pane, of the row."),
     ("~  ●  ×", "An estimate; pinned; dropped."),
@@ -215,6 +215,13 @@ async def deliver(app: App[Any], text: str) -> clipboard.Delivery:
     return await asyncio.to_thread(clipboard.copy, text, through_terminal)
 
 
+def where_it_went(sent: clipboard.Delivery, otherwise: str) -> str:
+    """A title for `CopyByHand`."""
+    if sent.confirmed:
+        return f"Clipboard in use: {sent.route}"
+    return f"Sent to {sent.route}, unconfirmed" if sent.route else otherwise
+
+
 class CopyByHand(Dialog[bool]):
     """Answers True to Enter, which goes on to the next step if there is one."""
 
@@ -244,7 +251,7 @@ class CopyByHand(Dialog[bool]):
             else:
                 yield label(self._text, id="command")
             yield label(self._reminder, classes="warning")
-            onward = f"enter copy {self._next_step}" if self._next_step else "shift+drag select"
+            onward = f"enter {self._next_step}" if self._next_step else "shift+drag select"
             yield KeyHints(onward, "s save to a file", "esc close")
 
     def action_save(self) -> None:

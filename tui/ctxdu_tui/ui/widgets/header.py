@@ -163,7 +163,8 @@ class BudgetBar(Widget):
         lines = [self._line(result, "now", [(one.name, one.used) for one in result.components])]
         if is_pruned(result):
             fitted = [(one.name, one.fitted) for one in result.components]
-            lines.append(self._line(result, "pruned", fitted))
+            name = "trim" if result.context.facts.transcript else "pruned"
+            lines.append(self._line(result, name, fitted))
         return Text("\n", no_wrap=True).join(lines)
 
     def _line(self, result: Fit, name: str, parts: list[tuple[str, int]]) -> Text:
@@ -199,6 +200,7 @@ class BudgetBar(Widget):
 def _window_of(result: Fit) -> int | None:
     """What the gate's percentage is of, unless the user has set a budget to compare with."""
     usage = result.context.facts.usage
-    if usage and result.context.is_window and result.choices.budget is None:
+    is_default_trim = result.choices.spared is not None
+    if usage and result.context.is_window and (result.choices.budget is None or is_default_trim):
         return usage.total
     return None

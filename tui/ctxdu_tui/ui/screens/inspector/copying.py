@@ -10,9 +10,9 @@ from ctxdu.model.errors import CtxduError
 from ctxdu.outputs.command import COPIED, NOT_COPIED
 from ctxdu.outputs.remedies import remedies_text
 from ctxdu.outputs.wording import size_of
-from ctxdu_tui.clipboard import Delivery
 from ctxdu_tui.ui.keyboard import Shortcut, holding_keys
-from ctxdu_tui.ui.screens.dialogs import CopyByHand, deliver
+from ctxdu_tui.ui.screens.dialogs import CopyByHand, deliver, where_it_went
+from ctxdu_tui.ui.screens.inspector.trimming import Trimmer
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 
 class Copier:
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench, trimmer: Trimmer) -> None:
+        self._trimmer = trimmer
         self._bench = bench
         self._live = bench.live
         self._table = bench.browser.table
@@ -29,6 +30,7 @@ class Copier:
 
     def shortcuts(self) -> list[Shortcut]:
         return [
+            Shortcut("t", "Trim a transcript, and copy the command for it", self._trimmer.trim),
             Shortcut("c", "Open the Compact dialog", self._open_gate),
             Shortcut("b", "Copy the bundle, or a transcript's handoff", self._copy_bundle),
             Shortcut("y", "Copy the selected item", self._copy_selected),
@@ -68,6 +70,7 @@ class Copier:
         self._bench.notices.say("The Compact dialog opens once the counting is done…")
         with holding_keys(self._bench.screen.app):
             snapshot = await self._bench.settled()
+            trim = await asyncio.to_thread(snapshot.trim) if snapshot and snapshot.verdict else None
         self._bench.notices.say("")
         if snapshot is None:
             return
@@ -76,10 +79,13 @@ class Copier:
         except CtxduError as error:
             presets = {}
             self._bench.notices.say(f"No presets: {error}")
-        gate = GateDialog(snapshot, presets, self._drafts.setdefault(snapshot.place, GateDraft()))
+        draft = self._drafts.setdefault(snapshot.place, GateDraft())
+        gate = GateDialog(snapshot, presets, draft, trim)
         answer = await self._bench.screen.app.push_screen_wait(gate)
         if answer == "bundle":
             await self._copy_bundle()
+        elif answer == "trim":
+            await self._trimmer.trim()
         elif isinstance(answer, CommandWanted):
             await self._copy_step_by_step(answer)
         elif isinstance(answer, OriginWanted):
@@ -90,7 +96,7 @@ class Copier:
         pastes = wanted.delivery.pastes
         for step, paste in enumerate(pastes, start=1):
             sent = await deliver(app, paste.text)
-            title = _where_it_went(sent)
+            title = where_it_went(sent, "Compact")
             message = COPIED if sent.confirmed else NOT_COPIED
             if len(pastes) > 1:
                 title = f"Step {step} of {len(pastes)} · {title}"
@@ -102,7 +108,7 @@ class Copier:
                 message=message,
                 text=paste.text,
                 reminder=wanted.reminder if is_last else "",
-                next_step="" if is_last else pastes[step].name,
+                next_step="" if is_last else f"copy {pastes[step].name}",
             )
             dialog.ends_with_compaction = len(pastes) == 1
             if not await app.push_screen_wait(dialog):
@@ -114,7 +120,7 @@ class Copier:
         if not is_found and phrase.call:
             self._bench.change_options(at=phrase.call)
             if snapshot := await self._bench.settled():
-                self._table.show(snapshot.fit)
+                self._table.show(snapshot.shown)
                 self._bench.browser.reveal(phrase.item)
         elif not is_found:
             self._bench.notices.say(
@@ -152,9 +158,3 @@ class Copier:
             await self._bench.copy(text, "what was lost")
         else:
             self._bench.notices.say(headline(receipt))
-
-
-def _where_it_went(sent: Delivery) -> str:
-    if sent.confirmed:
-        return f"Clipboard in use: {sent.route}"
-    return f"Sent to {sent.route}, unconfirmed" if sent.route else "Compact"

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from textual import on
@@ -22,6 +22,7 @@ from ctxdu_tui.ui.screens.dialogs import CopyByHand, TextDialog, help_lines
 from ctxdu_tui.ui.screens.inspector.copying import Copier
 from ctxdu_tui.ui.screens.inspector.reviewing import Reviewer
 from ctxdu_tui.ui.screens.inspector.travelling import Traveller
+from ctxdu_tui.ui.screens.inspector.trimming import Trimmer
 from ctxdu_tui.ui.screens.inspector.workbench import Chooser, Workbench
 from ctxdu_tui.ui.tree import View
 from ctxdu_tui.ui.widgets.browser import Browser
@@ -93,11 +94,11 @@ class Inspector(KeyedScreen):
     def _shortcuts_by_group(self) -> dict[str, list[Shortcut]]:
         return {
             "Choose": Chooser(self._bench).shortcuts(),
-            "Copy": Copier(self._bench).shortcuts(),
+            "Copy": Copier(self._bench, Trimmer(self._bench, self.traveller.move_to)).shortcuts(),
             "Look": [
-                *self.browser.shortcuts(),
+                *map(self._with_trim_preview, self.browser.shortcuts()),
                 Shortcut("w", "List the warnings", self._show_warnings),
-                Shortcut("t", "Switch between light and dark", self.app_action("toggle_dark")),
+                Shortcut("T", "Switch between light and dark", self.app_action("toggle_dark")),
             ],
             "Review": Reviewer(self._bench).shortcuts(),
             "Go": [
@@ -108,6 +109,15 @@ class Inspector(KeyedScreen):
                 Shortcut("q", "Quit", self.app_action("quit")),
             ],
         }
+
+    def _with_trim_preview(self, shortcut: Shortcut) -> Shortcut:
+        """The browser only shows a fit, and the preview of a transcript needs another."""
+
+        def toggle() -> None:
+            self.live.toggle_trim_preview()
+            shortcut.run()
+
+        return replace(shortcut, run=toggle) if shortcut.key == "p" else shortcut
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
@@ -152,11 +162,11 @@ class Inspector(KeyedScreen):
             self._greet_the_compaction(snapshot)
         self._shown = snapshot
         self._show_advice()
-        self.query_one(BudgetBar).show(snapshot.fit)
+        self.query_one(BudgetBar).show(snapshot.shown)
         self._timeline.show(snapshot.fit)
         self.set_class(self._timeline.display, "-timeline")
         self.set_class(snapshot.fit.context.is_awaited, "-waiting")
-        self.browser.table.show(snapshot.fit)
+        self.browser.table.show(snapshot.shown)
         if snapshot.place != self._place_shown:
             self._place_shown = snapshot.place
             self.browser.table.select_leader()
@@ -181,7 +191,7 @@ class Inspector(KeyedScreen):
         place = (inspection.source, inspection.options.session)
         is_subagent = self.traveller.has_parent or place == self._subagent_place
         advice = advice_on(
-            snapshot.fit, snapshot.verdict, inspection.now(), is_subagent=is_subagent
+            snapshot.shown, snapshot.verdict, inspection.now(), is_subagent=is_subagent
         )
         self.query_one(Banner).show(advice)
 
@@ -213,7 +223,8 @@ def _main_hints(context: Context) -> list[str]:
         return [*reviewing, "p preview", "o open", "e budget"]
     copying = ["c compact", f"b {context.bundle_name}"]
     if context.facts.transcript:
-        return [*copying, "space pin", "[] timeline", "o open", "r receipt", "g group", "p preview"]
+        looking = ["[] timeline", "o open", "r receipt", "g group"]
+        return ["t trim", *copying, "p preview", "space pin", *looking]
     if context.facts.timeline:
         return ["[] timeline", "{} landmarks", "p preview", f"b {context.bundle_name}", "o open"]
     return ["v verbosity", "p preview", "space pin", "d drop", *copying, "o open", "e budget"]

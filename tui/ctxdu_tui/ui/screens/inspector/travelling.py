@@ -63,6 +63,10 @@ class Traveller:
         here = self._live.inspection
         self._go(inspection_of(link, here), parents=[*self._parents, here])
 
+    def move_to(self, link: Link) -> None:
+        """It takes the place of what is open, so there is no parent to return to."""
+        self._go(inspection_of(link, self._live.inspection), parents=[])
+
     def return_to_parent(self) -> bool:
         """False if there is none."""
         if not self._parents:
