@@ -28,7 +28,7 @@ async def test_a_transcript_leads_with_its_verdict_and_the_key():
         assert re.search(r"calls left.*after compacting.*after a handoff", outlook)
         await user.press("[")
         await user.sees("Looking back")
-        assert "Compact now" not in user.screen()
+        assert "Trim now" not in user.screen()
 
 
 @in_event_loop

@@ -55,7 +55,7 @@ def row_of(user, title):
 async def test_a_row_says_where_its_session_stands(demo_home):
     async with sessions_opened((160, 40)) as user:
         assert selected(user) == "Move checkout to the new payments API"
-        expected = r"shop .* claude-code .* \d\d% +compact now +● working +warm 59m +\$\d"
+        expected = r"shop .* claude-code .* \d\d% +trim now +● working +warm 59m +\$\d"
         assert re.search(expected, row_of(user, "Move checkout"))
         assert re.search(r"idle 3h +cold", row_of(user, "release notes"))
         assert row_of(user, "Tidy the import").rstrip().endswith("?")
@@ -310,7 +310,7 @@ async def test_a_finished_subagent_is_not_told_to_compact(demo_home):
 @in_event_loop
 async def test_the_pipe_and_the_screen_give_the_same_figures_and_words(demo_home, ctxdu):
     piped = ctxdu("sessions").out.splitlines()
-    figures = re.compile(r"\d+%|\$[\d.]+|carry on|compact now|hand off")
+    figures = re.compile(r"\d+%|\$[\d.]+|carry on|trim now|compact now|hand off")
     async with sessions_opened((200, 40)) as user:
         for title in titles(user):
             in_pipe = next(line for line in piped if title in line)

@@ -173,7 +173,7 @@ class BudgetBar(Widget):
         palette = palette_for(self.app.current_theme)
         stack = bar(
             parts,
-            limit=result.budget,
+            limit=result.context.budget if _window_of(result) else result.budget,
             scale=max(result.used, result.budget or 0, _window_of(result) or 0),
             width=self.size.width - _NAME_WIDTH - len(label) - 1,
             palette=palette,

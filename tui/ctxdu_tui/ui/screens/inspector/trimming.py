@@ -32,23 +32,28 @@ class Trimmer:
                 return
             preview = await asyncio.to_thread(snapshot.trim)
         if not preview.cuts:
-            notices.say("A trim would free nothing here, so no copy was made.")
+            notices.say("A trim would free nothing here, so nothing was done.")
             return
         try:
-            await self._write_copy(snapshot, preview)
+            await self._carry_out(snapshot, preview)
         except CtxduError as error:
             notices.say(str(error))
 
-    async def _write_copy(self, snapshot: Snapshot, preview: Fit) -> None:
+    async def _carry_out(self, snapshot: Snapshot, preview: Fit) -> None:
+        from ctxdu.inspection.plugin import plugin_line
         from ctxdu.inspection.trimming import write_copy
 
+        if line := await asyncio.to_thread(plugin_line, snapshot.inspection, snapshot.fit):
+            message = f"Paste this into your agent. It trims the session to {_sizes(preview)}."
+            await self._hand_over(line, message, preview)
+            return
         copy = await asyncio.to_thread(write_copy, snapshot.inspection, preview, None)
         done = f"Wrote a lean copy: {_sizes(preview)}. The original is unchanged."
         instruction = "Quit your agent, and run this to resume the copy."
         if await self._hand_over(copy.resume, f"{done}\n{instruction}", preview, "open the copy"):
             self._open_copy(Link(str(copy.path)))
 
-    async def _hand_over(self, command: str, message: str, preview: Fit, onward: str) -> bool:
+    async def _hand_over(self, command: str, message: str, preview: Fit, onward: str = "") -> bool:
         """Copies the command and shows it. True if the user goes on with Enter."""
         from ctxdu.compaction.trim import frees_little
 
@@ -64,6 +69,7 @@ class Trimmer:
             else "",
             next_step=onward,
         )
+        dialog.ends_with_compaction = not onward
         return bool(await app.push_screen_wait(dialog))
 
 
