@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ctxdu.clients.content import text_in
 from ctxdu.clients.copying import Replacement, Trimming
-from ctxdu.clients.events import Entry, Record, Thread, UnsupportedError, entries_in
+from ctxdu.clients.events import Entry, EntryKind, Record, Thread, UnsupportedError, entries_in
 from ctxdu.io import files
 from ctxdu.io.values import table, text
 from ctxdu.model.facts import Link
@@ -39,7 +39,7 @@ def replacements_in(reread: Thread, trimming: Trimming) -> list[Replacement]:
     return found
 
 
-def _by_content(thread: Thread) -> dict[tuple[str, str, str], list[Entry]]:
+def _by_content(thread: Thread) -> dict[tuple[str, EntryKind, str], list[Entry]]:
     groups = defaultdict(list)
     for entry in dict.fromkeys(entries_in(thread.events)):
         groups[entry.id, entry.kind, entry.text].append(entry)

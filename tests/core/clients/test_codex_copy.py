@@ -150,3 +150,23 @@ def test_of_joined_rollouts_only_the_last_is_copied_and_keeps_its_ids(log):
     copy = copy_of(path, thread)
     assert "Mend the cart" not in copy.text
     assert entry(thread_of(copy.path), "request").id == entry(thread, "request").id
+
+
+def test_a_trim_goes_round_what_takes_no_stub_and_no_call_is_paid_for_twice(ctxdu, log):
+    whole = [
+        {"type": "web_search_call", "action": {"type": "search", "query": "carts " * 300}},
+        {"type": "tool_search_output", "call_id": "s", "tools": [{"description": "pays " * 900}]},
+    ]
+    for item in whole:
+        log.add("response_item", item)
+    for _ in range(4):
+        log.use("shell", {"cmd": "ls"}, "cart.py")
+    path = saved(log, Path.home() / ".codex/sessions/rollout-t1.jsonl")
+    paid = ctxdu("sessions", "--json", "--since", "all").json["spend"]
+    copy = Path(ctxdu("trim", path, "--budget", "100", "--json").json["path"])
+    items = [record["payload"] for record in records_of(copy)]
+    assert all(item in items for item in whole)
+    assert LONG not in copy.read_text()
+    sessions = ctxdu("sessions", "--json", "--since", "all").json
+    assert len(sessions["sessions"]) == 2
+    assert sessions["spend"] == paid

@@ -110,7 +110,9 @@ class ItemReader:
         return str(self._entries)
 
     def entries_of(self, item: Record) -> Iterator[Entry]:
-        return (self.placed(entry, item) for entry in self._entries_of(item))
+        for entry in self._entries_of(item):
+            entry.is_fixed = not _takes_a_stub(item)
+            yield self.placed(entry, item)
 
     def _entries_of(self, item: Record) -> Iterator[Entry]:
         kind = text(item.get("type"))
@@ -177,6 +179,15 @@ class ItemReader:
             is_interruption=bool(_REFUSAL.search(words[:80])),
             ends_inheritance=words.startswith(_FORK_NOTICE),
         )
+
+
+def _takes_a_stub(item: Record) -> bool:
+    """The rest have a fixed form, or stand for what only the provider holds, as a search does."""
+    kind = text(item.get("type"))
+    if kind in ("function_call", "custom_tool_call"):
+        return not any(key.startswith("encrypted") and item[key] for key in item)
+    is_result = kind in ("function_call_output", "custom_tool_call_output")
+    return is_result or kind in ("message", "agent_message", "reasoning")
 
 
 def _is_system_prompt(message: Record) -> bool:

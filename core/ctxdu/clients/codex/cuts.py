@@ -9,7 +9,6 @@ from ctxdu.clients.events import Entry, Record
 from ctxdu.clients.rereading import MARK, cannot_cut
 from ctxdu.io.values import table, tables, text
 
-_ARGUMENTS = ("arguments", "input", "action", "revised_prompt")
 _SAID_IN_EVENTS = ("message", "last_agent_message", "text")
 
 
@@ -73,14 +72,14 @@ def _remove_from_history(compaction: Record, gone: set[int]) -> None:
 
 def _replace(cut: Replacement, place: Place) -> None:
     item, kind = place.item, text(place.item.get("type"))
+    if cut.entry.is_fixed:
+        raise cannot_cut(cut.entry, f"an item of the type {kind!r} must stay as it is")
     if place.part is not None:
         _replace_part(cut, place.part)
     elif cut.entry.kind == "call":
         _replace_arguments(cut, item)
-    elif cut.entry.kind == "result" and "output" in item:
+    elif cut.entry.kind == "result":
         item["output"] = cut.text
-    elif kind == "tool_search_output":
-        item["tools"] = []  # It has no place for text. The agent can search again.
     elif kind == "agent_message":
         item["content"] = [{"type": "input_text", "text": cut.text}]
     elif not kind and "author" in item:
@@ -89,7 +88,7 @@ def _replace(cut: Replacement, place: Place) -> None:
     elif not kind and cut.entry.text and item.get("replacement_history") is None:
         item["message"] = cut.text
     else:
-        raise cannot_cut(cut.entry, f"ctxdu cannot rewrite an item of the type {kind!r}")
+        raise cannot_cut(cut.entry, "the log has no place for its text")
 
 
 def _replace_part(cut: Replacement, part: Record) -> None:
@@ -106,25 +105,9 @@ def _replace_part(cut: Replacement, part: Record) -> None:
 
 
 def _replace_arguments(cut: Replacement, call: Record) -> None:
-    key = next((key for key in _ARGUMENTS if key in call), "")
-    given = call.get(key)
-    if any(name.startswith("encrypted") and value for name, value in call.items()):
-        raise cannot_cut(cut.entry, "its arguments are encrypted")
-    if isinstance(given, str) and cut.arguments is None:
-        call[key] = cut.text
-    elif isinstance(given, str):
-        call[key] = json.dumps(cut.arguments, ensure_ascii=False, separators=(",", ":"))
-    elif isinstance(given, dict) and cut.arguments is not None:
-        # Codex skips an action that it cannot parse, which would leave its result without a call.
-        if key == "action" and _shape(given) != _shape(cut.arguments):
-            raise cannot_cut(cut.entry, "its arguments have a fixed form")
-        call[key] = dict(cut.arguments)
-    else:
-        raise cannot_cut(cut.entry, "ctxdu does not know the form of its arguments")
-
-
-def _shape(action: Mapping[str, object]) -> object:
-    return action.get("type"), {key: type(value) for key, value in action.items()}
+    as_json = json.dumps(cut.arguments, ensure_ascii=False, separators=(",", ":"))
+    key = "arguments" if call["type"] == "function_call" else "input"
+    call[key] = cut.text if cut.arguments is None else as_json
 
 
 def _without_echoes(

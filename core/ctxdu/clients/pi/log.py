@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ctxdu.clients.content import text_in, unknown_entries
@@ -174,7 +174,9 @@ class PiReader:
     def _entries(self, message: Record, id: str) -> list[Entry]:
         entries = message_entries(message, id, text(self._header.get("cwd")))
         if entries is None:
-            return unknown_entries(id, text(message.get("role")), message, self._unknown)
+            return _kept_whole(
+                unknown_entries(id, text(message.get("role")), message, self._unknown)
+            )
         for entry in entries:
             if entry.tool:
                 self._tools[entry.call_id] = entry.tool
@@ -404,7 +406,11 @@ def _response(message: Record, id: str, folder: str) -> Iterator[Entry]:
             call_id = _call_id(block.get("id"))
             yield Entry(id=call_id or id, kind="call", text=tool.text, tool=tool, call_id=call_id)
         else:
-            yield from unknown_entries(id, text(block.get("type")), block)
+            yield from _kept_whole(unknown_entries(id, text(block.get("type")), block))
+
+
+def _kept_whole(unknown: list[Entry]) -> list[Entry]:
+    return [replace(entry, is_fixed=True) for entry in unknown]
 
 
 def _result(message: Record, id: str) -> Entry:
