@@ -257,7 +257,9 @@ def _aside_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
         (CUT_EARLIER, "cut", "tokens, before this call was sent", context.cut_earlier),
     )
     for key, name, remark, items in asides:
-        members = _matching(tuple(_outside_the_total(item, result) for item in items), name, words)
+        members = _matching(
+            tuple(_outside_the_total(item, result) for item in items), name, words, context.hide
+        )
         if not members:
             continue
         total = wording.figure(sum(member.tokens for member in members), result.is_estimate)
@@ -333,16 +335,23 @@ def _item_row(member: FittedItem, name: str, parent: TreeRow) -> TreeRow:
 
 
 def _matching(
-    members: tuple[FittedItem, ...], heading: str, words: list[str]
+    members: tuple[FittedItem, ...],
+    heading: str,
+    words: list[str],
+    hide: Callable[[str], str] = str,
 ) -> tuple[FittedItem, ...]:
+    """`hide` is for items outside the total, which do not come masked."""
     if not words:
         return members
     return tuple(
         one
         for one in members
-        if _has_all(words, f"{heading} {one.item.label} {one.item.origin} {wording.fate(one)}")
-        or _has_all(words, one.item.text)
+        if is_named_by(words, one, heading) or _has_all(words, hide(one.item.text))
     )
+
+
+def is_named_by(words: list[str], one: FittedItem, heading: str = "") -> bool:
+    return _has_all(words, f"{heading} {one.item.label} {one.item.origin} {wording.fate(one)}")
 
 
 def _has_all(words: list[str], text: str) -> bool:

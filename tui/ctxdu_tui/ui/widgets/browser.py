@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Protocol, cast
 
 from textual import on
@@ -138,7 +137,10 @@ class Browser(Vertical):
             self.table.show(view=replace(self.table.view, filter=self._filter.value, found=None))
 
     def _start_searching(self, search: "LogSearch") -> None:
-        self.run_worker(partial(self._search, search), group="search", exclusive=True)
+        async def work() -> None:
+            await self._search(search)
+
+        self.run_worker(work, group="search", exclusive=True)
 
     async def _search(self, search: "LogSearch") -> None:
         await asyncio.sleep(_PAUSE_IN_TYPING)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 
 from rich.text import Text
 from textual import events
@@ -11,8 +12,9 @@ from textual.message import Message
 
 from ctxdu.model.context import Choices
 from ctxdu.model.fitted import Fit
+from ctxdu.text.phrases import Query
 from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.ui.tree import TreeRow, View, leading_key, visible_rows
+from ctxdu_tui.ui.tree import TreeRow, View, is_named_by, leading_key, visible_rows
 from ctxdu_tui.ui.widgets.lists import MOVES, LineView, TableHeader, marked
 from ctxdu_tui.ui.widgets.table_text import TableText
 
@@ -80,7 +82,12 @@ class AllocationTable(LineView):
         return False
 
     def select_first_item(self) -> None:
-        self._select(lambda row: row.parent is not None and not row.can_open)
+        """One that the filter names comes before one that only holds its words."""
+        items = [row for row in self._rows if row.parent is not None and not row.can_open]
+        words = list(Query(self.view.filter).words) if self.view.found is None else []
+        named = (row for row in items if any(is_named_by(words, one) for one in row.items))
+        first = next(chain(named, items), None)
+        self._select(lambda row: row is first)
 
     def _select(self, is_wanted: Callable[[TreeRow], bool], otherwise: int = 0) -> None:
         positions = (index for index, row in enumerate(self._rows) if is_wanted(row))
