@@ -29,6 +29,10 @@ def texts(outcome):
     return [match["text"] for match in outcome.json["matches"]]
 
 
+def size_of(text):
+    return max(tokenizer_named(name).count(text) for name in ("claude", "o200k_base"))
+
+
 def in_home(home, name):
     project = home / ".claude" / "projects" / "-app"
     project.mkdir(parents=True, exist_ok=True)
@@ -141,7 +145,7 @@ def test_output_is_within_the_budget(ctxdu, flags):
         out = ctxdu("recall", "quagga", "--in", path, "--budget", budget, *flags).out
         assert "quagga 39" in out
         assert "more" in out.lower()
-        assert tokenizer_named("conservative").count(out) <= budget
+        assert size_of(out) <= budget
     assert ctxdu("recall", "quagga", "--in", path, "--budget", 5, *flags).status == 2
 
 
@@ -152,7 +156,7 @@ def test_an_item_that_is_cut_leads_to_its_rest_and_no_cut_shows_a_secret(ctxdu):
     pieces = []
     while command:
         outcome = ctxdu(*command)
-        assert tokenizer_named("conservative").count(outcome.out) <= 250
+        assert size_of(outcome.out) <= 250
         assert "a1B2" not in outcome.out
         pieces += texts(outcome)
         command = shlex.split(outcome.json["rest"] or "")[1:]

@@ -4,12 +4,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.recalled import Recalled
 from ctxdu.model.text import ELLIPSIS
 
+_FIRST_BATCH = 16
 _MOST_CHARACTERS_A_TOKEN = 20  # Chosen: only a long run of one character has more.
 
 
@@ -27,16 +29,20 @@ Fits = Callable[[RecallPage], bool]
 
 def page_of_matches(matches: Iterable[Recalled], fits: Fits) -> RecallPage:
     """As many as fit, in their order. If even the first does not, the start of it."""
-    page = RecallPage()
-    for match in matches:
-        longer = RecallPage(matches=(*page.matches, match))
-        if fits(replace(longer, has_more=True)):
-            page = longer
-        elif page.matches:
-            return replace(page, has_more=True)
-        else:
-            return _start_of(match, fits)
-    return _checked(page, fits)
+    remaining = iter(matches)
+    taken = tuple(islice(remaining, _FIRST_BATCH))
+    # Counting is slow, and so is making a match, so their number is doubled and then bisected.
+    while fits(RecallPage(matches=taken)):
+        if not (further := tuple(islice(remaining, len(taken)))):
+            return RecallPage(matches=taken)
+        taken += further
+    if not taken:
+        return _checked(RecallPage(), fits)
+
+    def first(number: int) -> RecallPage:
+        return RecallPage(matches=taken[:number], has_more=True)
+
+    return _longest(first, len(taken), fits) if fits(first(1)) else _start_of(taken[0], fits)
 
 
 def _start_of(match: Recalled, fits: Fits) -> RecallPage:

@@ -19,7 +19,7 @@ from ctxdu.model.recalled import Recalled
 from ctxdu.outputs import recall as output
 from ctxdu.outputs.masking import outgoing, set_masking
 from ctxdu.text.phrases import Query
-from ctxdu.tokens import ANY_MODEL_TOKENIZER, tokenizer_named
+from ctxdu.tokens import tokenizer_named
 from ctxdu_tui import terminal
 from ctxdu_tui.cli.options import afterwards, chosen_tokenizer, takes_tokenizer
 from ctxdu_tui.safe_text import inert, safe, safe_line
@@ -28,6 +28,8 @@ from ctxdu_tui.safe_text import inert, safe, safe_line
 _SEARCH_BUDGET = 2_000
 _ITEM_BUDGET = 25_000
 _MOST_WARNINGS = 3
+# The caller's model is not known. The older vocabularies would add half a second.
+_USUAL_TOKENIZERS = ("claude", "o200k_base")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +37,7 @@ class _PageWriter:
     """The budget is for the very characters that are printed."""
 
     budget: int
-    tokenizer: Tokenizer
+    tokenizers: tuple[Tokenizer, ...]
     as_json: bool
     as_text: Callable[[output.RecallPage], str]
 
@@ -48,7 +50,7 @@ class _PageWriter:
         text = self.written(page)
         # No token is shorter than a byte, so a short text needs no vocabulary.
         is_short = len(text.encode(errors="replace")) <= self.budget // 2
-        return is_short or self.tokenizer.count(text) <= self.budget
+        return is_short or all(one.count(text) <= self.budget for one in self.tokenizers)
 
 
 @click.command("recall")
@@ -111,9 +113,10 @@ def command(
         raise click.UsageError("--from goes with --id")
     set_masking(on=not no_redact)
     click.get_current_context().find_root().call_on_close(lambda: set_masking(on=True))
+    chosen = chosen_tokenizer(tokenizer, model)
     writer = _PageWriter(
         budget=(_ITEM_BUDGET if id else _SEARCH_BUDGET) if budget is None else budget,
-        tokenizer=chosen_tokenizer(tokenizer, model) or tokenizer_named(ANY_MODEL_TOKENIZER),
+        tokenizers=(chosen,) if chosen else tuple(map(tokenizer_named, _USUAL_TOKENIZERS)),
         as_json=as_json,
         as_text=output.item_text,
     )
