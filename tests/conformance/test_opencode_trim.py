@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import shlex
+from itertools import groupby
 
 import pytest
 
@@ -33,6 +34,16 @@ def opencode(request, tmp_path_factory):
 
 def size(request):
     return len(request.text) // 4
+
+
+def joined(request):
+    """Version 2 sends a summary as a message of its own, which the provider joins to the next."""
+    turns = groupby(request.body["messages"], key=lambda message: message["role"])
+    messages = [
+        {"role": role, "content": [block for one in group for block in one["content"]]}
+        for role, group in turns
+    ]
+    return request.body | {"messages": messages}
 
 
 def long_file(opencode, name):
@@ -147,7 +158,7 @@ def test_a_copy_of_a_copy_after_a_compaction_and_in_the_middle_of_a_call(opencod
 
     resume(opencode, trim(opencode, first, "--drop", two))
     [resumed] = opencode.say(marker("again"), ["Done."])
-    assert_valid(resumed.body)
+    assert_valid(joined(resumed))
     assert markers_in(resumed.text) == markers_in(full.text) - {"one", "two"} | {"again"}
     assert_same_markers(context_of(opencode), resumed)
     assert report_of(opencode)["spend"]["calls"] == 1

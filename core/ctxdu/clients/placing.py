@@ -1,8 +1,9 @@
 """Places cuts in a log whose entries share their ids, and checks the copy by reading it back."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from ctxdu.clients.copying import Replacement, Resizing, Trimming
 from ctxdu.clients.events import Compaction, Entry, Thread, UnsupportedError, entries_in
@@ -33,10 +34,22 @@ def _present_entries(thread: Thread) -> list[Entry]:
     return entries_in(thread.events[max(starts, default=0) :])
 
 
-def reasoning_cuts(trimming: Trimming) -> dict[str, int]:
-    """By a call's id, how much of the cut in its output is of thinking."""
+class UsageCut(NamedTuple):
+    prompt: int = 0
+    output: int = 0
+    reasoning: int = 0
+    """The part of `output` that is thinking."""
+
+
+def usage_cuts(trimming: Trimming) -> defaultdict[str, UsageCut]:
+    """By a call's id. A call that was made since the preview was sent all that is cut."""
     replaced = {one.entry for one in trimming.replacements}
-    return {one.call.id: _from_reasoning(one, replaced) for one in trimming.resizings}
+    whole = max((one.from_prompt + one.from_output for one in trimming.resizings), default=0)
+    cuts = {call.id: UsageCut() for call in trimming.thread.paid_calls}
+    for one in trimming.resizings:
+        reasoning = _from_reasoning(one, replaced)
+        cuts[one.call.id] = UsageCut(one.from_prompt, one.from_output, reasoning)
+    return defaultdict(lambda: UsageCut(prompt=whole), cuts)
 
 
 def _from_reasoning(resizing: Resizing, replaced: set[Entry]) -> int:

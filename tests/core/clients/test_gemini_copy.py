@@ -45,14 +45,14 @@ def test_every_record_of_a_result_is_cut_and_only_later_calls_are_paid_for(ctxdu
 
 def test_an_older_chat_stays_one_document_beside_its_original(ctxdu, home):
     header, ask, _, *rest = gemini_records()
-    write(home / ".gemini/tmp/app/.project_root", "/my app")
+    write(home / ".gemini/tmp/app/.project_root", str(home))
     chat = json.dumps(header | {"messages": [ask, *rest]}, indent=2)
     log = write(home / ".gemini/tmp/app/chats/session-1.json", chat)
     printed, copy = trim(ctxdu, log, "--drop", RESULT)
     session = json.loads(copy.read_text())["sessionId"]
     assert copy.parent == log.parent
     assert copy.name.endswith(f"-{session[:8]}.json")
-    assert printed["resume"] == f"cd '/my app' && gemini --resume {session}"
+    assert printed["resume"] == f"cd {home} && gemini --resume {session}"
 
 
 def test_a_dropped_summary_still_starts_its_window(ctxdu):

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from ctxdu.clients import client_named
+from ctxdu.clients.copying import Replacement, Resizing, Trimming
+from ctxdu.clients.events import UnsupportedError, entries_in
 from ctxdu.model.facts import Link
 from ctxdu.model.options import Options
 from ctxdu.sources import load
@@ -63,6 +66,27 @@ def test_a_copy_has_new_ids_and_the_same_items(ctxdu):
     assert ids_in(again) == ids_in(log)
     assert ask["info"]["id"] not in again.read_text()
     assert load(again, Options()).thread.original == Link(str(copy))
+
+
+def test_a_call_made_since_the_preview_is_resized_too():
+    grown = session()
+    log = write(Path("export.json"), grown | {"messages": grown["messages"][:3]})
+    thread = load(log, Options()).thread
+    result = next(entry for entry in entries_in(thread.events) if entry.kind == "result")
+    write(log, grown)
+    trimming = Trimming(
+        original=Link(str(log)),
+        thread=thread,
+        replacements=[Replacement(entry=result, text="Cut")],
+        resizings=[Resizing(call=thread.last_call, from_prompt=1000, from_output=0)],
+    )
+    copy = write(Path("copy.json"), client_named("opencode").lean_copy(trimming).text)
+    assert [call.prompt for call in load(copy, Options()).thread.calls] == [9000, 9030, 10_060]
+
+    grown["messages"][0]["parts"][0]["text"] = "Other words"
+    write(log, grown)
+    with pytest.raises(UnsupportedError, match="the log has changed"):
+        client_named("opencode").lean_copy(trimming)
 
 
 def test_what_was_undone_is_left_out(ctxdu):

@@ -10,7 +10,8 @@ from pathlib import Path
 from ctxdu.clients.copying import LogCopy, Trimming, json_lines, records_of
 from ctxdu.clients.events import Entry, Record, UnsupportedError, entries_in
 from ctxdu.clients.gemini import discovery, log
-from ctxdu.clients.placing import Cuts, reasoning_cuts, require_as_previewed
+from ctxdu.clients.placing import Cuts, require_as_previewed, usage_cuts
+from ctxdu.clients.rereading import in_folder
 from ctxdu.io.encoding import decode
 from ctxdu.io.log_lines import opened_log
 from ctxdu.io.parsing import parse_json
@@ -50,8 +51,7 @@ def lean_copy(trimming: Trimming) -> LogCopy:
         path = (trimming.destination or state_folder() / "copies" / name).absolute()
         words = ["gemini", "--session-file", str(path)]
     content = json.dumps(records[0], indent=2) if is_document else json_lines(records)
-    resume = (f"cd {shlex.quote(folder)} && " if folder else "") + shlex.join(words)
-    return LogCopy(path=path, text=content, resume=resume)
+    return LogCopy(path=path, text=content, resume=in_folder(folder, shlex.join(words)))
 
 
 def _records_in(path: Path) -> tuple[list[Record], bool]:
@@ -93,8 +93,7 @@ class _Editor:
     def __init__(self, trimming: Trimming, original: Path) -> None:
         self._original = str(original)
         self._cuts = Cuts(trimming, _key_of)
-        self._resizings = {one.call.id: one for one in trimming.resizings}
-        self._reasoning_cuts = reasoning_cuts(trimming)
+        self._usage_cuts = usage_cuts(trimming)
         self._types: dict[str, str] = {}
         self._kinds = _kinds_to_mark(trimming)
 
@@ -160,15 +159,13 @@ class _Editor:
         return {"text": cut.text} if cut else part
 
     def _resize(self, id: str, tokens: Record) -> None:
-        if not tokens or (resizing := self._resizings.get(id)) is None:
-            return
-        from_thoughts = self._reasoning_cuts[id]
+        cut = self._usage_cuts[id]
         cuts = {
-            "input": resizing.from_prompt,
-            "cached": resizing.from_prompt,
-            "thoughts": from_thoughts,
-            "output": resizing.from_output - from_thoughts,
-            "total": resizing.from_prompt + resizing.from_output,
+            "input": cut.prompt,
+            "cached": cut.prompt,
+            "thoughts": cut.reasoning,
+            "output": cut.output - cut.reasoning,
+            "total": cut.prompt + cut.output,
         }
         for key in cuts.keys() & tokens.keys():
             tokens[key] = max(0, number(tokens[key]) - cuts[key])

@@ -7,10 +7,11 @@ import time
 from collections.abc import Hashable
 from pathlib import Path
 
-from ctxdu.clients.copying import LogCopy, Replacement, Resizing, Trimming, json_lines
-from ctxdu.clients.events import Entry, Record, UnsupportedError
+from ctxdu.clients.copying import LogCopy, Replacement, Trimming, json_lines
+from ctxdu.clients.events import Call, Entry, Record, UnsupportedError
 from ctxdu.clients.opencode import log, store
-from ctxdu.clients.placing import Cuts, reasoning_cuts, require_as_previewed
+from ctxdu.clients.placing import Cuts, UsageCut, require_as_previewed, usage_cuts
+from ctxdu.clients.rereading import in_folder
 from ctxdu.io import files
 from ctxdu.io.parsing import parse_json
 from ctxdu.io.state import state_folder
@@ -38,6 +39,9 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     for message in messages:
         (editor.edit_version_1 if is_version_1 else editor.edit_version_2)(message)
 
+    if any(map(_refers_to_stored_media, messages)):
+        raise UnsupportedError("an import would lose the media that it stores apart (media_blob)")
+
     now = int(time.time() * 1000)
     # OpenCode's own form, in which a newer session sorts first.
     session = f"ses_{~(now << 12) % 2**48:012x}{secrets.token_hex(7)}"
@@ -55,13 +59,9 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     require_as_previewed(trimming, reader.thread())
 
     path = (trimming.destination or state_folder() / "copies" / f"{session}.json").absolute()
-    folder = trimming.thread.folder
-    steps = [
-        *([["cd", folder]] if folder and files.is_folder(Path(folder)) else []),
-        ["opencode", *([] if is_version_1 else ["session"]), "import", str(path)],
-        ["opencode", "--session", session],
-    ]
-    resume = " && ".join(map(shlex.join, steps))
+    importing = "opencode import" if is_version_1 else "opencode session import"
+    command = f"{importing} {shlex.quote(str(path))} && opencode --session {session}"
+    resume = in_folder(trimming.thread.folder, command)
     return LogCopy(path=path, text=json_lines([copy]), resume=resume)
 
 
@@ -79,6 +79,14 @@ def _not_undone(messages: list[Record], header: Record) -> list[Record]:
     ids = [table(message.get("info", message)).get("id") for message in messages]
     undone = table(header.get("revert")).get("messageID")
     return messages[: ids.index(undone)] if undone and undone in ids else messages
+
+
+def _refers_to_stored_media(message: Record) -> bool:
+    """An import would not keep such a file alive."""
+    states = (table(part.get("state")) for part in tables(message.get("content")))
+    held = [one for state in states for one in tables(state.get("content"))]
+    addresses = (text(file.get("uri")) for file in (*tables(message.get("files")), *held))
+    return any(one and not one.startswith(("data:", "file:", "http")) for one in addresses)
 
 
 def _renew_ids(messages: list[Record], session: str) -> None:
@@ -115,17 +123,15 @@ def _key_of(entry: Entry) -> Hashable:
 class _Editor:
     def __init__(self, trimming: Trimming) -> None:
         self._cuts = Cuts(trimming, _key_of)
-        self._resizings = {one.call.id: one for one in trimming.resizings}
-        self._reasoning_cuts = reasoning_cuts(trimming)
+        self._usage_cuts = usage_cuts(trimming)
         self._time: float | None = None
 
     def _begin(self, info: Record, steps: list[Record]) -> None:
         self._cuts.begin_message()
         self._time = log.seconds_of(info)
-        call = log.call_of(info, {})
-        if call and (resizing := self._resizings.get(call.id)):
+        if call := log.call_of(info, {}):
             for holder in (info, *steps[-1:]):
-                _resize(table(holder.get("tokens")), resizing, self._reasoning_cuts[call.id])
+                _resize(table(holder.get("tokens")), call, self._usage_cuts[call.id])
 
     def _cut(self, family: str, id: str) -> Replacement | None:
         return self._cuts.next_for(family, id, self._time)
@@ -215,16 +221,16 @@ class _Editor:
                 file |= {"mime": "text/plain", "data": data, "source": {"type": "inline"}}
 
 
-def _resize(tokens: Record, resizing: Resizing, from_reasoning: int) -> None:
+def _resize(tokens: Record, call: Call, cut: UsageCut) -> None:
     cache = table(tokens.get("cache"))
-    left = resizing.from_prompt
+    left = cut.prompt
     for holder, key in ((cache, "read"), (cache, "write"), (tokens, "input")):
         left -= _take(holder, key, left)
     # Some versions count reasoning within `output`, and some beside it.
-    is_within = number(tokens.get("output")) == resizing.call.output
-    _take(tokens, "output", resizing.from_output - (0 if is_within else from_reasoning))
-    _take(tokens, "reasoning", from_reasoning)
-    _take(tokens, "total", resizing.from_prompt + resizing.from_output)
+    is_within = number(tokens.get("output")) == call.output
+    _take(tokens, "output", cut.output - (0 if is_within else cut.reasoning))
+    _take(tokens, "reasoning", cut.reasoning)
+    _take(tokens, "total", cut.prompt + cut.output)
 
 
 def _take(counts: Record, key: str, most: int) -> int:
