@@ -11,6 +11,7 @@ from conformance.checks import assert_same_markers, marker, markers_in
 from conformance.drivers.gemini import Gemini
 from conformance.model import Reply
 from support import write
+from support.logs import gemini_records
 from support.validity import assert_valid
 
 
@@ -93,3 +94,20 @@ def test_a_copy_of_a_copy_after_a_compression_resumes_from_anywhere(tmp_path):
         [imported] = [one for one in gemini.logs() if marker("again") in one.read_text()]
         assert_same_markers(gemini.context(imported), resumed)
         assert gemini.report(imported, "--spend")["spend"]["calls"] == 1
+
+
+def test_a_copy_of_an_older_chat_resumes(tmp_path):
+    with Gemini(tmp_path) as gemini:
+        project = gemini.home / ".gemini/tmp/project"
+        write(project / ".project_root", str(gemini.project))
+        header, ask, _, call, _, answer = gemini_records()
+        times = dict.fromkeys(("startTime", "lastUpdated"), "2025-01-01T00:00:00.000Z")
+        chat = json.dumps(header | times | {"messages": [ask, call, answer]}, indent=2)
+        log = write(project / "chats/session-old.json", chat)
+        _, flags = trim(gemini, log, "--drop", "tool_results/c1")
+        [resumed] = gemini.run(marker("again"), ["Done."], *flags)
+        assert_valid(resumed.body)
+        assert "ctxdu recall" in resumed.text
+        assert "word " * 100 not in resumed.text
+        [carried_on] = [one for one in gemini.logs() if marker("again") in one.read_text()]
+        assert gemini.report(carried_on, "--spend")["spend"]["calls"] == 1

@@ -82,6 +82,20 @@ def resume(opencode, printed):
     opencode.session = resuming[2]
 
 
+def attach_a_picture(export):
+    """Its header claims a size that is worth cutting."""
+    pixel = base64.b64decode(PIXEL)
+    data = base64.b64encode(pixel[:16] + (800).to_bytes(4) * 2 + pixel[24:]).decode()
+    exported = json.loads(export.read_text())
+    message = next(one for one in exported["messages"] if marker("ask") in json.dumps(one))
+    if "parts" in message:
+        file = {"type": "file", "mime": "image/png", "url": f"data:image/png;base64,{data}"}
+        message["parts"].append(file | {"id": "prt_picture"})
+    else:
+        message["files"] = [{"mime": "image/png", "data": data, "source": {"type": "inline"}}]
+    write(export, exported)
+
+
 def test_a_full_session_goes_on_and_recalls_what_was_cut(opencode):
     opencode.use_project("full")
     opencode.begin()
@@ -156,9 +170,13 @@ def test_a_copy_of_a_copy_after_a_compaction_and_in_the_middle_of_a_call(opencod
     full, _ = opencode.say(marker("trim"), [opencode.shell(shlex.join(map(str, own))), "Done."])
     assert {"summary", "kept"} <= markers_in(full.text)
 
-    resume(opencode, trim(opencode, first, "--drop", two))
+    attach_a_picture(first)
+    picture = next(item.id for item in opencode.context(first).items() if item.label == "Image")
+    resume(opencode, trim(opencode, first, "--drop", two, "--drop", picture))
     [resumed] = opencode.say(marker("again"), ["Done."])
     assert_valid(joined(resumed))
+    assert PIXEL[:20] not in resumed.text
+    assert resumed.text.count("ctxdu recall") == 3
     assert markers_in(resumed.text) == markers_in(full.text) - {"one", "two"} | {"again"}
     assert_same_markers(context_of(opencode), resumed)
     assert report_of(opencode)["spend"]["calls"] == 1
