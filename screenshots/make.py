@@ -13,14 +13,16 @@ sys.path.insert(0, str(HERE.parent / "tests"))
 
 from ctxdu.inspection.demo_home import made_up_home  # noqa: E402
 from ctxdu.model.options import Options  # noqa: E402
+from ctxdu_tui.cli.demo import EXAMPLES  # noqa: E402
 from support import DEMO  # noqa: E402
 from support.pilot import opened, sessions_opened  # noqa: E402
 
+DEMO_TIME = EXAMPLES["transcript"].inspection.options.now
 # name, source, size, keys
 SHOTS = [
     ("inspector", "release-planner", (110, 30), "enter j j j j space k k k k p"),
     ("transcript", "claude-code/session.jsonl", (110, 34), ""),
-    ("trim", "claude-code/session.jsonl", (110, 34), "p enter"),
+    ("trim", "claude-code/session.jsonl", (120, 38), "p enter"),
     ("trace", "agent-loop/trace.jsonl", (120, 32), "{ {"),
     ("gate", "claude-code/session.jsonl", (110, 32), "c"),
     ("task", "work-folder", (120, 34), "enter p"),
@@ -35,7 +37,7 @@ async def shoot(name, source, size, keys):
     async with opened(
         DEMO / source,
         size,
-        options=Options(task="TASK-003" if name == "task" else None, user=False),
+        options=Options(task="TASK-003" if name == "task" else None, user=False, now=DEMO_TIME),
     ) as user:
         await user.press(*keys.split())
         await user.pilot.pause(0.5)

@@ -56,9 +56,9 @@ async def test_a_larger_part_that_cannot_be_changed_does_not_lead():
 @in_event_loop
 async def test_a_transcript_shows_pruning_only_after_a_cut_of_the_users():
     async with opened(SESSION, SMALL) as user:
-        assert not re.search("pruned|After|Budget", user.screen())
+        assert not re.search("trims it to|After|Budget", user.screen())
         await user.press("enter", "j", "d")
-        await user.sees("pruned")
+        await user.sees("with 1 cut")
         await user.sees("After")
 
 

@@ -51,7 +51,7 @@ async def test_the_dialog_compares_three_ways_on_a_small_screen(log, home):
     async with opened(log, (80, 24)) as user:
         await user.press("c")
         await user.sees("▸ Trim (t)")
-        for words in ("cache rewrite", "all recallable", "Hand off (b)", "/compact focus="):
+        for words in ("cache rewrite", "text recallable", "Hand off (b)", "/compact focus="):
             assert words in user.screen()
         await user.press("escape")
         assert not copies_in(home)

@@ -37,7 +37,7 @@ def outcomes(trim: Fit, verdict: Verdict) -> tuple[Outcome, ...]:
             size_after=trim.fitted,
             cost=cost(trim.fitted),
             pays_for="cache rewrite",
-            loses=f"{cuts}; frees little" if frees_little(trim) else f"{cuts}, all recallable",
+            loses=f"{cuts}; frees little" if frees_little(trim) else f"{cuts}; text recallable",
         ),
         Outcome(
             way="compact",

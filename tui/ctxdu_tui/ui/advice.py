@@ -69,7 +69,11 @@ def _trim_outlook(trim: Fit) -> str:
     size = (
         f"`t` trims it to ~{thousands(trim.fitted)} tokens, with {counted(len(trim.cuts), 'cut')}"
     )
-    return f"{size}, which frees little" if frees_little(trim) else f"{size} that can be recalled"
+    return (
+        f"{size}, which frees little"
+        if frees_little(trim)
+        else f"{size}; their text can be recalled"
+    )
 
 
 def _on_a_trace(result: Fit) -> Advice:

@@ -173,7 +173,7 @@ class BudgetBar(Widget):
         palette = palette_for(self.app.current_theme)
         stack = bar(
             parts,
-            limit=result.context.budget if _window_of(result) else result.budget,
+            limit=_limit_of(result),
             scale=max(result.used, result.budget or 0, _window_of(result) or 0),
             width=self.size.width - _NAME_WIDTH - len(label) - 1,
             palette=palette,
@@ -190,11 +190,17 @@ class BudgetBar(Widget):
             return label + Text(" tokens", palette.muted)
         digits = len(str(result.used * 100 // whole))
         percent = f" {total * 100 // whole:>{digits}}%"
-        is_over = result.budget is not None and total > result.budget
+        limit = _limit_of(result)
+        is_over = limit is not None and total > limit
         label.append(" ·", palette.muted)
         label.append(percent, f"bold {palette.bad}" if is_over else "bold")
         label.append(" of the window" if window else f" of {whole:,}", palette.muted)
         return label
+
+
+def _limit_of(result: Fit) -> int | None:
+    """The size that a trim aims for by default is no limit of the user's."""
+    return result.context.budget if _window_of(result) else result.budget
 
 
 def _window_of(result: Fit) -> int | None:
