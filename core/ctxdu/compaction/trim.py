@@ -5,15 +5,15 @@ from dataclasses import replace
 from ctxdu.fit import fit
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
-from ctxdu.sources.transcript.ladders import SHARE_KEPT, WindowLadders
+from ctxdu.sources.transcript.ladders import WindowLadders
 from ctxdu.sources.transcript.live import TranscriptContext
 
-# All chosen.
-_NEWEST_STEPS = 2
-_LEAST_SHARE_OF_THE_WORK = 0.2  # Long messages that cannot be cut must not crowd out all the rest.
-_LITTLE = 0.1  # Of the context. Less does not repay writing the cache anew.
-
-_MESSAGES = ("request", "reply", "call", "result")
+# Tuned on real transcripts, where the two together keep a third. The second is of the agent's older
+# work, which long messages that stay whole must not crowd out.
+_SHARE_OF_THE_MESSAGES = 0.27
+_LEAST_SHARE_OF_THE_WORK = 0.26
+_NEWEST_STEPS = 2  # Chosen: the one in hand, and the one that led to it.
+_LITTLE = 0.1  # Chosen, as a share of the context. Less does not repay writing the cache anew.
 
 
 def transcript_of(result: Fit) -> TranscriptContext:
@@ -31,7 +31,7 @@ def trimmed(result: Fit) -> Fit:
     if choices.drops and not choices.trims(context):
         return fit(context, replace(choices, spared=frozenset(ladders.ids) - choices.drops))
     newest = _newest(ladders) - choices.drops
-    budget = _default_budget(result, newest | choices.pins)
+    budget = _default_budget(result, ladders, newest | choices.pins)
     preview = fit(context, replace(choices, budget=budget, spared=newest))
     # Nobody asked for this size, so missing it is no shortfall.
     return replace(preview, budget=max(budget, preview.fitted))
@@ -48,10 +48,17 @@ def _newest(ladders: WindowLadders) -> frozenset[str]:
     )
 
 
-def _default_budget(result: Fit, whole: frozenset[str]) -> int:
-    messages = [row for row in result.items() if row.item.role in _MESSAGES]
-    cuttable = [row for row in messages if row.item.role != "request" and row.item.id not in whole]
-    thinking = [row for row in result.items() if row.item.role == "thinking" and row.item.stub]
-    wanted = sum(row.tokens for row in messages) * (1 - SHARE_KEPT)
-    most = sum(row.tokens for row in cuttable) * (1 - _LEAST_SHARE_OF_THE_WORK)
-    return result.used - int(min(wanted, most)) - sum(r.tokens for r in thinking if not r.pinned)
+def _default_budget(result: Fit, ladders: WindowLadders, whole: frozenset[str]) -> int:
+    """The share is of the visible messages. Thinking that may go comes on top."""
+    messages = work = thinking = 0
+    for index, (id, line) in enumerate(zip(ladders.ids, ladders.lines, strict=True)):
+        cuts = ladders.of(index)
+        if cuts is None:
+            continue
+        if line.entry.kind == "thinking":
+            thinking += 0 if id in whole else line.tokens
+        elif cuts.is_work or line.entry.kind == "request" or line.entry.invoked_skill:
+            messages += cuts.text_size
+            work += cuts.text_size if cuts.is_work and id not in whole else 0
+    saving = min(messages * (1 - _SHARE_OF_THE_MESSAGES), work * (1 - _LEAST_SHARE_OF_THE_WORK))
+    return result.used - thinking - int(saving)

@@ -1,6 +1,7 @@
 """`fit`: the only place that decides what stays. See docs/architecture.md for its guarantees."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from ctxdu.fit.draft import Draft, start_of
@@ -43,7 +44,17 @@ def fit(context: Context, choices: Choices | None = None) -> Fit:
     if context.spoiled:
         draft.drop_spoiled()
         weights = scale.weigh(draft.renditions)
+    if choices.trims(context) and any(draft.renditions.get(id) == "" for id in choices.pins):
+        return _uncut(context, choices)
     return build_fit(context, choices, budget, shares, draft, start, weights)
+
+
+def _uncut(context: Context, choices: Choices) -> Fit:
+    """In a trim a pin always holds, even on an item that any cut would spoil."""
+    warning = "nothing is cut: any cut would make the pinned thinking invalid; unpin it to trim"
+    everything = frozenset(item.id for item in context.items())
+    context = replace(context, warnings=(*context.warnings, warning), spoiled=None)
+    return fit(context, replace(choices, spared=everything))
 
 
 def _cut_by_the_budget(context: Context) -> list[Item]:

@@ -148,18 +148,20 @@ class Draft:
 
     def _drop_unwanted(self, context: Context, choices: Choices) -> None:
         for item in context.items():
-            if item.waste:
-                self._drop(item, item.waste.value)
-            elif item.id in choices.drops:
+            if item.id in choices.drops and (self._trims or not item.waste):
                 self._drop(item, DROPPED_BY_USER)
+            elif item.waste:
+                self._drop(item, item.waste.value)
 
     def _drop(self, item: Item, reason: str) -> None:
         changes = self._dropping(item)
         if not self._trims:
             self._apply(changes, reason)
         elif changes and item.stub:
-            stub = item.stub(item.waste.value if item.waste else "")
-            if stub != item.text:
+            stub = item.stub("" if reason == DROPPED_BY_USER else reason)
+            if stub is None or stub == item.text:
+                return
+            if reason == DROPPED_BY_USER or self._scale.item(item, stub) < self.sizes[item.id]:
                 self._set(item.id, stub, reason)
                 self.stubbed.add(item.id)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctxdu.inspection.pins import migrated
+from ctxdu.inspection.pins import inherit_pins, migrated
 from ctxdu.io import files
 from ctxdu.io.files import is_reachable
 from ctxdu.io.secrets import masked
@@ -52,7 +52,10 @@ class Inspection:
 
     def with_stored_pins(self, context: Context) -> tuple["Inspection", str]:
         """And any trouble with the store. A drop that was asked for now wins over an old pin."""
-        stored = self.store.read() if self.store else Remembered()
+        store = self.store
+        if store and context.original:
+            inherit_pins(store, context.original)
+        stored = store.read() if store else Remembered()
         pins = (migrated(stored.pins, context) - self.choices.drops) | self.choices.pins
         return self.choosing(pins=pins), stored.problem
 

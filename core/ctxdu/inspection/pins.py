@@ -1,10 +1,15 @@
 """Pins between runs: bringing old ids up to date, and storing each change."""
 
 import re
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctxdu.io.files import is_file
+from ctxdu.io.state import Store
 from ctxdu.model.context import Context
 from ctxdu.model.errors import CtxduError
+from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
     from ctxdu.inspection import Inspection
@@ -34,6 +39,15 @@ class PinKeeper:
                 self.problem = store.change_pins(added, removed).problem
             except CtxduError as error:
                 self.problem = f"pins will not be remembered: {error}"
+
+
+def inherit_pins(store: Store, original: Link) -> None:
+    """A trimmed copy starts with its original's pins, wherever its client has put it."""
+    if is_file(store.path):
+        return
+    if pins := Store(Path(original.path), original.session).read(repair=False).pins:
+        with suppress(CtxduError):  # Storing is tried again, and reported, at the next change.
+            store.change_pins(pins, frozenset())
 
 
 def migrated(ids: frozenset[str], context: Context) -> frozenset[str]:

@@ -142,7 +142,7 @@ class Item:
     """It accounts for tokens whose text is unknown, so a model cannot be asked to keep it."""
     time: float | None = None
     """When it was logged, in seconds since the epoch."""
-    stub: Callable[[str], str] | None = field(default=None, repr=False)
+    stub: Callable[[str], str | None] | None = field(default=None, repr=False)
     """What a trim leaves when it drops the item, given the reason. Without one, it stays."""
     size_of: Count | None = field(default=None, repr=False)
     """Sizes a shorter rendition, where that is not in proportion to its text."""
@@ -223,6 +223,10 @@ class Context:
     """It is empty, and stands in for a file that has not been written yet."""
     is_handed_off: bool = False
     """Its bundle is a handoff derived from it, not its own text."""
+    can_be_trimmed: bool = False
+    """It is a log, whose cuts a copy carries out."""
+    original: Link | None = None
+    """Set for such a copy."""
     first_grouping: str = ""
     """The facet that its items are best grouped by at first, if any."""
     budget_is_window: bool = False
@@ -258,7 +262,7 @@ class Choices:
     def trims(self, context: Context) -> bool:
         """Whether the cuts must be ones that a copy of a transcript can carry out."""
         has_limit = self.budget is not None or bool(self.shares) or bool(self.level(context))
-        return context.kind == "transcript" and (has_limit or self.spared is not None)
+        return context.can_be_trimmed and (has_limit or self.spared is not None)
 
     def level(self, context: Context) -> Level:
         if isinstance(self.verbosity, SummaryVerbosity):

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any
 
 from ctxdu.io.numbers import laid_out_json
@@ -17,7 +16,7 @@ from ctxdu.pruning.documents import shorten_markdown
 from ctxdu.pruning.output import shorten_output, standout_lines, without_routine
 from ctxdu.pruning.prose import shorten_middle
 from ctxdu.pruning.results import text_at
-from ctxdu.pruning.stubs import is_stub, stub
+from ctxdu.pruning.stubs import is_stub, stub, what_it_held
 from ctxdu.pruning.superseded import Record, Tool
 from ctxdu.pruning.worth import COMPANION_GIST, LASTING_GIST, Appraisal, Worth, appraise
 
@@ -193,14 +192,6 @@ def _result_stub(text: str, tool: Tool | None, room: int, count: Count, why: str
     what = ", ".join(filter(None, (what_it_held(tool), why)))
     marker = stub(what, text, room, count, known=tool.text if tool else "")
     return marker if data is None else json.dumps({"cut": marker}, ensure_ascii=False)
-
-
-def what_it_held(tool: Tool | None) -> str:
-    if tool is None:
-        return "a tool's output"
-    if tool.action == "read" and tool.paths:
-        return f"the text of {PurePath(tool.paths[0]).name}"
-    return f"output of {tool.name}"
 
 
 def _result_within(text: str, tool: Tool | None, room: int, count: Count) -> str:

@@ -1,10 +1,11 @@
 """Text that a trim has cut ends with the command that gives it back."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from ctxdu.pruning.stubs import stub
+from ctxdu.model.context import Count
+from ctxdu.pruning.stubs import is_stub, names_of, names_within, stub_naming, what_it_held
 from ctxdu.pruning.superseded import Record
 
 Value = TypeVar("Value")
@@ -13,6 +14,8 @@ _COMMAND = r"\[all: (ctxdu recall [^\n\]]+)\]"
 _LAST_LINE = re.compile(rf"\n{_COMMAND}\Z")
 # Chosen: a stub with its command is about as long.
 _LONGEST_BARE_ARGUMENT = 120
+# Tuned on real transcripts: a stub has room for a few names, and for more if the text was long.
+_LEAST_FOR_NAMES, _SHARE_FOR_NAMES, _MOST_FOR_NAMES = 10, 20, 300
 
 
 def with_command(kept: str, command: str) -> str:
@@ -23,6 +26,10 @@ def command_in(text: str) -> str:
     """That of an earlier trim, if it cut this text."""
     found = _LAST_LINE.search(text)
     return found[1] if found else ""
+
+
+def is_trimmed_to_a_stub(text: str) -> bool:
+    return text.startswith("[cut: ") and is_stub(without_command(text))
 
 
 def without_command(value: Value) -> Value:
@@ -43,23 +50,43 @@ def arguments_with_command(kept: Any, whole: Any, command: str) -> dict[str, Any
     return dict(_with_texts(kept, marked)) if places else None
 
 
-def bare_stub(record: Record, why: str) -> str:
-    from ctxdu.pruning.ladders import what_it_held
-
+def stub_of(record: Record, why: str, names: Sequence[str]) -> str:
     what = {"result": what_it_held(record.tool), "reply": "a reply", "call": "what was sent"}
     said = (
         what.get(record.kind, "a message"),
         "with an image" if record.has_images else "",
         why or ("which failed" if record.failed else ""),
     )
-    return stub(", ".join(filter(None, said)), record.text, 0, len)
+    return stub_naming(", ".join(filter(None, said)), record.text, names)
+
+
+def names_for_stubs(records: Sequence[Record], count: Count) -> list[list[str]]:
+    """What each record's stub would list. A name is listed once, by the newest that has room."""
+    known: set[str] = set()
+    for record in records:
+        if record.kind == "request":
+            known.update(names_of(record.text))
+        elif record.kind == "call" and record.tool:
+            short = (one for one in _texts_in(record.tool.arguments) if _is_short(one))
+            known.update(names_of(" ".join(short)))
+    listed = []
+    for record in reversed(records):
+        room = min(_MOST_FOR_NAMES, _LEAST_FOR_NAMES + record.size // _SHARE_FOR_NAMES)
+        names = names_of(record.text) if record.kind == "result" else ()
+        listed.append(names_within(names, room, count, known))
+        known.update(listed[-1])
+    return listed[::-1]
+
+
+def _is_short(value: Any) -> bool:
+    return len(str(value)) <= _LONGEST_BARE_ARGUMENT
 
 
 def bare_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
     """Every key keeps its type. A long list of maps keeps only its first, as a stub."""
 
     def bare(value: Any) -> Any:
-        if len(str(value)) <= _LONGEST_BARE_ARGUMENT:
+        if _is_short(value):
             return value
         if isinstance(value, dict):
             return {key: bare(child) for key, child in value.items()}

@@ -1,9 +1,11 @@
 """A stub stands for text that was cut. It says what that was, and which names it held."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
+from pathlib import PurePath
 
 from ctxdu.model.context import Count
+from ctxdu.pruning.superseded import Tool
 from ctxdu.text.names import names_in
 
 _NAMED = ". It named: "
@@ -16,26 +18,48 @@ def stub(what: str, text: str, room: int, count: Count, known: str = "") -> str:
 
     Names that `known` holds are left out. A stub of a stub is the same one, with fewer names.
     """
-    names = names_in(text)
-    if earlier := _STUB.fullmatch(text):
-        what = earlier[1]
-        names = tuple(earlier[2].split(", ")) if earlier[2] else ()
-
-    listed = names_within(names, room - count(f"[cut: {what}{_NAMED}]"), count, known)
+    what = _what_was_cut(what, text)
+    listed = names_within(names_of(text), room - count(f"[cut: {what}{_NAMED}]"), count, known)
     while listed and count(_spelled(what, listed)) > room:
         listed.pop()
     return _spelled(what, listed)
+
+
+def stub_naming(what: str, text: str, names: Sequence[str]) -> str:
+    return _spelled(_what_was_cut(what, text), names)
+
+
+def names_of(text: str) -> Sequence[str]:
+    """Those that it holds, or as a stub those that it lists."""
+    if earlier := _STUB.fullmatch(text):
+        return earlier[2].split(", ") if earlier[2] else ()
+    return names_in(text)
+
+
+def _what_was_cut(what: str, text: str) -> str:
+    earlier = _STUB.fullmatch(text)
+    return earlier[1] if earlier else what
+
+
+def what_it_held(tool: Tool | None) -> str:
+    if tool is None:
+        return "a tool's output"
+    if tool.action == "read" and tool.paths:
+        return f"the text of {PurePath(tool.paths[0]).name}"
+    return f"output of {tool.name}"
 
 
 def is_stub(text: str) -> bool:
     return _STUB.fullmatch(text) is not None
 
 
-def _spelled(what: str, names: list[str]) -> str:
+def _spelled(what: str, names: Sequence[str]) -> str:
     return f"[cut: {what}{_NAMED}{', '.join(names)}]" if names else f"[cut: {what}]"
 
 
-def names_within(names: Iterable[str], room: int, count: Count, known: str = "") -> list[str]:
+def names_within(
+    names: Iterable[str], room: int, count: Count, known: Container[str] = ""
+) -> list[str]:
     """The first names that fit in `room` as a list, leaving out any that `known` holds."""
     taken: list[str] = []
     for name in names:

@@ -174,7 +174,7 @@ def _item(
         label=label,
         text=text,
         ladder=partial(cuts.ladder, text) if cuts else None,
-        stub=cuts.stub if cuts else None,
+        stub=cuts.dropped if cuts else None,
         size_of=cuts.size_of if cuts else None,
         time=entry.time,
         protected=entry.kind == "system",

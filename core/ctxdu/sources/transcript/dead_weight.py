@@ -6,6 +6,7 @@ from typing import get_args
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Entry
 from ctxdu.model.context import Waste
+from ctxdu.pruning.recallable import is_trimmed_to_a_stub
 from ctxdu.pruning.superseded import Record, RecordKind, superseded
 from ctxdu.sources.transcript.ledger import LedgerLine
 
@@ -31,7 +32,7 @@ def dead_weight(lines: Sequence[LedgerLine], calls: int) -> dict[int, Waste]:
         waste = overtaken.get(index) or _aged(line, calls)
         if line.entry.kind == "call" and waste is Waste.REWRITTEN:
             continue  # Its arguments can be shortened, but it still says what was done.
-        if waste and line.tokens >= _WORTH_NAMING:
+        if waste and line.tokens >= _WORTH_NAMING and not is_trimmed_to_a_stub(line.entry.text):
             wastes[index] = waste
     return wastes
 
@@ -46,6 +47,7 @@ def record_of(line: LedgerLine) -> Record:
         call_id=entry.call_id,
         failed=entry.failed,
         has_images=bool(entry.images),
+        is_stub=is_trimmed_to_a_stub(entry.text),
         size=line.tokens,
     )
 

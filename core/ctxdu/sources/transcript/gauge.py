@@ -97,9 +97,9 @@ class Gauge:
 
     def _whole_size(self, entry: Entry, text_tokens: int) -> int:
         images = sum(image_tokens(pixels, self.family) for pixels in entry.images)
-        return round(text_tokens * self.scale) + self._frame(entry) + images + entry.unlogged
+        return round(text_tokens * self.scale) + self.frame(entry) + images + entry.unlogged
 
-    def _frame(self, entry: Entry) -> int:
+    def frame(self, entry: Entry) -> int:
         arguments = entry.tool.arguments if entry.tool and entry.kind == "call" else None
         if self.family in CLAUDE_TOKENIZERS and isinstance(arguments, dict):
             return _CLAUDE_CALL_FRAME + _CLAUDE_ARGUMENT_FRAME * len(arguments)

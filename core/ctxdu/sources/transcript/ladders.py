@@ -6,6 +6,7 @@ late, since the status line never cuts.
 """
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -15,6 +16,16 @@ from typing import TYPE_CHECKING, Any
 from ctxdu.clients.events import Call, Entry
 from ctxdu.model.context import Count, Ladder, Level, Renditions, Step
 from ctxdu.model.facts import Link
+from ctxdu.pruning.recallable import (
+    arguments_with_command,
+    bare_arguments,
+    command_in,
+    names_for_stubs,
+    stub_of,
+    with_command,
+    without_command,
+)
+from ctxdu.pruning.stubs import is_stub, stub_naming
 from ctxdu.pruning.superseded import Record
 from ctxdu.pruning.thinking import SPOILED, binds_thinking
 from ctxdu.sources.transcript.dead_weight import record_of
@@ -25,13 +36,15 @@ if TYPE_CHECKING:
     from ctxdu.pruning.ladders import RecordLadder
 
 BY_THE_MODEL = ("thinking", "reply", "call")
-# Chosen: what a trim keeps by default, and so the room that the ladders are made for.
-SHARE_KEPT = 1 / 3
 
+# Chosen: the budget is not known here, and a window is usually cut to about a third.
+_SHARE_KEPT = 1 / 3
 _SHORTENED = ("reply", "call", "result")
 _NOT_FROM_A_MESSAGE = ("system", "tools", "skill")
 # Only the places of cuts are chosen by length, since a tokenizer is slow. What is left is counted.
 _CHARACTERS_A_TOKEN = 4
+# Tuned on real transcripts. A cut costs its command, about 20 tokens, and must save more than that.
+_LEAST_CUT = 60
 # Further from the local count, a measured size is of other text than the log holds.
 _LEAST_SCALE, _MOST_SCALE = 0.7, 1.5
 
@@ -59,8 +72,8 @@ class WindowLadders:
             can_change = index in self.removable_thinking
         else:
             is_logged = entry.is_text_sent and bool(entry.text or entry.images)
-            is_gone = line.note or line.is_inferred
-            can_change = is_logged and not is_gone and entry.kind not in _NOT_FROM_A_MESSAGE
+            is_fixed = entry.is_fixed or entry.kind in _NOT_FROM_A_MESSAGE
+            can_change = is_logged and not (is_fixed or line.note or line.is_inferred)
         return self._cuts.setdefault(index, LineCuts(self, index)) if can_change else None
 
     @cached_property
@@ -114,7 +127,11 @@ class WindowLadders:
 
         records = list(map(_record, self.lines, self.ages))
         visible = sum(line.tokens for line in self.lines if line.entry.kind != "thinking")
-        return ladders_of(records, int(visible * SHARE_KEPT))
+        return ladders_of(records, int(visible * _SHARE_KEPT))
+
+    @cached_property
+    def names(self) -> list[list[str]]:
+        return names_for_stubs([one.record for one in self.shared], _by_length)
 
 
 class LineCuts:
@@ -126,6 +143,13 @@ class LineCuts:
         self.made: dict[str, dict[str, Any] | None] = {}
         """Each shorter text that was made, with its arguments if it is a call that has a map."""
 
+    @property
+    def is_work(self) -> bool:
+        """Anything else is cut only if the user drops it."""
+        entry = self._entry
+        has_unlogged_part = entry.kind == "result" and entry.stretch  # A tool's schema, or a PDF.
+        return _kind(entry) in _SHORTENED and not has_unlogged_part and not _is_the_users(entry)
+
     def ladder(self, text: str, level: Level, count: Count) -> Ladder:
         """`text` is the item's, which only stands in where the log holds none."""
         from ctxdu.pruning.worth import Worth
@@ -134,26 +158,45 @@ class LineCuts:
         if entry.kind == "thinking":
             rank = (Worth.SUPERSEDED, -1, self._index)
             return Ladder(text, (Step(rank, "thinking goes before the work itself"),))
-        if entry.kind not in _SHORTENED or holds_the_users_words(entry):
+        if not self.is_work:
             return Ladder(text)
         shared = self._window.shared[self._index]
-        steps = [self._step(step, text) for step in shared.at(None, _by_length).steps]
+        steps = [
+            replace(step, shorten=partial(self._shortened, step.shorten, text))
+            for step in shared.at(None, _by_length).steps
+            if step.shorten
+        ]
         if entry.images:
             rank = (Worth.ORDINARY, shared.appraisal.per_token)
             steps = [Step(rank, "an image", lambda _: self.stub(""))]
+        # In place of the drop that a message list would make. It saves little, and loses names.
+        # So it comes after every other ordinary cut.
+        if _by_length(text) > _LEAST_CUT:
+            age = shared.record.age
+            last = (Worth.ORDINARY if age else Worth.ESSENTIAL, math.inf, -age)
+            steps.append(Step(last, "no room for more than a stub", lambda _: self.stub("")))
         is_capped = level and entry.kind == "result" and not entry.images
         return Ladder(self._capped(level, count) if is_capped else text, tuple(steps))
 
-    def stub(self, why: str) -> str:
-        from ctxdu.pruning import recallable
+    def dropped(self, why: str) -> str | None:
+        """Only the user may drop what is not the agent's work."""
+        return self.stub(why) if self.is_work or not why else None
 
+    def stub(self, why: str) -> str:
+        """Dead weight has a `why`, and keeps its names. What the user dropped keeps nothing."""
         entry = self._entry
         if entry.kind == "thinking":
             return ""
         if (arguments := _arguments_of(entry)) is not None:
-            return self._as_call(recallable.bare_arguments(arguments))
-        body = recallable.without_command(entry.text)
-        return self._as_text(recallable.bare_stub(record_of(self._line)._replace(text=body), why))
+            return self._as_call(bare_arguments(arguments))
+        record = self._window.shared[self._index].record
+        names = self._window.names[self._index] if why else ()
+        return self._as_text(stub_of(record, why, names))
+
+    @property
+    def text_size(self) -> int:
+        """Without the frame around it, which no cut takes away."""
+        return max(0, self._line.tokens - self._window.gauge.frame(self._entry))
 
     def size_of(self, text: str) -> int:
         shorter = replace(self._entry, text=text, images=())
@@ -164,21 +207,18 @@ class LineCuts:
         scale = self._line.tokens / max(1, self._window.gauge.weight(self._entry))
         return scale if _LEAST_SCALE <= scale <= _MOST_SCALE else 1
 
-    def _step(self, step: Step, whole: str) -> Step:
-        if step.shorten is None:
-            return Step(step.rank, "an older step; a stub stays", lambda _: self.stub(""))
-        return replace(step, shorten=partial(self._shortened, step.shorten, whole))
-
     def _shortened(self, shorten: Callable[[int], str], whole: str, room: int) -> str:
+        record = self._window.shared[self._index].record
         text = shorten(room)
-        if text == self._window.shared[self._index].record.text:
+        if record.kind == "result" and is_stub(text):
+            text = stub_naming("", text, self._window.names[self._index])
+        if _by_length(record.text) - _by_length(text) < _LEAST_CUT:
             return whole
         if _arguments_of(self._entry) is None:
             return self._as_text(text)
         return self._as_call(json.loads(text))
 
     def _capped(self, level: Level, count: Count) -> str:
-        from ctxdu.pruning.recallable import with_command, without_command
         from ctxdu.pruning.results import Result
 
         text = self._entry.text
@@ -189,13 +229,9 @@ class LineCuts:
         return self._as_text(body.within(room, level, count))
 
     def _as_text(self, kept: str) -> str:
-        from ctxdu.pruning.recallable import with_command
-
         return self._noted(with_command(kept, self._command), None)
 
     def _as_call(self, kept: dict[str, Any]) -> str:
-        from ctxdu.pruning.recallable import arguments_with_command
-
         entry = self._entry
         arguments = arguments_with_command(kept, _arguments_of(entry), self._command)
         if arguments is None or entry.tool is None:
@@ -211,16 +247,20 @@ class LineCuts:
     def _command(self) -> str:
         """What an earlier trim cut is whole only where that trim said."""
         from ctxdu.compaction.references import recall_command
-        from ctxdu.pruning.recallable import command_in
 
         window = self._window
         return command_in(self._entry.text) or recall_command(window.log, window.ids[self._index])
 
 
-def holds_the_users_words(entry: Entry) -> bool:
+def _kind(entry: Entry) -> str:
+    """A subagent that ran in the background reports in a notice."""
+    return "result" if entry.kind == "notice" and entry.agent else entry.kind
+
+
+def _is_the_users(entry: Entry) -> bool:
     """An answer, a refusal and an edited plan all reach the agent as a tool's result."""
     is_answer = entry.tool and (entry.tool.questions or entry.tool.proposes_plan)
-    return bool(entry.kind == "request" or entry.answers or entry.is_interruption or is_answer)
+    return bool(entry.answers or entry.is_interruption or is_answer)
 
 
 def _by_length(text: str) -> int:
@@ -233,19 +273,17 @@ def _arguments_of(entry: Entry) -> dict[str, Any] | None:
 
 
 def _record(line: LedgerLine, age: int) -> Record:
-    from ctxdu.pruning.recallable import without_command
-    from ctxdu.pruning.stubs import is_stub
-
     entry = line.entry
-    is_in_a_turn = entry.kind in _SHORTENED
+    is_in_a_turn = _kind(entry) in _SHORTENED
     arguments = _arguments_of(entry)
     if arguments is None:
         text = without_command(entry.text)
     else:
         text = json.dumps(without_command(arguments), ensure_ascii=False, default=str)
-    return record_of(line)._replace(
+    record = record_of(line)
+    return record._replace(
+        kind="result" if _kind(entry) == "result" and not line.note else record.kind,
         text=text,
-        is_stub=is_stub(text),
         age=age,
         group=str(age) if is_in_a_turn else None,
         protected=not is_in_a_turn,

@@ -127,6 +127,8 @@ class LiveTranscript:
             frame=lambda renditions: 0,
             budget=compacts_at,
             is_window=True,
+            can_be_trimmed=True,
+            original=thread.original,
             is_handed_off=True,
             facts=Facts(
                 transcript=transcript,
