@@ -61,6 +61,19 @@ def report_json(here):
     print(f"report --json, 100 MB, again: {as_json:.2f} s beside the table's {table:.2f} s")
 
 
+def trim(here):
+    path, copy = inputs.chained(here / "10.jsonl", 10), here / "copy.jsonl"
+
+    def afresh():
+        clear_cache()
+        copy.unlink(missing_ok=True)
+
+    ((ours, megabytes),) = side_by_side([*CTXDU, "trim", path, "-o", copy], before=afresh)
+    ((cold, _),) = side_by_side([*CTXDU, "report", path], before=afresh)
+    figures = f"{ours:.2f} s, {megabytes:.0f} MB (target 300) beside a cold report {cold:.2f} s"
+    print(f"trim, 10 MB: {figures}; ratio {ours / cold:.2f} (target 2)")
+
+
 def statusline(here):
     path = inputs.chained(here / "100.jsonl", 100)
     given = json.dumps(
@@ -183,6 +196,7 @@ def picker(here):
 BENCHMARKS = (
     report,
     report_json,
+    trim,
     extremes.long_window,
     extremes.huge_result,
     extremes.huge_log,
