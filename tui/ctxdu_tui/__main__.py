@@ -24,7 +24,9 @@ def run(arguments: list[str]) -> int:
     if arguments[:1] in (["statusline"], ["hook"]) and not {"-h", "--help"} & set(arguments):
         from ctxdu_tui import agent_hooks
 
-        return agent_hooks.statusline() if arguments[0] == "statusline" else agent_hooks.hook()
+        if arguments[0] == "statusline":
+            return agent_hooks.statusline()
+        return agent_hooks.hook(*arguments[1:])
 
     import click
 

@@ -1,4 +1,4 @@
-"""`ctxdu statusline` and `ctxdu hook`, which Claude Code runs, and `ctxdu setup` for its settings.
+"""`ctxdu statusline` and `ctxdu hook`, which agents run, and `ctxdu setup` for their settings.
 
 The first two always succeed, since a failing hook can block the user's compaction. They start
 without the command-line parser, and so live outside `cli`: the status line runs after every turn.
@@ -11,11 +11,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ctxdu.inspection.hooks import lost_work, settings_to_merge, take_reading
+from ctxdu.inspection.hooks import take_reading
 from ctxdu.outputs.status_line import status_line
 from ctxdu_tui import terminal
 from ctxdu_tui.exit_status import FINE
 from ctxdu_tui.safe_text import safe, safe_line
+
+PLUGIN = Path(__file__).with_name("claude_plugin")
 
 
 def statusline() -> int:
@@ -27,9 +29,26 @@ def statusline() -> int:
     return _answer(line, otherwise=status_line(None, time.time()) + "\n")
 
 
-def hook() -> int:
-    """As a SessionStart hook, give back the messages, pins and steps that a compaction lost."""
-    return _answer(lambda given: safe(lost_work(given)), otherwise="")
+def hook(*flags: str) -> int:
+    """Give a compaction the Preserve list, and afterwards give back what it lost.
+
+    An agent runs this, with its event as JSON on standard input. See `ctxdu setup`.
+    """
+
+    def output(given: object) -> str:
+        from ctxdu.inspection.compaction_hooks import Caller, answer_hook
+        from ctxdu.inspection.plugin import answer_plugin
+
+        if "--plugin-module" in flags:
+            return json.dumps(answer_plugin(given))
+        caller = Caller(
+            client=flags[flags.index("--client") + 1] if "--client" in flags else None,
+            is_plugin="--plugin" in flags,
+            program=_program_for_an_agent(),
+        )
+        return answer_hook(given, caller, safe)
+
+    return _answer(output, otherwise="")
 
 
 def _answer(write: Callable[[object], str], otherwise: str) -> int:
@@ -42,11 +61,29 @@ def _answer(write: Callable[[object], str], otherwise: str) -> int:
     return FINE
 
 
-def setup() -> None:
-    """Print the Claude Code settings for the status line and the hook. Edits nothing."""
-    path, settings = settings_to_merge(_this_program())
-    terminal.note(f"Merge this into {path}:")
-    terminal.emit(json.dumps(settings, indent=2) + "\n")
+def setup(client: str | None = None) -> None:
+    """Print an agent's settings for ctxdu's hooks and status line. Edits nothing."""
+    from ctxdu.inspection.compaction_hooks import hooks_of
+    from ctxdu.io.platforms import hook_command
+
+    hooks = hooks_of(client)
+    terminal.note(f"Merge this into {hooks.settings_path()}:")
+    terminal.emit(json.dumps(hooks.settings(hook_command(*_this_program())), indent=2) + "\n")
+    if hooks.advice:
+        terminal.note(hooks.advice)
+    if hooks.has_plugin:
+        add = hook_command("claude", "plugin", "marketplace", "add", PLUGIN.as_posix())
+        terminal.note(
+            "To trim a running session in place, also install the plugin. "
+            f"It needs ctxdu on the PATH.\n  {add}\n  claude plugin install ctxdu@ctxdu"
+        )
+
+
+def _program_for_an_agent() -> list[str]:
+    """The bare name where that works, since it is what people's permission rules allow."""
+    import shutil
+
+    return ["ctxdu"] if shutil.which("ctxdu") else _this_program()
 
 
 def _this_program() -> list[str]:

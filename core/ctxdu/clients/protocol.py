@@ -7,6 +7,8 @@ neutral defaults, which claim nothing that is true of only one client.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple, Protocol
 
@@ -25,6 +27,7 @@ from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
     from ctxdu.clients.copying import LogCopy, Trimming
+    from ctxdu.clients.hooking import Hooks
     from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.errors import InputError
     from ctxdu.model.fitted import FittedItem
@@ -256,6 +259,13 @@ class Client(ABC):
         Raises UnsupportedError unless every replacement could be made.
         """
         raise UnsupportedError(f"ctxdu cannot write a session for {self.title}")
+
+    # Around a compaction
+
+    def hooks(self) -> "Hooks | None":
+        """The `HOOKS` of the module `hooks` in its folder. None if it cannot run ctxdu's hook."""
+        module = f"{type(self).__module__.rpartition('.')[0]}.hooks"
+        return import_module(module).HOOKS if find_spec(module) else None
 
     # Before the first prompt
 

@@ -21,6 +21,7 @@ LONGEST_COMMAND = 800
 # Chosen: a message may be any length, but it should not refill the context that was just emptied.
 LONGEST_FOLLOW_UP = 2000
 
+_LINE_START = '/compact focus="'
 _ROOM_FOR_DISCARD = 150
 _SHORTEST_QUOTE = 50  # Characters. Chosen: fewer seldom say what a text is about.
 _ALWAYS = "every instruction and decision of the user's"
@@ -96,7 +97,7 @@ def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Comm
         sentences = [f"Preserve: {'; '.join([*kept.entries(), _ALWAYS])}.", _NOT_EXHAUSTIVE]
         if discarded := gone.entries():
             sentences.append(f"Discard: {'; '.join(discarded)}.")
-        return f'/compact focus="{" ".join(sentences)}"'
+        return f'{_LINE_START}{" ".join(sentences)}"'
 
     def follow_up() -> str:
         notes = "; ".join(noted.entries())
@@ -116,6 +117,22 @@ def write_command(preserve: Sequence[Phrase], discard: Sequence[Phrase]) -> Comm
         follow_up=follow_up(),
         left_out_of_follow_up=noted.left_out(),
     )
+
+
+def instructions_beside(typed: str, preserve: Sequence[Phrase]) -> str:
+    """The Preserve list for a hook to add to what the user typed after `/compact`.
+
+    A line that ctxdu wrote gets nothing, or what the user unticked in it would come back.
+    """
+    if _NOT_EXHAUSTIVE in typed:
+        return ""
+    said = f" {clean(typed)} "
+    unsaid = [
+        phrase
+        for phrase in preserve
+        if not re.search(rf"(?<!\w){re.escape(clean(phrase.text))}(?!\w)", said)
+    ]
+    return write_command(unsaid, ()).line.removeprefix(_LINE_START).removesuffix('"')
 
 
 class _Wordings:

@@ -1,7 +1,7 @@
 """After a compaction: what came through it word for word, and the rest as text to give back."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,7 +21,6 @@ _LEAD = (
     "This is from before the context was compacted, oldest first. It is for reference: much of "
     "it is done by now, and none of it is a new order."
 )
-_IN_CHARACTERS = Tokenizer("characters", len, exact=True)
 _CHARACTERS_PER_TOKEN = 4
 # In scripts that are written without spaces, each character counts as a word.
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W_\u2e80-\ud7ff]+")
@@ -64,11 +63,13 @@ def receipt_of(result: Fit) -> Receipt | None:
     return Receipt(tuple(_checks(compacted, pins)), is_checkable=compacted.has_summary)
 
 
-def after_compaction(result: Fit, longest: int) -> str:
-    """What a hook gives back to the agent, in `longest` characters."""
+def after_compaction(
+    result: Fit, longest: int, length: Callable[[str], int] = len, *, is_logged: bool = False
+) -> str:
+    """What a hook gives back to the agent. With `is_logged`, the log's last compaction is meant."""
     work = result.context.facts.work
     receipt = receipt_of(result)
-    if receipt and work.compacted and work.compacted.is_fresh:
+    if receipt and work.compacted and (is_logged or work.compacted.is_fresh):
         checks = receipt.missing
     else:
         # A hook can run before the summary reaches the log. Anything may then be lost.
@@ -81,13 +82,19 @@ def after_compaction(result: Fit, longest: int) -> str:
             is_fresh=True,
         )
         checks = list(_checks(everything, result.pinned))
-    return restoration(result, [check for check in checks if check.kind != "file"], longest)
+    quotable = [check for check in checks if check.kind != "file"]
+    return restoration(result, quotable, longest, length=length)
 
 
 def restoration(
-    result: Fit, checks: Sequence[Check], longest: int = _LONGEST_TO_PASTE, *, redact: bool = True
+    result: Fit,
+    checks: Sequence[Check],
+    longest: int = _LONGEST_TO_PASTE,
+    *,
+    redact: bool = True,
+    length: Callable[[str], int] = len,
 ) -> str:
-    """The checks as text to give back, in `longest` characters."""
+    """The checks as text to give back, with a `length` of at most `longest`."""
     if not checks:
         return ""
     quoter = Quoter(masked if redact else str, scale=_CHARACTERS_PER_TOKEN)
@@ -99,7 +106,8 @@ def restoration(
     for kind, title in _LISTS.items():
         if names := [check.name + check.note for check in checks if check.kind == kind]:
             ending.append(quoter.item(kind, f"**{title}:**", "\n".join(names), _LIST))
-    return fit(document(result.context.name, [lead], said, ending, _IN_CHARACTERS, longest)).text
+    measure = Tokenizer("characters", length, exact=True)
+    return fit(document(result.context.name, [lead], said, ending, measure, longest)).text
 
 
 def _checks(compacted: Compacted, pins: Sequence[Item]) -> Iterator[Check]:

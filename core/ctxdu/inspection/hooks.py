@@ -1,13 +1,10 @@
-"""What Claude Code's status line and hook are told about a running agent."""
+"""What Claude Code's status line is told about a running agent."""
 
 import contextlib
 from pathlib import Path
-from typing import Any
 
 from ctxdu.clients.claude_code import hooks
 from ctxdu.compaction.verdict import Reading, verdict_on
-from ctxdu.inspection import Inspection
-from ctxdu.io import platforms
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import Store
 from ctxdu.model.context import Context, Item
@@ -15,11 +12,6 @@ from ctxdu.model.errors import CtxduError
 from ctxdu.model.options import Options
 from ctxdu.sessions.spend import with_bill
 from ctxdu.sources import Source
-
-
-def settings_to_merge(program: list[str]) -> tuple[Path, dict[str, Any]]:
-    """The file, and what in it would run `program` as the status line and the hook."""
-    return hooks.settings_path(), hooks.settings_snippet(platforms.hook_command(*program))
 
 
 def take_reading(given: object) -> Reading | None:
@@ -65,17 +57,3 @@ def _largest_item(context: Context) -> Item | None:
     """Of those that the user can do something about."""
     items = (item for item in context.items() if not item.protected)
     return max(items, key=lambda item: item.size or 0, default=None)
-
-
-def lost_work(given: object) -> str:
-    """After a compaction, what to give back to the agent. Otherwise nothing."""
-    event = hooks.hook_input(given)
-    if not (event.follows_compaction and event.transcript_path and event.transcript_path.is_file()):
-        return ""
-    from ctxdu.compaction.receipt import after_compaction
-
-    source = Source(str(event.transcript_path))
-    inspection = Inspection(source, Options(history=True, rough=True))
-    context = inspection.load()
-    inspection, _ = inspection.with_stored_pins(context)
-    return after_compaction(inspection.fit(context), hooks.LONGEST_HOOK_OUTPUT)

@@ -8,11 +8,17 @@ import json
 import os
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ctxdu.inspection import Inspection
-from ctxdu.io.notes import Note
+from ctxdu.clients.claude_code.hooks import trimmed_messages
+from ctxdu.compaction.references import remember
+from ctxdu.inspection import Inspection, Source
+from ctxdu.io.notes import HookNote
+from ctxdu.io.values import table, tables, text
+from ctxdu.model.context import FULL, Choices, SummaryVerbosity
 from ctxdu.model.errors import CtxduError
+from ctxdu.model.options import Options
+from ctxdu.tokens import tokenizer_named
 
 if TYPE_CHECKING:
     from ctxdu.model.fitted import Fit
@@ -31,7 +37,7 @@ def plugin_line(inspection: Inspection, result: "Fit") -> str | None:
         return None
     order = _order_for(log, inspection)
     code = sha256(order.encode()).hexdigest()[:_CODE_LENGTH]
-    note = Note("order", code)
+    note = HookNote("order", code)
     try:
         if not note.exists():
             note.write(order)
@@ -40,13 +46,34 @@ def plugin_line(inspection: Inspection, result: "Fit") -> str | None:
     return f"/compact {_LINE_START}{code}"
 
 
-def runs_plugin(session: str) -> Note:
-    return Note("plugin", session)
+def answer_plugin(given: object) -> dict[str, Any]:
+    """`given` is what the plugin's module sends. Without `messages`, the usual summary runs."""
+    from ctxdu.inspection.trimming import trimming_of
+
+    event = table(given)
+    session = text(event.get("session"))
+    runs_plugin(session).write()
+    code = text(event.get("instructions")).strip().removeprefix(_LINE_START)
+    if not (order := HookNote("order", code).read()):
+        return {}
+    inspection = _inspection_for(order)
+    if Path(inspection.source.name).stem != session:
+        return {}
+    preview = inspection.trimmed(inspection.fit(inspection.load()))
+    trimming = trimming_of(inspection, preview)
+    messages = trimmed_messages(tables(event.get("messages")), trimming)
+    remember(trimming.original)
+    just_trimmed(session).write()
+    return {"messages": messages}
 
 
-def just_trimmed(session: str) -> Note:
+def runs_plugin(session: str) -> HookNote:
+    return HookNote("plugin", session)
+
+
+def just_trimmed(session: str) -> HookNote:
     """The client runs the hook after a trim as after a summary, before it has logged either."""
-    return Note("trimmed", session)
+    return HookNote("trimmed", session)
 
 
 def _order_for(log: Path, inspection: Inspection) -> str:
@@ -64,3 +91,22 @@ def _order_for(log: Path, inspection: Inspection) -> str:
             "drops": sorted(choices.drops),
         }
     )
+
+
+def _inspection_for(order: str) -> Inspection:
+    asked = json.loads(order)
+    verbosity = asked["verbosity"]
+    options = Options(
+        tokenizer=tokenizer_named(asked["tokenizer"]) if asked["tokenizer"] else None,
+        window=asked["window"],
+        redact=asked["redact"],
+        history=True,
+    )
+    choices = Choices(
+        verbosity=verbosity if verbosity in (None, FULL) else SummaryVerbosity(verbosity),
+        budget=asked["budget"],
+        shares=asked["shares"],
+        pins=frozenset(asked["pins"]),
+        drops=frozenset(asked["drops"]),
+    )
+    return Inspection(Source(asked["log"]), options, choices)

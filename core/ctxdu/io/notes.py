@@ -11,7 +11,7 @@ from ctxdu.io.state import state_folder
 
 
 @dataclass(frozen=True)
-class Note:
+class HookNote:
     topic: str
     about: str
     """Such as a session's id. Any text will do, since only its hash names the file."""
