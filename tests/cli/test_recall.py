@@ -168,11 +168,11 @@ def test_an_item_that_is_cut_leads_to_its_rest_and_no_cut_shows_a_secret(ctxdu):
 
 def test_a_secret_neither_matches_nor_shows_in_a_label(ctxdu):
     log = log_of("Go")
-    log.use("Bash", {"command": f"deploy {'x' * 63}/{'y' * 8}={SECRET}"}, "quagga")
+    log.use("Bash", {"command": f"deploy {'x' * 66}/{'y' * 8}={SECRET}"}, "quagga")
     path = log.save()
     out = ctxdu("recall", "quagga", "--in", path).out
     assert "Bash deploy" in out
-    assert "a1B2" not in out
+    assert "ghp_" not in out
     assert texts(ctxdu("recall", SECRET[:20], "--in", path, "--json")) == []
 
 

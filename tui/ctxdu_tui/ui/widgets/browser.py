@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol, cast
 
-from textual import on
+from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.message import Message
@@ -112,7 +112,7 @@ class Browser(Vertical):
     @on(Input.Changed)
     def _apply_filter(self, event: Input.Changed) -> None:
         if self._log_search:
-            self._start_searching(self._log_search)
+            self._search(self._log_search)
             return
         self.table.show(view=replace(self.table.view, filter=event.value))
         if event.value:
@@ -126,7 +126,7 @@ class Browser(Vertical):
             from ctxdu_tui.ui.log_search import LogSearch  # Late: it would delay the first screen.
 
             self._log_search = LogSearch(cast(_Inspecting, self.screen).live.inspection)
-            self._start_searching(self._log_search)
+            self._search(self._log_search)
             if not self._filter.value:
                 self._open_filter()
 
@@ -136,12 +136,7 @@ class Browser(Vertical):
             self.workers.cancel_group(self, "search")
             self.table.show(view=replace(self.table.view, filter=self._filter.value, found=None))
 
-    def _start_searching(self, search: "LogSearch") -> None:
-        async def work() -> None:
-            await self._search(search)
-
-        self.run_worker(work, group="search", exclusive=True)
-
+    @work(group="search", exclusive=True)
     async def _search(self, search: "LogSearch") -> None:
         await asyncio.sleep(_PAUSE_IN_TYPING)
         typed = self._filter.value
