@@ -143,6 +143,20 @@ def test_pinned_thinking_that_a_cut_would_spoil_stops_every_cut(ctxdu):
     assert "unpin it" in outcome.err
 
 
+def test_a_subagents_report_that_is_cut_does_not_pass_for_the_users_words(ctxdu):
+    log = session()
+    report = f"<task-id>a1</task-id>\n<result>{prose(300, 'Found')}</result>"
+    log.ask(f"<task-notification>\n{report}\n</task-notification>")
+    for name in "abc":
+        log.read(name, name)
+
+    cuts = ctxdu("trim", log.save(), "-o", COPY, "--json").json["cuts"]
+
+    notice = items_of(ctxdu("report", COPY, "--json").json, "conversation")[-1]
+    assert notice["id"] in [cut["id"] for cut in cuts]
+    assert notice["label"] == "Background task"
+
+
 def test_the_copy_keeps_a_secret_that_the_output_masks(ctxdu):
     secret = "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
     log = ClaudeLog()

@@ -22,7 +22,7 @@ def window_of(path):
 
 
 def outline(entries):
-    return [(one.kind, one.call_id, one.failed) for one in entries if one.kind != "thinking"]
+    return [(one.kind, one.call_id) for one in entries if one.kind != "thinking"]
 
 
 def types_of(arguments):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ctxdu.compaction.verdict import LITTLE_TRIM
 from ctxdu.fit import fit
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
@@ -13,7 +14,6 @@ from ctxdu.sources.transcript.live import TranscriptContext
 _SHARE_OF_THE_MESSAGES = 0.27
 _LEAST_SHARE_OF_THE_WORK = 0.26
 _NEWEST_STEPS = 2  # Chosen: the one in hand, and the one that led to it.
-_LITTLE = 0.1  # Chosen, as a share of the context. Less does not repay writing the cache anew.
 
 
 def transcript_of(result: Fit) -> TranscriptContext:
@@ -38,7 +38,7 @@ def trimmed(result: Fit) -> Fit:
 
 
 def frees_little(preview: Fit) -> bool:
-    return preview.used - preview.fitted < preview.used * _LITTLE
+    return preview.used - preview.fitted < preview.used * LITTLE_TRIM
 
 
 def _newest(ladders: WindowLadders) -> frozenset[str]:

@@ -51,12 +51,12 @@ def write_copy(inspection: Inspection, preview: Fit, destination: Path | None) -
 
 def _replacements(ladders: WindowLadders, preview: Fit) -> Iterator[Replacement]:
     renditions = preview.renditions
-    # A block too small to have a row is bound like any other.
-    is_spoiled = ladders.binds_thinking and bool(preview.cuts)
+    # A block with no size has no row. It goes with the others, since they go from the front.
+    thinking_goes = any(ladders.binds_thinking or r.item.role == "thinking" for r in preview.cuts)
     for index, (id, line) in enumerate(zip(ladders.ids, ladders.lines, strict=True)):
         cuts = ladders.of(index)
         if line.entry.kind == "thinking":
-            if cuts and (is_spoiled or renditions.get(id) == ""):
+            if cuts and thinking_goes and not renditions.get(id):
                 yield Replacement(entry=line.entry)
         elif cuts and ladders.is_cut(renditions, index):
             arguments = cuts.made[renditions[id]]

@@ -55,7 +55,8 @@ def stub_of(record: Record, why: str, names: Sequence[str]) -> str:
     said = (
         what.get(record.kind, "a message"),
         "with an image" if record.has_images else "",
-        why or ("which failed" if record.failed else ""),
+        "which failed" if record.failed and "failed" not in why else "",
+        why,
     )
     return stub_naming(", ".join(filter(None, said)), record.text, names)
 

@@ -7,6 +7,7 @@ late, since the status line never cuts.
 
 import json
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -40,11 +41,13 @@ BY_THE_MODEL = ("thinking", "reply", "call")
 # Chosen: the budget is not known here, and a window is usually cut to about a third.
 _SHARE_KEPT = 1 / 3
 _SHORTENED = ("reply", "call", "result")
+# A tag on a line of its own, and the short one-line elements that follow it.
+_TAGS = re.compile(r"\s*<[\w-]+>\n(?:<([\w-]+)>.{0,200}</\1>\n)*")
 _NOT_FROM_A_MESSAGE = ("system", "tools", "skill")
 # Only the places of cuts are chosen by length, since a tokenizer is slow. What is left is counted.
 _CHARACTERS_A_TOKEN = 4
 # Tuned on real transcripts. A cut costs its command, about 20 tokens, and must save more than that.
-_LEAST_CUT = 60
+_LEAST_CUT = 35
 # Further from the local count, a measured size is of other text than the log holds.
 _LEAST_SCALE, _MOST_SCALE = 0.7, 1.5
 
@@ -156,8 +159,8 @@ class LineCuts:
 
         entry = self._entry
         if entry.kind == "thinking":
-            rank = (Worth.SUPERSEDED, -1, self._index)
-            return Ladder(text, (Step(rank, "thinking goes before the work itself"),))
+            first = (Worth.SUPERSEDED, -1, self._index)
+            return Ladder(text, (Step(first, "thinking goes before the work itself"),))
         if not self.is_work:
             return Ladder(text)
         shared = self._window.shared[self._index]
@@ -229,6 +232,8 @@ class LineCuts:
         return self._as_text(body.within(room, level, count))
 
     def _as_text(self, kept: str) -> str:
+        opening = _opening_of(self._entry)
+        kept = opening + kept.removeprefix(opening)
         return self._noted(with_command(kept, self._command), None)
 
     def _as_call(self, kept: dict[str, Any]) -> str:
@@ -254,7 +259,13 @@ class LineCuts:
 
 def _kind(entry: Entry) -> str:
     """A subagent that ran in the background reports in a notice."""
-    return "result" if entry.kind == "notice" and entry.agent else entry.kind
+    return "result" if entry.agent and _opening_of(entry) else entry.kind
+
+
+def _opening_of(entry: Entry) -> str:
+    """A notice keeps its first tags. Without them it would pass for the user's words."""
+    tags = _TAGS.match(entry.text) if entry.kind == "notice" else None
+    return tags[0] if tags else ""
 
 
 def _is_the_users(entry: Entry) -> bool:
@@ -277,7 +288,7 @@ def _record(line: LedgerLine, age: int) -> Record:
     is_in_a_turn = _kind(entry) in _SHORTENED
     arguments = _arguments_of(entry)
     if arguments is None:
-        text = without_command(entry.text)
+        text = without_command(entry.text).removeprefix(_opening_of(entry))
     else:
         text = json.dumps(without_command(arguments), ensure_ascii=False, default=str)
     record = record_of(line)
