@@ -4,7 +4,7 @@ They are the provider's sizes and the lengths of texts, in the present window al
 and no earlier window has a say, so a quick reading of a log gives the same as a full one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,13 +19,15 @@ _FEWEST_CALLS = 4
 _CHARACTERS_A_TOKEN = 4  # Few tokens are longer, so this gives the least that a text can take.
 _TRIMMED_ROLES = ("call", "result", "reply", "thinking", "notice", "plan")
 _MESSAGE_ROLES = (*_TRIMMED_ROLES, "request")
+_ARRIVING_ROLES = ("request", "result", "notice")
 _STUB_LENGTH = 150  # Chosen: about the characters that a trim leaves of an item, at the least.
+_LARGE_ARRIVAL = 20_000  # Chosen, in characters. Less can wait for the next call to measure it.
 _SHARE_KEPT = 1 / 3  # What a trim aims to keep of the messages.
 
 
 class Situation(NamedTuple):
     used: int
-    """The last prompt and its answer."""
+    """The last prompt, its answer, and anything large that has arrived since."""
     messages: int
     """The part of that which a summary would replace."""
     trimmable: int = 0
@@ -62,10 +64,21 @@ def situation_of(context: Context) -> Situation | None:
     items = [item for item in context.items() if item.role in _MESSAGE_ROLES]
     length = sum(len(item.text) for item in items)
     least = length // _CHARACTERS_A_TOKEN
-    used = situation.used or least
-    messages = min(used, max(situation.messages, least))
+    arrived = _tokens_arrived(items)
+    used = situation.used + arrived if calls else least
+    messages = min(used, max(situation.messages + arrived, least))
     share = min(1 - _SHARE_KEPT, sum(map(_trimmable_length, items)) / max(1, length))
     return situation._replace(used=used, messages=messages, trimmable=round(messages * share))
+
+
+def is_large_arrival(texts: Iterable[str]) -> bool:
+    """Whether what was logged since the last call counts before a call has measured it."""
+    return sum(map(len, texts)) >= _LARGE_ARRIVAL
+
+
+def _tokens_arrived(items: Sequence[Item]) -> int:
+    texts = [item.text for item in items if item.role in _ARRIVING_ROLES and item.carried == 0]
+    return sum(map(len, texts)) // _CHARACTERS_A_TOKEN if is_large_arrival(texts) else 0
 
 
 def _present_calls(log: CallLog, since_compaction: int | None) -> Sequence[PaidCall]:

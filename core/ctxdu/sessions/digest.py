@@ -5,7 +5,7 @@ It is figures, and of the user's text only a masked title.
 
 from collections.abc import Iterable, Sequence
 from heapq import nlargest
-from itertools import groupby
+from itertools import groupby, takewhile
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Call, Compaction, Thread, entries_in
 from ctxdu.clients.protocol import Mark, Outline
 from ctxdu.compaction.forecast import TYPICAL_SUMMARY
-from ctxdu.compaction.situation import Situation, situation_after
+from ctxdu.compaction.situation import Situation, is_large_arrival, situation_after
 from ctxdu.compaction.verdict import is_short_of_room, judge
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import has_stores
@@ -77,6 +77,7 @@ class Digest(msgspec.Struct, frozen=True, kw_only=True):
     fixed_part: int
     """About what a new session would start with."""
     situation: Situation
+    has_large_arrival: bool
     has_read_texts: bool = False
     """Whether `situation` is of the window's texts too, and not of its calls alone."""
     last_time: float | None
@@ -101,6 +102,7 @@ def digest_of(outline: Outline) -> Digest:
     marked = [mark for mark in recent if isinstance(mark, Compaction)]
     compactions = list(dict.fromkeys([*thread.compactions, *marked]))
     calls = [mark for mark in recent[window_start(recent) :] if isinstance(mark, Call)]
+    unsent = list(takewhile(lambda event: not isinstance(event, Call), reversed(thread.events)))
     return Digest(
         subagent=outline.subagent,
         session=thread.session,
@@ -115,6 +117,7 @@ def digest_of(outline: Outline) -> Digest:
         reported=last.prompt if last else None,
         fixed_part=_fixed_part(thread),
         situation=situation_after(calls, phase_in(thread.events), is_compacted=bool(marked)),
+        has_large_arrival=is_large_arrival(entry.text for entry in entries_in(unsent)),
         last_time=outline.last_time,
         warm_until=cache_state(thread.calls).expires_at if thread.calls else None,
         damaged=thread.damaged,
@@ -227,7 +230,7 @@ def needs_its_texts(digest: Digest, row: SessionRow) -> bool:
     """The calls show whether to make room, but only the texts show how."""
     if digest.has_read_texts or row.compacts_at is None:
         return False
-    return is_short_of_room(digest.situation, row.compacts_at)
+    return digest.has_large_arrival or is_short_of_room(digest.situation, row.compacts_at)
 
 
 def _charges_for(calls: Iterable[PaidCall]) -> Charges:

@@ -135,3 +135,17 @@ def test_the_report_the_table_and_the_status_line_name_one_way(ctxdu, home, fill
     assert (verdict["action"], verdict["trim"]) == ("compact", filler == "result")
     assert ("a trim would free little" in verdict["reason"]) == (filler == "request")
     assert status_line(take_reading({"transcript_path": str(path)}), now=0).endswith(words)
+
+
+def test_a_large_message_counts_everywhere_before_a_call_has_measured_it(ctxdu, home):
+    log = ClaudeLog()
+    log.ask("Hello")
+    log.say("Hello")
+    log.ask("word " * 130_000)
+    path = write(home / ".claude" / "projects" / "app" / "session.jsonl", log.text())
+
+    verdict = ctxdu("report", path, "--json").json["verdict"]
+    (row,) = ctxdu("sessions", "--json", "--since", "all").json["sessions"]
+    assert verdict["urgent"]
+    assert row["verdict"].items() <= verdict.items()
+    assert take_reading({"transcript_path": str(path)}).verdict.reason == verdict["reason"]
