@@ -26,7 +26,8 @@ def session(model="claude-opus-4-6", thinking=0):
     log.use("Bash", {"command": "rm -r build"}, REFUSAL, failed=True)
     log.use("Write", {"file_path": "/app/old.py", "content": prose(150, "Written")}, "ok")
     for number in range(12):
-        log.use("Bash", {"command": f"job {number}"}, prose(80, f"Job{number}"), thinking=thinking)
+        output = f"{prose(80, f'Job{number}')} See src/job_{number}.py and tests/job_{number}.py"
+        log.use("Bash", {"command": f"job {number}"}, output, thinking=thinking)
     return log
 
 
@@ -73,12 +74,12 @@ def test_a_report_with_a_budget_previews_the_trim_and_the_copy_has_that_size(ctx
 
 def test_each_cut_gives_a_command_that_recalls_it_even_after_a_second_trim(ctxdu):
     path = session().save()
-    ctxdu("trim", path, "-o", COPY)
+    ctxdu("trim", path, "-o", COPY, "--budget", "1000k", "--verbosity", "minimal")
     ctxdu("trim", COPY, "-o", "again.jsonl", "--budget", "1")
 
     kept = zip(results(path), results(COPY), results("again.jsonl"), strict=True)
     cut = [texts for texts in kept if texts[0] != texts[1]]
-    assert len(cut) > 5
+    assert any(first != second for _, first, second in cut)
     for _, first, second in cut:
         assert COMMAND.findall(first) == COMMAND.findall(second) != []
     assert cut[0][0] in ctxdu("recall", "--id", COMMAND.search(cut[0][2])[1]).out
