@@ -17,6 +17,7 @@ from statistics import median
 from benchmarks import extremes, inputs
 from benchmarks.backtracking import backtracking
 from benchmarks.fitting import messages, refit
+from benchmarks.recalling import recall
 from benchmarks.sessions import sessions
 from benchmarks.timing import CTXDU, RUNS, Terminal, clear_cache, side_by_side
 from ctxdu.tokens.claude import has_ctok
@@ -196,6 +197,7 @@ def picker(here):
 BENCHMARKS = (
     report,
     report_json,
+    recall,
     trim,
     extremes.long_window,
     extremes.huge_result,
