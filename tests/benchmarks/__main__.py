@@ -17,6 +17,7 @@ from statistics import median
 from benchmarks import extremes, inputs
 from benchmarks.backtracking import backtracking
 from benchmarks.fitting import messages, refit
+from benchmarks.hooks import hooks
 from benchmarks.recalling import recall
 from benchmarks.sessions import sessions
 from benchmarks.timing import CTXDU, RUNS, Terminal, clear_cache, side_by_side
@@ -208,6 +209,7 @@ BENCHMARKS = (
     extremes.base64_ticket,
     extremes.many_pins,
     statusline,
+    hooks,
     first_frame,
     keys,
     quitting,

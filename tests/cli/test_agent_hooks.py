@@ -77,3 +77,13 @@ def test_setup_prints_settings_and_edits_nothing(ctxdu, home):
     assert settings["statusLine"]["command"].endswith(" statusline")
     assert settings["hooks"]["SessionStart"][0]["matcher"] == "compact"
     assert list(home.iterdir()) == []
+
+
+def test_setup_for_each_client(ctxdu):
+    assert set(ctxdu("setup").json["hooks"]) == {"PreCompact", "SessionStart"}
+    assert "claude plugin install" in ctxdu("setup").err
+    for client, event in (("codex", "SessionStart"), ("gemini", "BeforeAgent")):
+        [group] = ctxdu("setup", "--client", client).json["hooks"][event]
+        assert group["hooks"][0]["command"].endswith(f" hook --client {client}")
+    refused = ctxdu("setup", "--client", "pi")
+    assert refused.status == 2 and "no hook for pi" in refused.err

@@ -15,12 +15,11 @@ import pytest
 
 from conformance.checks import marker, markers_in
 from conformance.driver import PATIENCE
-from conformance.drivers.claude_code import ClaudeCode, write
+from conformance.drivers.claude_code import ClaudeCode, asks_for_summary, write
 from conformance.drivers.codex import Codex
 from conformance.drivers.gemini import Gemini
-from conformance.model import Reply, Usage
+from conformance.model import Reply, ToolCall, Usage
 from ctxdu.inspection import Inspection, Source
-from ctxdu.inspection.compaction_hooks import hooks_of
 from ctxdu.inspection.plugin import plugin_line
 from ctxdu.model.options import Options
 from support import prose
@@ -30,7 +29,7 @@ RECALL_HINT = "can still be searched"
 
 
 def settings_for(client):
-    return hooks_of(client).settings(CTXDU)
+    return json.loads(subprocess.check_output([CTXDU, "setup", "--client", client]))
 
 
 def recalling(driver, words):
@@ -118,6 +117,66 @@ def test_claude_codes_hooks_around_an_automatic_compaction(claude):
     assert "notes" in markers_in(json.dumps(blocks(recalled, "tool_result")))
 
 
+def test_the_plugin_trims_in_place_and_otherwise_leaves_the_summary(claude):
+    advice = claude.ctxdu("setup").stderr
+    (program, *_), variables = claude.command("", [])
+    for command in re.findall(r"^ +claude (.+)", advice, re.M):
+        outcome = claude.start([program, *command.split()], variables)
+        assert outcome.returncode == 0, outcome.stdout + outcome.stderr
+    write(claude.project / "deep/CLAUDE.md", marker("nested"))
+    old, kept, later = (
+        claude.read(write(claude.project / name, long_text(Path(name).name)))
+        for name in ("deep/old", "kept", "later")
+    )
+    writing = ToolCall("Bash", {"command": f"cat > new.txt <<'END'\n{long_text('written')}\nEND"})
+    work = [
+        Reply(marker("plan"), calls=(kept, writing, later), thinking=marker("thought")),
+        Reply(long_text("chatter"), calls=(old,), thinking="Hm."),
+        *[claude.shell("true")] * 6,
+        marker("answer"),
+    ]
+
+    def recall_each_stub(request):
+        commands = re.findall(r"ctxdu recall --id [\w/]+", request.text)
+        return Reply("Recalling.", calls=tuple(map(claude.shell, commands)))
+
+    with running(claude) as say:
+        *_, before = say(marker("ask"), work)
+        say("Go on", ["Done."])
+        assert say(line_for(claude, {"old", "written", "chatter"})) == []
+        trimmed, recalled = say("Go on", [recall_each_stub, "Done."])
+        gone = markers_in(before.text) - markers_in(trimmed.text)
+        assert gone - {"thought"} == {"old", "written", "chatter"}
+        assert "nested" in markers_in(trimmed.text)  # It was attached to a result that was cut.
+        assert RECALL_HINT not in trimmed.text
+        uses, results = blocks(trimmed, "tool_use"), blocks(trimmed, "tool_result")
+        assert [one["id"] for one in uses] == [one["id"] for one in blocks(before, "tool_use")]
+        assert {one["tool_use_id"] for one in results} == {one["id"] for one in uses}
+        assert not any(one.get("is_error") for one in results)
+        answers = blocks(recalled, "tool_result")[len(results) :]
+        assert not any(one.get("is_error") for one in answers)
+        assert markers_in(json.dumps(answers)) == gone - {"thought"}
+        say("Go on", ["Done."])
+        assert say(line_for(claude, {"later", "old", "written", "chatter"})) == []
+    assert line_for(claude) is None
+
+    with running(claude, "--resume", claude.log().stem) as say:
+        [resumed] = say("Go on", ["Done."])
+        assert not any(one.get("is_error") for one in blocks(resumed, "tool_result"))
+        assert markers_in(resumed.text) - {"thought"} == {"ask", "plan", "kept", "nested", "answer"}
+        [summary] = say("/compact ctxdu-trim 0123456789")
+        assert asks_for_summary(summary) and summary.text.count("Preserve: ") == 1
+        [after] = say("Go on", ["Done."])
+        assert after.text.count(RECALL_HINT) == 1
+        [first_log] = claude.logs()
+        say("/clear")
+        say("Anew", ["Done."])
+        [second_log] = set(claude.logs()) - {first_log}
+        # A turn does not wait for the plugin to announce its session.
+        assert any(time.sleep(0.1) or line_for(claude, log=second_log) for _ in range(300))
+        assert line_for(claude, log=first_log) is None
+
+
 def test_codexs_hook_once_and_whole(tmp_path):
     with Codex(tmp_path) as codex:
         write(codex.home / ".codex/hooks.json", settings_for("codex"))
@@ -152,6 +211,7 @@ def test_geminis_hook_once_after_a_compression(tmp_path):
         assert RECALL_HINT not in compressed.text and not markers_in(compressed.text)
         after, recalled = gemini.resume("More", [recalling(gemini, "zeppelin"), "Done."], log=log)
         [later] = gemini.resume("And on", ["Done."], log=log)
+        assert RECALL_HINT not in json.dumps(gemini.report(log)["work"]["requests"])
     assert markers_in(after.text) == {"ask"}
     assert "notes" in markers_in(recalled.text)
     assert RECALL_HINT not in json.dumps(later.body["contents"][-1])

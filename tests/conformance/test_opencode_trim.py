@@ -11,7 +11,7 @@ import pytest
 from conformance.checks import assert_same_markers, marker, markers_in
 from conformance.drivers.opencode import MODEL, VERSIONS
 from conformance.model import Reply
-from ctxdu.compaction.references import item_code
+from ctxdu.io.references import item_code
 from support import write
 from support.validity import assert_valid
 

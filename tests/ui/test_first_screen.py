@@ -35,7 +35,7 @@ async def test_a_transcript_leads_with_its_verdict_and_the_key():
 async def test_it_opens_on_what_can_be_acted_on_with_every_component_in_view():
     async with opened(SESSION, SMALL) as user:
         assert user.selected == "tool results"
-        await user.sees("These stay until a compaction or a handoff")
+        await user.sees("These stay until a trim (t), a compaction or a handoff")
         await user.sees("Bash python -m billing.reconcile")
         for component in user.fit.components:
             assert not component.items or f"▸ {component.name.replace('_', ' ')}" in user.screen()

@@ -40,11 +40,11 @@ async def test_a_pinned_item_is_not_advised_to_be_discarded():
     async with opened(many_reads(), (120, 50)) as user:
         await user.press("slash", *"module_0", "enter", "home")
         for _ in range(6):
-            if "under Discard" not in user.screen():
+            if "ctxdu trim" not in user.screen():
                 await user.press("j")
-        await user.sees("under Discard")
+        await user.sees("ctxdu trim")
         await user.press("space")
-        await user.sees("under Discard", present=False)
+        await user.sees("ctxdu trim", present=False)
 
 
 @in_event_loop

@@ -53,6 +53,8 @@ class LogCopy:
     text: str
     resume: str
     """The shell command that resumes it."""
+    imported: Link | None = None
+    """Where the session will be, if that command first imports it."""
 
 
 def records_of(path: Path) -> Iterator[Record]:

@@ -155,8 +155,6 @@ class Client(ABC):
     """How far below the window it compacts, unless settings say otherwise."""
     typical_fixed_part = 0
     """The system prompt and tool schemas, for a log that does not show its first call."""
-    dead_weight_remedy = "compacting, or a handoff to a new session"
-    """What rids the window of an item. No client can remove just the one."""
 
     system_prompt_remedy = ""
     """What shrinks a system prompt that it logs."""

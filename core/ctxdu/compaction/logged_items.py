@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ctxdu.clients.events import Clearing, Compaction, Entry, Thread, entries_in
-from ctxdu.compaction.references import item_code, log_code, reference
+from ctxdu.io.references import item_code, log_code, reference
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.facts import Link
 from ctxdu.model.recalled import Recalled

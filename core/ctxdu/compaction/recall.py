@@ -7,9 +7,9 @@ from pathlib import Path
 from ctxdu.clients import all_clients, client_named
 from ctxdu.clients.discovery import Found
 from ctxdu.compaction.logged_items import LoggedItem, LogWalk
-from ctxdu.compaction.references import codes_in, item_code, log_code, remembered
 from ctxdu.io.encoding import decode_narrow
 from ctxdu.io.log_lines import lines_of, opened_log
+from ctxdu.io.references import codes_in, item_code, log_code, remembered
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.facts import Link
 from ctxdu.model.recalled import Recalled

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ctxdu.clients.claude_code.hooks import trimmed_messages
-from ctxdu.compaction.references import remember
 from ctxdu.inspection import Inspection, Source
 from ctxdu.io.notes import HookNote
+from ctxdu.io.references import remember
 from ctxdu.io.values import table, tables, text
 from ctxdu.model.context import FULL, Choices, SummaryVerbosity
 from ctxdu.model.errors import CtxduError

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ctxdu.compaction.logged_items import LoggedItem, LogWalk
 from ctxdu.compaction.recall import item_named, log_with_code
-from ctxdu.compaction.references import codes_in, remember
 from ctxdu.inspection import Inspection
 from ctxdu.io import files
+from ctxdu.io.references import codes_in, remember
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.facts import Link
 from ctxdu.sources.transcript.follower import transcripts_of

@@ -9,10 +9,10 @@ from pathlib import Path
 from ctxdu.clients import client_named
 from ctxdu.clients.copying import LogCopy, Replacement, Resizing, Trimming
 from ctxdu.clients.events import UnsupportedError
-from ctxdu.compaction.references import remember
 from ctxdu.compaction.trim import transcript_of
 from ctxdu.inspection import Inspection
 from ctxdu.io import files
+from ctxdu.io.references import remember
 from ctxdu.io.state import Store
 from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
@@ -46,6 +46,8 @@ def write_copy(inspection: Inspection, preview: Fit, destination: Path | None) -
     files.save_as_new(copy.path, copy.text)
     if preview.choices.pins:
         Store(copy.path).change_pins(preview.choices.pins, frozenset())
+        if link := copy.imported:
+            Store(Path(link.path), link.session).change_pins(preview.choices.pins, frozenset())
     return copy
 
 

@@ -96,8 +96,6 @@ class Transcript(NamedTuple):
     window_source: str
     compactions: int
     subagents: tuple[Link, ...] = ()
-    growth_per_call: int | None = None
-    """At the recent pace. None if too few calls show it."""
     calls_since_compaction: int | None = None
     """None if this window did not begin with a compaction."""
     phase: Phase = "idle"

@@ -8,6 +8,8 @@ import pytest
 from ctxdu.clients import client_named
 from ctxdu.clients.copying import Replacement, Resizing, Trimming
 from ctxdu.clients.events import UnsupportedError, entries_in
+from ctxdu.io.references import log_code
+from ctxdu.io.state import Store
 from ctxdu.model.facts import Link
 from ctxdu.model.options import Options
 from ctxdu.sources import load
@@ -115,11 +117,14 @@ def test_version_2_is_copied_from_a_store_that_stays_as_it_was(ctxdu):
             row = [f"msg_{seq}", kind, seq, json.dumps(data)]
             store.execute("INSERT INTO session_message VALUES (?, 'ses_1', ?, ?, ?)", row)
     before = Path("opencode.db").read_bytes()
-    printed, copy = trim(ctxdu, "opencode.db", "--drop", RESULT)
+    printed, copy = trim(ctxdu, "opencode.db", "--drop", RESULT, "--pin", "tool_calls/c1")
     assert Path("opencode.db").read_bytes() == before
     assert printed["resume"].startswith(f"opencode session import {copy} && ")
     assert "NEEDLE" not in copy.read_text()
     assert load(copy, Options()).thread.original.session == "ses_1"
+    assert log_code(Link("opencode.db", "ses_1")) in copy.read_text()
+    imported = Store(Path("opencode.db"), printed["resume"].split()[-1])
+    assert imported.read().pins == {"tool_calls/c1"}
 
 
 @pytest.mark.parametrize(

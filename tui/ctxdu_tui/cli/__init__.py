@@ -10,9 +10,9 @@ if TYPE_CHECKING:
 
 _MODULES = (
     "inspect", "demo", "report", "check", "bundle", "compact", "trim", "recall", "count",
-    "sessions", "probe",
+    "sessions", "probe", "setup",
 )  # fmt: skip
-_AGENT_HOOKS = ("statusline", "hook", "setup")
+_AGENT_HOOKS = ("statusline", "hook")
 _SUBCOMMANDS = _MODULES + _AGENT_HOOKS
 _DEFAULT = "inspect"
 _OWN_FLAGS = ("--help", "-h", "--version")

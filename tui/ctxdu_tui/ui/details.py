@@ -195,7 +195,7 @@ def _lever(result: Fit, members: Sequence[FittedItem]) -> str:
     if members and all(row.item.role in _CLEARED_BY_COMPACTING for row in members):
         dead = sum(row.tokens for row in members if row.item.waste and not row.pinned)
         waste = f"; {wording.figure(dead, is_estimate)} is dead weight" if dead else ""
-        return f"These stay until a compaction or a handoff{waste}."
+        return f"These stay until a trim (t), a compaction or a handoff{waste}."
     remedies: Counter[str] = Counter()
     for row in members:
         if row.item.remedy and not row.pinned:

@@ -42,7 +42,6 @@ class ClaudeCode(Client):
     usual_reserve = RESERVE
     # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 32_000
-    dead_weight_remedy = "/compact with this under Discard"
 
     def recognises(self, record: Record) -> bool:
         return log.recognises(record)

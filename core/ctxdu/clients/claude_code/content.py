@@ -260,7 +260,8 @@ def _attached(record: Record, id: str) -> list[Entry] | None:
     if kind in _NOT_SENT:
         return []
     if kind == "skill_listing":
-        return list(skill_entries(id, text(attachment.get("content")) or rendered))
+        listing = text(attachment.get("content")) or rendered
+        return list(skill_entries(id, listing, texts(attachment.get("names"))))
     if kind == "instructions":
         return [_instruction_file(id, file) for file in tables(attachment.get("files"))]
     if kind == "queued_command":

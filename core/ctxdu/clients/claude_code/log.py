@@ -130,7 +130,7 @@ class ClaudeCodeReader:
             parent = self._asides.deliver(tree, parent, uuid)
         node = Node(uuid=uuid, parent_uuid=parent, position=len(tree.nodes))
         if kind == "assistant":
-            self._read_response(record, node)
+            self._read_response(record, node, tree)
             tree.shape = self._requests.shape_for(record) or tree.shape
         elif kind == "user" or record.get("subtype") == "local_command":
             node.entries = list(message_entries(record, uuid, self._folder))
@@ -162,9 +162,11 @@ class ClaudeCodeReader:
             given = {key: value for key, value in attachment.items() if value}
             tree.snapshot = tree.snapshot | given
 
-    def _read_response(self, record: Record, node: Node) -> None:
+    def _read_response(self, record: Record, node: Node, tree: Tree) -> None:
         message = table(record.get("message"))
-        if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
+        # What a plugin builds is logged as made up too, but is sent like any other message.
+        is_made_up = message.get("model") == "<synthetic>" and not tree.is_being_replaced
+        if is_made_up or record.get("isApiErrorMessage"):
             return
         node.entries = list(message_entries(record, node.uuid, self._folder))
         node.message_id = text(message.get("id")) or node.uuid

@@ -45,6 +45,12 @@ class Tree:
     _last_call: int = -1
     _leaf: Node | None = None
 
+    @property
+    def is_being_replaced(self) -> bool:
+        """A compaction has had neither a summary nor a call yet, so a plugin gives the messages."""
+        has_no_summary = self._boundary is not None and self._summary is self._boundary
+        return has_no_summary and self._last_call == self._last_call_before_boundary
+
     def add(self, node: Node, is_message: bool) -> None:
         # A parent is resolved as its child arrives, so repeated ids cannot make a loop.
         node.parent = self._past_boundary(self.by_uuid.get(node.parent_uuid or ""))

@@ -54,7 +54,7 @@ _ID_WITHIN = 300  # Characters. An id comes before the report itself.
 _WIDTH = 80
 
 
-class Place(NamedTuple):
+class ItemPlace(NamedTuple):
     """Where a log holds an entry."""
 
     item: Record
@@ -71,7 +71,7 @@ class ItemReader:
         self._communications = 0
         self.removed: frozenset[int] = frozenset()
         """The numbers of the items that a lean copy lacks. Passing over them keeps ids the same."""
-        self.places: dict[Entry, list[Place]] | None = None
+        self.places: dict[Entry, list[ItemPlace]] | None = None
         """Kept only when asked for, since it holds on to every record."""
 
     @property
@@ -95,7 +95,7 @@ class ItemReader:
 
     def placed(self, entry: Entry, item: Record, part: Record | None = None) -> Entry:
         if self.places is not None:
-            self.places.setdefault(entry, [Place(item, self._entries, part)])
+            self.places.setdefault(entry, [ItemPlace(item, self._entries, part)])
         return entry
 
     def merge(self, repeat: Entry, entry: Entry) -> Entry:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ctxdu.clients.codex.content import Place
+from ctxdu.clients.codex.content import ItemPlace
 from ctxdu.clients.codex.cuts import with_cuts
 from ctxdu.clients.codex.discovery import codex_home
 from ctxdu.clients.codex.forks import Bases
@@ -35,7 +35,7 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     source = Path(trimming.original.path)
     records = _standing_alone(source, trimming.thread.session)
     header = records[0]["payload"]
-    places: dict[Entry, list[Place]] = {}
+    places: dict[Entry, list[ItemPlace]] = {}
     reader = CodexReader(source, places)
     for record in records:
         reader.feed(record)

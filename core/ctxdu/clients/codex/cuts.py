@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
-from ctxdu.clients.codex.content import Place
+from ctxdu.clients.codex.content import ItemPlace
 from ctxdu.clients.copying import Replacement
 from ctxdu.clients.events import Entry, Record
 from ctxdu.clients.rereading import MARK, cannot_cut
@@ -13,7 +13,7 @@ _SAID_IN_EVENTS = ("message", "last_agent_message", "text")
 
 
 def with_cuts(
-    records: Sequence[Record], cuts: Sequence[Replacement], places: Mapping[Entry, list[Place]]
+    records: Sequence[Record], cuts: Sequence[Replacement], places: Mapping[Entry, list[ItemPlace]]
 ) -> tuple[list[Record], list[int]]:
     """Changes records in place. Gives those that stay, and the numbers of the removed items."""
     removed = _unfinished_reasoning(records, places)
@@ -38,8 +38,8 @@ def _items_in(records: Sequence[Record]) -> Iterator[Record]:
 
 
 def _unfinished_reasoning(
-    records: Sequence[Record], places: Mapping[Entry, list[Place]]
-) -> list[Place]:
+    records: Sequence[Record], places: Mapping[Entry, list[ItemPlace]]
+) -> list[ItemPlace]:
     """The log may end within a response, and reasoning is refused without the item after it."""
     last = set()
     for item in reversed(list(_items_in(records))):
@@ -70,7 +70,7 @@ def _remove_from_history(compaction: Record, gone: set[int]) -> None:
             del (compaction.get("replacement_history_metadata") or [])[index : index + 1]
 
 
-def _replace(cut: Replacement, place: Place) -> None:
+def _replace(cut: Replacement, place: ItemPlace) -> None:
     item, kind = place.item, text(place.item.get("type"))
     if cut.entry.is_fixed:
         raise cannot_cut(cut.entry, f"an item of the type {kind!r} must stay as it is")
@@ -111,7 +111,7 @@ def _replace_arguments(cut: Replacement, call: Record) -> None:
 
 
 def _without_echoes(
-    records: Sequence[Record], cuts: Sequence[Replacement], removed: Sequence[Place]
+    records: Sequence[Record], cuts: Sequence[Replacement], removed: Sequence[ItemPlace]
 ) -> Iterator[Record]:
     """A cut step loses its events: each tool has its own form of them, and none is sent."""
     steps = {cut.entry.call_id for cut in cuts} | {text(one.item.get("id")) for one in removed}

@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
-from ctxdu.clients.codex.content import ItemReader, Place, SubagentNames
+from ctxdu.clients.codex.content import ItemPlace, ItemReader, SubagentNames
 from ctxdu.clients.codex.forks import Bases, Replay, parent_in
 from ctxdu.clients.events import (
     Call,
@@ -39,7 +39,7 @@ def recognises(record: Record) -> bool:
 
 
 class CodexReader:
-    def __init__(self, path: Path, places: dict[Entry, list[Place]] | None = None) -> None:
+    def __init__(self, path: Path, places: dict[Entry, list[ItemPlace]] | None = None) -> None:
         """`places` is filled with where each entry is logged."""
         self._path = path
         self._thread = Thread("codex")

@@ -33,7 +33,7 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     session, now = str(uuid.uuid4()), datetime.now(UTC)
     stamp = now.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     renewed = {"sessionId": session, "startTime": stamp, "lastUpdated": stamp}
-    editor = _Editor(trimming, original)
+    editor = _ChatEditor(trimming, original)
     reader = log.GeminiReader()
     for record in records:
         metadata = table(record.get("$set", record))
@@ -89,7 +89,7 @@ def _kinds_to_mark(trimming: Trimming) -> dict[str, dict[str, str]]:
     return kinds
 
 
-class _Editor:
+class _ChatEditor:
     def __init__(self, trimming: Trimming, original: Path) -> None:
         self._original = str(original)
         self._cuts = Cuts(trimming, _key_of)

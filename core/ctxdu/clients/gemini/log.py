@@ -282,6 +282,8 @@ def user_entries(
             yield image_entry(id, table(part["inlineData"]).get("data"))
         elif words.lstrip().startswith("<session_context>") and is_one_element(words):
             yield Entry(id=id, kind="instructions", text=words, label="Session context")
+        elif words.lstrip().startswith("<hook_context>") and is_one_element(words):
+            yield Entry(id=id, kind="notice", text=words, label="Hook context")
         elif _is_snapshot(words):
             yield Entry(id=id, kind="summary", text=words)
         elif words and (is_attached or (attached and not typed.strip())):

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from ctxdu.clients.copying import LogCopy, Replacement, Trimming, json_lines
 from ctxdu.clients.events import Call, Entry, Record, UnsupportedError
-from ctxdu.clients.opencode import log, store
+from ctxdu.clients.opencode import discovery, log, store
 from ctxdu.clients.placing import Cuts, UsageCut, require_as_previewed, usage_cuts
 from ctxdu.clients.rereading import in_folder
 from ctxdu.io import files
 from ctxdu.io.parsing import parse_json
 from ctxdu.io.state import state_folder
 from ctxdu.io.values import number, table, tables, text
+from ctxdu.model.facts import Link
 
 # A new session has no parent, no share, nothing undone, and has cost nothing yet.
 _INHERITED = (
@@ -35,7 +36,7 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     header = table(exported.get("info"))
     messages = _not_undone(tables(exported.get("messages")), header)
     is_version_1 = any("parts" in message for message in messages)
-    editor = _Editor(trimming)
+    editor = _ExportEditor(trimming)
     for message in messages:
         (editor.edit_version_1 if is_version_1 else editor.edit_version_2)(message)
 
@@ -62,7 +63,8 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     importing = "opencode import" if is_version_1 else "opencode session import"
     command = f"{importing} {shlex.quote(str(path))} && opencode --session {session}"
     resume = in_folder(trimming.thread.folder, command)
-    return LogCopy(path=path, text=json_lines([copy]), resume=resume)
+    imported = Link(str(original if in_store else discovery.store_path()), session)
+    return LogCopy(path=path, text=json_lines([copy]), resume=resume, imported=imported)
 
 
 def _is_a_store(path: Path) -> bool:
@@ -120,7 +122,7 @@ def _key_of(entry: Entry) -> Hashable:
     return family, entry.id, entry.time
 
 
-class _Editor:
+class _ExportEditor:
     def __init__(self, trimming: Trimming) -> None:
         self._cuts = Cuts(trimming, _key_of)
         self._usage_cuts = usage_cuts(trimming)

@@ -33,7 +33,6 @@ class Pi(Client):
     usual_reserve = RESERVE
     # Chosen, not fitted: real first prompts with a few skills are about this size.
     typical_fixed_part = 7_000
-    dead_weight_remedy = "/compact with this under Discard"
 
     def recognises(self, record: Record) -> bool:
         return log.recognises(record)

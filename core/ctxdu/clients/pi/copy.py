@@ -9,7 +9,7 @@ from ctxdu.clients.copying import LogCopy, Replacement, Trimming, json_lines, re
 from ctxdu.clients.events import Entry, Record, Thread, UnsupportedError, entries_in
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.clients.pi.discovery import folder_for
-from ctxdu.clients.pi.log import PiReader, Place, call_in
+from ctxdu.clients.pi.log import PiReader, RecordPlace, call_in
 from ctxdu.clients.rereading import (
     INHERITED,
     MARK,
@@ -39,7 +39,7 @@ def lean_copy(trimming: Trimming) -> LogCopy:
         raise UnsupportedError(
             f"it is in version {version} of pi's form, which ctxdu does not know"
         )
-    places: dict[Entry, Place] = {}
+    places: dict[Entry, RecordPlace] = {}
     reader = PiReader(places)
     for record in records:
         reader.feed(record)
@@ -66,7 +66,7 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     return LogCopy(path=path, text=json_lines(records), resume=resume)
 
 
-def _replace(cut: Replacement, place: Place) -> None:
+def _replace(cut: Replacement, place: RecordPlace) -> None:
     entry, holder = cut.entry, place.holder
     content = holder.get("content")
     if entry.kind == "call" and cut.arguments is not None:
@@ -88,7 +88,7 @@ def _replace(cut: Replacement, place: Place) -> None:
         raise cannot_cut(entry, "ctxdu does not know the form of its message")
 
 
-def _block(kind: str, place: Place) -> Record:
+def _block(kind: str, place: RecordPlace) -> Record:
     blocks = tables(place.holder["content"])
     return [block for block in blocks if block.get("type") == _BLOCK_TYPES[kind]][place.position]
 
@@ -118,7 +118,7 @@ def _thinking_since(previewed: Thread, reread: Thread) -> list[Entry]:
     return [e for e in entries_in(reread.events) if e.kind == "thinking" and e.id not in known]
 
 
-def _remove_thinking(removed: Sequence[Place], places: Mapping[Entry, Place]) -> None:
+def _remove_thinking(removed: Sequence[RecordPlace], places: Mapping[Entry, RecordPlace]) -> None:
     """OpenAI refuses an item that has its id but lacks the reasoning that led to it."""
     gone = {id(_block("thinking", place)) for place in removed}
     untied = set()

@@ -61,7 +61,7 @@ class _TreeEntry:
     first_prompt: Prompt | None = None
 
 
-class Place(NamedTuple):
+class RecordPlace(NamedTuple):
     """Where a log holds an entry."""
 
     holder: Record
@@ -71,7 +71,7 @@ class Place(NamedTuple):
 
 
 class PiReader:
-    def __init__(self, places: dict[Entry, Place] | None = None) -> None:
+    def __init__(self, places: dict[Entry, RecordPlace] | None = None) -> None:
         """`places` is filled with where each entry is logged."""
         self._places = places
         self._header: Record = {}
@@ -127,7 +127,7 @@ class PiReader:
         if self._places is not None:
             for index, entry in enumerate(entries):
                 position = sum(earlier.kind == entry.kind for earlier in entries[:index])
-                self._places[entry] = Place(holder, position)
+                self._places[entry] = RecordPlace(holder, position)
 
     def _edit(self, record: Record, node: _TreeEntry) -> None:
         """Removes an earlier message from the window, or gives it other content."""

@@ -194,4 +194,4 @@ def _item(
 def _remedy(entry: Entry, waste: Waste | None, client: str) -> str:
     if entry.kind == "system":
         return client_named(client).system_prompt_remedy
-    return remedy(waste, client) if waste else ""
+    return remedy(waste) if waste else ""

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from ctxdu.clients import client_named
 from ctxdu.clients.events import Entry
 from ctxdu.model.context import Waste
 from ctxdu.pruning.recallable import is_trimmed_to_a_stub
@@ -64,6 +63,6 @@ def _lasts(result: Entry) -> bool:
     return bool(result.stretch or (result.tool and result.tool.action in ("plan", "agent")))
 
 
-def remedy(waste: Waste, client: str) -> str:
-    lever = client_named(client).dead_weight_remedy
+def remedy(waste: Waste) -> str:
+    lever = "a trim (t, or ctxdu trim)"
     return f"{lever}; next time, {_HABITS[waste]}" if waste in _HABITS else lever

@@ -15,6 +15,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from ctxdu.clients.events import Call, Entry
+from ctxdu.io.references import recall_command
 from ctxdu.model.context import Count, Ladder, Level, Renditions, Step
 from ctxdu.model.facts import Link
 from ctxdu.pruning.recallable import (
@@ -251,8 +252,6 @@ class LineCuts:
     @cached_property
     def _command(self) -> str:
         """What an earlier trim cut is whole only where that trim said."""
-        from ctxdu.compaction.references import recall_command
-
         window = self._window
         return command_in(self._entry.text) or recall_command(window.log, window.ids[self._index])
 

@@ -25,7 +25,6 @@ from ctxdu.sources.transcript.timeline import call_log, moments, until_call
 from ctxdu.sources.transcript.window import (
     Limits,
     calls_since_compaction,
-    growth_per_call,
     limits_for_window,
     limits_of,
     reported_window,
@@ -83,12 +82,14 @@ class LiveTranscript:
         calls = [event for event in recent[window_start(recent) :] if isinstance(event, Call)]
         if thread.original:
             ledger.call_estimates(sum(call.is_inherited for call in calls))
+        # A store's newest session changes, as soon as a copy is imported.
+        is_in_a_store = self.follower.format.container == "store"
         ladders = WindowLadders(
             ledger,
             list(item_ids([line.entry for line in ledger.lines])),
             calls,
             model=model or client.default_model,
-            log=Link(self._name, self.follower.session),
+            log=Link(self._name, thread.session if is_in_a_store else self.follower.session),
         )
         evidence = self._fixed_part(thread, recent, options)
         components = components_of(ledger, thread, evidence, ladders)
@@ -107,7 +108,6 @@ class LiveTranscript:
             window_source=window.source,
             compactions=len(thread.compactions),
             subagents=_subagents(thread),
-            growth_per_call=growth_per_call(recent),
             calls_since_compaction=calls_since_compaction(recent),
             phase=phase_in(recent),
         )

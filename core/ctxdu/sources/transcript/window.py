@@ -1,10 +1,9 @@
-"""How large a transcript's window is, how fast it fills, and when it will be compacted.
+"""How large a transcript's window is, and when it will be compacted.
 
 The transcript's own latest evidence comes first, then the client's settings, then the model.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,10 +18,6 @@ from ctxdu.sources.transcript.ledger import window_start
 _LARGEST_OVERSHOOT = 40_000  # One step of large results can pass the point by this much.
 _LARGEST_UNDERSHOOT = 15_000  # Versions of a client differ this much in their reserve.
 _BEYOND_ERROR = 1.1  # A size must pass a limit by this factor to disprove it.
-
-# Chosen: enough calls that one large result does not set the pace.
-_RECENT_CALLS = 20
-_FEWEST_CALLS = 4
 
 
 class Limits(NamedTuple):
@@ -132,16 +127,6 @@ def _expected_window(client: Client, run: Run) -> WindowSize:
     if tokens := window_for_model(run.model, client.name, run.route):
         return WindowSize(tokens=tokens, source="assumed from the model")
     return WindowSize(tokens=client.fallback_window, source="assumed from the client")
-
-
-def growth_per_call(events: Sequence[Event]) -> int | None:
-    """The mean of the latest calls. A prompt that shrank, as at a compaction, is left out."""
-    prompts = [event.prompt for event in events if isinstance(event, Call)]
-    steps = pairwise(prompts[-_RECENT_CALLS - 1 :])
-    growths = [later - earlier for earlier, later in steps if later > earlier]
-    if len(growths) < _FEWEST_CALLS:
-        return None
-    return sum(growths) // len(growths)
 
 
 def calls_since_compaction(events: Sequence[Event]) -> int | None:
