@@ -239,9 +239,8 @@ def write_atomically(
             if is_shared and mode is not None:
                 draft.chmod(stat.S_IMODE(mode))
             if is_new:
-                target.hardlink_to(draft)
-            else:
-                draft.replace(target)
+                target.touch(PRIVATE, exist_ok=False)  # Takes the name, or fails if it is taken.
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
