@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol
 
 from ctxdu.clients.tools import ToolUse
 from ctxdu.model.facts import Link
+from ctxdu.model.quota import QuotaReading
 from ctxdu.tokens.media import pixel_size
 
 Record = dict[str, Any]
@@ -159,6 +160,8 @@ class Thread:
     """Every call in what was read of the log, in file order, on any branch."""
     side_calls: list[Call] = field(default_factory=list)
     """Those that were paid for but are no turn of the conversation, such as a compaction's."""
+    quota: list[QuotaReading] = field(default_factory=list)
+    """Each change that it saw itself, and did not inherit."""
     last_call: Call | None = None
     """In file order, on any branch."""
     begins_midway: bool = False

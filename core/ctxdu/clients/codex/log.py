@@ -1,5 +1,6 @@
 """Reads Codex's rollouts."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -19,6 +20,7 @@ from ctxdu.clients.events import (
 )
 from ctxdu.clients.rereading import INHERITED, MARK, original_in
 from ctxdu.io.values import as_list, number, table, tables, text
+from ctxdu.model.quota import QuotaReading, quota_reading
 
 _RECORD_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _NOT_SENT = (
@@ -59,7 +61,10 @@ class CodexReader:
         return self._items.count
 
     def feed(self, record: Record) -> None:
+        was_presumed = self._replay.is_only_presumed
         self._replay.see(record)
+        if was_presumed and self._replay.has_copies:
+            self._thread.quota = []  # They were replayed, perhaps under a new time.
         self._read(record, is_inherited=self._replay.is_running or INHERITED in record)
 
     def _read(self, record: Record, *, is_inherited: bool) -> None:
@@ -76,6 +81,7 @@ class CodexReader:
                 self._add(entry)
                 if entry.ends_inheritance:
                     self._replay.has_copies = True
+                    thread.quota = []
                     for call in thread.paid_calls:
                         call.is_inherited = True
         elif kind == "event_msg":
@@ -139,6 +145,10 @@ class CodexReader:
         thread = self._thread
         info = table(payload.get("info")) if kind == "token_count" else payload
         thread.window = number(info.get("model_context_window")) or thread.window
+        if not is_inherited or self._replay.is_only_presumed:
+            for reading in _quota_in(table(payload.get("rate_limits")), timestamp):
+                if reading.is_news_after(thread.quota):
+                    thread.quota.append(reading)
         if "last_token_usage" in info:
             self._read_usage_event(info, timestamp, is_inherited)
         elif kind == "thread_settings_applied":
@@ -267,6 +277,18 @@ class CodexReader:
             thread.calls = [replace(call, is_inherited=False) for call in thread.calls]
             thread.side_calls = [replace(call, is_inherited=False) for call in thread.side_calls]
         return thread
+
+
+def _quota_in(limits: Record, timestamp: object) -> Iterator[QuotaReading]:
+    if not limits or (time := time_in(timestamp)) is None:
+        return
+    limit = text(limits.get("limit_id")) or "codex"
+    for window in (table(limits.get("primary")), table(limits.get("secondary"))):
+        # Early versions give the time that is left instead.
+        resets_at = window.get("resets_at") or time + number(window.get("resets_in_seconds"))
+        minutes = number(window.get("window_minutes"))
+        if reading := quota_reading(time, limit, minutes, window.get("used_percent"), resets_at):
+            yield reading
 
 
 class UsageReader:
