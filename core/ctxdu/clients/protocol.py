@@ -52,6 +52,8 @@ class FixedPiece(NamedTuple):
     tokens: int | None = None
     server: str = ""
     path: Path | None = None
+    tool: str = ""
+    """For schemas that a setting can withhold: the tool's name, or `mcp__SERVER`."""
 
 
 class FixedPartEvidence(NamedTuple):
@@ -126,6 +128,13 @@ class Run(NamedTuple):
     version: str = ""
     folder: str = ""
     route: str = ""
+
+
+class Setting(NamedTuple):
+    """For the user to add to a file."""
+
+    text: str
+    path: Path
 
 
 class SkippedHistory(NamedTuple):
@@ -233,6 +242,14 @@ class Client(ABC):
     def compaction_point(self, window: int, run: Run) -> int:
         """The size at which it compacts by itself, going by its defaults and settings."""
         return window - self.usual_reserve
+
+    def setting_to_compact_at(self, point: int, window: int, run: Run) -> Setting | None:
+        """None if no setting makes it compact so early."""
+        return None
+
+    def setting_to_withhold(self, tools: Sequence[str]) -> Setting | None:
+        """What keeps the schemas of these, each a `FixedPiece.tool`, out of its prompts."""
+        return None
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         """What its log tells of the part of every prompt that is no entry."""

@@ -7,13 +7,20 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from ctxdu.clients.claude_code import content, discovery, log, scan
 from ctxdu.clients.claude_code.fixed_part import fixed_part
-from ctxdu.clients.claude_code.settings import RESERVE, compaction_point, configured_window
+from ctxdu.clients.claude_code.settings import (
+    RESERVE,
+    compaction_point,
+    configured_window,
+    setting_to_compact_at,
+    user_setting,
+)
 from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, LogReader, Record
 from ctxdu.clients.protocol import (
     Client,
     FixedPartEvidence,
     Run,
+    Setting,
     SkippedHistory,
     Survivors,
     UsageScan,
@@ -84,6 +91,12 @@ class ClaudeCode(Client):
 
     def compaction_point(self, window: int, run: Run) -> int:
         return compaction_point(window, run)
+
+    def setting_to_compact_at(self, point: int, window: int, run: Run) -> Setting | None:
+        return setting_to_compact_at(point, run)
+
+    def setting_to_withhold(self, tools: Sequence[str]) -> Setting:
+        return user_setting({"permissions": {"deny": list(tools)}})
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         return fixed_part(snapshot, entries)

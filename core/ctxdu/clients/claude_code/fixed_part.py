@@ -66,6 +66,8 @@ def _snapshot_pieces(snapshot: Record) -> Iterator[FixedPiece]:
                 evidence="as logged",
                 remedy=f'if you never use it, add "{name}" to permissions.deny',
                 text=schema,
+                # Without ToolSearch, every deferred schema would be sent.
+                tool="" if name == "ToolSearch" else name,
             )
     for server, schemas in by_server.items():
         yield FixedPiece(
@@ -75,6 +77,7 @@ def _snapshot_pieces(snapshot: Record) -> Iterator[FixedPiece]:
             remedy="if you do not need it, turn it off with /mcp",
             text="\n\n".join(schemas),
             server=server,
+            tool=f"mcp__{server}",
         )
 
 

@@ -1,5 +1,6 @@
 """Where Claude Code keeps its files, its settings, and the window that they give it."""
 
+import json
 import os
 import re
 import unicodedata
@@ -7,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ctxdu.clients.models import LONG_WINDOW, STANDARD_WINDOW, window_for_model
-from ctxdu.clients.protocol import Run, WindowSize
+from ctxdu.clients.protocol import Run, Setting, WindowSize
 from ctxdu.clients.settings import (
     ReadSettings,
     Settings,
@@ -137,6 +138,24 @@ def compaction_point(window: int, run: Run | None = None) -> int:
     usual_point = window - min(reserve, window // 2)
     room = window - min(_ROOM_FOR_A_SUMMARY, window // 2)
     return min(usual_point, int(room * _percentage(settings) / 100))
+
+
+def setting_to_compact_at(point: int, run: Run) -> Setting | None:
+    """In the form that outranks what the user has set already."""
+    settings = _settings_in_force(run.folder)
+    window = point + RESERVE
+    if window < _SMALLEST_AUTO_WINDOW or _is_turned_off(settings):
+        return None
+    is_set_for_model = any(
+        "autoCompactWindow" in own for own in _settings_of_model(settings, run.model)
+    )
+    if is_set_for_model or number(settings["env"].get("CLAUDE_CODE_AUTO_COMPACT_WINDOW")):
+        return user_setting({"env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": str(window)}})
+    return user_setting({"autoCompactWindow": window})
+
+
+def user_setting(value: Settings) -> Setting:
+    return Setting(json.dumps(value), claude_home() / "settings.json")
 
 
 def _auto_compact_window(settings: Settings, run: Run) -> int | None:
