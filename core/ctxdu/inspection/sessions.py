@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from queue import Empty, SimpleQueue
 
+from ctxdu.sessions.breakdown import Breakdown, breakdown_of, ranking_of
 from ctxdu.sessions.catalog import Catalog
 from ctxdu.sessions.rows import Ranking, SessionRow, Sessions
 
@@ -29,8 +30,17 @@ def read_sessions(
     sessions = catalog.sessions(words)
     if not with_ranking:
         return sessions, None
-    *_, whole_ranking = catalog.rank(sessions.rows)
-    return sessions, whole_ranking()
+    return sessions, ranking_of(list(catalog.conversations(sessions.rows)), since, time.time())
+
+
+def read_spend(since: float | None, *, client: str | None = None, words: str = "") -> Breakdown:
+    """Where the last `since` seconds' money went. A second run reads only the logs that changed."""
+    catalog = Catalog(since and 2 * since, client)
+    catalog.discover()
+    catalog.read_all()
+    catalog.forget_deleted()
+    conversations = list(catalog.conversations(catalog.sessions(words).rows))
+    return breakdown_of(conversations, since, time.time())
 
 
 class LiveSessions:
@@ -120,12 +130,5 @@ class LiveSessions:
             self._publish(sessions)
 
     def _rank(self, rows: Sequence[SessionRow], publish: Callable[[Ranking], None]) -> None:
-        due = 0.0
-        for ranking_so_far in self._catalog.rank(rows):
-            if not self._requests.empty():
-                return
-            if time.monotonic() >= due:
-                publish(ranking_so_far())
-                self._refresh()  # The table must not stand still through a long ranking.
-                due = time.monotonic() + _POLL_SECONDS
-        publish(ranking_so_far())
+        conversations = list(self._catalog.conversations(rows))
+        publish(ranking_of(conversations, None, time.time()))

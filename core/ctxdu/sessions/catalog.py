@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,10 +17,10 @@ from ctxdu.io import files
 from ctxdu.io.cache import Answers, reusing
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
+from ctxdu.sessions.causes import Causes, Conversation
 from ctxdu.sessions.digest import counted_once, failed_row
 from ctxdu.sessions.index import Digested, Index, key_of, version_of
-from ctxdu.sessions.ranking import Ranker
-from ctxdu.sessions.rows import Ranking, RowKey, SessionRow, Sessions, as_of, matches, nested
+from ctxdu.sessions.rows import RowKey, SessionRow, Sessions, as_of, matches, nested
 
 # Chosen: with less to read, the work is over before a new process has started.
 _READ_BEFORE_DECIDING = 5
@@ -41,7 +41,7 @@ class Catalog:
         self._clients = [client_named(client)] if client else list(all_clients())
         self._client = client
         self._index = Index()
-        self._ranker = Ranker()
+        self._causes = Causes()
         self._settings: Answers = {}
         self._recent: dict[RowKey, Found] = {}
         self._older_subagents: dict[RowKey, Found] = {}
@@ -78,7 +78,7 @@ class Catalog:
         if self._client is None and not self._unlistable:
             keys = [*map(key_of, self._everything)]
             self._index.cache.keep_only(keys)
-            self._ranker.cache.keep_only(keys)
+            self._causes.cache.keep_only(keys)
 
     def read_changes(self, within: float | None = None) -> Iterator[None]:
         """Pauses after each that it reads, the newest first.
@@ -134,12 +134,17 @@ class Catalog:
             unread=self.unread,
         )
 
-    def rank(self, rows: Sequence[SessionRow]) -> Iterator[Callable[[], Ranking]]:
-        """See `Ranker.rank`. The oldest transcript answers for a call that several hold."""
-        oldest_first = sorted(
+    def conversations(self, rows: Sequence[SessionRow]) -> Iterator[Conversation | None]:
+        """Of these rows and their subagents, the oldest first. None for one that cannot be read."""
+        shown = {member.key: member for row in rows for member in row.family()}
+        for one in sorted(
             self._behind(rows), key=lambda one: (one.found.modified, _key(one.found))
-        )
-        return self._ranker.rank([(one.found.link, one.reading) for one in oldest_first])
+        ):
+            attributions = self._causes.read(one.found.link, one.reading)
+            if attributions is None:
+                yield None
+            for row, attribution in zip(one.rows, attributions or (), strict=False):
+                yield Conversation(shown[row.key], attribution)
 
     def _behind(self, rows: Sequence[SessionRow]) -> list[_ReadTranscript]:
         keys = (member.key for row in rows for member in row.family())

@@ -207,6 +207,7 @@ def row_of(found: Found, digest: Digest) -> SessionRow:
         is_working=situation.phase in ("working", "editing"),
         warm_until=digest.warm_until,
         spend=digest.charges.total,
+        is_subagent=found.is_subagent or digest.subagent is not None,
         error=f"skipped {counted(digest.damaged, 'damaged line')}" if digest.damaged else None,
     )
 

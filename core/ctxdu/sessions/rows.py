@@ -50,6 +50,7 @@ class SessionRow:
     """Of its own calls, without its subagents'."""
     error: str | None = None
     """Why it could not be read, or not all of it."""
+    is_subagent: bool = False
     parent: Link | None = None
     subagents: tuple["SessionRow", ...] = ()
     urgency: float = 0

@@ -39,7 +39,7 @@ def with_bill(context: Context) -> Context:
         return context
     bill = Bill(spend=None, breaks=(), cache=_cache_of(log, usage.used))
     if log.in_file is not None:
-        bill = bill._replace(spend=spend_of(log.in_file), breaks=tuple(_breaks_in(log)))
+        bill = bill._replace(spend=spend_of(log.in_file), breaks=tuple(breaks_in(log)))
     return replace(context, facts=context.facts._replace(bill=bill))
 
 
@@ -80,7 +80,7 @@ def cache_state(calls: Sequence[PaidCall], size: int | None = None) -> CacheStat
     )
 
 
-def _breaks_in(log: CallLog) -> Iterator[PricedBreak]:
+def breaks_in(log: CallLog) -> Iterator[PricedBreak]:
     calls = log.on_branch
     if not any(call.cache_read or call.cache_write for call in calls):
         return  # There is no cache to break.

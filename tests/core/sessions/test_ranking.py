@@ -1,9 +1,9 @@
 from pathlib import Path
 
 import pytest
+from ctxdu.sessions.ranking import Subject, carried_by_subject, ranked
 
 from ctxdu.outputs.sessions import estimated_price
-from ctxdu.sessions.ranking import Subject, carried_by_subject, ranked
 from ctxdu.sessions.rows import Expense
 from ctxdu.sources.transcript.follower import whole_thread
 from ctxdu.text.shell import command_name

@@ -1,13 +1,11 @@
 """Plays events into ledgers: that of the last window, or roughly those of all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Clearing, Compaction, Entry, Event, Thread
-from ctxdu.clients.protocol import FixedPiece
-from ctxdu.sources.transcript.fixed_part import size_of
 from ctxdu.sources.transcript.gauge import Gauge, calibrated
 from ctxdu.sources.transcript.ledger import FixedPart, Ledger, change_between, window_start
 
@@ -17,8 +15,13 @@ LARGEST_FIXED_PART = 110_000
 _LARGEST_IF_MIDWAY = 70_000
 
 
-def keep_ledger(thread: Thread, events: Sequence[Event], gauge: Gauge) -> Ledger:
-    """The ledger of the last window in `events`."""
+Watcher = Callable[[Ledger], None]
+
+
+def keep_ledger(
+    thread: Thread, events: Sequence[Event], gauge: Gauge, watcher: Watcher | None = None
+) -> Ledger:
+    """The ledger of the last window in `events`. `watcher` sees it as each call was sent it."""
     fixed_part = FixedPart(
         known=None,
         typical=client_named(thread.client).typical_fixed_part,
@@ -32,7 +35,7 @@ def keep_ledger(thread: Thread, events: Sequence[Event], gauge: Gauge) -> Ledger
     window = events[window_start(events) :]
     is_first_window = thread.opening and _first_prompt(window) == _first_prompt(thread.opening)
     fixed_part = at_start if is_first_window else fixed_part._replace(known=measured)
-    ledger = _replay(window, gauge, fixed_part)
+    ledger = _replay(window, gauge, fixed_part, watcher)
     if not ledger.calls:
         ledger.fixed = fixed_part.typical if measured is None else measured
     ledger.estimate_unmeasured()
@@ -53,7 +56,9 @@ def _first_prompt(events: Sequence[Event]) -> int | None:
     return next((event.prompt for event in events if isinstance(event, Call)), None)
 
 
-def _replay(events: Sequence[Event], gauge: Gauge, fixed_part: FixedPart) -> Ledger:
+def _replay(
+    events: Sequence[Event], gauge: Gauge, fixed_part: FixedPart, watcher: Watcher | None = None
+) -> Ledger:
     ledger = Ledger(gauge)
     previous: Call | None = None
     for event in events:
@@ -68,58 +73,42 @@ def _replay(events: Sequence[Event], gauge: Gauge, fixed_part: FixedPart) -> Led
                 ledger.settle(event.prompt, change_between(previous, event, ledger.fixed))
             else:
                 ledger.open(event.prompt, fixed_part)
+            if watcher:
+                watcher(ledger)
             ledger.respond(event)
             previous = event
     return ledger
 
 
-class Stay(NamedTuple):
-    """An entry's time in a window. Calls are given by their index among the window's."""
+class Sizes(NamedTuple):
+    """Of what one call was sent."""
 
-    entry: Entry
-    tokens: int
-    first_call: int
-    end_call: int | None = None
-    """The first that was no longer sent it, if the client cleared it."""
+    fixed: int
+    lines: list[int]
+    """Of the ledger's first so many lines."""
 
 
 class PastWindow(NamedTuple):
     calls: list[Call]
-    stays: list[Stay]
+    sizes: list[Sizes]
     ledger: Ledger
-
-    def size_of(self, piece: FixedPiece) -> int:
-        return min(self.ledger.fixed, size_of(piece, self.ledger.gauge))
 
 
 def rough_windows(thread: Thread) -> Iterator[PastWindow]:
+    """Divided by the length of each text, so that no tokenizer is loaded."""
     starts = [index for index, event in enumerate(thread.events) if isinstance(event, Compaction)]
     for start, end in pairwise([0, *starts, len(thread.events)]):
         events = thread.events[start:end]
         if calls := [event for event in events if isinstance(event, Call)]:
-            model = calls[-1].model or client_named(thread.client).default_model
-            ledger = keep_ledger(thread, events, _rough_gauge(events, model))
-            yield PastWindow(calls=calls, stays=list(_stays(ledger, events)), ledger=ledger)
+            yield _rough_window(thread, events, calls)
 
 
-def _rough_gauge(events: Sequence[Event], model: str) -> Gauge:
-    return calibrated(
-        events, model, lambda tokenizer, text: tokenizer.count(text), None, rough=True
-    )
+def _rough_window(thread: Thread, events: Sequence[Event], calls: list[Call]) -> PastWindow:
+    sizes = []
 
+    def note(ledger: Ledger) -> None:
+        sizes.append(Sizes(ledger.fixed, [line.tokens for line in ledger.lines]))
 
-def _stays(ledger: Ledger, events: Sequence[Event]) -> Iterator[Stay]:
-    cleared_at: dict[str, int] = {}
-    calls = 0
-    for event in events:
-        if isinstance(event, Call):
-            calls += 1
-        elif isinstance(event, Clearing):
-            cleared_at = dict.fromkeys(event.ids, calls) | cleared_at
-    for line in ledger.lines:
-        entry = line.entry
-        if line.note and entry.id in cleared_at:
-            # The ledger has only the size of the placeholder that was left.
-            yield Stay(entry, ledger.gauge.weight(entry), line.call, cleared_at[entry.id])
-        else:
-            yield Stay(entry, line.tokens, line.call)
+    model = calls[-1].model or client_named(thread.client).default_model
+    gauge = calibrated(events, model, lambda counter, text: counter.count(text), None, rough=True)
+    return PastWindow(calls, sizes, keep_ledger(thread, events, gauge, note))

@@ -1,0 +1,222 @@
+"""What each call's cost is put down to, as the index keeps it: figures, and masked names."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from ctxdu.io.cache import Cache
+from ctxdu.model.facts import Link
+from ctxdu.model.spend import BreakCause, Spend
+from ctxdu.sessions.index import Digested, Version, edition, key_of
+from ctxdu.sessions.rows import SessionRow
+
+Cause = Literal[
+    "client's prompt and tools", "instructions and skills", "MCP servers", "files read", "edits",
+    "commands", "subagents' reports", "searches and other tools", "messages", "thinking", "output",
+    "cache breaks", "compactions", "rewound calls", "other",
+]  # fmt: skip
+
+
+class Subject(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    cause: Cause
+    name: str
+    kind: Literal["", "file", "command", "server", "skill", "schema"] = ""
+    tool: str = ""
+    """The tool whose calls and results these are, or whose schema."""
+
+
+class PricedCall(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    key: str
+    """The same for its copies in other logs. It may be empty."""
+    time: float | None
+    model: str
+    spend: Spend
+    number: int = 0
+    """On the timeline, from 1. 0 for a call that is not on the branch."""
+    prompt: int = 0
+    is_inherited: bool = False
+    starts_window: bool = False
+    cache_break: BreakCause | None = None
+
+
+class Share(msgspec.Struct, array_like=True, gc=False):
+    """One subject's part in some calls."""
+
+    cost: float = 0
+    carried: int = 0
+    """Its tokens times the calls that sent them."""
+    is_priced: bool = False
+    is_unpriced: bool = False
+    """Both are set if only some of the calls have a price."""
+
+    def add(self, other: "Share") -> None:
+        self.cost += other.cost
+        self.carried += other.carried
+        self.is_priced |= other.is_priced
+        self.is_unpriced |= other.is_unpriced
+
+
+class Stay(NamedTuple):
+    """Tokens that the calls from `first` up to `end` were sent. Negative for some that left."""
+
+    subject: int
+    tokens: int
+    first: int
+    end: int
+
+
+class CallPrices(NamedTuple):
+    new: float
+    """Of a token that this call is the first to send."""
+    old: float
+    direct: list[tuple[int, float]]
+    """By subject, what was not paid for carrying: output, or a cache break."""
+
+
+class Workings(msgspec.Struct, frozen=True):
+    """Enough to divide the cost of any choice of calls. Subjects and calls go by position."""
+
+    stays: list[Stay]
+    prices: list[CallPrices]
+
+    def shares(self, calls: Sequence[PricedCall], counts: Sequence[bool]) -> dict[int, Share]:
+        # Running totals, so that any run of calls takes one subtraction.
+        pairs = list(zip(calls, counts, strict=True))
+        sent = [0, *accumulate(counts)]
+        unpriced = [0, *accumulate(on and call.spend.cost is None for call, on in pairs)]
+        old = [0, *accumulate(one.old * on for one, on in zip(self.prices, counts, strict=True))]
+        shares: dict[int, Share] = defaultdict(Share)
+        for subject, tokens, first, end in self.stays:
+            if times := sent[end] - sent[first]:
+                price = old[end] - old[first]
+                if tokens > 0 and counts[first]:
+                    price += self.prices[first].new - self.prices[first].old
+                lacking = unpriced[end] - unpriced[first]
+                shares[subject].add(
+                    Share(tokens * price, tokens * times, lacking < times, lacking > 0)
+                )
+        for (call, on), prices in zip(pairs, self.prices, strict=True):
+            has_price = call.spend.cost is not None
+            for subject, cost in prices.direct if on else ():
+                shares[subject].add(Share(cost, 0, has_price, not has_price))
+        return dict(shares)
+
+
+class Attribution(msgspec.Struct, frozen=True):
+    """Of one conversation."""
+
+    calls: list[PricedCall]
+    """Those of the branch in order, and then the others."""
+    subjects: list[Subject]
+    totals: dict[int, Share]
+    """Over all the calls that it did not inherit."""
+    workings: msgspec.Raw
+    """Left as JSON, since most conversations lie in a period whole."""
+
+
+class Conversation(NamedTuple):
+    row: SessionRow
+    attribution: Attribution
+
+
+class Counted(NamedTuple):
+    """A conversation's part in a period."""
+
+    row: SessionRow
+    attribution: Attribution
+    counts: list[bool]
+    """For each call, whether it was made in the period, and is the copy that counts."""
+
+    @property
+    def calls(self) -> list[PricedCall]:
+        return [call for call, on in zip(self.attribution.calls, self.counts, strict=True) if on]
+
+    def shares(self) -> Iterator[tuple[Subject, Share]]:
+        """They sum to the cost of `calls`."""
+        calls, subjects = self.attribution.calls, self.attribution.subjects
+        shares = self.attribution.totals
+        if self.counts != [not call.is_inherited for call in calls]:
+            shares = self._workings().shares(calls, self.counts)
+        return ((subjects[index], share) for index, share in shares.items())
+
+    def shares_by_call(self, cause: str, name: str) -> Iterator[tuple[PricedCall, Share]]:
+        """Carrying is put down to the call that was first sent the tokens."""
+        calls, subjects = self.attribution.calls, self.attribution.subjects
+        wanted = {i for i, one in enumerate(subjects) if (one.cause, one.name) == (cause, name)}
+        whole = self._workings()
+        stays = defaultdict(list)
+        arrival = 0
+        for stay in whole.stays:
+            if stay.subject in wanted:
+                arrival = stay.first if stay.tokens > 0 else arrival
+                stays[arrival].append(stay)
+        bare = [prices._replace(direct=[]) for prices in whole.prices]
+        for index, call in enumerate(calls):
+            parts = []
+            if index in stays:
+                parts += Workings(stays[index], bare).shares(calls, self.counts).values()
+            has_price = call.spend.cost is not None
+            for subject, cost in whole.prices[index].direct:
+                if subject in wanted and self.counts[index]:
+                    parts.append(Share(cost, 0, has_price, not has_price))
+            yield from ((call, part) for part in parts)
+
+    def _workings(self) -> Workings:
+        return msgspec.json.decode(self.attribution.workings, type=Workings)
+
+
+def counted_in(conversations: Sequence[Conversation], start: float, end: float) -> list[Counted]:
+    """Of a call's copies the fullest counts, and among equals the first."""
+    fullest: dict[str, PricedCall] = {}
+    for _, attribution in conversations:
+        for call in attribution.calls:
+            if call.key and not call.is_inherited:
+                rival = fullest.setdefault(call.key, call)
+                if rival is not call and call.spend.completeness > rival.spend.completeness:
+                    fullest[call.key] = call
+    found = []
+    for row, attribution in conversations:
+        counts = [
+            start <= (call.time or row.last_active) < end
+            and not call.is_inherited
+            and fullest.get(call.key, call) is call
+            for call in attribution.calls
+        ]
+        if any(counts):
+            found.append(Counted(row, attribution, counts))
+    return found
+
+
+class _Kept(msgspec.Struct, frozen=True):
+    version: Version
+    attributions: list[Attribution]
+
+
+class Causes:
+    def __init__(self) -> None:
+        self.cache = Cache("ranking", _Kept, edition=edition())
+
+    def read(self, link: Link, reading: Digested) -> list[Attribution] | None:
+        """One for each digest. None if the transcript cannot be read."""
+        if reading.error:
+            return None
+        kept = self.cache.get(key_of(link))
+        if kept and kept.version == reading.version:
+            return kept.attributions
+        # Slow to import, and a run that finds everything in the index does not need them.
+        from ctxdu.sessions.attribution import attribution_of
+        from ctxdu.sources.transcript.follower import whole_thread
+
+        try:
+            attributions = [
+                attribution_of(whole_thread(Path(link.path), digest.subagent or link.session))
+                for digest in reading.digests
+            ]
+        except Exception:  # noqa: BLE001 - one odd file is counted as failed, and hides no other
+            return None
+        self.cache.put(key_of(link), _Kept(reading.version, attributions))
+        return attributions
