@@ -7,6 +7,9 @@ from conformance.drivers.claude_code import ClaudeCode, asks_for_summary, write
 from conformance.model import Reply, Usage
 from ctxdu.clients import client_named
 from ctxdu.clients.protocol import Run
+from ctxdu.sessions.advice import savings_in
+from ctxdu.sources.transcript.follower import whole_thread
+from ctxdu.sources.transcript.replay import rough_windows
 
 CLIENT = client_named("claude-code")
 
@@ -21,9 +24,14 @@ def test_withheld_schemas_are_not_sent(tmp_path):
         server = {"command": program, "args": arguments, "alwaysLoad": True}
         write(claude.home / ".claude.json", {"mcpServers": {"docs": server}})
         before = tools_sent(claude)
-        setting = CLIENT.setting_to_withhold(["Agent", "WebFetch", "mcp__docs"])
-        claude.configure(json.loads(setting.text))
-        assert before - tools_sent(claude) >= {"Agent", "WebFetch", "mcp__docs__lookup"}
+        thread = whole_thread(claude.log(), None)
+        unused = [schema.tool for schema in savings_in(thread, [*rough_windows(thread)]).schemas]
+        assert {"Agent", "mcp__docs"} < set(unused)
+
+        claude.configure(json.loads(CLIENT.setting_to_withhold(unused).text))
+        after = tools_sent(claude)
+        assert after == before - {*unused, "mcp__docs__lookup"}
+        assert after > {"Bash", "Read", "Edit"}
 
 
 def test_it_compacts_at_the_advised_point(tmp_path):

@@ -130,7 +130,7 @@ class Run(NamedTuple):
     route: str = ""
 
 
-class Setting(NamedTuple):
+class SettingToCopy(NamedTuple):
     """For the user to add to a file."""
 
     text: str
@@ -243,11 +243,11 @@ class Client(ABC):
         """The size at which it compacts by itself, going by its defaults and settings."""
         return window - self.usual_reserve
 
-    def setting_to_compact_at(self, point: int, window: int, run: Run) -> Setting | None:
+    def setting_to_compact_at(self, point: int, window: int, run: Run) -> SettingToCopy | None:
         """None if no setting makes it compact so early."""
         return None
 
-    def setting_to_withhold(self, tools: Sequence[str]) -> Setting | None:
+    def setting_to_withhold(self, tools: Sequence[str]) -> SettingToCopy | None:
         """What keeps the schemas of these, each a `FixedPiece.tool`, out of its prompts."""
         return None
 

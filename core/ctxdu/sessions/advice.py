@@ -18,7 +18,7 @@ import msgspec
 
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Thread, entries_in
-from ctxdu.clients.protocol import Run, Setting
+from ctxdu.clients.protocol import Run, SettingToCopy
 from ctxdu.clients.tools import ToolUse
 from ctxdu.compaction.forecast import TYPICAL_SUMMARY
 from ctxdu.compaction.verdict import LITTLE_TRIM
@@ -47,7 +47,7 @@ _MOST_TOOLS = 3  # Chosen: few enough to think about each.
 
 
 @dataclass(frozen=True, kw_only=True)
-class Advice:
+class AdvisedChange:
     kind: Literal["compact", "unused", "trim"]
     change: str
     """What to do, in one line."""
@@ -106,7 +106,7 @@ class _Total(NamedTuple):
     acts: int
 
 
-def advice_for(conversations: Iterable[Replayed], total: float) -> tuple[Advice, ...]:
+def advice_for(conversations: Iterable[Replayed], total: float) -> tuple[AdvisedChange, ...]:
     """The largest saving first. `total` is what the period cost."""
     active = [one for one in conversations if any(one.is_counted)]
     by_client = defaultdict(list)
@@ -129,7 +129,9 @@ def _total(replays: Sequence[tuple[Series, Sequence[bool]]]) -> _Total:
     )
 
 
-def _earlier_compaction(name: str, own: Sequence[Replayed], least: float) -> Iterator[Advice]:
+def _earlier_compaction(
+    name: str, own: Sequence[Replayed], least: float
+) -> Iterator[AdvisedChange]:
     client = client_named(name)
     # A setting may be for one model, and then only that model's conversations count for it.
     replays = defaultdict(list)
@@ -147,7 +149,7 @@ def _earlier_compaction(name: str, own: Sequence[Replayed], least: float) -> Ite
     if good := [change for change, total in totals.items() if total.saving >= enough]:
         point, setting = max(good)
         total = totals[point, setting]
-        yield Advice(
+        yield AdvisedChange(
             kind="compact",
             change=f"Have {client.title} compact at {thousands(point)} tokens",
             saving=total.saving,
@@ -161,7 +163,7 @@ def _earlier_compaction(name: str, own: Sequence[Replayed], least: float) -> Ite
         )
 
 
-def _unused_tools(name: str, own: Sequence[Replayed]) -> Iterator[Advice]:
+def _unused_tools(name: str, own: Sequence[Replayed]) -> Iterator[AdvisedChange]:
     used = {tool for one in own for tool in one.savings.tools_used}
     costs: dict[str, float] = defaultdict(float)
     for one in own:
@@ -177,7 +179,7 @@ def _unused_tools(name: str, own: Sequence[Replayed]) -> Iterator[Advice]:
     tools = sorted(costs, key=lambda tool: (-costs[tool], tool))[:_MOST_TOOLS]
     if tools and (setting := client.setting_to_withhold(tools)):
         names = ", ".join(tool.replace("mcp__", "MCP server ") for tool in tools)
-        yield Advice(
+        yield AdvisedChange(
             kind="unused",
             change=f"Turn off {names} in {client.title}",
             saving=sum(costs[tool] for tool in tools),
@@ -187,11 +189,11 @@ def _unused_tools(name: str, own: Sequence[Replayed]) -> Iterator[Advice]:
         )
 
 
-def _trim(conversations: Sequence[Replayed]) -> Iterator[Advice]:
+def _trim(conversations: Sequence[Replayed]) -> Iterator[AdvisedChange]:
     total = _total(
         [(one.savings.trimming, one.is_counted) for one in conversations if not one.is_subagent]
     )
-    yield Advice(
+    yield AdvisedChange(
         kind="trim",
         change="Trim a session before a long pause",
         saving=total.saving,
@@ -204,7 +206,7 @@ def _trim(conversations: Sequence[Replayed]) -> Iterator[Advice]:
     )
 
 
-def _place_of(setting: Setting) -> str:
+def _place_of(setting: SettingToCopy) -> str:
     if setting.path.is_relative_to(Path.home()):
         return f"~/{setting.path.relative_to(Path.home()).as_posix()}"
     return str(setting.path)
@@ -219,29 +221,29 @@ def savings_in(thread: Thread, windows: "Sequence[PastWindow]") -> Savings:
         client=thread.client,
         run=Run(calls[-1].model if calls else "", thread.version, thread.folder, thread.route),
         compacting={
-            point: _series(step for window in priced for step in window.compacting_at(point))
+            point: _series(effect for window in priced for effect in window.compacting_at(point))
             for point in _POINTS
             if point < largest
         },
-        trimming=_series(step for window in priced for step in window.trimming()),
+        trimming=_series(effect for window in priced for effect in window.trimming()),
         schemas=list(_schemas(thread, windows)),
         schema_prices=[price for window in priced for price in window.schema_prices()],
         tools_used=sorted({f"mcp__{use.server}" if use.server else use.name for use in uses}),
     )
 
 
-class _Step(NamedTuple):
+class _Effect(NamedTuple):
     saving: float = 0
     acts: bool = False
 
 
-_NO_CHANGE = _Step()
+_NO_CHANGE = _Effect()
 _UNPRICED = Rates(0, 0, 0, 0, 0)
 
 
-def _series(steps: Iterable[_Step]) -> Series:
+def _series(effects: Iterable[_Effect]) -> Series:
     series = Series(by_call=[], acts_at=[])
-    for index, (saving, acts) in enumerate(steps):
+    for index, (saving, acts) in enumerate(effects):
         series.by_call.append(round(saving, 6))
         if acts:
             series.acts_at.append(index)
@@ -256,7 +258,7 @@ class _Window:
         self.fixed = fixed
         self.rates = [_rates(call, call.prompt) for call in calls]
 
-    def compacting_at(self, point: int) -> Iterator[_Step]:
+    def compacting_at(self, point: int) -> Iterator[_Effect]:
         after = self.fixed + _LEFT_BY_COMPACTION
         freed = 0
         for call, logged_rates in zip(self.calls, self.rates, strict=True):
@@ -278,9 +280,9 @@ class _Window:
                 cost += _cost(call, _rates(call, after), after, self.fixed if read else 0)
                 cost -= (call.output or 0) * rates.output  # The answer is given only once.
                 freed = call.prompt - after
-            yield _Step(_cost(call, logged_rates, call.prompt, call.cache_read) - cost, compacts)
+            yield _Effect(_cost(call, logged_rates, call.prompt, call.cache_read) - cost, compacts)
 
-    def trimming(self) -> Iterator[_Step]:
+    def trimming(self) -> Iterator[_Effect]:
         """A trim calls no model, and a cache that has expired is written again anyway.
 
         Only that writing counts, so the saving is a part of what the cache break cost.
@@ -293,7 +295,7 @@ class _Window:
             is_long_pause = pause >= _LONG_PAUSE and before.model == call.model
             freed = history * (1 - _LEFT_BY_TRIM)
             if is_long_pause and has_expired and freed > call.prompt * LITTLE_TRIM:
-                yield _Step(freed * (miss_rate(call, rates) - rates.cache_read), acts=True)
+                yield _Effect(freed * (miss_rate(call, rates) - rates.cache_read), acts=True)
             else:
                 yield _NO_CHANGE
 

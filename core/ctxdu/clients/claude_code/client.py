@@ -20,7 +20,7 @@ from ctxdu.clients.protocol import (
     Client,
     FixedPartEvidence,
     Run,
-    Setting,
+    SettingToCopy,
     SkippedHistory,
     Survivors,
     UsageScan,
@@ -92,10 +92,10 @@ class ClaudeCode(Client):
     def compaction_point(self, window: int, run: Run) -> int:
         return compaction_point(window, run)
 
-    def setting_to_compact_at(self, point: int, window: int, run: Run) -> Setting | None:
+    def setting_to_compact_at(self, point: int, window: int, run: Run) -> SettingToCopy | None:
         return setting_to_compact_at(point, run)
 
-    def setting_to_withhold(self, tools: Sequence[str]) -> Setting:
+    def setting_to_withhold(self, tools: Sequence[str]) -> SettingToCopy:
         return user_setting({"permissions": {"deny": list(tools)}})
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:

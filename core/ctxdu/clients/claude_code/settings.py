@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ctxdu.clients.models import LONG_WINDOW, STANDARD_WINDOW, window_for_model
-from ctxdu.clients.protocol import Run, Setting, WindowSize
+from ctxdu.clients.protocol import Run, SettingToCopy, WindowSize
 from ctxdu.clients.settings import (
     ReadSettings,
     Settings,
@@ -140,7 +140,7 @@ def compaction_point(window: int, run: Run | None = None) -> int:
     return min(usual_point, int(room * _percentage(settings) / 100))
 
 
-def setting_to_compact_at(point: int, run: Run) -> Setting | None:
+def setting_to_compact_at(point: int, run: Run) -> SettingToCopy | None:
     """In the form that outranks what the user has set already."""
     settings = _settings_in_force(run.folder)
     window = point + RESERVE
@@ -154,8 +154,8 @@ def setting_to_compact_at(point: int, run: Run) -> Setting | None:
     return user_setting({"autoCompactWindow": window})
 
 
-def user_setting(value: Settings) -> Setting:
-    return Setting(json.dumps(value), claude_home() / "settings.json")
+def user_setting(value: Settings) -> SettingToCopy:
+    return SettingToCopy(json.dumps(value), claude_home() / "settings.json")
 
 
 def _auto_compact_window(settings: Settings, run: Run) -> int | None:

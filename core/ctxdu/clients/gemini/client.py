@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING
 from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, LogReader, Record
 from ctxdu.clients.gemini import discovery, log
-from ctxdu.clients.protocol import Client, Container, Run, Setting, Survivors, instruction_tokens
+from ctxdu.clients.protocol import (
+    Client,
+    Container,
+    Run,
+    SettingToCopy,
+    Survivors,
+    instruction_tokens,
+)
 from ctxdu.clients.settings import layered, project_folders
 from ctxdu.io.values import table
 from ctxdu.model.facts import Link
@@ -65,9 +72,9 @@ class Gemini(Client):
             return int(window * share)
         return window // 2  # Its default threshold.
 
-    def setting_to_compact_at(self, point: int, window: int, run: Run) -> Setting | None:
+    def setting_to_compact_at(self, point: int, window: int, run: Run) -> SettingToCopy | None:
         value = {"model": {"compressionThreshold": round(point / window, 3)}}
-        return Setting(json.dumps(value), discovery.gemini_home() / "settings.json")
+        return SettingToCopy(json.dumps(value), discovery.gemini_home() / "settings.json")
 
     def survivors(self, items: "Sequence[FittedItem]") -> Survivors:
         history = sum(row.tokens for row in items if row.item.role in _HISTORY_ROLES)

@@ -18,7 +18,7 @@ from ctxdu.clients.protocol import (
     Container,
     FixedPartEvidence,
     Run,
-    Setting,
+    SettingToCopy,
     WindowSize,
 )
 from ctxdu.clients.settings import Settings, is_on, layered, project_folders
@@ -101,12 +101,12 @@ class OpenCode(Client):
             reserve = number(compaction.get("reserved")) or min(reserve, _BUFFER)
         return window - min(reserve, window // 2)
 
-    def setting_to_compact_at(self, point: int, window: int, run: Run) -> Setting | None:
+    def setting_to_compact_at(self, point: int, window: int, run: Run) -> SettingToCopy | None:
         if not log.is_version_2(run.version) or self.compaction_point(window, run) == window:
             return None
         # As a share, since it applies to models with smaller windows too.
         value = {"compaction": {"buffer": f"{1 - point / window:.0%}"}}
-        return Setting(json.dumps(value), opencode_config() / CONFIG_NAMES[0])
+        return SettingToCopy(json.dumps(value), opencode_config() / CONFIG_NAMES[0])
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         return logged_fixed_part(snapshot) if snapshot else super().fixed_part(snapshot, entries)

@@ -11,7 +11,14 @@ from ctxdu.clients.pi import discovery, log
 from ctxdu.clients.pi.discovery import pi_home
 from ctxdu.clients.pi.fixed_part import fixed_part
 from ctxdu.clients.pi.settings import compaction_setting
-from ctxdu.clients.protocol import Client, FixedPartEvidence, Run, Setting, Survivors, WindowSize
+from ctxdu.clients.protocol import (
+    Client,
+    FixedPartEvidence,
+    Run,
+    SettingToCopy,
+    Survivors,
+    WindowSize,
+)
 from ctxdu.clients.settings import settings_in
 from ctxdu.io.values import number, table, tables
 
@@ -68,12 +75,12 @@ class Pi(Client):
         reserve = 0 if chosen == 0 else number(chosen) or RESERVE
         return window - reserve if reserve < window else window // 2
 
-    def setting_to_compact_at(self, point: int, window: int, run: Run) -> Setting | None:
+    def setting_to_compact_at(self, point: int, window: int, run: Run) -> SettingToCopy | None:
         if not run.route or compaction_setting("enabled", run) is False:
             return None
         overrides = {f"{run.route}/{run.model}": {"reserveTokens": window - point}}
         value = {"compaction": {"modelOverrides": overrides}}
-        return Setting(json.dumps(value), pi_home() / "settings.json")
+        return SettingToCopy(json.dumps(value), pi_home() / "settings.json")
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         # Older versions do not log their prompt.
