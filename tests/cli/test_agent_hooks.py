@@ -3,6 +3,7 @@ import json
 import sys
 
 import pytest
+from rich.cells import cell_len
 
 from ctxdu.io.state import Store
 from support import prose
@@ -19,17 +20,30 @@ def send(ctxdu, monkeypatch):
     return call
 
 
-def test_the_status_line_and_the_window_that_it_remembers(send, ctxdu):
+def test_the_status_line_and_the_window_that_it_remembers(send, ctxdu, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "120")
     log = ClaudeLog()
     log.ask("Go")
     log.read("big.py", prose(500))
     log.say("Read")
     window = {"context_window_size": 1_000_000, "current_usage": {"input_tokens": 250_000}}
     line = send("statusline", {"transcript_path": str(log.save()), "context_window": window}).out
-    assert line.startswith("25% of 1000k used · 717k until compaction · largest: Read big.py (~")
-    assert line.endswith("· compact now\n")
+    assert line.startswith("Compact now · 25% of 1000k · 717k until compaction · largest: Read big")
     assert ctxdu("report", "log.jsonl", "--json").json["transcript"]["window"] == 1_000_000
-    assert send("statusline", {"transcript_path": "log.jsonl"}).out.startswith("~2% of 1000k")
+    assert " · ~2% of 1000k" in send("statusline", {"transcript_path": "log.jsonl"}).out
+
+
+@pytest.mark.parametrize("columns", ["", "wide", "0", "12", "30", "60", "80", "100", "200"])
+def test_the_status_line_leads_with_the_verdict_and_fits(send, monkeypatch, columns):
+    log = ClaudeLog()
+    log.ask("Go")
+    log.read("設計" * 30 + ".md", prose(500))
+    log.say("Read")
+    monkeypatch.setenv("COLUMNS", columns)
+    line = send("statusline", {"transcript_path": str(log.save())}).out.rstrip("\n")
+    assert line.startswith("Carry on")
+    assert cell_len(line) <= (int(columns) - 4 if columns[:1] in set("123456789") else 80)
+    assert "largest" in line or columns != "200"
 
 
 @pytest.mark.parametrize("summary_is_logged", [True, False])

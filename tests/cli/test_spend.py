@@ -169,14 +169,16 @@ def test_the_status_line_says_whether_the_cache_is_warm(ctxdu, monkeypatch, idle
     given = json.dumps({"transcript_path": str(log.save())})
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given.encode())))
     monkeypatch.setattr("time.time", lambda: log.time + idle)
+    monkeypatch.setenv("COLUMNS", "100")
     line = ctxdu("statusline").out
     assert words in line
     assert f"~${log.size * 10e-6:.2f}" in line
 
 
-def test_the_status_line_imports_the_price_library_only_once():
+def test_the_status_line_imports_the_price_library_only_once(monkeypatch):
     given = json.dumps({"transcript_path": str(CachedLog().save())})
     command = [sys.executable, "-X", "importtime", "-m", "ctxdu_tui", "statusline"]
+    monkeypatch.setenv("COLUMNS", "100")
     first, second = (
         subprocess.run(command, input=given, capture_output=True, text=True, check=True)
         for _ in range(2)

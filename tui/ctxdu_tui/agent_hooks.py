@@ -6,27 +6,34 @@ without the command-line parser, and so live outside `cli`: the status line runs
 
 import contextlib
 import json
+import os
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from ctxdu.inspection.hooks import take_reading
-from ctxdu.outputs.status_line import status_line
+from ctxdu.io.values import number
+from ctxdu.outputs.status_line import USUAL_WIDTH, status_line
 from ctxdu_tui import terminal
 from ctxdu_tui.exit_status import FINE
 from ctxdu_tui.safe_text import safe, safe_line
 
 PLUGIN = Path(__file__).with_name("claude_plugin")
+_STATUS_MARGINS = 4  # Claude Code leaves two columns free on each side.
 
 
 def statusline() -> int:
     """Print one line for Claude Code's status line, from its JSON on standard input."""
 
-    def line(given: object) -> str:
-        return safe_line(status_line(take_reading(given), time.time())) + "\n"
+    # The output is a pipe, so only this variable tells the terminal's width.
+    columns = number(os.environ.get("COLUMNS"))
+    width = max(1, columns - _STATUS_MARGINS) if columns else USUAL_WIDTH
 
-    return _answer(line, otherwise=status_line(None, time.time()) + "\n")
+    def line(given: object) -> str:
+        return safe_line(status_line(take_reading(given), time.time(), width)) + "\n"
+
+    return _answer(line, otherwise=status_line(None, time.time(), width) + "\n")
 
 
 def hook(*flags: str) -> int:

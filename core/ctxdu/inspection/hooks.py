@@ -1,10 +1,12 @@
 """What Claude Code's status line is told about a running agent."""
 
 import contextlib
+import time
 from pathlib import Path
 
 from ctxdu.clients.claude_code import hooks
 from ctxdu.compaction.verdict import Reading, verdict_on
+from ctxdu.io.quota_notes import note_quota
 from ctxdu.io.secrets import masked
 from ctxdu.io.state import Store
 from ctxdu.model.context import Context, Item
@@ -17,6 +19,8 @@ from ctxdu.sources import Source
 def take_reading(given: object) -> Reading | None:
     """`given` is the JSON that the status line is sent. None if there are no figures yet."""
     status = hooks.status_input(given)
+    if status.transcript_path:
+        note_quota(status.transcript_path, list(hooks.quota_in(given, time.time())))
     context = _transcript_at(status.transcript_path, status.window)
     usage = context.facts.usage if context else None
     window = status.window or (usage.total if usage else 0)

@@ -1,50 +1,54 @@
 """The status line's text."""
 
-from ctxdu.compaction.verdict import Reading, Verdict, action_words, payback
+from unicodedata import east_asian_width
+
+from ctxdu.compaction.verdict import Reading, action_words
 from ctxdu.model.amounts import thousands
-from ctxdu.model.spend import (
-    CacheState,
-    dollars,
-)
+from ctxdu.model.spend import CacheState, dollars
 from ctxdu.model.text import one_line
 from ctxdu.outputs.wording import utc_time
 
-_LABEL_WIDTH = 48
-_QUICK_PAYBACK = 10  # Chosen: within one ordinary turn, so worth the room even with no hurry.
+USUAL_WIDTH = 80
+_LABEL_WIDTHS = (48, 32, 20)
 
 
-def status_line(reading: Reading | None, now: float) -> str:
-    """`now` is in seconds since the epoch."""
-    if reading is None:
-        return "ctxdu: no usage yet"
+def status_line(reading: Reading | None, now: float, width: int = USUAL_WIDTH) -> str:
+    """The most important part comes first. Each takes its longest form that fits, if any does."""
+    parts = _parts(reading, now) if reading else [["ctxdu: no usage yet"]]
+    first, *rest = filter(None, parts)
+    line = first[0][:width]
+    for forms in rest:
+        longer = (f"{line} · {form}" for form in forms)
+        line = next((one for one in longer if _columns(one) <= width), line)
+    return line
+
+
+def _columns(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _parts(reading: Reading, now: float) -> list[list[str]]:
+    verdict, label = reading.verdict, reading.largest_label
     mark = "~" if reading.is_estimate else ""
-    parts = [
-        f"{mark}{reading.used * 100 // reading.window}% of {thousands(reading.window)} used",
-        f"{mark}{thousands(reading.until_compaction)} until compaction",
+    percent = f"{mark}{reading.used * 100 // reading.window}%"
+    labels = [one_line(label, width) for width in _LABEL_WIDTHS] if label else []
+    return [
+        [action_words(verdict)] if verdict else [],
+        [f"{percent} of {thousands(reading.window)}", percent],
+        [f"{mark}{thousands(reading.until_compaction)} until compaction"],
+        _cache_forms(verdict.cache, now) if verdict and verdict.cache else [],
+        [f"largest: {one} (~{thousands(reading.largest_size)})" for one in labels],
     ]
-    if reading.largest_label is not None:
-        label = one_line(reading.largest_label, _LABEL_WIDTH)
-        parts.append(f"largest: {label} (~{thousands(reading.largest_size)})")
-    if reading.verdict:
-        parts += _advice(reading.verdict, now)
-    return " · ".join(filter(None, parts))
 
 
-def _advice(verdict: Verdict, now: float) -> list[str]:
-    cache = _cache_words(verdict.cache, now) if verdict.cache else ""
-    is_quick = (verdict.payback_calls or 0) <= _QUICK_PAYBACK
-    repaid = payback(verdict) if is_quick or verdict.way == "compact" else ""
-    return [cache, repaid, action_words(verdict).lower()]
-
-
-def _cache_words(cache: CacheState, now: float) -> str:
+def _cache_forms(cache: CacheState, now: float) -> list[str]:
     """A time of day, not a countdown: a status line is not redrawn while its user is away."""
-    price = "" if cache.expired_cost is None else dollars(cache.expired_cost, "~")
-    if cache.expires_at is None:
-        return f"next call {price} if uncached" if price else ""
-    if not cache.is_warm(now):
-        return f"cache expired, next call {price}" if price else "cache expired"
     until = utc_time(cache.expires_at)
     if until is None:
-        return ""
-    return f"cached until {until.astimezone():%H:%M}" + (f", then {price}" if price else "")
+        return []
+    is_warm = cache.is_warm(now)
+    state = f"cached until {until.astimezone():%H:%M}" if is_warm else "cache expired"
+    if cache.expired_cost is None:
+        return [state]
+    price = dollars(cache.expired_cost, "~")
+    return [f"{state}, {'then' if is_warm else 'next call'} {price}", state]

@@ -9,9 +9,11 @@ from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from ctxdu.io.quota_notes import noted_quota
+from ctxdu.model.amounts import counted
 from ctxdu.model.quota import RESET_DRIFT_SECONDS, QuotaReading
 
 _NOTED_CLIENT = "claude-code"
+_MINUTES_A_DAY = 24 * 60
 _PAUSE_SECONDS = 15 * 60  # Chosen: longer than a working agent goes without a call.
 _ROUNDING = 1.0  # Readings are whole percentages, so the smallest call can add one.
 _DOLLARS_A_TOKEN = 1e-6  # Chosen: only to weigh the calls of a model that has no price.
@@ -60,6 +62,26 @@ class QuotaWindow:
     """The part of `elsewhere` that was used before the period, or before the first reading."""
     is_latest: bool = True
     """False once a later window of its kind has taken its place."""
+
+    @property
+    def name(self) -> str:
+        """Such as `codex, 7 days`."""
+        minutes = self.window_minutes
+        if minutes >= _MINUTES_A_DAY:
+            length = counted(round(minutes / _MINUTES_A_DAY), "day")
+        else:
+            length = counted(round(minutes / 60), "hour") if minutes >= 60 else f"{minutes} min"
+        limit = "" if self.limit in ("", self.client) else f" ({self.limit})"
+        return f"{self.client}{limit}, {length}"
+
+    @property
+    def parts(self) -> list[Share]:
+        """The sessions, and then the rest of `used_percent` in rows that have no path."""
+        rest = (
+            Share("", "elsewhere", round(self.elsewhere - self.earlier, 2)),
+            Share("", "earlier, not divided", self.earlier),
+        )
+        return [*self.sessions, *(share for share in rest if share.percent)]
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {"sessions": [vars(share) for share in self.sessions]}

@@ -115,7 +115,7 @@ def test_an_earlier_call_is_judged_without_the_compactions_that_came_later(ctxdu
     assert (action_at(2), action_at(6)) == ("compact", "handoff")
 
 
-@pytest.mark.parametrize(("filler", "words"), [("result", "trim now"), ("request", "compact now")])
+@pytest.mark.parametrize(("filler", "words"), [("result", "Trim now"), ("request", "Compact now")])
 def test_the_report_the_table_and_the_status_line_name_one_way(ctxdu, home, filler, words):
     log = ClaudeLog()
     log.ask("Read it all")
@@ -134,7 +134,7 @@ def test_the_report_the_table_and_the_status_line_name_one_way(ctxdu, home, fill
     assert row["verdict"].items() <= verdict.items()
     assert (verdict["action"], verdict["trim"]) == ("compact", filler == "result")
     assert ("a trim would free little" in verdict["reason"]) == (filler == "request")
-    assert status_line(take_reading({"transcript_path": str(path)}), now=0).endswith(words)
+    assert status_line(take_reading({"transcript_path": str(path)}), now=0).startswith(words)
 
 
 def test_a_large_message_counts_everywhere_before_a_call_has_measured_it(ctxdu, home):

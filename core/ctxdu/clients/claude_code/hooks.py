@@ -13,6 +13,7 @@ from ctxdu.clients.events import Compaction, Entry, Record, Thread, UnsupportedE
 from ctxdu.clients.hooking import HookEvent, Hooks, running
 from ctxdu.clients.settings import project_folders, settings_in
 from ctxdu.io.values import number, table, tables, text
+from ctxdu.model.quota import QuotaReading, quota_reading
 
 if TYPE_CHECKING:
     from ctxdu.clients.copying import Replacement, Trimming
@@ -22,6 +23,7 @@ __all__ = [
     "StatusInput",
     "compaction_point",
     "is_in_settings",
+    "quota_in",
     "status_input",
     "trimmed_messages",
 ]
@@ -29,6 +31,7 @@ __all__ = [
 _OUR_HOOK = re.compile(r"""ctxdu(?:_tui|\.exe)?['"]? hook\b""")
 # Chosen: no model has a window this small, so such a figure is a mistake.
 _SMALLEST_WINDOW = 4000
+_QUOTA_MINUTES = {"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
 
 
 class StatusInput(NamedTuple):
@@ -48,6 +51,15 @@ def status_input(given: object) -> StatusInput:
         window=window if window >= _SMALLEST_WINDOW else None,
         used=prompt_size(table(figures.get("current_usage"))) or None,
     )
+
+
+def quota_in(given: object, now: float) -> Iterator[QuotaReading]:
+    """In the JSON value that the status line is sent. Only a subscription has any."""
+    for name, minutes in _QUOTA_MINUTES.items():
+        window = table(table(table(given).get("rate_limits")).get(name))
+        percent, resets_at = window.get("used_percentage"), window.get("resets_at")
+        if reading := quota_reading(now, "", minutes, percent, resets_at):
+            yield reading
 
 
 class ClaudeCodeHooks(Hooks):
