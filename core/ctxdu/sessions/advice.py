@@ -318,11 +318,16 @@ def _cost(call: Call, rates: Rates, size: int, read: int) -> float:
 
 def _schemas(thread: Thread, windows: "Sequence[PastWindow]") -> Iterator[Schema]:
     """An agent cannot do without the tools that read, change and run, so those are left out."""
+    # Slow to import, and a run that finds everything in the index does not need it.
+    from ctxdu.sources.transcript.fixed_part import size_of
+
     first = 0
     for window in windows:
-        entries = [stay.entry for stay in window.stays]
+        entries = [line.entry for line in window.ledger.lines]
         pieces = client_named(thread.client).fixed_part(thread.snapshot, entries).pieces
-        sizes = within(window.ledger.fixed, [window.size_of(piece) for piece in pieces])
+        sizes = within(
+            window.ledger.fixed, [size_of(piece, window.ledger.gauge) for piece in pieces]
+        )
         end = first + len(window.calls)
         for piece, size in zip(pieces, sizes, strict=True):
             if piece.tool and ToolUse(piece.tool, {}).action in ("plan", "agent", "other"):

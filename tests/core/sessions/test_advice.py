@@ -42,11 +42,8 @@ def replayed(*windows, sent=(), used=(), client="claude-code", **changes):
     thread = Thread(
         client=client, events=uses, snapshot={"tools": [{"name": name} for name in sent]}
     )
-    ledger = SimpleNamespace(fixed=FIXED)
-    past = [
-        SimpleNamespace(calls=calls, stays=[], ledger=ledger, size_of=lambda piece: SCHEMA)
-        for calls in windows
-    ]
+    ledger = SimpleNamespace(fixed=FIXED, lines=[], gauge=SimpleNamespace(weight=lambda _: SCHEMA))
+    past = [SimpleNamespace(calls=calls, ledger=ledger) for calls in windows]
     every = [True] * sum(map(len, windows))
     return Replayed(savings_in(thread, past), every, 1_000_000, 967_000)._replace(**changes)
 
