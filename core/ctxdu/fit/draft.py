@@ -134,7 +134,7 @@ class Draft:
 
     def drop_spoiled(self) -> None:
         context = self._scale.context
-        if context.spoiled and (self._trims or not context.is_window):
+        if context.spoiled and (self._trims or not context.is_handed_off):
             for id, reason in context.spoiled(self.renditions).items():
                 self._apply({id: ""}, reason)
 

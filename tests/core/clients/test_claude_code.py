@@ -151,7 +151,7 @@ def test_dead_weight_has_a_reason_and_a_lever_and_a_pin_spares_it(log, report):
         "large old result", "read again later", "file rewritten later",
         "failed, and later passed", "same output again later",
     ]  # fmt: skip
-    assert all("/compact" in item["remedy"] for item in dead)
+    assert all("ctxdu trim" in item["remedy"] for item in dead)
     assert data["fitted"] == data["used"] - sum(item["tokens"] for item in dead)
     assert report(log, "--pin", dead[0]["id"])["fitted"] == data["fitted"] + dead[0]["tokens"]
 
