@@ -136,15 +136,19 @@ def _earlier_compaction(
     # A setting may be for one model, and then only that model's conversations count for it.
     replays = defaultdict(list)
     setting_for = cache(client.setting_to_compact_at)
+    as_set_today = []
     for one in own:
-        for point, series in one.savings.compacting.items():
+        for point, series in sorted(one.savings.compacting.items()):
             if point >= one.compacts_at:
-                continue
+                as_set_today.append((series, one.is_counted))
+                break
             if setting := setting_for(point, one.window, one.savings.run):
                 replays[point, setting].append((series, one.is_counted))
 
     totals = {change: _total(replayed) for change, replayed in replays.items()}
     best = max((total.saving for total in totals.values()), default=0)
+    if _total(as_set_today).saving >= best * _NEARLY_BEST:
+        return  # The setting has been changed since these calls.
     enough = max(least, best * _NEARLY_BEST)
     if good := [change for change, total in totals.items() if total.saving >= enough]:
         point, setting = max(good)

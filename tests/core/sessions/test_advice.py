@@ -86,6 +86,10 @@ def test_a_point_that_is_set_already_is_not_advised():
     assert advice_for([replayed(steady(95_000, 100), compacts_at=70_000)], total=11) == ()
 
 
+def test_advice_that_was_taken_is_not_followed_by_an_earlier_point():
+    assert advice_for([replayed(steady(250_000, 100), compacts_at=200_000)], total=30) == ()
+
+
 def test_a_saving_that_is_slight_beside_the_bill_is_not_advised():
     assert advice_for([replayed(steady(95_000, 100))], total=1000) == ()
 
