@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from statistics import median_low
 from typing import Any, NamedTuple
 
 from ctxdu.io.quota_notes import noted_quota
@@ -15,6 +16,8 @@ from ctxdu.model.quota import RESET_DRIFT_SECONDS, QuotaReading
 _NOTED_CLIENT = "claude-code"
 _MINUTES_A_DAY = 24 * 60
 _PAUSE_SECONDS = 15 * 60  # Chosen: longer than a working agent goes without a call.
+_AWAY_SECONDS = 2 * 3600  # Chosen: longer than a slow conversation does.
+_LEEWAY = 2  # Chosen: providers do not weigh calls exactly by their list price.
 _ROUNDING = 1.0  # Readings are whole percentages, so the smallest call can add one.
 _DOLLARS_A_TOKEN = 1e-6  # Chosen: only to weigh the calls of a model that has no price.
 
@@ -96,7 +99,7 @@ class _Rise(NamedTuple):
     percent: float
     weights: dict[str, float]
     """Of the calls made during it, by path."""
-    has_pause: bool
+    longest_pause: float
 
     @property
     def weight(self) -> float:
@@ -193,24 +196,26 @@ def _rises(peaks: Sequence[QuotaReading], payers: Sequence[Activity]) -> Iterato
         for _, path, weight in calls[during]:
             weights[path] += weight
         moments = pairwise([before.time, *times[during], after.time])
-        has_pause = any(end - start > _PAUSE_SECONDS for start, end in moments)
-        yield _Rise(after.used_percent - before.used_percent, weights, has_pause)
+        pause = max(end - start for start, end in moments)
+        yield _Rise(after.used_percent - before.used_percent, weights, pause)
 
 
 def _explained(rises: Sequence[_Rise]) -> dict[str, float]:
     """The percent that each path took.
 
-    The first call after a pause reports all that was used elsewhere meanwhile. So calls around a
-    pause explain only as much as calls of the same weight took during steady work.
+    The first call after a pause reports all that was used elsewhere meanwhile. So of a rise that is
+    far too large for its calls, they take only what such calls usually do.
     """
     rises = [rise for rise in rises if rise.weight]
-    steady = [rise for rise in rises if not rise.has_pause]
-    rate = sum(one.percent for one in steady) / sum(one.weight for one in steady) if steady else 0
+    rates = [one.percent / one.weight for one in rises if one.longest_pause < _AWAY_SECONDS]
+    rate = median_low(rates or [0])
     percents: dict[str, float] = defaultdict(float)
     for rise in rises:
-        most = max(_ROUNDING, rate * rise.weight) if rise.has_pause else rise.percent
+        usual = rate * rise.weight
+        is_too_large = rise.percent > _LEEWAY * usual + _ROUNDING
+        local = usual if is_too_large and rise.longest_pause > _PAUSE_SECONDS else rise.percent
         for path, weight in rise.weights.items():
-            percents[path] += min(rise.percent, most) * weight / rise.weight
+            percents[path] += local * weight / rise.weight
 
     # It is the running total that is rounded, so that the shares still sum to the whole.
     total = 0.0

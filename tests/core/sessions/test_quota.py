@@ -51,6 +51,11 @@ def test_the_first_call_after_a_pause_does_not_take_what_was_used_elsewhere():
     }  # fmt: skip
 
 
+def test_a_slow_conversation_keeps_its_own_rises():
+    (window,) = quota_of([session("slow", (10, 1, 0), (3600, 1, 3), (7200, 1, 7))])
+    assert parts(window) == {"slow": 7}
+
+
 def test_other_accounts_limits_and_api_keys_take_no_share():
     sessions = [
         session("work", (10, 1, 0), (50, 1, 4)),

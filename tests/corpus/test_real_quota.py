@@ -1,0 +1,56 @@
+"""Quota shares sum to the rise that is found here, with none of ctxdu's code."""
+
+import json
+from collections import defaultdict
+
+import pytest
+
+from ctxdu.clients.codex.log import CodexReader
+from ctxdu.sessions.quota import Activity, QuotaCall, quota_of
+from support import needs_corpus
+from support.backtest import TRANSCRIPTS
+
+pytestmark = needs_corpus
+
+
+def logged_rises(records):
+    """By the window's length. No log of the corpus spans a reset."""
+    percents = defaultdict(list)
+    for record in records:
+        limits = record["payload"].get("rate_limits") or {}
+        for window in filter(None, (limits.get("primary"), limits.get("secondary"))):
+            percents[window["window_minutes"]].append(window["used_percent"])
+    return {minutes: max(each) - each[0] for minutes, each in percents.items()}
+
+
+def activity_in(path, records):
+    reader = CodexReader(path)
+    for record in records:
+        reader.feed(record)
+    thread = reader.thread()
+    own = [call for call in thread.paid_calls if not call.is_inherited]
+    calls = [QuotaCall(call.time, None, call.prompt) for call in own]
+    return Activity(client="codex", path=str(path), title="", calls=calls, readings=thread.quota)
+
+
+def test_shares_sum_to_the_logged_rise():
+    activities, divided = [], 0
+    for path in sorted((TRANSCRIPTS / "codex").glob("*.jsonl")):
+        records = [json.loads(line) for line in path.read_bytes().splitlines()]
+        activities.append(activity_in(path, records))
+        rises = {
+            window.window_minutes: window.used_percent - window.earlier
+            for window in quota_of(activities[-1:])
+        }
+        assert rises == logged_rises(records), path.name
+        for window in quota_of(activities[-1:]):
+            shares = sum(share.percent for share in window.sessions)
+            assert shares == pytest.approx(rises[window.window_minutes]), path.name
+            divided += shares
+    assert divided > 30
+
+    together = quota_of(activities)
+    for window in together:
+        assert sum(part.percent for part in window.parts) == pytest.approx(window.used_percent)
+    # Two sessions, six days apart, read the same week.
+    assert any(window.elsewhere > window.earlier for window in together)
