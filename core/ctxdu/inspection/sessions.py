@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from ctxdu.sessions.breakdown import Breakdown, breakdown_of, ranking_of
@@ -23,10 +24,7 @@ def read_sessions(
     since: float | None, *, client: str | None = None, words: str = "", with_ranking: bool = False
 ) -> tuple[Sessions, Ranking | None]:
     """`since` is in seconds, or None for all. `words` keeps only the rows that match them."""
-    catalog = Catalog(since, client)
-    catalog.discover()
-    catalog.read_all()
-    catalog.forget_deleted()
+    catalog = _whole_catalog(since, client, with_causes=with_ranking)
     sessions = catalog.sessions(words)
     if not with_ranking:
         return sessions, None
@@ -35,12 +33,19 @@ def read_sessions(
 
 def read_spend(since: float | None, *, client: str | None = None, words: str = "") -> Breakdown:
     """Where the last `since` seconds' money went. A second run reads only the logs that changed."""
-    catalog = Catalog(since and 2 * since, client)
+    catalog = _whole_catalog(since and 2 * since, client, with_causes=True)
+    conversations = list(catalog.conversations(catalog.sessions(words).rows))
+    breakdown = breakdown_of(conversations, since, time.time())
+    quota = tuple(window for window in breakdown.quota if client in (None, window.client))
+    return replace(breakdown, quota=quota)
+
+
+def _whole_catalog(since: float | None, client: str | None, *, with_causes: bool) -> Catalog:
+    catalog = Catalog(since, client, with_causes=with_causes)
     catalog.discover()
     catalog.read_all()
     catalog.forget_deleted()
-    conversations = list(catalog.conversations(catalog.sessions(words).rows))
-    return breakdown_of(conversations, since, time.time())
+    return catalog
 
 
 class LiveSessions:

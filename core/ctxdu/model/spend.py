@@ -72,6 +72,10 @@ class Spend(NamedTuple):
     """Those that ran in a dearer mode, whose surcharge `cost` leaves out."""
 
     @property
+    def tokens(self) -> int:
+        return self.input + self.cache_read + self.cache_write + self.output
+
+    @property
     def completeness(self) -> tuple[float, ...]:
         """Of the copies of a call, the greatest counts: the others were cut short.
 

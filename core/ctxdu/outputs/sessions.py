@@ -1,11 +1,16 @@
-"""The table of sessions and the ranking, as cells of text."""
+"""The table of sessions and where a period's money went, as cells of text and as JSON."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
 
 from ctxdu.compaction.verdict import action_words
 from ctxdu.model.amounts import counted
-from ctxdu.model.spend import Spend, dollars, total_of
-from ctxdu.outputs.wording import doubts, marked
+from ctxdu.model.spend import Spend, dollars, rounded_cost, total_of
+from ctxdu.outputs.json_report import SCHEMA
+from ctxdu.outputs.wording import cost_note, doubts, marked
+from ctxdu.sessions.breakdown import Breakdown, Row
 from ctxdu.sessions.rows import Expense, Ranking, SessionRow, Sessions
 
 _WIDEST_PRICE = 7  # What the screen's column holds. The cents go before a mark does.
@@ -21,7 +26,9 @@ SESSION_COLUMNS = (
     "Spend",
 )
 RANKING_COLUMNS = ("Kind", "Name", "Carried", "Cost", "Logs", "Lever")
-FIGURE_COLUMNS = frozenset({"To compaction", "Left", "Spend", "Cost", "Carried", "Logs"})
+FIGURE_COLUMNS = frozenset(
+    {"To compaction", "Left", "Spend", "Cost", "Carried", "Logs", "Share", "Before", "Subagents"}
+)
 PATH_COLUMNS = frozenset({"Name"})
 KIND_NAMES = {
     "file": "files",
@@ -32,6 +39,9 @@ KIND_NAMES = {
 }
 _UNITS = (("d", 86_400), ("h", 3600), ("m", 60))
 UNKNOWN = "–"
+MARKS = "~ is an estimate. + leaves out something with no known price. ? has no known price."
+_BAR_WIDTH = 20
+_SUBJECTS_LISTED = 20
 
 
 def session_cells(
@@ -68,12 +78,14 @@ def ranking_cells(ranking: Ranking) -> Iterator[tuple[str, ...]]:
 
 def total_words(sessions: Sessions) -> str:
     spend = sessions.spend
-    amounts = f"{counted(len(sessions.rows), 'session')}, {counted(spend.calls, 'call')}"
+    amounts = (
+        f"{counted(len(sessions.rows), 'session')}, {counted(spend.calls, 'call')} in the period"
+    )
     if spend.cost is None:
         return f"{amounts}; no price is known."
     words = f"{amounts}: {price_of(spend)} at list price, which is not a subscription's bill."
     if any(row.subagents for row in sessions.rows):
-        words += " A session's spend includes its subagents'."
+        words += " A row has its session's whole spend, with its subagents'."
     if spend.unpriced_calls:
         words += f" That leaves out {counted(spend.unpriced_calls, 'call')} with no known price."
     if phrases := doubts(spend):
@@ -129,3 +141,75 @@ def _cache_words(warm_until: float | None, now: float) -> str:
     if warm_until is None:
         return UNKNOWN
     return f"warm {duration(warm_until - now)}" if now < warm_until else "cold"
+
+
+def heading_lines(breakdown: Breakdown, since: str) -> Iterator[str]:
+    spend, before = breakdown.spend, breakdown.before
+    period = "All time" if breakdown.since is None else f"Last {since}"
+    if not spend.calls:
+        hint = "" if breakdown.since is None else " `--since all` looks further back."
+        yield f"{period}: no calls were found.{hint}"
+        return
+    amounts = f"{counted(spend.calls, 'call')} of {counted(breakdown.sessions, 'session')}"
+    yield f"{period}: {marked(dollars(spend.cost), spend)} for {amounts}."
+    if breakdown.subagents:
+        yield f"Subagents spent {dollars(breakdown.subagents)} of that."
+    if before is not None:
+        cost = marked(dollars(before.cost), before) if before.calls else "no calls"
+        yield f"The {since} before: {cost}."
+    yield f"({cost_note(spend)})"
+
+
+def row_price(row: Row) -> str:
+    if row.cost is None:
+        return "?"
+    return dollars(row.cost, "~" if row.is_estimate else "") + "+" * row.is_partly_unpriced
+
+
+def row_cells(subject: str, rows: Sequence[Row], breakdown: Breakdown) -> list[tuple[str, ...]]:
+    """The headings first. A column with nothing in it is left out."""
+    total = breakdown.spend.cost or 1
+    largest = max(row.cost or 0 for row in rows) or 1
+    columns = {
+        subject: [row.name for row in rows],
+        "Cost": [row_price(row) for row in rows],
+        "Share": ["" if row.cost is None else f"{row.cost / total:.0%}" for row in rows],
+        "Before": ["" if row.before is None else dollars(row.before) for row in rows],
+        "Subagents": [dollars(row.subagents) if row.subagents else "" for row in rows],
+        "": ["█" * round(_BAR_WIDTH * (row.cost or 0) / largest) for row in rows],
+    }
+    shown = [(name, *cells) for name, cells in columns.items() if any(cells) or not name]
+    return list(zip(*shown, strict=True))
+
+
+def breakdown_json(breakdown: Breakdown) -> str:
+    data = {
+        "schema": SCHEMA,
+        "kind": "spend",
+        "cost": rounded_cost(breakdown.spend.cost),
+        "subagents": rounded_cost(breakdown.subagents),
+        "spend": breakdown.spend.as_json(),
+        "before": breakdown.before.as_json() if breakdown.before else None,
+        "causes": [
+            _row_data(row) | {"subjects": [*map(_row_data, row.parts()[:_SUBJECTS_LISTED])]}
+            for row in breakdown.causes
+        ],
+        "days": [*map(_row_data, breakdown.days)],
+        "projects": [*map(_row_data, breakdown.projects)],
+        "models": [*map(_row_data, breakdown.models)],
+        "quota": [window.as_json() for window in breakdown.quota],
+        "advice": [*map(asdict, breakdown.advice)],
+        "unreadable": breakdown.failed,
+    }
+    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+
+
+def _row_data(row: Row) -> dict[str, Any]:
+    return {
+        "name": row.name,
+        "cost": rounded_cost(row.cost),
+        "subagents": rounded_cost(row.subagents),
+        "before": rounded_cost(row.before),
+        "is_estimate": row.is_estimate,
+        "is_partly_unpriced": row.is_partly_unpriced,
+    }

@@ -18,6 +18,7 @@ from ctxdu.io.secrets import masked
 from ctxdu.model.amounts import within
 from ctxdu.model.spend import PricedBreak
 from ctxdu.model.text import well_formed
+from ctxdu.sessions.advice import savings_in
 from ctxdu.sessions.causes import Attribution, CallPrices, PricedCall, Stay, Subject, Workings
 from ctxdu.sessions.prices import miss_rate, rates_for, spend_of_call
 from ctxdu.sessions.rows import project_of
@@ -62,14 +63,15 @@ def attribution_of(thread: Thread) -> Attribution:
     stays: list[Stay] = []
     prices: list[CallPrices] = []
     paid = {call.key or id(call): call for call in thread.paid_calls}
-    for window in rough_windows(thread):
-        start, end = len(calls), len(calls) + len(window.calls)
+    windows = list(rough_windows(thread))
+    for window in windows:
+        end = len(calls) + len(window.calls)
         for call, changes in zip(window.calls, _changes(window, thread), strict=True):
             index = len(calls)
             found = breaks.get(index + 1)
             # A branch may begin in another log, which answers for those calls.
             own = paid.pop(call.key or id(call), None)
-            calls.append(_priced(own or call, index + 1, index == start, found, is_paid=bool(own)))
+            calls.append(_priced(own or call, index + 1, is_paid=bool(own)))
             stays += (Stay(position(one), size, index, end) for one, size in changes.items())
             arrived = sum(size for size in changes.values() if size > 0)
             new, old = _token_prices(call, arrived, found)
@@ -85,28 +87,20 @@ def attribution_of(thread: Thread) -> Attribution:
         calls=calls,
         subjects=list(positions),
         totals=workings.shares(calls, [not call.is_inherited for call in calls]),
+        savings=savings_in(thread, windows),
+        quota=thread.quota,
         workings=msgspec.Raw(msgspec.json.encode(workings)),
     )
 
 
-def _priced(
-    call: Call,
-    number: int = 0,
-    starts_window: bool = False,
-    found: PricedBreak | None = None,
-    *,
-    is_paid: bool = True,
-) -> PricedCall:
+def _priced(call: Call, number: int = 0, *, is_paid: bool = True) -> PricedCall:
     return PricedCall(
         key=well_formed(call.key),
         time=call.time,
         model=_name(call.model),
         spend=spend_of_call(call),
         number=number,
-        prompt=call.prompt,
         is_inherited=call.is_inherited or not is_paid,
-        starts_window=starts_window,
-        cache_break=found.cause if found else None,
     )
 
 

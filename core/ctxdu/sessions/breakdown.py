@@ -9,9 +9,10 @@ from math import inf
 
 from ctxdu.model.facts import Link
 from ctxdu.model.spend import Spend, total_of
-from ctxdu.sessions.advice import Advice, advice_for
-from ctxdu.sessions.causes import Conversation, Counted, PricedCall, Share, Subject, counted_in
-from ctxdu.sessions.rows import Expense, Ranking, SessionRow
+from ctxdu.sessions.advice import AdvisedChange, Replayed, advice_for
+from ctxdu.sessions.causes import Conversation, Counted, Portion, PricedCall, Subject, counted_in
+from ctxdu.sessions.quota import Activity, QuotaCall, QuotaWindow, quota_of
+from ctxdu.sessions.rows import Expense, Ranking, SessionRow, start_of
 
 _UNKNOWN = "(unknown)"
 _LONGEST_QUIET_RUN = 7  # Days. A longer gap between two days with calls gets no rows.
@@ -62,8 +63,8 @@ class Breakdown:
     """The oldest first."""
     projects: tuple[Row, ...]
     models: tuple[Row, ...]
-    quota: tuple[object, ...] = ()
-    advice: tuple[Advice, ...] = ()
+    quota: tuple[QuotaWindow, ...] = ()
+    advice: tuple[AdvisedChange, ...] = ()
     failed: int = 0
     """How many transcripts could not be read, and are left out."""
 
@@ -73,7 +74,7 @@ def breakdown_of(
 ) -> Breakdown:
     """None stands for a transcript that could not be read."""
     conversations = [one for one in found if one]
-    start = -inf if since is None else now - since
+    start = start_of(since, now)
     period = counted_in(conversations, start, inf)
     earlier = [] if since is None else counted_in(conversations, start - since, start)
 
@@ -90,13 +91,42 @@ def breakdown_of(
         spend=spend,
         before=None if since is None else _spend_of(earlier),
         subagents=sum(row.subagents for row in projects),
-        sessions=len({(one.row.parent or one.row.link)[:2] for one in period}),
+        sessions=len({one.root.key for one in period}),
         causes=compared(_causes),
         days=tuple(_with_quiet_days(_by_call(_day_of, period))),
         projects=projects,
         models=compared(partial(_by_call, lambda _, call: call.model)),
-        advice=advice_for(period, spend.cost or 0),
+        quota=tuple(quota_of(_activities(conversations, period), max(0, start))),
+        advice=advice_for([*map(_replayed, period)], spend.cost or 0),
         failed=len(found) - len(conversations),
+    )
+
+
+def _activities(conversations: Sequence[Conversation], period: Sequence[Counted]) -> list[Activity]:
+    calls = {one.row.key: one.calls for one in period}
+    return [
+        Activity(
+            client=row.client,
+            path=root.link.path,
+            title=root.title,
+            calls=[
+                QuotaCall(call.time, call.spend.cost, call.spend.tokens)
+                for call in calls.get(row.key, ())
+                if call.time
+            ],
+            readings=attribution.quota,
+        )
+        for row, root, attribution in conversations
+    ]
+
+
+def _replayed(one: Counted) -> Replayed:
+    return Replayed(
+        one.attribution.savings,
+        [on for call, on in zip(one.attribution.calls, one.counts, strict=True) if call.number],
+        window=one.row.window,
+        compacts_at=one.row.compacts_at,
+        is_subagent=one.row.is_subagent,
     )
 
 
@@ -182,7 +212,7 @@ def _with_quiet_days(rows: Iterable[Row]) -> Iterator[Row]:
 
 # By cause: shares of calls
 
-_Shares = list[tuple[Counted, Subject, Share]]
+_Shares = list[tuple[Counted, Subject, Portion]]
 
 
 def _causes(period: Sequence[Counted]) -> tuple[Row, ...]:
@@ -245,9 +275,9 @@ def _row_of_shares(
 def ranking_of(found: Sequence[Conversation | None], since: float | None, now: float) -> Ranking:
     """The subjects of the causes, in one list. A file's share is also its tool's."""
     conversations = [one for one in found if one]
-    totals: dict[tuple[str, str], Share] = defaultdict(Share)
+    totals: dict[tuple[str, str], Portion] = defaultdict(Portion)
     logs: Counter[tuple[str, str]] = Counter()
-    for one in counted_in(conversations, -inf if since is None else now - since, inf):
+    for one in counted_in(conversations, start_of(since, now), inf):
         seen = set()
         for subject, share in one.shares():
             keys = [(subject.kind, subject.name), ("tool", subject.tool)]

@@ -17,10 +17,10 @@ from ctxdu.io import files
 from ctxdu.io.cache import Answers, reusing
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
-from ctxdu.sessions.causes import Causes, Conversation
+from ctxdu.sessions.causes import Attribution, Causes, Conversation
 from ctxdu.sessions.digest import counted_once, failed_row
 from ctxdu.sessions.index import Digested, Index, key_of, version_of
-from ctxdu.sessions.rows import RowKey, SessionRow, Sessions, as_of, matches, nested
+from ctxdu.sessions.rows import RowKey, SessionRow, Sessions, as_of, matches, nested, start_of
 
 # Chosen: with less to read, the work is over before a new process has started.
 _READ_BEFORE_DECIDING = 5
@@ -31,12 +31,16 @@ class _ReadTranscript(NamedTuple):
     found: Found
     reading: Digested
     rows: list[SessionRow]
+    attributions: list[Attribution] | None
 
 
 class Catalog:
     """`discover` finds the transcripts, `read_changes` reads them, and `sessions` is the table."""
 
-    def __init__(self, since: float | None, client: str | None = None) -> None:
+    def __init__(
+        self, since: float | None, client: str | None = None, *, with_causes: bool = False
+    ) -> None:
+        self._with_causes = with_causes
         self._since = since
         self._clients = [client_named(client)] if client else list(all_clients())
         self._client = client
@@ -64,7 +68,7 @@ class Catalog:
                 problems.append(InputError(client.title, str(problem)))
             self._unlistable += [_row_for(problem, client.name) for problem in problems]
         everything.sort(key=lambda found: -found.modified)
-        oldest = float("-inf") if self._since is None else time.time() - self._since
+        oldest = start_of(self._since, time.time())
         self._everything = [found.link for found in everything]
         self._recent = {_key(one): one for one in everything if one.modified >= oldest}
         self._older_subagents = {
@@ -106,15 +110,17 @@ class Catalog:
         steps = self.read_changes()
         has_a_spare_core = (os.cpu_count() or 1) > 1
         for _ in steps:
-            is_cold = self._index.misses >= _READ_BEFORE_DECIDING
+            is_cold = self._index.misses + self._causes.misses >= _READ_BEFORE_DECIDING
             if has_a_spare_core and is_cold and self.unread >= _FEWEST_LEFT:
-                with _second_process(self._since, self._client):
+                with _second_process(self._since, self._client, self._with_causes):
                     for _ in steps:
                         pass
 
     def index_oldest_first(self) -> None:
         for found in reversed(self._recent.values()):
-            self._index.read(found, version_of(found), None)
+            reading = self._index.read(found, version_of(found), None)
+            if self._with_causes:
+                self._causes.read(found.link, reading)
 
     @property
     def unread(self) -> int:
@@ -130,21 +136,23 @@ class Catalog:
         digests = [digest for one in self._behind(rows) for digest in one.reading.digests]
         return Sessions(
             rows=rows,
-            spend=counted_once([digest.charges for digest in digests]),
+            spend=counted_once([digest.charges for digest in digests], start_of(self._since, now)),
             unread=self.unread,
         )
 
     def conversations(self, rows: Sequence[SessionRow]) -> Iterator[Conversation | None]:
-        """Of these rows and their subagents, the oldest first. None for one that cannot be read."""
-        shown = {member.key: member for row in rows for member in row.family()}
-        for one in sorted(
-            self._behind(rows), key=lambda one: (one.found.modified, _key(one.found))
-        ):
-            attributions = self._causes.read(one.found.link, one.reading)
-            if attributions is None:
+        """Of these rows and their subagents, the oldest first, if it was made `with_causes`.
+
+        None stands for a transcript that cannot be read.
+        """
+        shown = {member.key: (member, row) for row in rows for member in row.family()}
+        yield from (None for row in rows if row in self._unlistable)
+        by_age = sorted(self._behind(rows), key=lambda one: (one.found.modified, _key(one.found)))
+        for one in by_age:
+            if one.attributions is None:
                 yield None
-            for row, attribution in zip(one.rows, attributions or (), strict=False):
-                yield Conversation(shown[row.key], attribution)
+            for row, attribution in zip(one.rows, one.attributions or (), strict=False):
+                yield Conversation(*shown[row.key], attribution)
 
     def _behind(self, rows: Sequence[SessionRow]) -> list[_ReadTranscript]:
         keys = (member.key for row in rows for member in row.family())
@@ -158,8 +166,10 @@ class Catalog:
         if earlier and not found.link.session and (modified := _modified(found.link.path)):
             found = replace(found, modified=modified)  # It has grown since it was found.
         reading = self._index.read(found, version, earlier.reading if earlier else None)
+        causes = self._causes.read(found.link, reading) if self._with_causes else None
         with reusing(self._settings):
-            self._listed[_key(found)] = _ReadTranscript(found, *self._index.rows(found, reading))
+            reading, rows = self._index.rows(found, reading)
+        self._listed[_key(found)] = _ReadTranscript(found, reading, rows, causes)
         return True
 
     def _parent_keys(self) -> dict[RowKey, RowKey]:
@@ -186,7 +196,7 @@ class Catalog:
         """By path and by id. A subagent's records may bear its parent's id, so parents win."""
         keys = {}
         for key in sorted(self._listed, key=lambda k: (not self._listed[k].found.is_subagent, k)):
-            found, reading, _ = self._listed[key]
+            found, reading, *_ = self._listed[key]
             keys[found.link.path] = key
             if reading.digests and (session := reading.digests[0].session):
                 keys[session] = key
@@ -218,11 +228,11 @@ def _modified(path: str) -> float:
 
 
 @contextmanager
-def _second_process(since: float | None, client: str | None) -> Iterator[None]:
+def _second_process(since: float | None, client: str | None, with_causes: bool) -> Iterator[None]:
     """It shares only the index, so one that fails or never starts costs nothing but time."""
     import subprocess  # A second run has no need of it.
 
-    arguments = ["" if since is None else str(since), client or ""]
+    arguments = ["" if since is None else str(since), client or "", "causes" if with_causes else ""]
     # With -P, a ctxdu folder in the project that is being inspected cannot be imported instead.
     command = [sys.executable, "-P", "-m", __name__, *arguments]
     nowhere = subprocess.DEVNULL
@@ -237,9 +247,9 @@ def _second_process(since: float | None, client: str | None) -> Iterator[None]:
             process.wait()
 
 
-def _run_as_second_process(since: str, client: str) -> None:
+def _run_as_second_process(since: str, client: str, causes: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that no half-written file is left.
-    catalog = Catalog(float(since) if since else None, client or None)
+    catalog = Catalog(float(since) if since else None, client or None, with_causes=bool(causes))
     catalog.discover()
     catalog.index_oldest_first()
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -10,7 +10,9 @@ import msgspec
 
 from ctxdu.io.cache import Cache
 from ctxdu.model.facts import Link
-from ctxdu.model.spend import BreakCause, Spend
+from ctxdu.model.quota import QuotaReading
+from ctxdu.model.spend import Spend
+from ctxdu.sessions.advice import Savings
 from ctxdu.sessions.index import Digested, Version, edition, key_of
 from ctxdu.sessions.rows import SessionRow
 
@@ -37,13 +39,10 @@ class PricedCall(msgspec.Struct, frozen=True, array_like=True, gc=False):
     spend: Spend
     number: int = 0
     """On the timeline, from 1. 0 for a call that is not on the branch."""
-    prompt: int = 0
     is_inherited: bool = False
-    starts_window: bool = False
-    cache_break: BreakCause | None = None
 
 
-class Share(msgspec.Struct, array_like=True, gc=False):
+class Portion(msgspec.Struct, array_like=True, gc=False):
     """One subject's part in some calls."""
 
     cost: float = 0
@@ -53,7 +52,7 @@ class Share(msgspec.Struct, array_like=True, gc=False):
     is_unpriced: bool = False
     """Both are set if only some of the calls have a price."""
 
-    def add(self, other: "Share") -> None:
+    def add(self, other: "Portion") -> None:
         self.cost += other.cost
         self.carried += other.carried
         self.is_priced |= other.is_priced
@@ -83,13 +82,13 @@ class Workings(msgspec.Struct, frozen=True):
     stays: list[Stay]
     prices: list[CallPrices]
 
-    def shares(self, calls: Sequence[PricedCall], counts: Sequence[bool]) -> dict[int, Share]:
+    def shares(self, calls: Sequence[PricedCall], counts: Sequence[bool]) -> dict[int, Portion]:
         # Running totals, so that any run of calls takes one subtraction.
         pairs = list(zip(calls, counts, strict=True))
         sent = [0, *accumulate(counts)]
         unpriced = [0, *accumulate(on and call.spend.cost is None for call, on in pairs)]
         old = [0, *accumulate(one.old * on for one, on in zip(self.prices, counts, strict=True))]
-        shares: dict[int, Share] = defaultdict(Share)
+        shares: dict[int, Portion] = defaultdict(Portion)
         for subject, tokens, first, end in self.stays:
             if times := sent[end] - sent[first]:
                 price = old[end] - old[first]
@@ -97,12 +96,12 @@ class Workings(msgspec.Struct, frozen=True):
                     price += self.prices[first].new - self.prices[first].old
                 lacking = unpriced[end] - unpriced[first]
                 shares[subject].add(
-                    Share(tokens * price, tokens * times, lacking < times, lacking > 0)
+                    Portion(tokens * price, tokens * times, lacking < times, lacking > 0)
                 )
         for (call, on), prices in zip(pairs, self.prices, strict=True):
             has_price = call.spend.cost is not None
             for subject, cost in prices.direct if on else ():
-                shares[subject].add(Share(cost, 0, has_price, not has_price))
+                shares[subject].add(Portion(cost, 0, has_price, not has_price))
         return dict(shares)
 
 
@@ -112,14 +111,18 @@ class Attribution(msgspec.Struct, frozen=True):
     calls: list[PricedCall]
     """Those of the branch in order, and then the others."""
     subjects: list[Subject]
-    totals: dict[int, Share]
+    totals: dict[int, Portion]
     """Over all the calls that it did not inherit."""
+    savings: Savings
+    quota: list[QuotaReading]
     workings: msgspec.Raw
     """Left as JSON, since most conversations lie in a period whole."""
 
 
 class Conversation(NamedTuple):
     row: SessionRow
+    root: SessionRow
+    """The session that it is a subagent of, or else the same as `row`."""
     attribution: Attribution
 
 
@@ -127,15 +130,14 @@ class Counted(NamedTuple):
     """A conversation's part in a period."""
 
     row: SessionRow
+    root: SessionRow
     attribution: Attribution
     counts: list[bool]
     """For each call, whether it was made in the period, and is the copy that counts."""
+    calls: list[PricedCall]
+    """Those that count."""
 
-    @property
-    def calls(self) -> list[PricedCall]:
-        return [call for call, on in zip(self.attribution.calls, self.counts, strict=True) if on]
-
-    def shares(self) -> Iterator[tuple[Subject, Share]]:
+    def shares(self) -> Iterator[tuple[Subject, Portion]]:
         """They sum to the cost of `calls`."""
         calls, subjects = self.attribution.calls, self.attribution.subjects
         shares = self.attribution.totals
@@ -143,7 +145,7 @@ class Counted(NamedTuple):
             shares = self._workings().shares(calls, self.counts)
         return ((subjects[index], share) for index, share in shares.items())
 
-    def shares_by_call(self, cause: str, name: str) -> Iterator[tuple[PricedCall, Share]]:
+    def shares_by_call(self, cause: str, name: str) -> Iterator[tuple[PricedCall, Portion]]:
         """Carrying is put down to the call that was first sent the tokens."""
         calls, subjects = self.attribution.calls, self.attribution.subjects
         wanted = {i for i, one in enumerate(subjects) if (one.cause, one.name) == (cause, name)}
@@ -162,7 +164,7 @@ class Counted(NamedTuple):
             has_price = call.spend.cost is not None
             for subject, cost in whole.prices[index].direct:
                 if subject in wanted and self.counts[index]:
-                    parts.append(Share(cost, 0, has_price, not has_price))
+                    parts.append(Portion(cost, 0, has_price, not has_price))
             yield from ((call, part) for part in parts)
 
     def _workings(self) -> Workings:
@@ -172,22 +174,22 @@ class Counted(NamedTuple):
 def counted_in(conversations: Sequence[Conversation], start: float, end: float) -> list[Counted]:
     """Of a call's copies the fullest counts, and among equals the first."""
     fullest: dict[str, PricedCall] = {}
-    for _, attribution in conversations:
-        for call in attribution.calls:
+    for one in conversations:
+        for call in one.attribution.calls:
             if call.key and not call.is_inherited:
                 rival = fullest.setdefault(call.key, call)
                 if rival is not call and call.spend.completeness > rival.spend.completeness:
                     fullest[call.key] = call
     found = []
-    for row, attribution in conversations:
+    for row, root, attribution in conversations:
         counts = [
             start <= (call.time or row.last_active) < end
             and not call.is_inherited
             and fullest.get(call.key, call) is call
             for call in attribution.calls
         ]
-        if any(counts):
-            found.append(Counted(row, attribution, counts))
+        if calls := list(compress(attribution.calls, counts)):
+            found.append(Counted(row, root, attribution, counts, calls))
     return found
 
 
@@ -199,6 +201,7 @@ class _Kept(msgspec.Struct, frozen=True):
 class Causes:
     def __init__(self) -> None:
         self.cache = Cache("ranking", _Kept, edition=edition())
+        self.misses = 0
 
     def read(self, link: Link, reading: Digested) -> list[Attribution] | None:
         """One for each digest. None if the transcript cannot be read."""
@@ -207,6 +210,7 @@ class Causes:
         kept = self.cache.get(key_of(link))
         if kept and kept.version == reading.version:
             return kept.attributions
+        self.misses += 1
         # Slow to import, and a run that finds everything in the index does not need them.
         from ctxdu.sessions.attribution import attribution_of
         from ctxdu.sources.transcript.follower import whole_thread

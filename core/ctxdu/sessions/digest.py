@@ -3,7 +3,7 @@
 It is figures, and of the user's text only a masked title.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from heapq import nlargest
 from itertools import groupby, takewhile
 from operator import attrgetter
@@ -53,7 +53,9 @@ class Charges(msgspec.Struct, frozen=True):
     keys: list[str]
     """The key of each call. Empty where the log gives no id."""
     each: msgspec.Raw
-    """The spend of each call, left as JSON because few logs share a call with another."""
+    """The time and spend of each call, left as JSON because most logs count whole."""
+    first_time: float
+    """Of its earliest call."""
 
 
 class Digest(msgspec.Struct, frozen=True, kw_only=True):
@@ -92,7 +94,7 @@ class Digest(msgspec.Struct, frozen=True, kw_only=True):
         ]
 
 
-def digest_of(outline: Outline) -> Digest:
+def digest_of(outline: Outline, modified: float) -> Digest:
     # Slow to import, and a run that finds everything in the index does not need it.
     from ctxdu.sources.transcript.work import phase_in
 
@@ -121,7 +123,7 @@ def digest_of(outline: Outline) -> Digest:
         last_time=outline.last_time,
         warm_until=cache_state(thread.calls).expires_at if thread.calls else None,
         damaged=thread.damaged,
-        charges=_charges_for(thread.paid_calls),
+        charges=_charges_for(thread.paid_calls, outline.last_time or modified),
     )
 
 
@@ -234,30 +236,33 @@ def needs_its_texts(digest: Digest, row: SessionRow) -> bool:
     return digest.has_large_arrival or is_short_of_room(digest.situation, row.compacts_at)
 
 
-def _charges_for(calls: Iterable[PaidCall]) -> Charges:
+def _charges_for(calls: Sequence[PaidCall], last_active: float) -> Charges:
+    """A call that the log does not date is put at `last_active`."""
     by_id = spend_of_each(calls)
-    spends = list(by_id.values())
+    times = {well_formed(call.key) or position: call.time for position, call in enumerate(calls)}
+    each = [(times[key] or last_active, spend) for key, spend in by_id.items()]
     return Charges(
-        total=total_of(spends),
+        total=total_of(list(by_id.values())),
         keys=[key if isinstance(key, str) else "" for key in by_id],
-        each=msgspec.Raw(msgspec.json.encode(spends)),
+        each=msgspec.Raw(msgspec.json.encode(each)),
+        first_time=min((time for time, _ in each), default=0),
     )
 
 
-def counted_once(conversations: Sequence[Charges]) -> Spend:
-    """Of the copies of a call, the fullest counts."""
+def counted_once(conversations: Sequence[Charges], start: float) -> Spend:
+    """Of the calls made since `start`. Of the copies of a call, the fullest counts."""
     shared = _shared_keys(conversations)
     spends = []
     fullest: dict[str, Spend] = {}
     for charges in conversations:
-        if shared.isdisjoint(charges.keys):
+        if charges.first_time >= start and shared.isdisjoint(charges.keys):
             spends.append(charges.total)
             continue
-        each = msgspec.json.decode(charges.each, type=list[Spend])
-        for key, spend in zip(charges.keys, each, strict=True):
-            if key in shared:
+        each = msgspec.json.decode(charges.each, type=list[tuple[float, Spend]])
+        for key, (time, spend) in zip(charges.keys, each, strict=True):
+            if time >= start and key in shared:
                 fullest[key] = fuller(spend, fullest.get(key))
-            else:
+            elif time >= start:
                 spends.append(spend)
     return total_of([*spends, *fullest.values()])
 

@@ -105,7 +105,7 @@ class Index:
                 reading = _scanned(found, version, scan, earlier.bookmark if earlier else None)
             else:
                 outline = self._outline(found)
-                reading = Digested(version=version, digests=[digest_of(outline)])
+                reading = Digested(version=version, digests=[digest_of(outline, found.modified)])
         except (CtxduError, UnsupportedError) as error:
             return Digested(version=version, error=getattr(error, "cause", str(error)))
         except Exception as error:  # noqa: BLE001 - one odd file must not hide all the others
@@ -177,7 +177,7 @@ def _scanned(
         scanned = scan(stream, progress)
     return Digested(
         version=version,
-        digests=[digest_of(outline) for outline in scanned.outlines],
+        digests=[digest_of(outline, found.modified) for outline in scanned.outlines],
         bookmark=_bookmark(size, fingerprint, scanned.progress),
     )
 

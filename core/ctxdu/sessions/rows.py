@@ -86,7 +86,7 @@ class Sessions:
     rows: tuple[SessionRow, ...] = ()
     """The most urgent first. Subagents are inside their parents."""
     spend: Spend = Spend()  # noqa: RUF009 - it is immutable
-    """Of all the rows and their subagents, with each call counted once."""
+    """Of the calls that the rows and their subagents made in the period, each counted once."""
     unread: int = 0
     """How many transcripts were found and are still to be read."""
     warnings: tuple[str, ...] = ()
@@ -111,8 +111,6 @@ class Expense(NamedTuple):
 class Ranking(NamedTuple):
     expenses: tuple[Expense, ...] = ()
     """The costliest first. Each kind divides the same tokens anew, so kinds do not add up."""
-    unread: int = 0
-    """How many transcripts are still to be added."""
     failed: int = 0
     """How many could not be read, and are left out."""
 
@@ -125,6 +123,10 @@ def parse_since(text: str) -> float | None:
     if match := _PERIOD.fullmatch(spelled):
         return float(match[1]) * _SECONDS_IN[match[2]]
     raise ValueError(f"expected a period such as 30m, 12h, 7d or 2w, or all, not {text!r}")
+
+
+def start_of(since: float | None, now: float) -> float:
+    return float("-inf") if since is None else now - since
 
 
 def in_order(rows: Iterable[SessionRow], order: SessionOrder) -> list[SessionRow]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 _MODULES = (
     "inspect", "demo", "report", "check", "bundle", "compact", "trim", "recall", "count",
-    "sessions", "probe", "setup",
+    "sessions", "spend", "probe", "setup",
 )  # fmt: skip
 _AGENT_HOOKS = ("statusline", "hook")
 _SUBCOMMANDS = _MODULES + _AGENT_HOOKS

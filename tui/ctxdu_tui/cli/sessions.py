@@ -29,7 +29,7 @@ _WIDEST_CELL = 60
 _EXPENSES_SHOWN = 30
 
 
-def _period(text: str) -> str:
+def checked_period(text: str) -> str:
     """Checked, but left as it was spelled, for the screen's title."""
     parse_since(text)
     return text.strip().lower()
@@ -38,7 +38,7 @@ def _period(text: str) -> str:
 @click.command("sessions")
 @click.option(
     "--since",
-    type=_period,
+    type=checked_period,
     default=DEFAULT_SINCE,
     show_default=True,
     metavar="PERIOD",
@@ -75,7 +75,7 @@ def command(
 
     Prints a table instead when standard output is not a terminal.
     """
-    if terminal.is_interactive() and not as_json:
+    if terminal.is_interactive() and not (as_json or with_ranking):
         from ctxdu_tui.cli.inspect import show_sessions
 
         source = click.get_current_context().get_parameter_source("since")
@@ -84,7 +84,6 @@ def command(
             client=client,
             order=order,
             filter=words,
-            is_ranking=with_ranking,
         )
         show_sessions(query)
         return
@@ -108,17 +107,17 @@ def command(
 def _table(sessions: Sessions, ranking: Ranking | None) -> str:
     if ranking is None:
         cells = list(output.session_cells(sessions.rows, time.time()))
-        lines = _aligned((*output.SESSION_COLUMNS, ""), cells)
+        lines = aligned((*output.SESSION_COLUMNS, ""), cells)
     else:
         cells = list(output.ranking_cells(ranking))
-        lines = _aligned(output.RANKING_COLUMNS, cells[:_EXPENSES_SHOWN])
+        lines = aligned(output.RANKING_COLUMNS, cells[:_EXPENSES_SHOWN])
         if len(cells) > _EXPENSES_SHOWN:
             lines.append(f"and {len(cells) - _EXPENSES_SHOWN:,} more, which --json lists")
         lines += ["", "Each kind divides the same tokens in its own way, so kinds do not add up."]
     return "\n".join([*lines, "", output.total_words(sessions), "~ marks an estimate."]) + "\n"
 
 
-def _aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+def aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     """The last column is left at its full length."""
     from rich.cells import cell_len
 

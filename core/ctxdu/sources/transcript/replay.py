@@ -80,7 +80,7 @@ def _replay(
     return ledger
 
 
-class Sizes(NamedTuple):
+class PromptSizes(NamedTuple):
     """Of what one call was sent."""
 
     fixed: int
@@ -90,7 +90,7 @@ class Sizes(NamedTuple):
 
 class PastWindow(NamedTuple):
     calls: list[Call]
-    sizes: list[Sizes]
+    sizes: list[PromptSizes]
     ledger: Ledger
 
 
@@ -107,7 +107,7 @@ def _rough_window(thread: Thread, events: Sequence[Event], calls: list[Call]) ->
     sizes = []
 
     def note(ledger: Ledger) -> None:
-        sizes.append(Sizes(ledger.fixed, [line.tokens for line in ledger.lines]))
+        sizes.append(PromptSizes(ledger.fixed, [line.tokens for line in ledger.lines]))
 
     model = calls[-1].model or client_named(thread.client).default_model
     gauge = calibrated(events, model, lambda counter, text: counter.count(text), None, rough=True)
