@@ -2,13 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from queue import Empty, SimpleQueue
 
 from ctxdu.sessions.breakdown import Breakdown, breakdown_of, ranking_of
 from ctxdu.sessions.catalog import Catalog
-from ctxdu.sessions.rows import Ranking, SessionRow, Sessions
+from ctxdu.sessions.rows import Ranking, Sessions
 
 # All chosen, so that changes show at once and an idle table costs under 1% of a core.
 _POLL_SECONDS = 0.5
@@ -16,8 +15,6 @@ _POLLED_WITHIN = 3600  # Only transcripts that were active so lately are looked 
 _SEARCH_SHARE = 0.005  # Of a core, for looking at all the others and for new ones.
 _SEARCH_SECONDS = (1.0, 30.0)  # The shortest and the longest wait between two searches.
 _PROGRESS_SECONDS = 0.25
-
-_RankingRequest = tuple[Sequence[SessionRow], Callable[[Ranking], None]]
 
 
 def read_sessions(
@@ -67,34 +64,21 @@ class LiveSessions:
         self._on_crash = on_crash
         self._published: Sessions | None = None
         self._next_search = 0.0
-        self._requests: SimpleQueue[_RankingRequest | None] = SimpleQueue()
-        self._is_closed = False
+        self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="ctxdu-sessions", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
 
     def close(self) -> None:
-        self._is_closed = True
-        self._requests.put(None)
-
-    def rank(self, rows: Sequence[SessionRow], publish: Callable[[Ranking], None]) -> None:
-        """Publishes the ranking of these rows and their subagents as it grows, until `unread` is 0.
-
-        It returns at once. A later request replaces this one.
-        """
-        self._requests.put((tuple(rows), publish))
+        self._closed.set()
 
     def _run(self) -> None:
         try:
             self._refresh()
             self._catalog.forget_deleted()
-            while not self._is_closed:
-                try:
-                    if request := self._requests.get(timeout=_POLL_SECONDS):
-                        self._rank(*request)
-                except Empty:
-                    self._refresh()
+            while not self._closed.wait(_POLL_SECONDS):
+                self._refresh()
         except Exception as error:
             if self._on_crash is None:
                 raise
@@ -121,7 +105,7 @@ class LiveSessions:
         has_read = False
         for _ in steps:
             has_read = True
-            if self._is_closed:
+            if self._closed.is_set():
                 break
             if time.monotonic() >= due:
                 self._publish_changes()
@@ -130,10 +114,6 @@ class LiveSessions:
 
     def _publish_changes(self) -> None:
         sessions = self._catalog.sessions()
-        if sessions != self._published and not self._is_closed:
+        if sessions != self._published and not self._closed.is_set():
             self._published = sessions
             self._publish(sessions)
-
-    def _rank(self, rows: Sequence[SessionRow], publish: Callable[[Ranking], None]) -> None:
-        conversations = list(self._catalog.conversations(rows))
-        publish(ranking_of(conversations, None, time.time()))

@@ -11,6 +11,7 @@ from ctxdu.model.spend import Spend, dollars, rounded_cost, total_of
 from ctxdu.outputs.json_report import SCHEMA
 from ctxdu.outputs.wording import cost_note, doubts, marked
 from ctxdu.sessions.breakdown import Breakdown, Row
+from ctxdu.sessions.quota import QuotaWindow
 from ctxdu.sessions.rows import Expense, Ranking, SessionRow, Sessions
 
 _WIDEST_PRICE = 7  # What the screen's column holds. The cents go before a mark does.
@@ -180,6 +181,15 @@ def row_cells(subject: str, rows: Sequence[Row], breakdown: Breakdown) -> list[t
     }
     shown = [(name, *cells) for name, cells in columns.items() if any(cells) or not name]
     return list(zip(*shown, strict=True))
+
+
+def quota_lines(window: QuotaWindow, now: float) -> Iterator[str]:
+    left = window.resets_at - now
+    reset = f"resets in {duration(left)}" if left > 0 else f"was reset {duration(-left)} ago"
+    age = duration(now - window.read_at)
+    yield f"Quota of {window.name}: {window.used_percent:g}% used as of {age} ago; it {reset}"
+    for part in window.parts:
+        yield f"{f'~{part.percent:.1f}%':>8}  {part.title}"
 
 
 def breakdown_json(breakdown: Breakdown) -> str:

@@ -62,7 +62,7 @@ def attribution_of(thread: Thread) -> Attribution:
     calls: list[PricedCall] = []
     stays: list[Stay] = []
     prices: list[CallPrices] = []
-    paid = {call.key or id(call): call for call in thread.paid_calls}
+    paid = _paid_for(thread)
     windows = list(rough_windows(thread))
     for window in windows:
         end = len(calls) + len(window.calls)
@@ -70,7 +70,7 @@ def attribution_of(thread: Thread) -> Attribution:
             index = len(calls)
             found = breaks.get(index + 1)
             # A branch may begin in another log, which answers for those calls.
-            own = paid.pop(call.key or id(call), None)
+            own = paid.pop(_identity(call), None)
             calls.append(_priced(own or call, index + 1, is_paid=bool(own)))
             stays += (Stay(position(one), size, index, end) for one, size in changes.items())
             arrived = sum(size for size in changes.values() if size > 0)
@@ -93,6 +93,22 @@ def attribution_of(thread: Thread) -> Attribution:
     )
 
 
+def _paid_for(thread: Thread) -> dict[object, Call]:
+    """The fullest copy of each call that it did not inherit."""
+    paid: dict[object, Call] = {}
+    for call in thread.paid_calls:
+        if not call.is_inherited:
+            rival = paid.setdefault(_identity(call), call)
+            if rival is not call:
+                fullest = max(rival, call, key=lambda one: spend_of_call(one).completeness)
+                paid[_identity(call)] = fullest
+    return paid
+
+
+def _identity(call: Call) -> object:
+    return call.key or id(call)
+
+
 def _priced(call: Call, number: int = 0, *, is_paid: bool = True) -> PricedCall:
     return PricedCall(
         key=well_formed(call.key),
@@ -100,7 +116,7 @@ def _priced(call: Call, number: int = 0, *, is_paid: bool = True) -> PricedCall:
         model=_name(call.model),
         spend=spend_of_call(call),
         number=number,
-        is_inherited=call.is_inherited or not is_paid,
+        is_inherited=not is_paid,
     )
 
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Sequence
 
 import click
-from ctxdu.outputs.quota import quota_heading, quota_rows
 
 from ctxdu.clients import client_names
 from ctxdu.inspection.sessions import read_spend
@@ -62,9 +61,7 @@ def _lines(breakdown: Breakdown, since: str) -> Iterator[str]:
     for window in breakdown.quota:
         if window.is_latest:
             yield ""
-            yield safe_line(quota_heading(window, time.time()))
-            for label, percent, _ in quota_rows(window):
-                yield safe_line(f"{percent:6.1f}%  {label}")
+            yield from map(safe_line, output.quota_lines(window, time.time()))
     if breakdown.spend.calls:
         yield from ("", output.MARKS)
 
