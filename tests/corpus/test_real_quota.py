@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from itertools import pairwise
 
 import pytest
 
@@ -38,15 +39,16 @@ def test_shares_sum_to_the_logged_rise():
     for path in sorted((TRANSCRIPTS / "codex").glob("*.jsonl")):
         records = [json.loads(line) for line in path.read_bytes().splitlines()]
         activities.append(activity_in(path, records))
-        rises = {
-            window.window_minutes: window.used_percent - window.earlier
-            for window in quota_of(activities[-1:])
-        }
-        assert rises == logged_rises(records), path.name
-        for window in quota_of(activities[-1:]):
-            shares = sum(share.percent for share in window.sessions)
-            assert shares == pytest.approx(rises[window.window_minutes]), path.name
-            divided += shares
+        windows, rises = quota_of(activities[-1:]), logged_rises(records)
+        assert {one.window_minutes: one.used_percent - one.earlier for one in windows} == rises
+        times = [call.time for call in activities[-1].calls]
+        has_pause = any(after - before > 15 * 60 for before, after in pairwise(times))
+        for window in windows:
+            local = sum(share.percent for share in window.sessions)
+            elsewhere = window.elsewhere - window.earlier
+            assert local + elsewhere == pytest.approx(rises[window.window_minutes]), path.name
+            assert elsewhere == 0 or (has_pause and 0 < elsewhere < local), path.name
+            divided += local
     assert divided > 30
 
     together = quota_of(activities)
