@@ -163,19 +163,17 @@ async def test_a_title_cannot_act_on_the_terminal():
 
 
 @in_event_loop
-async def test_the_costs_rank_the_sessions_shown_with_a_lever_each(demo_home):
-    async with sessions_opened((160, 40)) as user:
-        await user.press("tab")
-        await user.sees("terraform")
-        await user.sees("● live")
-        for kind in ("files", "commands", "tools", "MCP servers", "skills"):
-            assert kind in user.screen()
-        assert user.app.screen.views.expenses.selected.lever[:40] in row_of(user, "files")
-        await user.press("slash", *"shop", "enter")
-        await user.sees("terraform", present=False)
-        await user.sees("openapi/payments.json")
-        await user.press("enter")
-        assert "commands" not in user.screen()
+async def test_the_bars_show_what_the_rows_are_sorted_by(demo_home):
+    async with sessions_opened((120, 40)) as user:
+        await user.press("s")
+        assert "▆" not in row_of(user, "Move checkout")
+        for figure in (r"\$", r"\d+k"):
+            await user.press("s")
+            rows = [row_of(user, title[:15]) for title in titles(user)]
+            lengths = [row.count("▆") for row in rows]
+            assert lengths == sorted(lengths, reverse=True)
+            assert lengths[0] > lengths[-1]
+            assert re.search(f"▆ +~?{figure}", rows[0])
 
 
 @in_event_loop
@@ -248,10 +246,7 @@ def test_a_reader_that_outlasts_the_demo_never_sees_the_real_home(home):
 
 @in_event_loop
 async def test_flags_set_where_the_screen_starts(demo_home):
-    async with sessions_opened(filter="codex", order="project", is_ranking=True) as user:
-        await user.sees("cargo test")
-        assert "pytest" not in user.screen()
-        await user.press("tab")
+    async with sessions_opened(filter="codex", order="project") as user:
         assert titles(user) == ["Upgrade the TLS library", "Split the network module by region"]
 
 

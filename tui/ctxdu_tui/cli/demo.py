@@ -12,7 +12,7 @@ from ctxdu.inspection.places import Destination
 from ctxdu.model.options import Options
 from ctxdu.sessions.rows import SessionQuery
 from ctxdu_tui import terminal
-from ctxdu_tui.cli import sessions
+from ctxdu_tui.cli import sessions, spend
 from ctxdu_tui.cli.inspect import inspect, show_sessions
 
 _FOLDER = Path(__file__).parents[1] / "demo"
@@ -43,7 +43,9 @@ EXAMPLES = {
 
 
 @click.command("demo")
-@click.argument("example", type=click.Choice([*EXAMPLES, "sessions"]), default="orchestrator")
+@click.argument(
+    "example", type=click.Choice([*EXAMPLES, "sessions", "spend"]), default="orchestrator"
+)
 def command(example: str) -> None:
     """Open the inspector on an example that ships with ctxdu. Press o for the others.
 
@@ -54,9 +56,10 @@ def command(example: str) -> None:
         if example in examples:
             inspect(examples[example].inspection, list(examples.values()))
         elif terminal.is_interactive():
-            show_sessions(SessionQuery(), list(examples.values()))
+            show_sessions(SessionQuery(), list(examples.values()), on_spend=example == "spend")
         else:
-            click.get_current_context().invoke(sessions.command)
+            printer = spend.command if example == "spend" else sessions.command
+            click.get_current_context().invoke(printer)
 
 
 def _transcript_in(home: Path) -> Destination:

@@ -45,12 +45,14 @@ def inspect(
     _run(CtxduApp(inspection, context, examples, was_named=was_named))
 
 
-def show_sessions(query: SessionQuery, examples: Sequence[Destination] = ()) -> None:
+def show_sessions(
+    query: SessionQuery, examples: Sequence[Destination] = (), *, on_spend: bool = False
+) -> None:
     terminal.attach_keyboard()
 
     from ctxdu_tui.ui.app import SessionsApp
 
-    _run(SessionsApp(query, examples))
+    _run(SessionsApp(query, examples, on_spend=on_spend))
 
 
 def _run(app: "ThemedApp") -> None:

@@ -30,7 +30,7 @@ class ThemedApp(PacedApp):
     """What the two apps share. They differ in the screen that they start on."""
 
     TITLE = "ctxdu"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = ["app.tcss", "screens/sessions/sessions.tcss"]
     BINDINGS = [Binding("ctrl+c", "quit", priority=True)]
 
     def __init__(self) -> None:
@@ -122,13 +122,20 @@ class CtxduApp(ThemedApp):
 
 
 class SessionsApp(ThemedApp):
-    def __init__(self, query: SessionQuery, examples: Sequence[Destination] = ()) -> None:
+    def __init__(
+        self, query: SessionQuery, examples: Sequence[Destination] = (), *, on_spend: bool = False
+    ) -> None:
         from ctxdu_tui.ui.screens.sessions.screen import SessionsScreen
 
         super().__init__()
         here = Inspection(Source("."))
         others = partial(destinations_from, here, None, examples)
         self.sessions = SessionsScreen(here, others, query)
+        self._starts_on_spend = on_spend
 
     def get_default_screen(self) -> Screen[None]:
         return self.sessions
+
+    def on_mount(self) -> None:
+        if self._starts_on_spend:
+            self.sessions.show_spend()

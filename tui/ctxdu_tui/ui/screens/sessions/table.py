@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from ctxdu.model.spend import Spend
 from ctxdu.outputs import sessions as output
 from ctxdu.outputs.sessions import fullness_words, price_of, spend_of
 from ctxdu.outputs.wording import doubts
-from ctxdu.sessions.rows import SessionRow
+from ctxdu.sessions.rows import SessionOrder, SessionRow
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.screens.sessions.wording import duration, is_current, needs_room, tokens_in_brief
@@ -29,7 +30,8 @@ _CRAMPED = 76
 _ROOMY = 104
 _WIDE = 150
 _PERCENT_WIDTH = 5
-_GAUGE_HEADING = "To compaction"
+_FULLNESS = "To compaction"
+_SORTED_COLUMNS = {"urgency": _FULLNESS, "size": "Size", "spend": "Spend"}
 _RELEASE_DATE = re.compile(r"-\d{8}$")
 _BAR_WIDTH = 30
 
@@ -60,12 +62,15 @@ class SessionTable(ColumnList[Branch]):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Sequence[SessionRow] = ()
+        self.order: SessionOrder = "urgency"
+        self._largest = 0.0
         self._unfolded: set[Hashable] = set()
         self._longest_project = 0
         self._longest_client = 0
 
     def show(self, rows: Sequence[SessionRow], *, from_the_top: bool = False) -> None:
         self.rows = rows
+        self._largest = max((self._amount(row) for row in rows), default=0)
         self._longest_project = max((cell_len(row.project) for row in rows), default=0)
         self._longest_client = max((len(_brief_client(row)) for row in rows), default=0)
         self.show_entries(list(self._branches(rows, depth=0)), from_the_top=from_the_top)
@@ -103,7 +108,7 @@ class SessionTable(ColumnList[Branch]):
 
     @property
     def _gauge_width(self) -> int:
-        return max(self.size.width // 10, len(_GAUGE_HEADING) - _PERCENT_WIDTH)
+        return max(self.size.width // 10, len(_FULLNESS) - _PERCENT_WIDTH)
 
     def columns(self) -> list[Column]:
         width = self.size.width
@@ -113,7 +118,7 @@ class SessionTable(ColumnList[Branch]):
             Column("Client", 11 if self._is_roomy else max(6, self._longest_client)),
             Column("Model", 12),
             Column("Size", 5, is_figure=True),
-            Column(_GAUGE_HEADING, self._gauge_width + _PERCENT_WIDTH),
+            Column(_FULLNESS if self.order == "urgency" else "Full", 4, is_figure=True),
             Column("Verdict", 11 if self._is_roomy else 8),
             Column(self._state_heading, 9 if self._is_roomy else 7),
             Column("Cache", 8 if self._is_roomy else 5),
@@ -122,7 +127,13 @@ class SessionTable(ColumnList[Branch]):
         hidden = {"Model", "Size"} if width < _WIDE else set()
         if width < _CRAMPED:
             hidden |= {"Client", "Cache", self._state_heading}
-        return [column for column in columns if column.heading not in hidden]
+        shown = []
+        for column in columns:
+            if column.heading == _SORTED_COLUMNS.get(self.order):
+                shown.append(Column(column.heading, self._gauge_width + 1 + column.width))
+            elif column.heading not in hidden:
+                shown.append(column)
+        return shown
 
     @property
     def _state_heading(self) -> str:
@@ -134,18 +145,23 @@ class SessionTable(ColumnList[Branch]):
         muted = self.palette.muted
         project = "" if entry.depth else safe_line(row.project or output.UNKNOWN)
         spend = output.spend_of([row])
-        return {
+        fullness = fullness_words(row).rjust(4)
+        cells = {
             "Project": Text(project, "bold" if is_current(row, now) else muted),
             "  Title": self._title(entry),
             "Client": Text(row.client if self._is_roomy else _brief_client(row), muted),
             "Model": Text(safe_line(_brief_model(row)), muted),
-            "Size": Text(tokens_in_brief(row.reported) if row.reported else ""),
-            _GAUGE_HEADING: self._gauge(row, now),
+            "Size": Text((tokens_in_brief(row.reported) if row.reported else "").rjust(5)),
+            _FULLNESS: Text(fullness),
+            "Full": Text(fullness),
             "Verdict": self._verdict(row, now),
             self._state_heading: self._state(row, now),
             "Cache": self._cache(row, now),
-            "Spend": Text(output.price_of(spend), muted if spend.cost is None else ""),
+            "Spend": Text(price_of(spend).rjust(7), muted if spend.cost is None else ""),
         }
+        if heading := _SORTED_COLUMNS.get(self.order):
+            cells[heading] = Text.assemble(self._gauge(row, now), " ", cells[heading])
+        return cells
 
     def _title(self, branch: Branch) -> Text:
         row = branch.row
@@ -162,12 +178,19 @@ class SessionTable(ColumnList[Branch]):
             title.append(f" +{len(row.subagents)}", self.palette.muted)
         return title
 
+    def _amount(self, row: SessionRow) -> float:
+        return (spend_of([row]).cost if self.order == "spend" else row.reported) or 0
+
     def _gauge(self, row: SessionRow, now: float) -> Text:
-        if row.fullness is None:
-            return Text(output.UNKNOWN, self.palette.muted)
-        colour = verdict_colour(row, now, self.palette)
-        drawn = gauge(row.fullness, width=self._gauge_width, colour=colour, palette=self.palette)
-        return drawn.append(output.fullness_words(row).rjust(_PERCENT_WIDTH))
+        """Of what the rows are sorted by."""
+        draw = partial(gauge, width=self._gauge_width, palette=self.palette)
+        if self.order == "urgency" and row.fullness is not None:
+            return draw(row.fullness, colour=verdict_colour(row, now, self.palette))
+        if self.order == "urgency" or not self._largest:
+            return Text(" " * self._gauge_width)
+        drawn = draw(self._amount(row) / self._largest, colour=self.palette.accent, track=False)
+        drawn.align("left", self._gauge_width)
+        return drawn
 
     def _verdict(self, row: SessionRow, now: float) -> Text:
         if row.error and row.verdict is None:

@@ -9,30 +9,28 @@ from textual.widget import Widget
 
 from ctxdu.model.amounts import counted, thousands
 from ctxdu.outputs import sessions as output
-from ctxdu.outputs.sessions import price_of, spend_of
+from ctxdu.outputs.sessions import price_of
 from ctxdu.sessions.rows import IN_USE_SECONDS, SessionRow
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.advice import Advice
 from ctxdu_tui.ui.look import palette_for
 from ctxdu_tui.ui.screens.sessions.feed import SessionFeed
 
-_SESSION_HINTS = ("tab costs", "/ filter", "s sort", "a period")
+_SESSION_HINTS = ("tab spend", "/ filter", "s sort", "a period")
 _SESSION_HINTS_IF_ROOM = ("o open", "space subagents", ". this folder")
-_RANKING_HINTS = ("tab sessions", "enter all of a kind", "g next kind", "/ filter", "a period")
 LEGEND = [
-    ("To compaction", "How much of the room before auto-compaction is used."),
+    ("To compaction", "Or Full: how much of the room before it is used."),
     ("Idle", "How long the agent has been quiet, unless it is working."),
     ("Cache", "How long the cache stays warm. – if the log does not tell."),
-    ("Spend", "List price, with its subagents. Not a subscription's bill."),
+    ("Spend", "The whole session and its subagents, at list price."),
+    ("Top right", "Only the calls made in the period. Not a subscription's bill."),
     ("?  +", "No price is known; some calls have no price."),
-    ("Carried", "Its tokens, times the calls that sent them."),
-    ("Logs", "The number of transcripts that carried it."),
 ]
 
 
 @dataclass(frozen=True, kw_only=True)
 class SessionsHeading:
-    is_ranking: bool = False
+    is_on_spend: bool = False
     unread: int = 0
     notes: tuple[str, ...] = ()
     """The last ones stay longest as the screen narrows."""
@@ -55,9 +53,9 @@ class SessionsTitle(Widget):
         left = Text(" ").join(
             [
                 Text("ctxdu", f"bold {palette.accent}"),
-                Text("sessions", palette.muted if heading.is_ranking else chosen),
+                Text("sessions", palette.muted if heading.is_on_spend else chosen),
                 Text("│", palette.faint),
-                Text("costs", chosen if heading.is_ranking else palette.muted),
+                Text("spend", chosen if heading.is_on_spend else palette.muted),
                 status,
             ]
         )
@@ -70,25 +68,17 @@ class SessionsTitle(Widget):
         return Text.assemble(left, " " * (room - right.cell_len), right, no_wrap=True)
 
 
-def heading_for(feed: SessionFeed, rows: Sequence[SessionRow], is_ranking: bool) -> SessionsHeading:
-    notes = []
-    if not is_ranking:
-        notes.append(f"by {feed.order}")
+def heading_for(feed: SessionFeed) -> SessionsHeading:
+    notes = [f"by {feed.order}"]
     if feed.filter:
         notes.append(f"filter: {feed.filter}")
-    notes.append("all time" if feed.since == "all" else f"last {feed.since}")
-    spend = feed.sessions.spend if feed.sessions and not feed.filter else spend_of(rows)
-    if spend.cost is not None:
-        notes.append(f"{price_of(spend)} at list price")
-    unread = feed.sessions.unread if feed.sessions else 0
-    if is_ranking and feed.ranking:
-        unread += feed.ranking.unread
-    return SessionsHeading(is_ranking=is_ranking, unread=unread, notes=tuple(notes))
+    notes.append(feed.period)
+    if feed.sessions and feed.sessions.spend.cost is not None and not feed.filter:
+        notes.append(f"{price_of(feed.sessions.spend)} at list price")
+    return SessionsHeading(unread=feed.unread, notes=tuple(notes))
 
 
-def hints_for(selected: SessionRow | None, is_ranking: bool) -> Sequence[str]:
-    if is_ranking:
-        return _RANKING_HINTS
+def hints_for(selected: SessionRow | None) -> Sequence[str]:
     ways_to_make_room = ["c compact"]
     if selected and selected.is_finished_subagent:
         ways_to_make_room = []
@@ -100,21 +90,12 @@ def hints_for(selected: SessionRow | None, is_ranking: bool) -> Sequence[str]:
 
 
 def advice_for(
-    feed: SessionFeed, rows: Sequence[SessionRow], selected: SessionRow | None, is_ranking: bool
+    feed: SessionFeed, rows: Sequence[SessionRow], selected: SessionRow | None
 ) -> Advice:
-    if not rows:
-        return _on_an_empty_table(feed)
-    if not is_ranking:
-        return advice_on_sessions(rows, selected, time.time())
-    reason = f"Size times calls, across {counted(len(rows), 'session')}."
-    if feed.ranking and feed.ranking.failed:
-        reason += f" {feed.ranking.failed:,} could not be read."
-    if feed.ranking and not (feed.ranking.expenses or feed.ranking.unread):
-        reason = "Nothing to rank: no file, command, tool or skill was carried."
-    return Advice(headline="What cost most", tone="neutral", reason=reason)
+    return advice_on_sessions(rows, selected, time.time()) if rows else on_an_empty_table(feed)
 
 
-def _on_an_empty_table(feed: SessionFeed) -> Advice:
+def on_an_empty_table(feed: SessionFeed) -> Advice:
     if feed.is_reading:
         return Advice(headline="Looking", tone="neutral", reason="Finding each agent's logs…")
     if feed.filter:
@@ -171,7 +152,7 @@ def advice_on_sessions(
             tone="bad" if is_urgent else "warning",
             reason=f"{standing} {_offer_for(selected)}",
         )
-    reason = f"{standing} `Tab` shows what cost most."
+    reason = f"{standing} `Tab` shows where the money went."
     if working:
         return Advice(headline="Carry on", tone="good", reason=reason)
     return Advice(headline="All quiet", tone="neutral", reason=reason)

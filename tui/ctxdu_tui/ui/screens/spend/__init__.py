@@ -1,0 +1,1 @@
+"""Where a period's money and quota went."""
