@@ -1,6 +1,12 @@
 """Text measured in terminal cells, where some characters take two."""
 
+import re
+
 from rich.cells import cell_len, set_cell_size
+
+# The first folder that is left of a path which ends in a file's name.
+_FIRST_FOLDER = re.compile(r"(?<!\S)(?:…?/|\w:\\)?[^\s/\\…:]+[/\\](?=\S*\.\w)")
+_LONGEST_LABEL = 400
 
 
 def clipped(text: str, width: int) -> str:
@@ -8,6 +14,14 @@ def clipped(text: str, width: int) -> str:
     if cell_len(text) > width > 0:
         return set_cell_size(text, width - 1) + "…"
     return set_cell_size(text, max(0, width))
+
+
+def clipped_label(text: str, width: int) -> str:
+    """Exactly `width` cells. The paths in it lose their folders before it loses its end."""
+    text, was_cut = text[:_LONGEST_LABEL], 1
+    while was_cut and cell_len(text) > width:
+        text, was_cut = _FIRST_FOLDER.subn("…/", text, count=1)
+    return clipped(text, width)
 
 
 def clipped_path(text: str, width: int) -> str:

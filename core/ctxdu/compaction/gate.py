@@ -7,6 +7,7 @@ from ctxdu.compaction import lists, presets
 from ctxdu.compaction.command import Command, Phrase
 from ctxdu.compaction.forecast import forecast
 from ctxdu.io.secrets import masked
+from ctxdu.model.amounts import thousands
 from ctxdu.model.facts import Usage
 from ctxdu.model.fitted import Fit
 from ctxdu.model.options import Preset
@@ -91,9 +92,10 @@ def _room_line(result: Fit) -> str:
     compacts_at = result.context.budget
     if transcript is None or not compacts_at:
         return ""
-    room = max(0, compacts_at - result.used)
-    mark = "~" if result.is_estimate else ""
-    return f"That is of the {transcript.window:,} window; {mark}{room:,} until auto-compaction."
+    reserve = transcript.window - compacts_at
+    moment = f"at {thousands(reserve)} remaining" if reserve > 0 else "when none remains"
+    due = ", so it is due" if result.used >= compacts_at else ""
+    return f"Auto-compaction starts {moment}{due}."
 
 
 def _values(result: Fit, preset: Preset, wishes: Wishes) -> dict[str, str]:

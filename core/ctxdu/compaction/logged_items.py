@@ -15,6 +15,7 @@ from ctxdu.pruning.recallable import without_command
 from ctxdu.sources.transcript.components import item_ids, label_of
 from ctxdu.sources.transcript.follower import whole_thread
 from ctxdu.sources.transcript.formats import refuse_if_not_understood
+from ctxdu.sources.transcript.ladders import without_line_numbers
 from ctxdu.text.tool_labels import tool_label
 
 _RECALL = re.compile(r"""ctxdu\S{0,6}\s+["']?recall\b""")
@@ -38,6 +39,10 @@ class LoggedItem:
     def is_stub(self) -> bool:
         """A trim cut it, and left the command that recalls it."""
         return "recall --id" in self.entry.text and item_code(self.id) in self.entry.text
+
+    def stands_for(self, original: "LoggedItem") -> bool:
+        """The model still has all of the original's words, since only their numbering was cut."""
+        return self.in_context and without_line_numbers(original.entry.text) in self.entry.text
 
     @property
     def is_echo(self) -> bool:

@@ -39,7 +39,14 @@ def best_matches(
             best = dict(_by_rank(best)[:_MOST_MATCHES])
     ranked = [item for _, (_, item) in _by_rank(best)[:_MOST_MATCHES]]
     whole = {item.id for item in ranked if not item.is_stub}
-    shown = (item.recalled(hide) for item in ranked if not (item.is_stub and item.id in whole))
+    stubs = {item.id: item for item in ranked if item.is_stub and item.in_context}
+
+    def placed(item: LoggedItem) -> LoggedItem:
+        is_kept = item.id in stubs and stubs[item.id].stands_for(item)
+        return replace(item, in_context=True) if is_kept else item
+
+    distinct = (item for item in ranked if not (item.is_stub and item.id in whole))
+    shown = (placed(item).recalled(hide) for item in distinct)
     return (match for match in shown if query.score(match.text))  # A secret does not match.
 
 
@@ -60,7 +67,7 @@ def item_named(id: str, log: Link) -> LoggedItem:
         if not (is_named or (stub and item.id == stub.id)):
             continue
         if not item.is_stub:
-            return replace(item, in_context=False) if stub else item
+            return replace(item, in_context=stub.stands_for(item)) if stub else item
         stub = item
     cause = "only a stub is left of" if stub else "there is no item with text and the id"
     raise InputError(log.path, "; ".join([f"{cause} {id!r}", *walk.problems[:1]]))

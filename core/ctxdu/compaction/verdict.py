@@ -1,13 +1,15 @@
 """Whether to carry on, trim, compact or hand off: the rule (`judge`) and the words."""
 
 import math
+from collections import Counter
 from typing import Literal, NamedTuple
 
 from ctxdu.compaction.forecast import TYPICAL_SUMMARY, size_after_compaction, size_after_handoff
 from ctxdu.compaction.situation import Situation, situation_of
 from ctxdu.model.amounts import counted, thousands
-from ctxdu.model.context import Context
+from ctxdu.model.context import Component, Context
 from ctxdu.model.spend import ONE_HOUR, CacheState, dollars
+from ctxdu.model.text import one_line, title_of
 
 Way = Literal["continue", "trim", "compact", "handoff"]
 
@@ -30,7 +32,17 @@ _ACTIONS: dict[Way, str] = {
     "handoff": "Hand off",
 }
 _PAUSES = {"step_finished": ", and a step is finished", "idle": ", and the agent is waiting"}
-_MOST_CALLS_SHOWN = 500  # The recent pace says nothing of a future that distant.
+_MOST_CALLS_SHOWN = 100  # The recent pace says nothing of a future that distant.
+_CONTENTS = {
+    "system": "the client's own prompt",
+    "tools": "lists of tools",
+    "skill_index": "the list of skills",
+    "plan": "plans",
+    "working_memory": "the summary and memory",
+    "unattributed": "text that is not logged",
+}
+_LEAST_SECOND_CAUSE = 0.1  # Of the context.
+_TOOL_WIDTH = 14
 
 
 class Verdict(NamedTuple):
@@ -47,6 +59,8 @@ class Verdict(NamedTuple):
     cache: CacheState | None = None
     payback_calls: int | None = None
     """After how many calls a compaction has paid for itself. None if never, or not known."""
+    cause: str = ""
+    """What fills the window most, as a sentence."""
 
 
 class Reading(NamedTuple):
@@ -76,7 +90,42 @@ def verdict_on(context: Context, used: int | None = None) -> Verdict | None:
         size_after_handoff=size_after_handoff(context),
         cache=cache,
         payback_calls=_payback_calls(size, size_after, cache),
+        cause=_main_cause(context, usage.used),
     )
+
+
+def _main_cause(context: Context, used: int) -> str:
+    """By component, since many small items can fill a window as well as one large one."""
+    largest = sorted(context.components, key=_size, reverse=True)
+    if not largest or not _size(largest[0]):
+        return ""
+    first, *others = largest
+    words = f"{_amount(first)} is {_contents(first)}{_main_tool(first)}"
+    if others and _size(others[0]) >= used * _LEAST_SECOND_CAUSE:
+        words += f", and {_amount(others[0])} {_contents(others[0])}"
+    return f"{words}."
+
+
+def _size(component: Component) -> int:
+    return sum(item.size or 0 for item in component.items)
+
+
+def _amount(component: Component) -> str:
+    is_estimate = any(item.basis == "estimated" and item.size for item in component.items)
+    return ("~" if is_estimate else "") + thousands(_size(component))
+
+
+def _contents(component: Component) -> str:
+    return _CONTENTS.get(component.name, title_of(component.name))
+
+
+def _main_tool(component: Component) -> str:
+    sizes: Counter[str] = Counter()
+    for item in component.items:
+        sizes[item.facets.get("tool", "")] += item.size or 0
+    tool, size = sizes.most_common(1)[0]
+    name = one_line(tool.rpartition("__")[2], _TOOL_WIDTH)
+    return f" (mostly {name})" if tool and size * 2 > _size(component) else ""
 
 
 def judge(situation: Situation, compacts_at: int) -> Verdict:
@@ -200,14 +249,12 @@ def outlook(verdict: Verdict) -> str:
 
 
 def calls_left(verdict: Verdict) -> str:
-    """Empty if the pace is not known."""
+    """Empty if the pace is not known, or the end is too far off to matter."""
     calls = verdict.calls_left
-    if calls is None:
+    if calls is None or calls > _MOST_CALLS_SHOWN:
         return ""
     if calls == 0:
         return "no calls left"
-    if calls > _MOST_CALLS_SHOWN:
-        return f"{_MOST_CALLS_SHOWN}+ calls left"
     return f"~{counted(calls, 'call')} left"
 
 
@@ -219,22 +266,17 @@ def payback(verdict: Verdict) -> str:
     return f"compacting repays in ~{counted(calls, 'call')}"
 
 
-def costs(verdict: Verdict, now: float) -> str:
-    """What carrying on costs, and when compacting would be cheaper. Empty without a price."""
-    next_message = _next_call(verdict.cache, now) if verdict.cache else ""
-    return " · ".join(filter(None, (next_message, payback(verdict))))
-
-
 def verdict_lines(verdict: Verdict | None, now: float) -> list[str]:
     """Each fits in 78 columns."""
     if verdict is None:
         return []
-    return list(filter(None, (headline(verdict), outlook(verdict), costs(verdict, now))))
+    lines = (headline(verdict), verdict.cause, outlook(verdict), next_call(verdict.cache, now))
+    return list(filter(None, lines))
 
 
-def _next_call(cache: CacheState, now: float) -> str:
-    """It leads with the price that applies at `now`."""
-    if cache.warm_cost is None:
+def next_call(cache: CacheState | None, now: float) -> str:
+    """It leads with the price that applies at `now`. Empty without a price."""
+    if cache is None or cache.warm_cost is None:
         return ""
     warm = dollars(cache.warm_cost, "~")
     expired = dollars(cache.expired_cost, "~")

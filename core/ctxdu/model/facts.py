@@ -40,8 +40,7 @@ class Moment(NamedTuple):
     """What changed its size most: the largest thing that entered, or why it starts afresh."""
     is_fresh_start: bool
     """It does not extend the call before, as after a compaction or a cut."""
-    component: str = ""
-    """The name of the component that grew most, if that is known."""
+    time: float | None = None
 
 
 class Timeline(NamedTuple):

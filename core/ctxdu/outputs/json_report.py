@@ -148,6 +148,7 @@ def _advice(verdict: Verdict) -> dict[str, Any]:
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
     return _advice(verdict) | {
+        "cause": verdict.cause,
         "urgent": verdict.is_urgent,
         "size_after_compaction": verdict.size_after_compaction,
         "size_after_handoff": verdict.size_after_handoff,

@@ -201,7 +201,7 @@ def _call_summary(facts: Facts, mark: str) -> str:
     """`mark` goes before each figure."""
     number = shown_call(facts)
     call = facts.trace[number - 1]
-    parts = [f"call {number}: sent {mark}{call.tokens:,} of {mark}{call.given_tokens:,}"]
+    parts = [f"call {number}: sent {mark}{call.tokens:,} of {mark}{call.given_tokens:,} given"]
     if call.cuts:
         parts.append(counted(len(call.cuts), "cut"))
     if call.cache_break:

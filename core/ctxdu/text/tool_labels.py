@@ -46,7 +46,8 @@ def tool_label(tool: str, arguments: Any, folder: str = "") -> str:
     if len(folder) > 1:
         subject = subject.removeprefix(f"cd {folder} && ")
         subject = subject.replace(f"{folder}/", "").replace(f"{folder}\\", "")
-    if _LONG_ABSOLUTE_PATH.match(subject) and subject == path_in(arguments):
+    is_long = len(subject) > _SUBJECT_WIDTH or _LONG_ABSOLUTE_PATH.match(subject)
+    if is_long and subject == path_in(arguments):
         # A narrow column would otherwise show only the folders, which many files share.
         subject = "/".join([ELLIPSIS, *re.split(r"[/\\]", subject)[-2:]])
     name = re.sub(r"^mcp__(.+?)__", r"\1:", tool)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ctxdu.compaction.verdict import Verdict, action_words, costs, outlook
+from ctxdu.compaction.verdict import Verdict, action_words
 from ctxdu.model.amounts import counted, thousands
 from ctxdu.model.fitted import Fit
 from ctxdu.model.text import title_of
@@ -22,12 +22,10 @@ class Advice:
     key: str = ""
     """The key that does what the headline says."""
     outlook: str = ""
-    """The lines below it."""
+    """The line below it."""
 
 
-def advice_on(
-    result: Fit, verdict: Verdict | None, now: float, *, is_subagent: bool = False
-) -> Advice:
+def advice_on(result: Fit, verdict: Verdict | None, *, is_subagent: bool = False) -> Advice:
     facts = result.context.facts
     if verdict and facts.timeline and facts.timeline.at:
         return Advice(
@@ -38,9 +36,9 @@ def advice_on(
         )
     if verdict and is_subagent:
         reason = "Only its report reaches the parent, so there is nothing to compact."
-        return Advice(headline="Subagent", tone="neutral", reason=reason)
+        return Advice(headline="Subagent", tone="neutral", reason=reason, outlook=verdict.cause)
     if verdict:
-        return _on_a_transcript(result, verdict, now)
+        return _on_a_transcript(result, verdict)
     if facts.trace:
         return _on_a_trace(result)
     if facts.findings:
@@ -51,15 +49,14 @@ def advice_on(
     return _on_the_budget(result)
 
 
-def _on_a_transcript(result: Fit, verdict: Verdict, now: float) -> Advice:
+def _on_a_transcript(result: Fit, verdict: Verdict) -> Advice:
     tone: Tone = "good" if verdict.way == "continue" else "warning"
-    sizes = _trim_outlook(result) if result.has_pruning else outlook(verdict)
     return Advice(
         headline=action_words(verdict),
         tone="bad" if verdict.is_urgent else tone,
         reason=verdict.reason,
         key=_KEYS[verdict.way],
-        outlook="\n".join(filter(None, (sizes, costs(verdict, now)))),
+        outlook=_trim_outlook(result) if result.has_pruning else verdict.cause,
     )
 
 
@@ -118,27 +115,17 @@ def _on_the_budget(result: Fit) -> Advice:
     remedy = "`b` copies the fitted bundle; `p` shows the cuts."
     if result.excess:
         headline = f"Over budget by {result.excess:,}"
-        return Advice(headline=headline, tone="warning", reason=remedy, outlook=_stages(result))
+        return Advice(headline=headline, tone="warning", reason=remedy)
     if _is_over(result):
         worst = max(result.components, key=lambda component: component.excess)
         headline = f"{title_of(worst.name).capitalize()} is {worst.excess:,} over"
         return Advice(headline=headline, tone="warning", reason=remedy)
     if result.budget is None:
-        reason = f"{_tokens(result, result.used)}. `e` sets a budget, to see what would be cut."
+        reason = "`e` sets a budget, to see what would be cut."
         return Advice(headline="No budget", tone="neutral", reason=reason)
     spare = _tokens(result, result.budget - result.requested)
     return Advice(
         headline="It fits", tone="good", reason=f"{spare} to spare. `b` copies the bundle."
-    )
-
-
-def _stages(result: Fit) -> str:
-    """The excess is of the size after verbosity, which the bars do not show."""
-    if result.verbosity is None or result.requested == result.used:
-        return ""
-    return (
-        f"{_tokens(result, result.used)} in full · {result.requested:,} at "
-        f"{result.verbosity.value} verbosity · {result.fitted:,} after pruning"
     )
 
 

@@ -16,7 +16,7 @@ from ctxdu.outputs.masking import outgoing, outgoing_excerpt
 from ctxdu.outputs.remedies import by_saving, remedies_text, ticked
 from ctxdu.outputs.table import listing_rows
 from ctxdu.text.phrases import Query, folded
-from ctxdu_tui.cells import clipped
+from ctxdu_tui.cells import clipped, clipped_label
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.diff import ADDED, KEPT, REMOVED, diff_lines
 from ctxdu_tui.ui.look import Palette
@@ -68,7 +68,7 @@ def describe(
         return title, partial(_cuts, result, row)
     members = list(result.items()) if row.members is None else row.members
     items = counted(sum(not member.is_frame for member in members), "item")
-    title = f"{row.name} · {items}, as % of {row.name}"
+    title = f"{row.name} · {items}"
     advice = "" if row.is_outside else _lever(result, members)
     review = result.context.facts.review
     if row.key == OWN_PART and review and review.own_part:
@@ -156,7 +156,7 @@ def _cut_line(row: FittedItem, palette: Palette, width: int) -> Text:
     name_width = min(_WIDEST_NAME, name_width)
     fate_width = room - name_width
     saving = "−" + wording.figure(row.saving, row.basis == "estimated")
-    name = clipped(safe_line(row.item.label), name_width)
+    name = clipped_label(safe_line(row.item.label), name_width)
     fate = clipped(safe_line(wording.fate(row, fate_width)), fate_width)
     colour = palette.bad if row.action == "drop" else palette.warning
     return Text.assemble((saving.rjust(8), "bold"), f"  {name}  ", (fate, colour))
@@ -178,9 +178,10 @@ def _largest(
             wording.figure(row.tokens, row.basis == "estimated").rjust(8),
             (f"{row.tokens * 100 // total:>4}% ", palette.muted),
             bar(parts, limit=None, scale=rows[0].tokens, width=bar_width, palette=palette),
-            f" {safe_line(row.item.label)}",
-            (f"  {row.item.waste.value}" if row.item.waste else "", palette.muted),
+            " ",
         )
+        line.append(clipped_label(safe_line(row.item.label), width - len(line)).rstrip())
+        line.append(f"  {row.item.waste.value}" if row.item.waste else "", palette.muted)
         line.truncate(width, overflow="ellipsis")
         yield line
 
@@ -194,8 +195,10 @@ def _lever(result: Fit, members: Sequence[FittedItem]) -> str:
     is_estimate = any(row.basis == "estimated" for row in members)
     if members and all(row.item.role in _CLEARED_BY_COMPACTING for row in members):
         dead = sum(row.tokens for row in members if row.item.waste and not row.pinned)
-        waste = f"; {wording.figure(dead, is_estimate)} is dead weight" if dead else ""
-        return f"These stay until a trim (t), a compaction or a handoff{waste}."
+        if dead:
+            amount = wording.figure(dead, is_estimate)
+            return f"{amount} is dead weight, which a trim (t) cuts first."
+        return "These stay until a trim (t), a compaction or a handoff."
     remedies: Counter[str] = Counter()
     for row in members:
         if row.item.remedy and not row.pinned:

@@ -26,6 +26,12 @@ CUT_EARLIER = "(cut earlier)"
 LISTING = "(listing)"
 OWN_PART = "(own part)"
 WHOLE_LOG = "(whole log)"
+MEASURES: dict[str, Callable[[FittedItem], int]] = {
+    "size": lambda item: item.tokens,
+    "carried": lambda item: item.item.carried or 0,
+    "saving": lambda item: item.saving,
+}
+"""The sorts that a bar can show."""
 SORTS: dict[str, Callable[[FittedItem], int | str]] = {
     "size": lambda item: 1 if item.is_frame else -item.tokens,
     "carried": lambda item: -(item.item.carried or 0),
@@ -163,7 +169,11 @@ def _found_rows(result: Fit, found: tuple[Item, ...]) -> Iterator[TreeRow]:
 
 
 def _component_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
-    for component in result.components:
+    components = list(result.components)
+    # A window's components have no order of their own, as those of a bundle have.
+    if result.context.is_window and (measure := MEASURES.get(view.sort)):
+        components.sort(key=lambda component: -sum(map(measure, component.items)))
+    for component in components:
         name = title_of(component.name)
         members = _matching(component.items, name, words)
         if not members and (words or result.context.is_window):

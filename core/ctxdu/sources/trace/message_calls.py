@@ -14,7 +14,6 @@ from ctxdu.sources.trace.lines import RecordedCall
 from ctxdu.tokens import tokenizer_named
 
 _VERBS = {"shorten": "shortened", "drop": "dropped"}
-GROWING_COMPONENT = "messages"  # A call that extends the one before can only have added messages.
 
 
 def context_of(call: RecordedCall, name: str, options: Options) -> Context:

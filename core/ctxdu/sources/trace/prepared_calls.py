@@ -12,7 +12,6 @@ from ctxdu.sources.trace.lines import RecordedCall
 from ctxdu.tokens import tokenizer_named
 
 _DIFFERS = "this is not exactly the text that was sent: another version of ctxdu made it"
-GROWING_COMPONENT = ""  # Not known: a trace records no sizes for its components.
 
 
 def context_of(call: RecordedCall, name: str, options: Options) -> Context:

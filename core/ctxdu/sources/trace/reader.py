@@ -23,8 +23,6 @@ from ctxdu.sources.trace.lines import (
 
 
 class _KindOfCall(Protocol):
-    GROWING_COMPONENT: str
-
     def context_of(self, call: RecordedCall, name: str, options: Options) -> Context: ...
 
     def cause_of(self, call: RecordedCall, before: RecordedCall | None) -> str: ...
@@ -126,15 +124,12 @@ class TraceReader:
         broken = kind.cache_break(call, before) if before else None
         if broken:
             broken = broken._replace(place=hide(broken.place))
-            setback = f"cache broke at {broken.place}"
-            moment = Moment(prompt=call.tokens, cause=setback, is_fresh_start=True)
+            cause = f"cache broke at {broken.place}"
         else:
             cause = hide(kind.cause_of(call, before))
-            grown = kind.GROWING_COMPONENT
-            moment = Moment(prompt=call.tokens, cause=cause, is_fresh_start=False, component=grown)
         self._last_by_function[call.function] = call
         self._calls.append(call)
-        self._moments.append(moment)
+        self._moments.append(Moment(call.tokens, cause, is_fresh_start=bool(broken)))
         self._traced.append(
             TracedCall(
                 function=call.function,

@@ -1,13 +1,12 @@
 """The size of the context at each call, and the window as it was at one of them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ctxdu.clients.events import Call, Compaction, Entry, Event, Thread
 from ctxdu.model.facts import Moment
 from ctxdu.model.spend import CallLog
-from ctxdu.sources.transcript.components import component_of, label_of
+from ctxdu.sources.transcript.components import label_of
 
 
 def moments(events: Sequence[Event]) -> Iterator[Moment]:
@@ -25,16 +24,9 @@ def moments(events: Sequence[Event]) -> Iterator[Moment]:
                 prompt=event.prompt,
                 cause="after a compaction" if compacted else cause,
                 is_fresh_start=compacted,
-                component=_grew_most(entered),
+                time=event.time,
             )
             entered, compacted = list(event.response), False
-
-
-def _grew_most(entered: Sequence[Entry]) -> str:
-    growth: Counter[str] = Counter()
-    for entry in entered:
-        growth[component_of(entry)] += _rough_size(entry)
-    return max(growth, key=growth.__getitem__, default="")
 
 
 def _rough_size(entry: Entry) -> int:

@@ -22,7 +22,7 @@ from ctxdu.model.fitted import Fit
 from ctxdu.model.options import Preset
 from ctxdu.outputs.command import follow_up_remarks, remarks
 from ctxdu.outputs.receipt import headline, receipt_lines
-from ctxdu_tui.cells import clipped
+from ctxdu_tui.cells import clipped_label
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.keyboard import following
 from ctxdu_tui.ui.look import Palette
@@ -154,7 +154,7 @@ class Checklist(RowList):
         has_kind = entry.phrase.kind and entry.side != EARLIER
         kind = f"{safe_line(entry.phrase.kind).rstrip(',')}: " if has_kind else ""
         style = "" if entry.is_ticked and not is_left_out else palette.muted
-        words = Text(clipped(kind + safe_line(entry.phrase.text), room), style)
+        words = Text(clipped_label(kind + safe_line(entry.phrase.text), room), style)
         words.stylize(palette.muted, 0, len(kind))
         return Text.assemble(
             (side.ljust(_SIDE_WIDTH), colours[entry.side]),

@@ -90,6 +90,10 @@ class Browser(Vertical):
         self.screen.set_focus(self.table)
         return was_inside
 
+    def on_descendant_focus(self) -> None:
+        """The pane is small until the user goes into it."""
+        self.set_class(self._pane.has_focus, "-reading")
+
     @on(AllocationTable.Moved)
     def _describe_selection(self) -> None:
         row = self.table.selected
@@ -162,6 +166,7 @@ class Browser(Vertical):
 
     def _toggle_preview(self) -> None:
         self._is_previewing = not self._is_previewing
+        self.set_class(self._is_previewing, "-previewing")
         self._describe_selection()
 
     def _next_sort(self) -> None:

@@ -1,16 +1,22 @@
 """The top of the screen: what is open, what to do next, and the whole context as a bar."""
 
+from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from rich.text import Text
 from textual.widget import Widget
 
+from ctxdu.compaction.verdict import Verdict, calls_left
 from ctxdu.inspection.places import near_names
 from ctxdu.inspection.snapshots import Snapshot
 from ctxdu.io.files import working_folder
+from ctxdu.model.amounts import thousands
 from ctxdu.model.context import Context
 from ctxdu.model.fitted import Fit
+from ctxdu.model.text import one_line
 from ctxdu.outputs import wording
+from ctxdu.outputs.masking import outgoing
+from ctxdu_tui.cells import clipped_label
 from ctxdu_tui.safe_text import safe, safe_line
 from ctxdu_tui.ui.advice import Advice
 from ctxdu_tui.ui.look import Palette, palette_for
@@ -22,7 +28,8 @@ _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _SECONDS_A_FRAME = 0.1
 _NARROWEST_WITH_SETTINGS = 60
 _SHORTEST_NAME = 8
-_NAME_WIDTH = 7
+_NAME_WIDTH = 6
+_LONGEST_TITLE = 120
 
 
 class TitleBar(Widget):
@@ -42,7 +49,7 @@ class TitleBar(Widget):
 
     def show(self, snapshot: Snapshot) -> None:
         context = snapshot.fit.context
-        self._source = context.facts.title or _short_name(context)
+        self._source = context.facts.title or _first_request(context) or _short_name(context)
         *settings, verbosity = wording.settings(snapshot.fit)
         if snapshot.fit.has_pruning:
             settings.append(verbosity)
@@ -71,8 +78,7 @@ class TitleBar(Widget):
         has_settings = width >= _NARROWEST_WITH_SETTINGS and not self._is_waiting
         settings = self._settings if has_settings else ""
         room = width - len(_BRAND) - len(status) - len(settings) - 2
-        name = Text(safe_line(self._source))
-        name.truncate(max(_SHORTEST_NAME, room), overflow="ellipsis")
+        name = clipped_label(safe_line(self._source), max(_SHORTEST_NAME, room)).rstrip()
         left = Text.assemble((_BRAND, f"bold {palette.accent}"), name, status)
         gap = " " * max(1, width - left.cell_len - len(settings))
         return Text.assemble(left, gap, (settings, palette.muted), no_wrap=True)
@@ -87,6 +93,12 @@ class TitleBar(Widget):
         if self._is_followed:
             return Text(" ● live", palette.good)
         return Text()
+
+
+def _first_request(context: Context) -> str:
+    """As the sessions table names a transcript that has no title."""
+    requests = context.facts.work.quotes("request") if context.facts.transcript else []
+    return one_line(outgoing(requests[0].text), _LONGEST_TITLE) if requests else ""
 
 
 def _short_name(context: Context) -> str:
@@ -131,7 +143,7 @@ class Banner(Widget):
             prompt = f" Press `{advice.key}`." if has_room else f" (`{advice.key}`)"
             lines.append(_with_keys(prompt, "", palette))
         if advice.outlook:
-            outlook = _with_keys(f"\n{advice.outlook}", palette.muted, palette)
+            outlook = _with_keys(f"\n{advice.outlook}", "", palette)
             outlook.highlight_regex(r"[~<]?\$\d[\d,]*\.\d\d|~?\d[\d,]*[k+]?", f"bold {colour}")
             lines.append(outlook)
         return lines
@@ -147,55 +159,78 @@ def _with_keys(words: str, style: str, palette: Palette) -> Text:
 
 
 class BudgetBar(Widget):
-    """Both bars have one scale."""
+    """One bar and one line of figures. A second bar, to the same scale, previews a change."""
 
-    _fit: Fit | None = None
+    _snapshot: Snapshot | None = None
 
-    def show(self, result: Fit) -> None:
-        self._fit = result
-        self.styles.height = 2 if is_pruned(result) else 1
+    def show(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.styles.height = 1 + len(_bars(snapshot.shown))
         self.refresh()
 
     def render(self) -> Text:
-        result = self._fit
-        if result is None:
+        if self._snapshot is None:
             return Text()
-        lines = [self._line(result, "now", [(one.name, one.used) for one in result.components])]
-        if is_pruned(result):
-            fitted = [(one.name, one.fitted) for one in result.components]
-            name = "trim" if result.context.facts.transcript else "pruned"
-            lines.append(self._line(result, name, fitted))
-        return Text("\n", no_wrap=True).join(lines)
-
-    def _line(self, result: Fit, name: str, parts: list[tuple[str, int]]) -> Text:
-        label = self._label(result, sum(tokens for _, tokens in parts))
-        label.align("right", len(self._label(result, max(result.used, result.fitted))))
+        result = self._snapshot.shown
         palette = palette_for(self.app.current_theme)
-        stack = bar(
-            parts,
-            limit=_limit_of(result),
-            scale=max(result.used, result.budget or 0, _window_of(result) or 0),
-            width=self.size.width - _NAME_WIDTH - len(label) - 1,
-            palette=palette,
-            reserve="·" if _window_of(result) else " ",
-        )
-        return Text.assemble((name.ljust(_NAME_WIDTH), palette.muted), stack, " ", label)
+        bars = _bars(result)
+        lines = []
+        for name, parts in bars.items():
+            label = name.ljust(_NAME_WIDTH) if len(bars) > 1 else ""
+            stack = bar(
+                parts,
+                limit=_limit_of(result),
+                scale=max(_size_of(result), result.budget or 0, _window_of(result) or 0),
+                width=self.size.width - len(label),
+                palette=palette,
+                reserve="·" if _window_of(result) else " ",
+            )
+            lines.append(Text.assemble((label, palette.muted), stack))
+        figures = Text(wording.figure(_size_of(result), result.is_estimate), "bold")
+        figures.append(" tokens")
+        if result.verbosity and _size_of(result) != result.used:
+            figures.append(f" at {result.verbosity.value} verbosity", "not bold")
+        for phrase in filter(None, _figures(result, self._snapshot.verdict)):
+            if len(figures) + len(f" · {phrase}") <= self.size.width:  # Half a figure misleads.
+                figures.append(f" · {phrase}", f"not bold {palette.muted}")
+        return Text("\n", no_wrap=True).join([*lines, figures])
 
-    def _label(self, result: Fit, total: int) -> Text:
-        palette = palette_for(self.app.current_theme)
-        label = Text.assemble((wording.figure(total, result.is_estimate), "bold"))
-        window = _window_of(result)
-        whole = window or result.budget
-        if not whole:
-            return label + Text(" tokens", palette.muted)
-        digits = len(str(result.used * 100 // whole))
-        percent = f" {total * 100 // whole:>{digits}}%"
-        limit = _limit_of(result)
-        is_over = limit is not None and total > limit
-        label.append(" ·", palette.muted)
-        label.append(percent, f"bold {palette.bad}" if is_over else "bold")
-        label.append(" of the window" if window else f" of {whole:,}", palette.muted)
-        return label
+
+def _size_of(result: Fit) -> int:
+    """What is held against the limit: a window as it is, and anything else at its verbosity."""
+    return result.used if _exists_already(result) else result.requested
+
+
+def _exists_already(result: Fit) -> bool:
+    return result.context.is_window or result.context.facts.review is not None
+
+
+def _bars(result: Fit) -> dict[str, list[tuple[str, int]]]:
+    components = result.components
+    if not _exists_already(result):
+        return {"now": [(one.name, one.requested) for one in components]}
+    bars = {"now": [(one.name, one.used) for one in components]}
+    if is_pruned(result):
+        bars["after"] = [(one.name, one.fitted) for one in components]
+    return bars
+
+
+def _figures(result: Fit, verdict: Verdict | None) -> Iterator[str]:
+    """What follows the size, the most important first."""
+    size, window = _size_of(result), _window_of(result)
+    transcript = result.context.facts.transcript
+    if window:
+        is_assumed = transcript and transcript.window_source.startswith("assumed")
+        whole = thousands(window).replace("000k", "M")
+        yield f"{size * 100 // window}% of {whole}{' (assumed)' if is_assumed else ''}"
+    elif result.budget:
+        yield f"{size * 100 // result.budget}% of {result.budget:,}"
+    if is_pruned(result) and result.fitted != size:
+        cutting = "a trim" if transcript else "pruning"
+        yield f"{wording.figure(result.fitted, result.is_estimate)} after {cutting}"
+    if window and verdict and result.context.budget:
+        yield f"compacts at {thousands(result.context.budget)}"
+        yield calls_left(verdict)
 
 
 def _limit_of(result: Fit) -> int | None:

@@ -9,11 +9,13 @@ from rich.text import Text
 from textual.binding import Binding
 from textual.content import Content
 
+from ctxdu_tui.cells import clipped_label
 from ctxdu_tui.safe_text import safe, safe_line
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.widgets.lists import LineView
 
 _LINES_AHEAD = 120
+_TITLE_MARGIN = 6
 
 
 class PaneLine(NamedTuple):
@@ -49,7 +51,10 @@ class Pane(LineView):
 
     def show(self, title: str, writer: Writer, subject: object = None) -> None:
         """Keeps its place while the subject stays the same."""
-        self.border_title = Content(f" {safe_line(title)} ")
+        title = clipped_label(
+            safe_line(title), (self.size.width or self.app.size.width) - _TITLE_MARGIN
+        )
+        self.border_title = Content(f" {title.rstrip()} ")
         if subject != self._subject:
             self.scroll_to(y=0, animate=False, immediate=True)
         self._writer = writer

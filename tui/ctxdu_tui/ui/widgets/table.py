@@ -43,6 +43,7 @@ class AllocationTable(LineView):
         self.header = TableHeader(self._header_text)
         self._rows: list[TreeRow] = []
         self._pending: Choices | None = None
+        self._text: TableText | None = None
 
     @property
     def selected(self) -> TreeRow | None:
@@ -55,6 +56,7 @@ class AllocationTable(LineView):
             self.view = view
         if result:
             self.fit = result
+            self._text = None
             self._pending = None
         if self.fit is None:
             return
@@ -66,6 +68,7 @@ class AllocationTable(LineView):
     def mark(self, choices: Choices) -> None:
         """Shows pins and drops at once, while the figures are still being fitted."""
         self._pending = choices
+        self._keep_in_view()
         self.redraw(len(self._rows))
 
     def select_leader(self) -> None:
@@ -148,6 +151,17 @@ class AllocationTable(LineView):
         if is_double_click and row and row.can_open:
             self.show(view=self.view.toggling(row.key))
 
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._turn_wheel(event, 1)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._turn_wheel(event, -1)
+
+    def _turn_wheel(self, event: events.MouseEvent, rows: int) -> None:
+        """It moves the cursor, which scrolling would leave out of sight."""
+        event.prevent_default()
+        self.action_move(rows)
+
     def on_resize(self) -> None:
         self._keep_in_view()
         self.header.refresh()
@@ -172,21 +186,24 @@ class AllocationTable(LineView):
             return self._table_text(self.fit).header_of_matches(" · ".join(notes))
         if self.view.filter and self.fit.context.facts.transcript:
             notes.append("ctrl+r whole log")
-        if any(component.budget is None for component in self.fit.components):
-            notes.append("% of all used")
         has_items_in_view = any(row.parent and row.items for row in self._rows)
-        if has_items_in_view or self.view.sort != View().sort:
+        if has_items_in_view or self.view.sort != View().sort or self.fit.context.is_window:
             notes.append(f"by {self.view.sort}")
         if self.view.grouping:
             notes.append(f"per {self.view.grouping}")
         return self._table_text(self.fit).header(" · ".join(notes))
 
     def _table_text(self, result: Fit) -> TableText:
-        return TableText(
+        """The last one is kept while it holds, since it has summed every item."""
+        text = TableText(
             fit=result,
             palette=self.palette,
             width=self.size.width,
             line_width=self.line_width,
             pending=self._pending,
+            sort=self.view.sort,
             shows_times=bool(self.view.filter),
         )
+        if text != self._text:
+            self._text = text
+        return self._text or text

@@ -1,6 +1,7 @@
 """The size of the context at each call, with its fresh starts, cache breaks and largest jumps."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from functools import partial
 from itertools import pairwise
 
@@ -12,23 +13,21 @@ from ctxdu.model.amounts import thousands
 from ctxdu.model.facts import Moment, Timeline
 from ctxdu.model.fitted import Fit
 from ctxdu.model.spend import PricedBreak, dollars
-from ctxdu.outputs.wording import bill_summary, break_words, window_summary
-from ctxdu_tui.cells import clipped
+from ctxdu.outputs.wording import break_words, utc_time
+from ctxdu_tui.cells import clipped_label
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.keyboard import Shortcut
 from ctxdu_tui.ui.look import Palette, palette_for
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _NAMED_JUMPS = 3
-_NARROWEST_JUMP = 29  # Room for its size and a file's name.
-_WIDEST_CALL = 4
+_GAP_BETWEEN_TIMES = 7
+_WIDEST_CALL = 8
 _GUTTER = 7
 _SMALLEST_ROUNDED = 10_000  # Below this, whole thousands would hide too much.
-_LINES_AROUND_THE_CHART = 3  # The summary, the marks and the caption.
+_LINES_UNDER_THE_CHART = 3  # The axis, the times and the caption.
 _HERE = "▲"
-_FRESH_START = "↓"
-_MARK = "$"
-BREAK_LEGEND = f"{_MARK} cache break"
+_BREAK = "$"
 
 
 class TimelineChart(Widget):
@@ -49,8 +48,9 @@ class TimelineChart(Widget):
         self._now = 1
         self._jumps: list[int] = []
         self._breaks: dict[int, PricedBreak] = {}
-        self._summary = ""
-        self._spend: list[str] = []
+        self._compactions: dict[int, Sequence[str]] = {}
+        self._break_labels: dict[int, Sequence[str]] = {}
+        self._notes: Sequence[str] = ()
 
     def shortcuts(self) -> list[Shortcut]:
         landmark = "Timeline: the jump, cut, break or compaction"
@@ -62,17 +62,25 @@ class TimelineChart(Widget):
             Shortcut("n", "Timeline: back to now", partial(self._pick, None)),
         ]
 
+    def show_notes(self, notes: Sequence[str]) -> None:
+        """The figures that stand under the chart."""
+        if notes != self._notes:
+            self._notes = notes
+            self.refresh()
+
     def show(self, result: Fit) -> None:
-        timeline = result.context.facts.timeline
-        self.display = timeline is not None
-        timeline = timeline or Timeline(moments=(), at=None)
+        timeline = result.context.facts.timeline or Timeline(moments=(), at=None)
         self._moments = timeline.moments
         self._drawn_call = timeline.at
         self._now = len(timeline.moments) if timeline.ends_now else len(timeline.moments) + 1
-        self._summary = window_summary(result)
         bill = result.context.facts.bill
         self._breaks = {found.call: found for found in bill.breaks} if bill else {}
-        self._spend = bill_summary(bill) if bill else []
+        self._break_labels = {call: _labels(found) for call, found in self._breaks.items()}
+        starts = [call for call, one in enumerate(self._moments, start=1) if one.is_fresh_start]
+        self._compactions = dict.fromkeys(starts, ("↓ compacted", "↓"))
+        if result.context.facts.trace:  # It has no compactions, and its breaks have no price.
+            self._compactions = {}
+            self._break_labels = dict.fromkeys(starts, (f"{_BREAK} cache break", _BREAK))
         grown = (call for call in range(2, len(self._moments) + 1) if self._growth(call) > 0)
         self._jumps = sorted(grown, key=self._growth, reverse=True)[:_NAMED_JUMPS]
         self.refresh()
@@ -123,119 +131,98 @@ class TimelineChart(Widget):
 
     def render(self) -> Text:
         palette = palette_for(self.app.current_theme)
-        summary = Text(self._summary_that_fits(), palette.muted)
-        if self._has_marks:
-            chart = self._chart(palette, height=self.size.height - _LINES_AROUND_THE_CHART)
-            lines = [summary, *chart, self._marks(palette), self._caption(palette)]
-        else:
-            heading = self._caption(palette) if self._drawn_call else summary
-            lines = [heading, *self._chart(palette, height=max(0, self.size.height - 1))]
+        notes = [Text(note, palette.muted) for note in self._notes]
+        height = self.size.height - len(notes) - _LINES_UNDER_THE_CHART
+        lines = [self._caption(palette)]
+        if height > 0 and self._moments:
+            chart = [*self._chart(palette, height), self._axis(palette), self._times(palette)]
+            lines = [*chart, *lines, *notes]
         for line in lines:
             line.truncate(self.size.width, overflow="ellipsis")
         return Text("\n", no_wrap=True).join(lines)
 
-    def _summary_that_fits(self) -> str:
-        summary = self._summary
-        for part in self._spend:
-            if len(longer := f"{summary} · {part}") <= self.size.width:
-                summary = longer
-        return summary
-
-    @property
-    def _has_marks(self) -> bool:
-        return self.size.height > _LINES_AROUND_THE_CHART
-
     def _chart(self, palette: Palette, height: int) -> list[Text]:
-        peak = max([1, *(moment.prompt for moment in self._moments)])
-        rows = [Text(" " * _GUTTER) for _ in range(height)]
-        if rows and self._moments:
-            top = thousands(peak) if peak >= _SMALLEST_ROUNDED else f"{peak:,}"
-            rows[0] = Text(top.ljust(_GUTTER), palette.muted)
-        if rows and not self._has_marks:
-            rows[-1] = Text("tokens".ljust(_GUTTER), palette.muted)
+        """A compaction is named in the room that it leaves."""
+        peak = max(1, *(moment.prompt for moment in self._moments))
+        top = thousands(peak) if peak >= _SMALLEST_ROUNDED else f"{peak:,}"
+        rows = [_gutter(top, "┤", palette), *(_gutter("", "│", palette) for _ in range(1, height))]
         for calls in self._columns():
-            tallest = max(self._moment(call).prompt for call in calls)
-            eighths = max(1, tallest * height * 8 // peak)
-            colour = self._colour(max(calls, key=self._growth), palette)
-            if self._drawn_call in calls:
-                colour = "bold"
+            eighths = max(1, self._moment(calls[-1]).prompt * height * 8 // peak)
+            colour = palette.warning if self._drawn_call in calls else palette.accent
             for row in reversed(rows):
                 in_this_row = min(8, eighths)
                 row.append(_EIGHTHS[in_this_row], colour)
                 eighths -= in_this_row
-        if rows:
-            rows[0] = with_break_marks(rows[0], self._breaks_by_column(), f"bold {palette.warning}")
+        rows[0] = self._marked(rows[0], self._compactions, f"bold {palette.good}", blank=" ")
         return rows
 
-    def _breaks_by_column(self) -> dict[int, PricedBreak]:
-        """The largest in each column. A call that spans several has its mark in the first."""
-        by_column: dict[int, PricedBreak] = {}
+    def _axis(self, palette: Palette) -> Text:
+        line = _gutter("0", "└", palette)
+        line.append("─" * len(self._columns()), palette.muted)
+        marks = dict(self._break_labels)
+        if self._drawn_call:
+            marks[self._drawn_call] = [_HERE]
+        return self._marked(line, marks, f"bold {palette.warning}", blank="─")
+
+    def _marked(
+        self, row: Text, marks: Mapping[int, Sequence[str]], style: str, blank: str
+    ) -> Text:
+        """`marks` are by call. Each takes the first of its labels that fits before the next."""
+        waiting = dict(marks)
+        by_column = {}
         for column, calls in enumerate(self._columns(), start=_GUTTER):
-            inside = [self._breaks[call] for call in calls if call in self._breaks]
-            largest = max(inside, key=lambda found: found.tokens, default=None)
-            if largest and largest not in by_column.values():
-                by_column[column] = largest
-        return by_column
+            if inside := [call for call in calls if call in waiting]:
+                by_column[column] = waiting.pop(max(inside, key=lambda c: c == self._drawn_call))
+        for column, labels in reversed(by_column.items()):
+            after = row.plain[column + 1 :]
+            room = len(after) - len(after.lstrip(blank))
+            label = next((one for one in labels if len(one) <= room), labels[-1])
+            row = row[:column] + Text(label, style) + row[column + len(label) :]
+        return row
 
-    def _colour(self, call: int, palette: Palette) -> str:
-        return palette.colour(self._moment(call).component)
-
-    def _marks(self, palette: Palette) -> Text:
-        line = Text("calls".ljust(_GUTTER), palette.muted)
-        previous = range(0)
-        for calls in self._columns():
-            mark = self._mark(calls)
-            is_shown = mark and calls != previous
-            line.append(mark if is_shown else " ", "bold")
-            previous = calls
-        return line
-
-    def _mark(self, calls: range) -> str:
-        if self._drawn_call in calls:
-            return _HERE
-        if any(self._moment(call).is_fresh_start for call in calls):
-            return _FRESH_START
-        for rank, call in enumerate(self._jumps, start=1):
-            if call in calls:
-                return str(rank)
-        return ""
+    def _times(self, palette: Palette) -> Text:
+        """Calls are evenly spaced, so that a night's pause does not squeeze the work aside."""
+        line, day = " " * _GUTTER, None
+        written = ""
+        for column, calls in enumerate(self._columns(), start=_GUTTER):
+            moment = _local_time(self._moment(calls[-1]))
+            label = f"{moment:%H:%M}" if moment else f"call {calls[-1]}"
+            if label == written or (written and column < len(line) + _GAP_BETWEEN_TIMES):
+                continue
+            written = label
+            if moment and moment.date() != day:
+                label, day = f"{moment:%b} {moment.day} {label}", moment.date()
+            if column + len(label) <= self.size.width:
+                line = line.ljust(column) + label
+        return Text(line, palette.muted)
 
     def _caption(self, palette: Palette) -> Text:
         here = self._drawn_call
         if here and here <= len(self._moments):
-            cause = safe_line(self._moment(here).cause)
-            place = f"{_HERE} call {here} of {len(self._moments)} (n for now)"
-            if found := self._breaks.get(here):
-                return Text.assemble((place, "bold"), (f"  {break_words(found)}", palette.warning))
-            return Text.assemble((place, "bold"), f"  {self._growth(here):+,} {cause}")
-        caption = Text(("jumps" if self._jumps else "").ljust(_GUTTER), palette.muted)
-        legend = BREAK_LEGEND if self._breaks else ""
-        room = self.size.width - _GUTTER - len(legend)
-        named = self._jumps[: max(1, room // _NARROWEST_JUMP)]
-        width = room // max(1, len(named)) - 3
-        for rank, call in enumerate(named, start=1):
-            jump = f"+{self._growth(call):,} {safe_line(self._moment(call).cause)}"
-            caption.append(f"{rank} ", f"bold {self._colour(call, palette)}")
-            caption.append(clipped(jump, width) + " ")
-        return caption.append(legend, palette.warning)
+            call, lead = here, f"{_HERE} call {here} of {len(self._moments)}"
+        elif self._jumps:
+            call, lead = self._jumps[0], "Largest jump"
+        else:
+            return Text()
+        if moment := _local_time(self._moment(call)):
+            lead += f", {moment:%H:%M}"
+        if here and (found := self._breaks.get(here)):
+            return Text.assemble((lead, "bold"), (f"  {break_words(found)}", palette.warning))
+        words = f"  {self._growth(call):+,} {safe_line(self._moment(call).cause)}"
+        return Text.assemble((lead, "bold"), clipped_label(words, self.size.width - len(lead)))
 
 
-def with_break_marks(row: Text, breaks: Mapping[int, PricedBreak], style: str) -> Text:
-    """`breaks` are by column. Each says as much as fits in the blank cells to its right."""
-    for column in sorted(breaks, reverse=True):
-        after = row.plain[column + 1 :]
-        room = len(after) - len(after.lstrip(" "))
-        label = next((one for one in _labels(breaks[column]) if len(one) <= room), _MARK)
-        row = row[:column] + Text(label, style) + row[column + len(label) :]
-    return row
+def _gutter(figure: str, rule: str, palette: Palette) -> Text:
+    return Text.assemble((f"{figure} {rule}".rjust(_GUTTER), palette.muted))
+
+
+def _local_time(moment: Moment) -> datetime | None:
+    time = utc_time(moment.time)
+    return time.astimezone() if time else None
 
 
 def _labels(found: PricedBreak) -> list[str]:
-    """The longest first."""
-    price = _MARK if found.cost is None else dollars(found.cost)
-    # Never the cause alone: "$0.29 compaction" would read as the price of compacting.
-    without_cause = [f"{price} cache break", price]
-    if found.cause == "unknown":
-        return without_cause
-    cause = found.cause.replace("_", " ")
-    return [f"{price} cache break: {cause}", *without_cause]
+    """The longest first. Never the cause alone: "$0.29 compaction" would read as its price."""
+    price = _BREAK if found.cost is None else dollars(found.cost)
+    cause = "" if found.cause == "unknown" else f": {found.cause.replace('_', ' ')}"
+    return [f"{price} cache break{cause}", f"{price} cache break", price, _BREAK]

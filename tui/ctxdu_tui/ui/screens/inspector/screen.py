@@ -11,11 +11,13 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import Static
 
+from ctxdu.compaction.verdict import next_call
 from ctxdu.inspection import Inspection
 from ctxdu.inspection.live import LiveInspection
 from ctxdu.inspection.places import Destination
 from ctxdu.inspection.snapshots import Snapshot
 from ctxdu.model.context import Context
+from ctxdu.outputs.wording import bill_summary, window_summary
 from ctxdu_tui.ui.advice import advice_on
 from ctxdu_tui.ui.keyboard import KeyedScreen, Shortcut
 from ctxdu_tui.ui.screens.dialogs import CopyByHand, TextDialog, help_lines
@@ -33,6 +35,7 @@ from ctxdu_tui.ui.widgets.table import AllocationTable
 from ctxdu_tui.ui.widgets.timeline import TimelineChart
 
 _SECONDS_BETWEEN_LOOKS = 1.0  # For a new transcript. A look only reads some folders' time stamps.
+_HEIGHT_FOR_TIMELINE = 38
 _SECONDS_BETWEEN_TICKS = 10  # The cache can expire while nothing else changes.
 
 
@@ -79,6 +82,7 @@ class Inspector(KeyedScreen):
             current_call=lambda: self.live.inspection.options.at,
             pick=lambda call: self._bench.change_options(at=call),
         )
+        self._wants_timeline: bool | None = None
         self._notices = Notices()
         self._bench = Workbench(
             screen=self,
@@ -97,6 +101,7 @@ class Inspector(KeyedScreen):
             "Copy": Copier(self._bench, Trimmer(self._bench, self.traveller.move_to)).shortcuts(),
             "Look": [
                 *map(self._with_trim_preview, self.browser.shortcuts()),
+                Shortcut("i", "Show or hide the timeline and the costs", self._toggle_timeline),
                 Shortcut("w", "List the warnings", self._show_warnings),
                 Shortcut("T", "Switch between light and dark", self.app_action("toggle_dark")),
             ],
@@ -162,9 +167,9 @@ class Inspector(KeyedScreen):
             self._greet_the_compaction(snapshot)
         self._shown = snapshot
         self._show_advice()
-        self.query_one(BudgetBar).show(snapshot.shown)
+        self.query_one(BudgetBar).show(snapshot)
         self._timeline.show(snapshot.fit)
-        self.set_class(self._timeline.display, "-timeline")
+        self._place_timeline()
         self.set_class(snapshot.fit.context.is_awaited, "-waiting")
         self.browser.table.show(snapshot.shown)
         if snapshot.place != self._place_shown:
@@ -176,6 +181,30 @@ class Inspector(KeyedScreen):
         self.query_one(KeyHints).show(*way_back, *hints_for(snapshot.fit.context))
         self.has_figures.set()
         self.call_after_refresh(self.live.note_drawn)
+
+    def on_resize(self) -> None:
+        self._place_timeline()
+
+    def _place_timeline(self) -> None:
+        """Unasked, it shows only where it is the subject or there is room to spare."""
+        facts = self._shown.fit.context.facts if self._shown else None
+        if facts is None or facts.timeline is None:
+            is_shown = False
+        elif self._wants_timeline is None:
+            is_shown = bool(facts.trace) or self.size.height >= _HEIGHT_FOR_TIMELINE
+        else:
+            is_shown = self._wants_timeline
+        is_looking_back = bool(facts and facts.timeline and facts.timeline.at)
+        self.set_class(is_shown or is_looking_back, "-timeline")
+
+    def _toggle_timeline(self) -> None:
+        if self.live.context.facts.timeline is None:
+            self._notices.say("Only a transcript or a trace has a timeline.")
+            return
+        self._wants_timeline = not self.has_class("-timeline")
+        if self.live.inspection.options.at:
+            self._bench.change_options(at=None)
+        self._place_timeline()
 
     def _greet_the_compaction(self, snapshot: Snapshot) -> None:
         """The command has been pasted, so the dialog that asks for that is in the way."""
@@ -190,10 +219,9 @@ class Inspector(KeyedScreen):
         inspection = snapshot.inspection
         place = (inspection.source, inspection.options.session)
         is_subagent = self.traveller.has_parent or place == self._subagent_place
-        advice = advice_on(
-            snapshot.shown, snapshot.verdict, inspection.now(), is_subagent=is_subagent
-        )
+        advice = advice_on(snapshot.shown, snapshot.verdict, is_subagent=is_subagent)
         self.query_one(Banner).show(advice)
+        self._timeline.show_notes(_timeline_notes(snapshot))
 
     @on(Crashed)
     def _crash(self, message: Crashed) -> None:
@@ -213,6 +241,19 @@ class Inspector(KeyedScreen):
             self._notices.say("There are no warnings.")
 
 
+def _timeline_notes(snapshot: Snapshot) -> list[str]:
+    facts = snapshot.fit.context.facts
+    if facts.trace:
+        return [window_summary(snapshot.fit)]
+    if facts.bill is None:
+        return []
+    notes = (
+        " · ".join(bill_summary(facts.bill)),
+        next_call(facts.bill.cache, snapshot.inspection.now()),
+    )
+    return list(filter(None, notes))
+
+
 def hints_for(context: Context) -> list[str]:
     return [*_main_hints(context), "/ filter", "s sort", "z undo", "y copy", *LAST_HINTS]
 
@@ -223,8 +264,8 @@ def _main_hints(context: Context) -> list[str]:
         return [*reviewing, "p preview", "o open", "e budget"]
     copying = ["c compact", f"b {context.bundle_name}"]
     if context.facts.transcript:
-        looking = ["[] timeline", "o open", "r receipt", "g group"]
-        return ["t trim", *copying, "p preview", "space pin", *looking]
+        looking = ["p preview", "space pin", "[] step", "o open", "r receipt", "g group"]
+        return ["t trim", *copying, "i timeline", *looking]
     if context.facts.timeline:
         return ["[] timeline", "{} landmarks", "p preview", f"b {context.bundle_name}", "o open"]
     return ["v verbosity", "p preview", "space pin", "d drop", *copying, "o open", "e budget"]
