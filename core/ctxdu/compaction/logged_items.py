@@ -11,11 +11,11 @@ from ctxdu.io.references import item_code, log_code, reference
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.facts import Link
 from ctxdu.model.recalled import Recalled
+from ctxdu.pruning.ladders import without_line_numbers
 from ctxdu.pruning.recallable import without_command
 from ctxdu.sources.transcript.components import item_ids, label_of
 from ctxdu.sources.transcript.follower import whole_thread
 from ctxdu.sources.transcript.formats import refuse_if_not_understood
-from ctxdu.sources.transcript.ladders import without_line_numbers
 from ctxdu.text.tool_labels import tool_label
 
 _RECALL = re.compile(r"""ctxdu\S{0,6}\s+["']?recall\b""")

@@ -82,7 +82,7 @@ class RecordLadder:
             yield Step(rank, reason, lambda _: without_routine(text))
         elif record.kind == "result" and record.age:
             rank = (Worth.ORDINARY, per_token * _WORTH_OF_LINE_NUMBERS)
-            yield Step(rank, "line numbers", lambda _: _without_line_numbers(text))
+            yield Step(rank, "line numbers", lambda _: without_line_numbers(text))
 
     def _steps(self, count: Count) -> Iterator[Step]:
         record, appraisal = self.record, self.appraisal
@@ -135,7 +135,7 @@ class RecordLadder:
         if room < _LEAST_ROOM_FOR_LINES:
             return self._stub(room, count)
         if record.is_about_a_file:
-            text = _without_line_numbers(text)
+            text = without_line_numbers(text)
         return _result_within(text, record.tool, room, count)
 
     def _towards_a_stub(self, size: int, room: int, count: Count) -> str:
@@ -232,7 +232,7 @@ def _only_rows_with(wanted: list[str], value: Any) -> Any:
     return [*rows, f"{ELLIPSIS} {len(value) - len(rows):,} more"]
 
 
-def _without_line_numbers(text: str) -> str:
+def without_line_numbers(text: str) -> str:
     """They take about a quarter of a file's tokens, and the first edit makes them wrong."""
     numbers = [int(number) for number in _LINE_NUMBER.findall(text)]
     if len(numbers) < _LEAST_NUMBERED_LINES:
