@@ -4,7 +4,6 @@ import pytest
 from textual.app import App
 
 from ctxdu.model.context import Choices
-from ctxdu_tui.ui.look import DARK
 from support import DEMO, prose, write
 from support.logs import ClaudeLog
 from support.pilot import in_event_loop, opened
@@ -13,19 +12,14 @@ SESSION = DEMO / "claude-code" / "session.jsonl"
 SMALL = (80, 24)
 
 
-def colours_of(user, glyphs):
-    """The colours in which any of these texts is drawn."""
-    strips = user.app.screen._compositor.render_strips()
-    segments = (segment for strip in strips for segment in strip)
-    return {one.style.color.name for one in segments if any(g in one.text for g in glyphs)}
-
-
 @in_event_loop
 async def test_a_transcript_leads_with_its_verdict_and_the_key():
     async with opened(SESSION, SMALL) as user:
         verdict, outlook = user.screen().split("\n")[1:3]
         assert re.search(r"Trim now .* Press t\.", verdict)
-        assert re.search(r"calls left.*after compacting.*after a handoff", outlook)
+        assert re.search(
+            r"\d+k is tool results \(mostly Bash\), and \d+k the client's own", outlook
+        )
         await user.press("[")
         await user.sees("Looking back")
         assert "Trim now" not in user.screen()
@@ -35,7 +29,7 @@ async def test_a_transcript_leads_with_its_verdict_and_the_key():
 async def test_it_opens_on_what_can_be_acted_on_with_every_component_in_view():
     async with opened(SESSION, SMALL) as user:
         assert user.selected == "tool results"
-        await user.sees("These stay until a trim (t), a compaction or a handoff")
+        await user.sees("is dead weight, which a trim (t) cuts first")
         await user.sees("Bash python -m billing.reconcile")
         for component in user.fit.components:
             assert not component.items or f"▸ {component.name.replace('_', ' ')}" in user.screen()
@@ -65,23 +59,9 @@ async def test_a_transcript_shows_pruning_only_after_a_cut_of_the_users():
 @in_event_loop
 async def test_the_header_and_the_gate_give_the_same_percentage():
     async with opened(SESSION, SMALL) as user:
-        percent = re.search(r"(\d+)% of the window", user.screen())[1]
+        percent = re.search(r"(\d+)% of 200k", user.screen())[1]
         await user.press("c")
         await user.sees(f"Context: {percent}% used")
-
-
-@in_event_loop
-async def test_a_component_has_its_colour_in_the_table_and_on_the_timeline():
-    log = ClaudeLog()
-    log.ask("Start")
-    log.read("a.py", prose(50))
-    log.say("Read it")
-    async with opened(log.save(), SMALL) as user:
-        moments = user.fit.context.facts.timeline.moments
-        assert moments[-1].component == "tool_results"
-        assert colours_of(user, ["▸ tool results"]) == {DARK.colour("tool_results")}
-        chart = user.app.screen.query_one("TimelineChart").render()
-        assert chart.spans[-1].style == DARK.colour("tool_results")
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,5 @@ async def test_a_pinned_item_is_not_advised_to_be_discarded():
 @in_event_loop
 async def test_the_gate_says_how_far_auto_compaction_is():
     async with opened(many_reads()) as user:
-        room = user.fit.context.budget - user.fit.used
         await user.press("c")
-        await user.sees(f"{room:,} until auto-compaction.")
+        await user.sees("Auto-compaction starts at 33k remaining.")

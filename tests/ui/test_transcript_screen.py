@@ -11,7 +11,7 @@ async def test_the_table_follows_a_growing_transcript():
     log.ask("Start")
     log.say("Started")
     async with opened(log.save()) as user:
-        await user.sees("until auto-compaction · window 200,000, assumed from the model")
+        await user.sees("% of 200k (assumed) · compacts at 167k")
         log.read("new.py", prose(500))
         log.say("Read it")
         log.save()

@@ -60,7 +60,7 @@ def test_the_command_is_written_from_the_work_in_order(ctxdu, log):
         "Discard: older copies of 'Read parser.py'.\"\n"
     )
     usage = f"[Context: {log.size // 2000}% used -- {(200_000 - log.size) // 1000}k remaining]"
-    room = f"That is of the 200,000 window; ~{167_000 - log.size:,} until auto-compaction."
+    room = "Auto-compaction starts at 33k remaining."
     assert outcome.err.startswith(
         f"{usage}\n{room}\nCompact the context before continuing?\nForecast: about"
     )
