@@ -1,4 +1,4 @@
-"""At 80×24, what matters is in view, and what stands side by side agrees."""
+"""At 80 by 24, what matters is in view, and what stands side by side agrees."""
 
 import re
 

@@ -40,8 +40,8 @@ _LEGEND = (
     ("After", "The size after pruning: what b copies, or t trims to."),
     ("Carried", "Its tokens, times the calls that sent them."),
     ("dead weight", "Output that is stale, repeated, or large and old. t cuts it."),
-    ("$", "On the timeline, a cache break and what it cost extra."),
-    ("%", "In the table, of all that is used; in the pane, of the row."),
+    ("↓  $", "On the timeline, a compaction; a cache break and its extra cost."),
+    ("%", "In the table, of the whole; in the pane, of the row."),
     ("~  ●  ×", "An estimate; pinned; dropped."),
 )
 _KIND_WIDTH = 14
