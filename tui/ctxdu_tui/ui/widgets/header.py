@@ -225,9 +225,8 @@ def _figures(result: Fit, verdict: Verdict | None) -> Iterator[str]:
         yield f"{size * 100 // window}% of {whole}{' (assumed)' if is_assumed else ''}"
     elif result.budget:
         yield f"{size * 100 // result.budget}% of {result.budget:,}"
-    if is_pruned(result) and result.fitted != size:
-        cutting = "a trim" if transcript else "pruning"
-        yield f"{wording.figure(result.fitted, result.is_estimate)} after {cutting}"
+    if is_pruned(result) and result.fitted != size and not transcript:
+        yield f"{wording.figure(result.fitted, result.is_estimate)} after pruning"
     if window and verdict and result.context.budget:
         yield f"compacts at {thousands(result.context.budget)}"
         yield calls_left(verdict)
