@@ -5,7 +5,6 @@ import re
 import pytest
 from textual.events import MouseScrollDown
 
-from ctxdu.model.options import Options
 from ctxdu.outputs.recall import clock
 from ctxdu_tui.cells import clipped_label
 from support import DEMO, prose
@@ -92,8 +91,11 @@ async def test_the_excess_is_the_size_less_the_budget():
 
 @in_event_loop
 async def test_the_dialog_says_why_compaction_is_due_while_room_remains():
-    log = long_session(1)
-    async with opened(log.save(), SMALL, options=Options(window=log.size + 32_500)) as user:
+    log = ClaudeLog()
+    log.size = 167_300
+    log.ask("Start")
+    log.say("Started")
+    async with opened(log.save(), SMALL) as user:
         await user.press("c")
         await user.sees("-- 32k remaining]")
         await user.sees("Auto-compaction starts at 33k remaining, so it is due.")
@@ -104,7 +106,8 @@ async def test_a_file_that_a_trim_kept_without_its_line_numbers_is_in_context(ct
     ctxdu("trim", SESSION, "-o", "copy.jsonl")
     async with opened("copy.jsonl", SMALL) as user:
         await user.press("ctrl+r", *"INV-41007")
-        await user.sees("Read tests/data/downgrades.csv")
+        await user.sees("/INV-41007")
+        await user.sees("the best first")
         assert re.search(r"downgrades.csv +in context", user.screen())
 
 
@@ -115,6 +118,7 @@ async def test_a_file_that_a_trim_kept_without_its_line_numbers_is_in_context(ct
         ("Read source/syntax/b/parser.py", "Read …/b/parser.py"),
         ("Read C:\\source\\syntax\\parser.py", "Read …/parser.py"),
         ("Edit /srv/app/x/a.py (result)", "Edit …/x/a.py (result)"),
+        ("Thinking before Read a/b.py", "Thinking before …/b.py"),
         ("You: this and/or that, and more", "You: this and/or that…"),
     ],
 )

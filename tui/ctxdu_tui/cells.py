@@ -7,6 +7,7 @@ from rich.cells import cell_len, set_cell_size
 # The first folder that is left of a path which ends in a file's name.
 _FIRST_FOLDER = re.compile(r"(?<!\S)(?:…?/|\w:\\)?[^\s/\\…:]+[/\\](?=\S*\.\w)")
 _LONGEST_LABEL = 400
+_FEWEST_FOR_WORDS = 10  # Cells. Enough to tell what was done to the file.
 
 
 def clipped(text: str, width: int) -> str:
@@ -21,6 +22,10 @@ def clipped_label(text: str, width: int) -> str:
     text, was_cut = text[:_LONGEST_LABEL], 1
     while was_cut and cell_len(text) > width:
         text, was_cut = _FIRST_FOLDER.subn("…/", text, count=1)
+    words, cut, name = text.rpartition("…/")
+    room = width - cell_len(cut + name)
+    if cut and " " not in name and _FEWEST_FOR_WORDS <= room < cell_len(words):
+        return set_cell_size(words, room) + cut + name
     return clipped(text, width)
 
 
