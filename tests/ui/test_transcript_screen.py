@@ -12,6 +12,7 @@ async def test_the_table_follows_a_growing_transcript():
     log.say("Started")
     async with opened(log.save()) as user:
         await user.sees("% of 200k (assumed) · compacts at 167k")
+        await user.press("i")
         log.read("new.py", prose(500))
         log.say("Read it")
         log.save()
