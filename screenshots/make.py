@@ -21,7 +21,7 @@ DEMO_TIME = EXAMPLES["transcript"].inspection.options.now
 # name, source, size, keys
 SHOTS = [
     ("inspector", "release-planner", (110, 30), "enter j j j j space k k k k p"),
-    ("transcript", "claude-code/session.jsonl", (110, 34), ""),
+    ("transcript", "claude-code/session.jsonl", (110, 38), ""),
     ("trim", "claude-code/session.jsonl", (120, 38), "p enter"),
     ("trace", "agent-loop/trace.jsonl", (120, 32), "{ {"),
     ("gate", "claude-code/session.jsonl", (110, 32), "c"),

@@ -22,7 +22,7 @@ def clipped_label(text: str, width: int) -> str:
     text, was_cut = text[:_LONGEST_LABEL], 1
     while was_cut and cell_len(text) > width:
         text, was_cut = _FIRST_FOLDER.subn("…/", text, count=1)
-    words, cut, name = text.rpartition("…/")
+    words, cut, name = text.partition("…/")
     room = width - cell_len(cut + name)
     if cut and " " not in name and _FEWEST_FOR_WORDS <= room < cell_len(words):
         return set_cell_size(words, room) + cut + name

@@ -258,14 +258,6 @@ def calls_left(verdict: Verdict) -> str:
     return f"~{counted(calls, 'call')} left"
 
 
-def payback(verdict: Verdict) -> str:
-    """Empty if it is not known, or too far off."""
-    calls = verdict.payback_calls
-    if calls is None or calls > _MOST_CALLS_SHOWN:
-        return ""
-    return f"compacting repays in ~{counted(calls, 'call')}"
-
-
 def verdict_lines(verdict: Verdict | None, now: float) -> list[str]:
     """Each fits in 78 columns."""
     if verdict is None:
