@@ -30,7 +30,7 @@ SHOTS = [
     ("light", "claude-code/session.jsonl", (80, 24), "T"),
 ]
 # name, size, keys
-SESSIONS_SHOTS = [("sessions", (130, 30), "space"), ("costs", (156, 24), "tab")]
+SESSIONS_SHOTS = [("sessions", (130, 30), "space"), ("spend", (100, 28), "tab")]
 
 
 async def shoot(name, source, size, keys):

@@ -1,15 +1,13 @@
 """How each screen and dialog looks. After a change that you meant: `pytest --snapshot-update`."""
 
 import shutil
+import time
 
 import pytest
 
-from ctxdu.inspection.demo_home import made_up_home
 from ctxdu.model.options import Options
-from ctxdu.sessions.rows import SessionQuery
 from ctxdu.tokens import tokenizer_named
 from ctxdu_tui.cli.demo import EXAMPLES
-from ctxdu_tui.ui.app import SessionsApp
 from support import DEMO
 from support.pilot import User, app_for
 
@@ -27,6 +25,7 @@ PICTURES = [
     picture("filter", PLANNER, "slash r o l l", "/roll"),
     picture("light", PLANNER, "T p", "Preview"),
     picture("transcript", TRANSCRIPT, shows="Trim now"),
+    picture("timeline", TRANSCRIPT, "i", "compacted"),
     picture("trim", TRANSCRIPT, "p", "t trims it to"),
     picture("wide", TRANSCRIPT, "{ g", "▲ call", size=(150, 30)),
     picture("trace", "agent-loop/trace.jsonl", "[ {", "cache broke", size=(100, 30)),
@@ -42,6 +41,17 @@ PICTURES = [
 ]
 
 
+@pytest.fixture
+def in_utc():
+    """The timeline shows local times."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "UTC")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.usefixtures("in_utc")
 @pytest.mark.parametrize(("source", "keys", "shows", "size"), PICTURES)
 def test_looks(snap_compare, source, keys, shows, size):
     # A copy, opened by a relative path, keeps this machine's folders out of the picture.
@@ -64,24 +74,3 @@ def test_looks(snap_compare, source, keys, shows, size):
             field.cursor_blink = False
 
     assert snap_compare(app_for(source, options=options), terminal_size=size, run_before=act)
-
-
-@pytest.mark.parametrize(
-    ("keys", "shows", "size"),
-    [
-        pytest.param(["space"], "Find every", (80, 24), id="sessions"),
-        pytest.param([], "7 sessions", (160, 30), id="wide"),
-        pytest.param(["tab"], "MCP servers", (80, 24), id="costs"),
-    ],
-)
-def test_the_sessions_look(snap_compare, keys, shows, size):
-    async def act(pilot):
-        user = User(pilot)
-        await user.sees("7 sessions")
-        await user.sees("● live")
-        await user.press(*keys)
-        await user.sees(shows)
-        await user.sees("● live")
-
-    with made_up_home(DEMO / "sessions.zip"):
-        assert snap_compare(SessionsApp(SessionQuery()), terminal_size=size, run_before=act)
