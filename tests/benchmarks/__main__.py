@@ -19,7 +19,7 @@ from benchmarks.backtracking import backtracking
 from benchmarks.fitting import messages, refit
 from benchmarks.hooks import hooks
 from benchmarks.recalling import recall
-from benchmarks.sessions import sessions
+from benchmarks.sessions import sessions, spend
 from benchmarks.timing import CTXDU, RUNS, Terminal, clear_cache, side_by_side
 from ctxdu.tokens.claude import has_ctok
 
@@ -218,6 +218,7 @@ BENCHMARKS = (
     scaling,
     picker,
     sessions,
+    spend,
     refit,
     messages,
     backtracking,

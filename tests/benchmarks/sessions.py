@@ -1,4 +1,4 @@
-"""`ctxdu sessions` on a home of about 600 transcripts, beside ccusage if it is on the PATH."""
+"""`ctxdu sessions` and `spend` on a home of about 600 transcripts, beside ccusage if it is on the PATH."""
 
 import json
 import re
@@ -30,7 +30,7 @@ def fill_home(home, copies=_COPIES, most=None):
 
 def sessions(here):
     fill_home(Path.home())
-    compare_with_ccusage()
+    compare_with_ccusage(["sessions", "--since", "all"], cold_target=2, second_target=0.33)
     clear_cache()
     with Terminal(SESSIONS) as screen:
         seconds = screen.seconds_until("$")
@@ -44,8 +44,13 @@ def sessions(here):
         print(f"sessions, 20 live transcripts: idle {screen.share_of_a_core(10):.1%} (target 2%)")
 
 
-def compare_with_ccusage():
-    ours = [*SESSIONS, "--json"]
+def spend(here):
+    fill_home(Path.home())
+    compare_with_ccusage(["spend", "--since", "all"], cold_target=5, second_target=0.5)
+
+
+def compare_with_ccusage(arguments, *, cold_target, second_target):
+    ours = [*CTXDU, *arguments, "--json"]
     commands = [ours, ours, CCUSAGE] if shutil.which(CCUSAGE[0]) else [ours, ours]
     rounds = []
     for _ in range(_ROUNDS):
@@ -55,8 +60,8 @@ def compare_with_ccusage():
         list(map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)
     )
 
-    for name, figures, target in (("cold", cold, 2), ("again", again, 0.33)):
-        line = f"sessions --json, {name}: {_described(figures)}"
+    for name, figures, target in (("cold", cold, cold_target), ("again", again, second_target)):
+        line = f"{arguments[0]} --json, {name}: {_described(figures)}"
         if peer:
             by_clock, by_cpu = figures[0] / peer[0][0], figures[1] / peer[0][1]
             line += f"; ratio {by_clock:.2f}, of CPU time {by_cpu:.2f} (target {target})"
