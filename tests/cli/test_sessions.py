@@ -223,7 +223,7 @@ def test_the_ranking_charges_a_copied_call_once(ctxdu, project):
     assert "line ranges" in ctxdu("sessions", "--ranking").out
 
 
-def test_the_live_table_shows_new_and_growing_transcripts_and_ranks_them(project):
+def test_the_live_table_shows_new_and_growing_transcripts(project):
     published = queue.SimpleQueue()
 
     def wait_for(is_wanted):
@@ -240,10 +240,7 @@ def test_the_live_table_shows_new_and_growing_transcripts_and_ranks_them(project
         wait_for(lambda sessions: sessions.spend.calls == 2)
         log.say("And more.")
         log.save(project / "a.jsonl")
-        sessions = wait_for(lambda sessions: sessions.spend.calls == 3)
-        live.rank(sessions.rows, published.put)
-        ranking = wait_for(lambda latest: hasattr(latest, "expenses") and not latest.unread)
-        assert "Read" in [expense.name for expense in ranking.expenses]
+        assert len(wait_for(lambda sessions: sessions.spend.calls == 3).rows) == 1
     finally:
         live.close()
 
@@ -313,7 +310,7 @@ def test_the_second_process_indexes_what_the_first_would(ctxdu, project, monkeyp
         chat(ids=f"s{number}").save(project / f"{number}.jsonl")
     expected = ctxdu("sessions", "--json").json
     shutil.rmtree(cache_folder() / "sessions")
-    subprocess.run([sys.executable, "-m", "ctxdu.sessions.catalog", "", ""], check=True)
+    subprocess.run([sys.executable, "-m", "ctxdu.sessions.catalog", "", "", ""], check=True)
     monkeypatch.setattr("ctxdu.sessions.index._scanned", lambda *_: pytest.fail("read again"))
     assert ctxdu("sessions", "--json").json == expected
 

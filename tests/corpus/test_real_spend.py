@@ -1,9 +1,14 @@
 """Spend equals a count of the usage records that is made here, with none of ctxdu's code."""
 
 import json
+import shutil
+import time
+from datetime import datetime
+from itertools import pairwise
 
 import pytest
 
+from ctxdu.inspection.sessions import read_sessions, read_spend
 from support import needs_corpus
 from support.backtest import TRANSCRIPTS
 
@@ -98,3 +103,54 @@ def test_the_totals_are_those_of_the_usage_records(ctxdu, count, path):
         expected["output"] = spend["output"]
     assert {key: spend[key] for key in KEYS} == expected
     assert spend["calls"] == len(rows)
+
+
+def cost_of(rows):
+    return sum(row.cost or 0 for row in rows)
+
+
+def test_every_breakdown_sums_to_the_bill_and_little_is_other(home):
+    shutil.copytree(FOLDERS[claude_code], home / ".claude/projects/app")
+    shutil.copytree(FOLDERS[codex], home / ".codex/sessions")
+    shutil.copytree(FOLDERS[gemini], home / ".gemini/tmp/app/chats")
+    shutil.copytree(FOLDERS[pi], home / ".pi/agent/sessions/app")
+    found = read_spend(None)
+    assert (found.spend, found.failed) == (read_sessions(None)[0].spend, 0)
+    for rows in (found.causes, found.days, found.projects, found.models):
+        assert cost_of(rows) == pytest.approx(found.spend.cost, abs=0.01)
+        waiting = list(rows)
+        while waiting:
+            row = waiting.pop()
+            assert (row.cost or 0) > -0.005, row
+            if parts := row.parts():
+                assert cost_of(parts) == pytest.approx(row.cost or 0, abs=1e-6)
+                waiting += parts
+    assert cost_of(row for row in found.causes if row.name == "other") < 0.05 * found.spend.cost
+
+
+def test_a_period_that_begins_inside_a_session_has_only_its_own_calls(home):
+    project = home / ".claude/projects/app"
+    shutil.copytree(FOLDERS[claude_code], project, copy_function=shutil.copy)
+    calls, longest = {}, []
+    for path in project.rglob("*.jsonl"):
+        times = []
+        for line in records(path):
+            is_relayed = line.get("data", {}).get("type") == "agent_progress"
+            record = line["data"]["message"] if is_relayed else line
+            usage = record["message"].get("usage", {}) if record.get("type") == "assistant" else {}
+            names = ("input", "cache_read_input", "cache_creation_input")
+            if any(row := [usage.get(f"{name}_tokens") or 0 for name in names]):
+                times.append(datetime.fromisoformat(record["timestamp"]).timestamp())
+                calls.setdefault((record["message"]["id"], sum(row)), (times[-1], row))
+        longest = max(longest, times, key=len)
+    # In its longest pause, so that the test's own running time moves no call across the start.
+    pause, before = max((b - a, a) for a, b in pairwise(longest))
+    start = before + pause / 2
+    rows = [row for when, row in calls.values() if when >= start]
+    assert 0 < len(rows) < len(calls)
+
+    read_spend(None)
+    found = read_spend(time.time() - start)
+    assert found.spend[:4] == (len(rows), *map(sum, zip(*rows, strict=True)))
+    assert found.spend == read_sessions(time.time() - start)[0].spend
+    assert cost_of(found.causes) == pytest.approx(found.spend.cost, abs=0.01)

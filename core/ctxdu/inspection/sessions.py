@@ -21,7 +21,8 @@ def read_sessions(
     since: float | None, *, client: str | None = None, words: str = "", with_ranking: bool = False
 ) -> tuple[Sessions, Ranking | None]:
     """`since` is in seconds, or None for all. `words` keeps only the rows that match them."""
-    catalog = _whole_catalog(since, client, with_causes=with_ranking)
+    catalog = Catalog(since, client, with_causes=with_ranking)
+    _fill(catalog)
     sessions = catalog.sessions(words)
     if not with_ranking:
         return sessions, None
@@ -30,19 +31,18 @@ def read_sessions(
 
 def read_spend(since: float | None, *, client: str | None = None, words: str = "") -> Breakdown:
     """Where the last `since` seconds' money went. A second run reads only the logs that changed."""
-    catalog = _whole_catalog(since and 2 * since, client, with_causes=True)
+    catalog = Catalog(since and 2 * since, client, with_causes=True, with_verdicts=False)
+    _fill(catalog)
     conversations = list(catalog.conversations(catalog.sessions(words).rows))
     breakdown = breakdown_of(conversations, since, time.time())
     quota = tuple(window for window in breakdown.quota if client in (None, window.client))
     return replace(breakdown, quota=quota)
 
 
-def _whole_catalog(since: float | None, client: str | None, *, with_causes: bool) -> Catalog:
-    catalog = Catalog(since, client, with_causes=with_causes)
+def _fill(catalog: Catalog) -> None:
     catalog.discover()
     catalog.read_all()
     catalog.forget_deleted()
-    return catalog
 
 
 class LiveSessions:

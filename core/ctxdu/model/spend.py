@@ -148,18 +148,12 @@ def rounded_cost(cost: float | None) -> float | None:
 
 def total_of(spends: Sequence[Spend]) -> Spend:
     """It gives the same cost to the last digit in any order."""
-    costs = [spend.cost for spend in spends if spend.cost is not None]
-    return Spend(
-        calls=sum(spend.calls for spend in spends),
-        input=sum(spend.input for spend in spends),
-        cache_read=sum(spend.cache_read for spend in spends),
-        cache_write=sum(spend.cache_write for spend in spends),
-        output=sum(spend.output for spend in spends),
-        cost=math.fsum(costs) if costs else None,
-        unpriced_calls=sum(spend.unpriced_calls for spend in spends),
-        estimated_calls=sum(spend.estimated_calls for spend in spends),
-        fast_calls=sum(spend.fast_calls for spend in spends),
-    )
+    if not spends:
+        return Spend()
+    columns = dict(zip(Spend._fields, zip(*spends, strict=True), strict=True))
+    costs = [cost for cost in columns.pop("cost") if cost is not None]
+    counts = {name: sum(column) for name, column in columns.items()}
+    return Spend(cost=math.fsum(costs) if costs else None, **counts)
 
 
 def dollars(cost: float | None, mark: str = "") -> str:

@@ -124,8 +124,8 @@ def _replayed(one: Counted) -> Replayed:
     return Replayed(
         one.attribution.savings,
         [on for call, on in zip(one.attribution.calls, one.counts, strict=True) if call.number],
-        window=one.row.window,
-        compacts_at=one.row.compacts_at,
+        window=one.row.window or 0,
+        compacts_at=one.row.compacts_at or 0,
         is_subagent=one.row.is_subagent,
     )
 
@@ -181,14 +181,15 @@ def _calls_in(row: SessionRow, calls: list[PricedCall]) -> tuple[Row, ...]:
 def _row_of_calls(
     group: _Calls, name: str = "", parts: Callable[[], tuple[Row, ...]] = tuple
 ) -> Row:
-    spend = total_of([call.spend for _, calls in group for call in calls])
+    spends = [call.spend for _, calls in group for call in calls]
+    costs = [spend.cost for spend in spends if spend.cost is not None]
     by_subagents = (call for row, calls in group if row.is_subagent for call in calls)
     return Row(
         name=name,
-        cost=spend.cost,
+        cost=sum(costs) if costs else None,
         subagents=sum(call.spend.cost or 0 for call in by_subagents),
-        is_partly_unpriced=bool(spend.unpriced_calls or spend.fast_calls),
-        is_estimate=bool(spend.estimated_calls),
+        is_partly_unpriced=any(spend.unpriced_calls or spend.fast_calls for spend in spends),
+        is_estimate=any(spend.estimated_calls for spend in spends),
         parts=parts,
     )
 

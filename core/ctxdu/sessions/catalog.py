@@ -19,7 +19,7 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
 from ctxdu.sessions.causes import Attribution, Causes, Conversation
 from ctxdu.sessions.digest import counted_once, failed_row
-from ctxdu.sessions.index import Digested, Index, key_of, version_of
+from ctxdu.sessions.index import Digested, Index, key_of, rows_of, version_of
 from ctxdu.sessions.rows import RowKey, SessionRow, Sessions, as_of, matches, nested, start_of
 
 # Chosen: with less to read, the work is over before a new process has started.
@@ -38,8 +38,15 @@ class Catalog:
     """`discover` finds the transcripts, `read_changes` reads them, and `sessions` is the table."""
 
     def __init__(
-        self, since: float | None, client: str | None = None, *, with_causes: bool = False
+        self,
+        since: float | None,
+        client: str | None = None,
+        *,
+        with_causes: bool = False,
+        with_verdicts: bool = True,
     ) -> None:
+        """Without `with_verdicts`, no text is read for one, and so a row's may be wrong."""
+        self._with_verdicts = with_verdicts
         self._with_causes = with_causes
         self._since = since
         self._clients = [client_named(client)] if client else list(all_clients())
@@ -168,7 +175,10 @@ class Catalog:
         reading = self._index.read(found, version, earlier.reading if earlier else None)
         causes = self._causes.read(found.link, reading) if self._with_causes else None
         with reusing(self._settings):
-            reading, rows = self._index.rows(found, reading)
+            if self._with_verdicts:
+                reading, rows = self._index.rows(found, reading)
+            else:
+                rows = rows_of(found, reading)
         self._listed[_key(found)] = _ReadTranscript(found, reading, rows, causes)
         return True
 

@@ -158,7 +158,7 @@ class Counted(NamedTuple):
                 stays[arrival].append(stay)
         bare = [prices._replace(direct=[]) for prices in whole.prices]
         for index, call in enumerate(calls):
-            parts = []
+            parts: list[Portion] = []
             if index in stays:
                 parts += Workings(stays[index], bare).shares(calls, self.counts).values()
             has_price = call.spend.cost is not None

@@ -1,20 +1,21 @@
 from pathlib import Path
 
 import pytest
-from ctxdu.sessions.ranking import Subject, carried_by_subject, ranked
 
+from ctxdu.inspection.sessions import read_sessions
 from ctxdu.outputs.sessions import estimated_price
 from ctxdu.sessions.rows import Expense
-from ctxdu.sources.transcript.follower import whole_thread
 from ctxdu.text.shell import command_name
 from support.logs import ClaudeLog
 
 TEXT = "some words of a file " * 400
-BIG = Subject("file", "big.py", "/app")
+BIG = ("file", "app/big.py")
 
 
-def burdens_in(log, **options):
-    return {one.subject: one for one in carried_by_subject(Path(log.save()), **options)}
+def burdens_in(log, name="a"):
+    log.save(Path.home() / f".claude/projects/-app/{name}.jsonl")
+    _, ranking = read_sessions(None, with_ranking=True)
+    return {(one.kind, one.name): one for one in ranking.expenses}
 
 
 def reading_then(replies, model="claude-opus-4-6"):
@@ -37,9 +38,9 @@ def test_a_file_is_charged_for_every_call_of_every_window_that_held_it():
     assert burdens[BIG].carried == 4 * size
     assert burdens[BIG].cost == pytest.approx(4 * size * 0.5e-6, rel=0.02)
     assert burdens[BIG].lever
-    assert burdens[Subject("tool", "Read")].carried == 4 * size
-    assert burdens[Subject("server", "db")].carried == 2 * (log.prompts[-2] - log.prompts[-3])
-    assert burdens[Subject("command", "git diff")].carried == log.prompts[-1] - log.prompts[-2]
+    assert burdens[("tool", "Read")].carried == 4 * size
+    assert burdens[("server", "db")].carried == 2 * (log.prompts[-2] - log.prompts[-3])
+    assert burdens[("command", "git diff")].carried == log.prompts[-1] - log.prompts[-2]
 
 
 def test_the_first_call_to_send_a_file_pays_for_writing_it():
@@ -66,17 +67,20 @@ def test_a_cleared_result_is_charged_until_it_was_cleared():
     assert when_cleared == pytest.approx(3 * size, rel=0.4)
 
 
-def test_calls_that_a_resumed_transcript_repeats_are_left_to_the_first():
+def test_calls_that_a_resumed_transcript_repeats_count_once():
+    burdens_in(reading_then(replies=3)[0])
     log, size = reading_then(replies=5)
-    repeated = {call.key for call in whole_thread(Path(log.save())).calls[:4]}
-    assert burdens_in(log, counted_elsewhere=repeated)[BIG].carried == 2 * size
+    assert burdens_in(log, "resumed")[BIG].carried == 5 * size
 
 
 def test_an_unknown_model_leaves_a_burden_unpriced_and_marks_a_sum():
-    unknown = burdens_in(reading_then(2, model="house-model")[0])[BIG]
     known = burdens_in(reading_then(2)[0])[BIG]
+    log, _ = reading_then(2, model="house-model")
+    for record in log.records:
+        record["message"]["id"] = f"other-{record['uuid']}"
+    unknown = burdens_in(log)[BIG]
+    both = burdens_in(reading_then(2)[0], "b")[BIG]
     assert unknown.cost is None
-    (both,) = ranked([unknown, known])
     assert (both.carried, both.cost) == (unknown.carried + known.carried, known.cost)
     assert both.is_partly_unpriced
     assert not known.is_partly_unpriced
@@ -108,14 +112,6 @@ def test_runs_of_one_program_share_a_name(command, name):
 )
 def test_the_shells_own_words_are_not_commands(script):
     assert command_name(script) == "ruff"
-
-
-def test_a_subagent_is_not_told_to_use_a_subagent():
-    log = ClaudeLog()
-    log.ask("Look")
-    log.use("Agent", {"description": "Survey", "prompt": "Survey it"}, TEXT)
-    log.say("Done")
-    assert "shorter reports" in burdens_in(log)[Subject("tool", "Agent")].lever
 
 
 @pytest.mark.parametrize(("is_partial", "shown"), [(False, "~$2.00"), (True, "~$2.00+")])

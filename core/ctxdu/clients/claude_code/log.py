@@ -129,7 +129,9 @@ class ClaudeCodeReader:
         if kind == "assistant" and tree is self._main:
             parent = self._asides.deliver(tree, parent, uuid)
         node = Node(uuid=uuid, parent_uuid=parent, position=len(tree.nodes))
-        if kind == "assistant":
+        if self._subagent is not None and tree is not self._sidechains.get(self._subagent):
+            pass  # Another conversation's texts are not needed.
+        elif kind == "assistant":
             self._read_response(record, node, tree)
             tree.shape = self._requests.shape_for(record) or tree.shape
         elif kind == "user" or record.get("subtype") == "local_command":
