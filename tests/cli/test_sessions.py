@@ -123,7 +123,8 @@ def test_subagents_nest_in_all_three_layouts(ctxdu, project):
     data = ctxdu("sessions", "--json").json
     (row,) = data["sessions"]
     assert sorted(titles(row["subagents"])) == ["below", "beside", "inline"]
-    assert (row["spend"]["calls"], data["spend"]["calls"]) == (2, 8)
+    assert (row["spend"]["calls"], data["spend"]["calls"]) == (2, 6)  # One is too old to count.
+    assert ctxdu("sessions", "--since", "all", "--json").json["spend"]["calls"] == 8
     assert "└ inline" in ctxdu("sessions").out
 
 

@@ -115,7 +115,8 @@ def test_every_breakdown_sums_to_the_bill_and_little_is_other(home):
     shutil.copytree(FOLDERS[gemini], home / ".gemini/tmp/app/chats")
     shutil.copytree(FOLDERS[pi], home / ".pi/agent/sessions/app")
     found = read_spend(None)
-    assert (found.spend, found.failed) == (read_sessions(None)[0].spend, 0)
+    assert not found.failed
+    assert found.spend.as_json() == read_sessions(None)[0].spend.as_json()
     for rows in (found.causes, found.days, found.projects, found.models):
         assert cost_of(rows) == pytest.approx(found.spend.cost, abs=0.01)
         waiting = list(rows)
@@ -152,5 +153,5 @@ def test_a_period_that_begins_inside_a_session_has_only_its_own_calls(home):
     read_spend(None)
     found = read_spend(time.time() - start)
     assert found.spend[:4] == (len(rows), *map(sum, zip(*rows, strict=True)))
-    assert found.spend == read_sessions(time.time() - start)[0].spend
+    assert found.spend.as_json() == read_sessions(time.time() - start)[0].spend.as_json()
     assert cost_of(found.causes) == pytest.approx(found.spend.cost, abs=0.01)

@@ -168,7 +168,6 @@ class SessionQuery:
     client: str | None = None
     order: SessionOrder = "urgency"
     filter: str = ""
-    is_ranking: bool = False
 
 
 def as_of(row: SessionRow, now: float) -> SessionRow:
