@@ -16,6 +16,8 @@ ARCHIVE = DEMO / "sessions.zip"
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
 SECONDS_A_RECORD = 6
 MINUTE, HOUR, DAY = 60, 3600, 86_400
+BACK_FROM_A_PAUSE = "I am back. Go on with the webhooks."
+PAUSE = 2 * HOUR
 NOUNS = ("order", "invoice", "account", "cart", "token", "event", "shard", "region", "batch")
 
 
@@ -56,6 +58,7 @@ def checkout():
     log.todos({"Port the client": "in_progress", "Port the webhooks": "pending"})
     log.read("openapi/payments.json", table(1100))
     work(log, ["checkout/client.py", "checkout/cart.py", "checkout/refunds.py"] * 3, 170, tests=330)
+    log.ask(BACK_FROM_A_PAUSE)
     log.todos({"Port the client": "completed", "Port the webhooks": "in_progress"})
     log.read("checkout/webhooks.py", code(150))
     return log
@@ -129,12 +132,28 @@ def gemini(request, paths):
     return log
 
 
+def ends_a_pause(record):
+    return record.get("message", {}).get("content") == BACK_FROM_A_PAUSE
+
+
+def with_quota(log, used):
+    """Each call takes one more percent of the week."""
+    for record in log.records:
+        if "info" in record.get("payload", {}):
+            week = {"used_percent": used, "window_minutes": 10080, "resets_in_seconds": 60 * HOUR}
+            record["payload"]["rate_limits"] = {"secondary": week}
+            used += 1
+    return log
+
+
 def with_caching(log, name, lifetime="1h"):
     """Each call reads what the one before it sent, and writes the rest."""
     cached = 0
     prompts = {}
     for record in log.records:
         message = record.get("message", {})
+        if ends_a_pause(record):
+            cached = 0
         if usage := message.get("usage"):
             if message["id"] not in prompts:
                 prompt = usage["cache_read_input_tokens"]
@@ -156,6 +175,9 @@ def dated(log, seconds_ago):
     for number, record in enumerate(reversed(log.records)):
         moment = NOW - timedelta(seconds=seconds_ago + number * SECONDS_A_RECORD)
         record["timestamp"] = moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+        seconds_ago += PAUSE if ends_a_pause(record) else 0
+        for window in record.get("payload", {}).get("rate_limits", {}).values():
+            window["resets_in_seconds"] += int((NOW - moment).total_seconds())
     return log.text()
 
 
@@ -167,9 +189,9 @@ def home():
         folder = f".claude/projects/{project_name(log.common['cwd'])}"
         files[f"{folder}/{name}.jsonl"] = dated(with_caching(log, name, lifetime), age)
 
-    def add_codex(name, log, age):
+    def add_codex(name, log, age, quota_used):
         files[f".codex/sessions/2026/06/01/rollout-{name}.jsonl"] = dated(
-            with_caching(log, name), age
+            with_quota(with_caching(log, name), quota_used), age
         )
 
     add_claude("checkout", checkout(), 0)
@@ -180,10 +202,13 @@ def home():
     add_claude("flaky", flaky_test(), 48 * MINUTE + 5)
     add_claude("notes", release_notes(), 3 * HOUR + 5)
     add_claude("import", local_model(), 2 * DAY + 5)
+    add_claude("last-week", flaky_test(), 9 * DAY)
     plans = [("terraform plan", table(600 + number)) for number in range(9)]
-    add_codex("infra", codex("infra", "Split the network module by region", plans, False), 0)
+    add_codex("infra", codex("infra", "Split the network module by region", plans, False), 0, 37)
     builds = [("cat Cargo.lock", table(900)), *[("cargo test", passes(500))] * 4]
-    add_codex("gateway", codex("gateway", "Upgrade the TLS library", builds, True), 21 * MINUTE + 5)
+    add_codex(
+        "gateway", codex("gateway", "Upgrade the TLS library", builds, True), 21 * MINUTE + 5, 31
+    )
     screens = gemini("Audit the screens for accessibility", ["Home.kt", "Cart.kt", "Pay.kt"] * 2)
     files[".gemini/tmp/mobile/chats/session-1.jsonl"] = dated(screens, DAY + 5)
     files[".gemini/tmp/mobile/.project_root"] = "/srv/mobile"

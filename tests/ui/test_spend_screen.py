@@ -60,12 +60,17 @@ async def enter(user, name):
 async def test_every_view_adds_up_to_the_total_that_is_shown(demo_home):
     async with spend_opened() as user:
         await user.sees("What to change")
+        assert "Quota (codex, 7 days): 4" in user.screen()
         total = prices(line_with(user, "in the last 7d"))[0]
         for name in ("files read", time.strftime("%Y-%m-%d"), "shop", "claude-"):
             rows = user.app.screen.table.entries
             assert sum(row.cost or 0 for row in rows) == pytest.approx(total, abs=0.005)
             assert name in user.screen()
             await user.press("g")
+        window, *parts = user.app.screen.table.entries
+        assert sum(part.cost for part in parts) == pytest.approx(window.cost)
+        await enter(user, "Upgrade the TLS library")
+        await user.sees("Component")
 
 
 @in_event_loop

@@ -26,6 +26,7 @@ from ctxdu_tui.ui.widgets.lists import RowList
 
 _VIEWS: tuple[View, ...] = get_args(View)
 _SECONDS_BETWEEN_LOOKS = 2  # For calls that came while the feed was resting.
+_SECONDS_BETWEEN_TICKS = 30  # The time until the quota resets is shown in minutes.
 
 
 class SpendScreen(KeyedScreen):
@@ -83,6 +84,7 @@ class SpendScreen(KeyedScreen):
         self.query_one("#changes").border_title = " What to change "
         self.app.theme_changed_signal.subscribe(self, lambda theme: self._show())
         self._looks = self.set_interval(_SECONDS_BETWEEN_LOOKS, self._feed.update_breakdown)
+        self.set_interval(_SECONDS_BETWEEN_TICKS, self._show)
         self._feed.listeners.append(self._show)
 
     def on_unmount(self) -> None:

@@ -18,7 +18,7 @@ from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.advice import Advice
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.screens.sessions.feed import SessionFeed
-from ctxdu_tui.ui.screens.sessions.wording import SessionsHeading, on_an_empty_table
+from ctxdu_tui.ui.screens.sessions.wording import SessionsHeading, duration, on_an_empty_table
 
 LEGEND = [
     ("Cost", "At list price, which is not a subscription's bill."),
@@ -56,7 +56,7 @@ def omissions(breakdown: Breakdown) -> list[str]:
     """In one line, since this screen has no list of warnings."""
     phrases = []
     if unpriced := breakdown.spend.unpriced_calls:
-        phrases.append(f"+ stands for {counted(unpriced, 'call')} with no known price")
+        phrases.append(f"The figures with a + leave out {counted(unpriced, 'call')} with no price")
     if breakdown.failed:
         phrases.append(f"{counted(breakdown.failed, 'transcript')} could not be read")
     return ["; ".join(phrases)] if phrases else []
@@ -136,7 +136,7 @@ def quota_table(breakdown: Breakdown, now: float) -> list[Row]:
 
 
 def quota_lines(breakdown: Breakdown | None, is_its_view: bool, palette: Palette) -> list[Text]:
-    """In the other views, the fullest window that is still running."""
+    """The fullest window that is still running."""
     if breakdown is None:
         return []
     now = time.time()
@@ -145,10 +145,11 @@ def quota_lines(breakdown: Breakdown | None, is_its_view: bool, palette: Palette
         hint = "No quota was noted. For Claude Code, use ctxdu's status line: ctxdu setup"
         return [Text(hint, palette.muted)]
     running = [window for window in windows if window.resets_at > now]
-    if is_its_view or not running:
+    if not running:
         return []
     fullest = max(running, key=lambda window: window.used_percent)
-    words = f"Quota: {fullest.used_percent:.0f}% used · {_window_words(fullest, now)}"
+    left = duration(fullest.resets_at - now)
+    words = f"Quota ({fullest.name}): {fullest.used_percent:.0f}% used, resets in {left}"
     return [Text(safe_line(words), palette.muted)]
 
 
