@@ -81,6 +81,7 @@ async def test_enter_inspects_and_one_key_returns(way_back):
         await user.press("j", "enter")
         await user.sees("Component")
         assert "Full one" not in user.screen()
+        assert "Light one" in user.screen().splitlines()[0]
         await user.press(way_back)
         await user.sees("Full one")
         assert (selected(user), len(user.app.screen_stack)) == ("Light one", 1)

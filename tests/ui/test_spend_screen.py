@@ -1,4 +1,4 @@
-"""Spend on the screen: over a period, and in the inspector."""
+"""The spend screen."""
 
 import re
 import time
@@ -10,14 +10,12 @@ import pytest
 from ctxdu.inspection.demo_home import made_up_home
 from ctxdu.sessions.rows import SessionQuery
 from ctxdu_tui import clipboard
-from ctxdu_tui.cli.demo import EXAMPLES
 from ctxdu_tui.ui.app import SessionsApp
 from ctxdu_tui.ui.screens.sessions import feed
 from support import DEMO
 from support.logs import ClaudeLog
-from support.pilot import driving, in_event_loop, opened, sessions_opened
+from support.pilot import driving, in_event_loop, sessions_opened
 
-SESSION = DEMO / "claude-code" / "session.jsonl"
 DAY = 86_400
 LONG_PATH = "/app/" + "a-long-folder/" * 8 + "ledger.py"
 
@@ -94,7 +92,7 @@ async def test_enter_leads_from_a_cause_to_its_call_and_escape_leads_back():
 
 
 @in_event_loop
-async def test_both_screens_count_only_the_periods_calls(ctxdu):
+async def test_both_screens_count_only_the_periods_calls():
     go_on(go_on(ClaudeLog(), 9), 1)
     async with sessions_opened((80, 24)) as user:
         [period], [whole] = prices(line_with(user, "last 7d")), prices(line_with(user, "▌"))
@@ -144,44 +142,3 @@ async def test_with_no_sessions_every_key_is_harmless():
         await user.sees("None in the last 7d")
         await user.press("enter", "1", "3", *"ggggg", "j", "question_mark")
         await user.sees("Go down a level")
-
-
-@in_event_loop
-async def test_leap_to_a_cache_break_and_read_its_cost_and_cause():
-    async with opened(SESSION) as user:
-        await user.sees("$0.43 cache break: expired")
-        while user.fit.context.facts.timeline.at != 10:
-            assert (user.fit.context.facts.timeline.at or 99) > 10
-            await user.press("{")
-        await user.sees("cache break: $0.43 extra, the cache had expired")
-
-
-@in_event_loop
-async def test_sort_by_what_items_carried():
-    async with opened(SESSION, (120, 50)) as user:
-        await user.press("enter", "s")
-        await user.sees("by carried")
-        table = user.app.screen.query_one("AllocationTable")
-        carried = []
-        for _ in range(6):
-            await user.press("j")
-            carried.append(table.selected.subject.item.carried)
-        assert carried == sorted(carried, reverse=True)
-        assert "Carried" in user.screen()
-
-
-@in_event_loop
-async def test_the_price_of_the_next_call_follows_the_clock():
-    async with opened(SESSION, options=EXAMPLES["transcript"].inspection.options) as user:
-        await user.sees("after 1 h idle")
-    async with opened(SESSION) as user:
-        await user.sees("cache cold: next call ~$1.10, then ~$0.06")
-
-
-@in_event_loop
-async def test_the_marks_and_terms_are_explained():
-    async with opened(SESSION, (80, 100)) as user:
-        await user.sees("$ cache break")
-        await user.press("question_mark", "end")
-        await user.sees("Carried  Its tokens")
-        await user.sees("dead weight  Output")
