@@ -52,14 +52,15 @@ def test_a_period_counts_only_its_calls_and_each_once(ctxdu, project):
     assert data["projects"][0]["before"] == data["before"]["cost"]
 
 
-def test_a_cause_descends_to_the_call_that_was_first_sent_it(project):
+def test_a_cause_descends_to_the_calls_that_were_sent_it(project):
     two_days().save(project / "a.jsonl")
     causes = {row.name: row for row in read_spend(None).causes}
     (file,) = causes["files read"].parts()
     (session,) = file.parts()
-    (call,) = session.parts()
-    assert (file.name, session.name, call.call) == ("app/big.py", "Look", 2)
-    assert call.cost == pytest.approx(causes["files read"].cost)
+    calls = session.parts()
+    assert (file.name, session.name) == ("app/big.py", "Look")
+    assert sorted(call.call for call in calls) == [2, 3]
+    assert sum(call.cost for call in calls) == pytest.approx(causes["files read"].cost)
     thinking = {row.name: row.cost for row in causes["thinking"].parts()}
     assert thinking["as it was written"] == pytest.approx(1000 * 25e-6, rel=0.02)
 

@@ -243,11 +243,9 @@ def _sessions_with(shares: _Shares) -> tuple[Row, ...]:
 
 def _calls_with(shares: _Shares) -> tuple[Row, ...]:
     one, subject, _ = shares[0]
-    groups: dict[PricedCall, _Shares] = defaultdict(list)
-    for call, share in one.shares_by_call(subject.cause, subject.name):
-        groups[call].append((one, subject, share))
     return _costliest_first(
-        _as_call(_row_of_shares(group), one.row, call) for call, group in groups.items()
+        _as_call(_row_of_shares([(one, subject, share)]), one.row, call)
+        for call, share in one.shares_by_call(subject.cause, subject.name)
     )
 
 

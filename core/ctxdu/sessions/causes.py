@@ -146,26 +146,21 @@ class Counted(NamedTuple):
         return ((subjects[index], share) for index, share in shares.items())
 
     def shares_by_call(self, cause: str, name: str) -> Iterator[tuple[PricedCall, Portion]]:
-        """Carrying is put down to the call that was first sent the tokens."""
+        """What each call paid for the subjects of that name."""
         calls, subjects = self.attribution.calls, self.attribution.subjects
         wanted = {i for i, one in enumerate(subjects) if (one.cause, one.name) == (cause, name)}
-        whole = self._workings()
-        stays = defaultdict(list)
-        arrival = 0
-        for stay in whole.stays:
-            if stay.subject in wanted:
-                arrival = stay.first if stay.tokens > 0 else arrival
-                stays[arrival].append(stay)
-        bare = [prices._replace(direct=[]) for prices in whole.prices]
-        for index, call in enumerate(calls):
-            parts: list[Portion] = []
-            if index in stays:
-                parts += Workings(stays[index], bare).shares(calls, self.counts).values()
-            has_price = call.spend.cost is not None
-            for subject, cost in whole.prices[index].direct:
-                if subject in wanted and self.counts[index]:
-                    parts.append(Portion(cost, 0, has_price, not has_price))
-            yield from ((call, part) for part in parts)
+        workings = self._workings()
+        stays = [stay for stay in workings.stays if stay.subject in wanted]
+        for index in compress(range(len(calls)), self.counts):
+            call, prices = calls[index], workings.prices[index]
+            held = [stay for stay in stays if stay.first <= index < stay.end]
+            tokens = sum(stay.tokens for stay in held)
+            new = sum(stay.tokens for stay in held if stay.first == index and stay.tokens > 0)
+            direct = [cost for subject, cost in prices.direct if subject in wanted]
+            if tokens or direct:
+                cost = new * prices.new + (tokens - new) * prices.old + sum(direct)
+                has_price = call.spend.cost is not None
+                yield call, Portion(cost, tokens, has_price, not has_price)
 
     def _workings(self) -> Workings:
         return msgspec.json.decode(self.attribution.workings, type=Workings)
