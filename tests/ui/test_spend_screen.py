@@ -30,11 +30,11 @@ def spend_opened(**settings):
     return driving(SessionsApp(SessionQuery(**settings), on_spend=True), (80, 24))
 
 
-def go_on(log, days_ago, text="Done"):
+def go_on(log, days_ago):
     log.common["timestamp"] = datetime.fromtimestamp(time.time() - days_ago * DAY, UTC).isoformat()
     log.ask("[bold]Mend the ledger")
     log.use("Read", {"file_path": LONG_PATH}, "total = 1\n" * 2000)
-    log.say(text)
+    log.say("Done")
     log.save(Path.home() / ".claude/projects/-app/one.jsonl")
     return log
 
@@ -93,7 +93,7 @@ async def test_enter_leads_from_a_cause_to_its_call_and_escape_leads_back():
 
 @in_event_loop
 async def test_both_screens_count_only_the_periods_calls():
-    go_on(go_on(ClaudeLog(), 9), 1)
+    go_on(go_on(go_on(ClaudeLog(), 10), 9), 1)
     async with sessions_opened((80, 24)) as user:
         [period], [whole] = prices(line_with(user, "last 7d")), prices(line_with(user, "▌"))
         await user.press("tab")
