@@ -93,7 +93,9 @@ async def test_enter_leads_from_a_cause_to_its_call_and_escape_leads_back():
 
 @in_event_loop
 async def test_both_screens_count_only_the_periods_calls():
-    go_on(go_on(go_on(ClaudeLog(), 10), 9), 1)
+    log = ClaudeLog()
+    for days_ago in (13, 12, 11, 10, 9, 1):
+        go_on(log, days_ago)
     async with sessions_opened((80, 24)) as user:
         [period], [whole] = prices(line_with(user, "last 7d")), prices(line_with(user, "▌"))
         await user.press("tab")
