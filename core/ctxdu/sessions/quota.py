@@ -9,11 +9,11 @@ from itertools import groupby, pairwise
 from statistics import median_low
 from typing import Any, NamedTuple
 
+from ctxdu.clients import STATUS_LINE_CLIENT
 from ctxdu.io.quota_notes import noted_quota
 from ctxdu.model.amounts import counted
 from ctxdu.model.quota import RESET_DRIFT_SECONDS, QuotaReading
 
-_NOTED_CLIENT = "claude-code"
 _MINUTES_A_DAY = 24 * 60
 _PAUSE_SECONDS = 15 * 60  # Chosen: longer than a working agent goes without a call.
 _AWAY_SECONDS = 2 * 3600  # Chosen: longer than a slow conversation does.
@@ -42,7 +42,7 @@ class Activity:
 
 
 @dataclass(frozen=True)
-class Share:
+class QuotaShare:
     path: str
     title: str
     percent: float
@@ -58,7 +58,7 @@ class QuotaWindow:
     used_percent: float
     read_at: float
     resets_at: float
-    sessions: tuple[Share, ...]
+    sessions: tuple[QuotaShare, ...]
     """The largest first."""
     elsewhere: float
     earlier: float
@@ -78,11 +78,11 @@ class QuotaWindow:
         return f"{self.client}{limit}, {length}"
 
     @property
-    def parts(self) -> list[Share]:
+    def parts(self) -> list[QuotaShare]:
         """The sessions, and then the rest of `used_percent` in rows that have no path."""
         rest = (
-            Share("", "elsewhere", round(self.elsewhere - self.earlier, 2)),
-            Share("", "earlier, not divided", self.earlier),
+            QuotaShare("", "elsewhere", round(self.elsewhere - self.earlier, 2)),
+            QuotaShare("", "earlier, not divided", self.earlier),
         )
         return [*self.sessions, *(share for share in rest if share.percent)]
 
@@ -111,7 +111,9 @@ def quota_of(activities: Sequence[Activity], since: float = 0) -> list[QuotaWind
     seen: dict[tuple[str, str, int], list[_Seen]] = defaultdict(list)
     real_paths = {os.path.realpath(one.path): one.path for one in activities}
     sources = [(one.client, one.path, one.readings) for one in activities]
-    sources += [(_NOTED_CLIENT, real_paths.get(p, p), noted) for p, noted in noted_quota().items()]
+    sources += [
+        (STATUS_LINE_CLIENT, real_paths.get(p, p), noted) for p, noted in noted_quota().items()
+    ]
     for client, path, readings in sources:
         for reading in readings:
             seen[client, reading.limit, reading.window_minutes].append(_Seen(reading, path))
@@ -148,7 +150,7 @@ def _payers(
     """The conversations that drew on this window, and not on another account or an API key."""
     own = [one for one in activities if one.client == client]
     readers = {one.path for one in run}
-    if client != _NOTED_CLIENT:
+    if client != STATUS_LINE_CLIENT:
         return [one for one in own if one.path in readers]
     # A session may run without a status line, so only a reading of another window rules it out.
     first, last = run[0].reading.time, run[-1].reading.time
@@ -167,7 +169,9 @@ def _divided(
 
     percents = _explained(list(_rises(peaks, payers)))
     titles = {one.path: one.title for one in reversed(payers)}
-    shares = [Share(path, titles[path], percent) for path, percent in percents.items() if percent]
+    shares = [
+        QuotaShare(path, titles[path], percent) for path, percent in percents.items() if percent
+    ]
     last = peaks[-1]
     return QuotaWindow(
         client=client,

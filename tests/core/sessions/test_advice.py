@@ -148,7 +148,8 @@ def test_the_three_largest_come_in_order():
 
 
 @pytest.mark.parametrize(
-    ("name", "version"), [("claude-code", ""), ("gemini", ""), ("pi", ""), ("opencode", "2.2.5")]
+    ("name", "version"),
+    [("claude-code", ""), ("codex", ""), ("gemini", ""), ("pi", ""), ("opencode", "2.2.5")],
 )
 def test_the_setting_gives_the_point(name, version):
     client, run = client_named(name), Run(model="m", version=version, route="provider")

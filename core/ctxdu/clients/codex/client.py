@@ -14,6 +14,7 @@ from ctxdu.clients.protocol import (
     FixedPartEvidence,
     FixedPiece,
     Run,
+    SettingToCopy,
     Survivors,
     instruction_tokens,
     sent_schemas,
@@ -71,6 +72,11 @@ class Codex(Client):
         is_trusted = trust_in(folders, layered(config_files([]))) == "trusted"
         settings = layered(config_files(folders if is_trusted else []))
         return min(usual, number(settings.get("model_auto_compact_token_limit")) or usual)
+
+    def setting_to_compact_at(self, point: int, window: int, run: Run) -> SettingToCopy:
+        # At the end of the file, a bare key would belong to the last table.
+        line = f"model_auto_compact_token_limit = {point}  # above any [table]"
+        return SettingToCopy(line, config_files([])[0])
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         pieces = tuple(
