@@ -68,7 +68,7 @@ class SpendTable(ColumnList[Row]):
         if self.view == "quota":
             return [Column("Used", 6, is_figure=True), bar, Column(" ", 0)]
         has_files = self.view == "causes" and len(self.path) == 1
-        figures = [Column("Cost ", 11, is_figure=True), Column("QuotaShare", 5, is_figure=True)]
+        figures = [Column("Cost ", 11, is_figure=True), Column("Share", 5, is_figure=True)]
         columns = [*figures, bar, Column(" ", 0, has_paths=has_files)]
         if self._is_chart:
             columns = [Column(" ", 15), *figures, bar]
@@ -90,7 +90,7 @@ class SpendTable(ColumnList[Row]):
         before = Row(name="", cost=entry.before, is_estimate=entry.is_estimate)
         return {
             "Cost ": Text(cost, muted if entry.cost == 0 else "bold"),
-            "QuotaShare": Text(share_of(entry.cost, self._total), muted),
+            "Share": Text(share_of(entry.cost, self._total), muted),
             "": self._bar(entry),
             " ": name,
             "Subagents": Text(cost_of(subagents) if entry.subagents else "", muted),
