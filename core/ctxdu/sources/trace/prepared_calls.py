@@ -4,21 +4,40 @@ from dataclasses import replace
 from typing import Any
 
 from ctxdu.fit import fit
-from ctxdu.model.context import Choices, Context
+from ctxdu.model.context import Choices, Context, Renditions
 from ctxdu.model.facts import CacheBreak, RecordedCut
+from ctxdu.model.fitted import Fit
 from ctxdu.model.options import Options
 from ctxdu.sources import context_file
 from ctxdu.sources.trace.lines import RecordedCall
 from ctxdu.tokens import tokenizer_named
 
 _DIFFERS = "this is not exactly the text that was sent: another version of ctxdu made it"
+_REPLAYED = (
+    "another version of ctxdu made this call: the bundle is the text that it sent,"
+    " but the items and any other cuts are this version's"
+)
 
 
 def context_of(call: RecordedCall, name: str, options: Options) -> Context:
     context = replace(context_file.read_inline(call.given, name), pins=call.pins)
-    if fit(context, Choices(pins=call.pins)).text != "".join(_lines(call)):
-        context = replace(context, warnings=(*context.warnings, _DIFFERS))
+    sent = "".join(_lines(call))
+    replay = fit(context, Choices(pins=call.pins))
+    if replay.text != sent:
+        context = _quoting(sent, replay)
     return replace(context, tokenizer=options.tokenizer or context.tokenizer)
+
+
+def _quoting(sent: str, replay: Fit) -> Context:
+    """The record wins over today's wording, until the user's choices lead to other cuts."""
+    context = replay.context
+
+    def assemble(kept: Renditions) -> str:
+        return sent if kept == replay.renditions else context.assemble(kept)
+
+    quoting = replace(context, assemble=assemble)
+    warning = _REPLAYED if fit(quoting, replay.choices).text == sent else _DIFFERS
+    return replace(quoting, warnings=(*context.warnings, warning))
 
 
 def cause_of(call: RecordedCall, before: RecordedCall | None) -> str:
