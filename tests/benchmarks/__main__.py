@@ -30,37 +30,25 @@ EMPTY_APP = (
 )
 
 
-def compare(name, target, ours, theirs, **options):
+def compare(name, ours, theirs, **options):
     if not shutil.which(theirs[0]):
         ((seconds, megabytes),) = side_by_side(ours, **options)
         print(f"{name}: {seconds:.2f} s, {megabytes:.0f} MB ({theirs[0]} is not installed)")
         return
     (a, a_memory), (b, b_memory) = side_by_side(ours, theirs, **options)
     figures = f"{a:.2f} s, {a_memory:.0f} MB beside {theirs[0]} {b:.2f} s, {b_memory:.0f} MB"
-    print(f"{name}: {figures}; ratio {a / b:.2f} (target {target})")
+    print(f"{name}: {figures}; ratio {a / b:.2f}")
 
 
 def report(here):
     large, small = inputs.chained(here / "100.jsonl", 100), inputs.chained(here / "3.jsonl", 3)
-    for name, path, target, before in (
-        ("100 MB, cold", large, 0.33, clear_cache),
-        ("100 MB, again", large, 0.2, lambda: None),
-        ("3 MB, cold", small, 1, clear_cache),
+    for name, path, before in (
+        ("100 MB, cold", large, clear_cache),
+        ("100 MB, second run", large, lambda: None),
+        ("3 MB, cold", small, clear_cache),
     ):
-        compare(
-            f"report, {name}",
-            target,
-            [*CTXDU, "report", path],
-            ["codeburn", "context", path],
-            before=before,
-        )
-
-
-def report_json(here):
-    path = inputs.chained(here / "100.jsonl", 100)
-    commands = ([*CTXDU, "report", path, *flags] for flags in (["--json"], []))
-    (as_json, _), (table, _) = side_by_side(*commands)
-    print(f"report --json, 100 MB, again: {as_json:.2f} s beside the table's {table:.2f} s")
+        ours, theirs = [*CTXDU, "report", path, "--json"], ["codeburn", "context", path, "--json"]
+        compare(f"report --json, {name}", ours, theirs, before=before)
 
 
 def trim(here):
@@ -72,8 +60,8 @@ def trim(here):
 
     ((ours, megabytes),) = side_by_side([*CTXDU, "trim", path, "-o", copy], before=afresh)
     ((cold, _),) = side_by_side([*CTXDU, "report", path], before=afresh)
-    figures = f"{ours:.2f} s, {megabytes:.0f} MB (target 300) beside a cold report {cold:.2f} s"
-    print(f"trim, 10 MB: {figures}; ratio {ours / cold:.2f} (target 2)")
+    figures = f"{ours:.2f} s, {megabytes:.0f} MB beside a cold report {cold:.2f} s"
+    print(f"trim, 10 MB: {figures}; ratio {ours / cold:.2f}")
 
 
 def statusline(here):
@@ -91,9 +79,7 @@ def statusline(here):
         [*CTXDU, "statusline"], [sys.executable, "-c", "pass"],
         before=lambda: inputs.add_turn(path), given=given.encode(), runs=11,
     )  # fmt: skip
-    print(
-        f"statusline, 100 MB: {(ours - python) * 1000:.0f} ms more than Python alone (target 100)"
-    )
+    print(f"statusline, 100 MB: {(ours - python) * 1000:.0f} ms beyond starting Python")
 
 
 def first_frame(here):
@@ -104,9 +90,7 @@ def first_frame(here):
         with Terminal([sys.executable, "-c", EMPTY_APP]) as empty:
             rounds.append((seconds, empty.seconds_until("ready")))
     a, b = map(median, zip(*rounds, strict=True))
-    print(
-        f"first frame, 100 MB: {a:.2f} s beside an empty app {b:.2f} s; ratio {a / b:.2f} (target 2)"
-    )
+    print(f"first frame, 100 MB: {a:.2f} s beside an empty app {b:.2f} s; ratio {a / b:.2f}")
 
 
 def keys(here):
@@ -123,13 +107,11 @@ def keys(here):
                 screen.press("j")
                 screen.settle(1.5)
                 times.append(screen.seconds_until(shows, lambda key=key: screen.press(key)))
-            print(
-                f"key to repaint, 10,000 items, {name}: {median(times) * 1000:.0f} ms (target 50)"
-            )
+            print(f"key to repaint, 10,000 items, {name}: {median(times) * 1000:.0f} ms")
         screen.settle(1.5)
         seconds = screen.seconds_until("counting", lambda: screen.press(" "))
         seconds += screen.seconds_until("live", lambda: None)
-        print(f"key to new figures after a pin, 10,000 items: {seconds * 1000:.0f} ms (target 50)")
+        print(f"key to new figures after a pin, 10,000 items: {seconds * 1000:.0f} ms")
 
 
 def quitting(here):
@@ -139,7 +121,7 @@ def quitting(here):
             screen.settle()
             screen.seconds_until("save to a file", partial(screen.press, "c\r"))
             seconds = screen.seconds_until(shows, partial(screen.press, "jk" * 10 + last_key))
-        print(f"{name} behind 20 keys in a dialog: {seconds:.2f} s (target 1 s)")
+        print(f"{name} behind 20 keys in a dialog: {seconds:.2f} s")
 
 
 def following(here):
@@ -157,14 +139,14 @@ def following(here):
             screen.settle()
             idle = screen.share_of_a_core(10)
         print(
-            f"following {megabytes} MB: change to repaint {median(times) * 1000:.0f} ms (target 300); idle {idle:.1%} (target 1%)"
+            f"following {megabytes} MB: change to repaint {median(times) * 1000:.0f} ms; idle {idle:.1%}"
         )
 
 
 def task(here):
     folder = inputs.task_folder(here / "code", 1_000_000)
     theirs = ["repomix", "--compress", "--quiet", "-o", here / "out.xml", folder / "src"]
-    compare("task bundle, 1 MB of Python", 0.5, [*CTXDU, "bundle", folder, "--task", "t-1"], theirs)
+    compare("task bundle, 1 MB of Python", [*CTXDU, "bundle", folder, "--task", "t-1"], theirs)
 
 
 def scaling(here):
@@ -182,7 +164,7 @@ def scaling(here):
             *([*CTXDU, "report", *build(n)] for n in (1, 10)), before=clear_cache, runs=1
         )
         print(
-            f"ten times the size, {name}: {small:.2f} s to {large:.2f} s; ratio {large / small:.1f} (target 12)"
+            f"ten times the size, {name}: {small:.2f} s to {large:.2f} s; ratio {large / small:.1f}"
         )
 
 
@@ -197,7 +179,6 @@ def picker(here):
 
 BENCHMARKS = (
     report,
-    report_json,
     recall,
     trim,
     extremes.long_window,

@@ -51,16 +51,17 @@ def test_an_idle_compaction_says_nothing_of_the_window(ctxdu, home):
 
 
 def test_an_idle_compaction_is_known_in_the_part_of_a_log_that_is_skipped():
-    log = log_at(230_000)
-    compact_while_idle(log)
-    grow(log, 900_000)
+    log = log_at(900_000)
     log.compact("Summary", trigger="auto")
+    for _ in range(2):
+        grow(log, 230_000)
+        compact_while_idle(log)
     log.compact("Summary")
     path = Path(log.save())
     with path.open("rb") as stream:
         client = client_named("claude-code")
         skipped = client.skip_history(stream, path, windows=1, count_compactions=True)
-    assert [one.is_automatic for one in skipped.before.compactions] == [False, True]
+    assert [one.is_automatic for one in skipped.before.compactions] == [True, False, False]
 
 
 @pytest.mark.parametrize(

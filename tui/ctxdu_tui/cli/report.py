@@ -8,7 +8,6 @@ from ctxdu.model.errors import InputError
 from ctxdu.model.fitted import Fit
 from ctxdu.outputs.json_report import report_data
 from ctxdu.outputs.markdown import escaped
-from ctxdu.outputs.remedies import patch_notes, patch_summary, remedies_text, ticked
 from ctxdu.outputs.table import spend_tables, tables
 from ctxdu.outputs.work import work_data
 from ctxdu_tui import terminal
@@ -62,6 +61,8 @@ def command(
     if (spend or by_carried) and result.context.facts.transcript is None:
         raise InputError(result.context.name, "only a transcript has spend and carried tokens")
     if remedies:
+        from ctxdu.outputs.remedies import remedies_text, ticked
+
         print_text(remedies_text(result, ticked(result) or result.context.facts.findings))
     elif as_json:
         if markdown:
@@ -90,6 +91,7 @@ def print_tables(
 
 def _print_patch(inspection: Inspection) -> None:
     from ctxdu.inspection.patching import patch_of
+    from ctxdu.outputs.remedies import patch_notes, patch_summary
 
     patch, after = patch_of(fitted(inspection), inspection.choices.remedies)
     terminal.emit(patch.text)
@@ -100,7 +102,6 @@ def _print_patch(inspection: Inspection) -> None:
 def _print_receipt(inspection: Inspection, as_json: bool, markdown: bool) -> None:
     from ctxdu.compaction.receipt import receipt_of
     from ctxdu.outputs.receipt import headline, receipt_data, receipt_lines
-    from ctxdu.outputs.work import work_data
 
     result = fitted(inspection)
     if result.context.facts.transcript is None:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO, TypedDict
@@ -43,9 +43,10 @@ from ctxdu.io.values import table, text
 from ctxdu.model.errors import CtxduError
 
 _LAST_MESSAGES = 10  # Chosen: five tools and their results show whether an edit is under way.
-_LINES_BACK_TO_A_CALL = 20  # Chosen: hooks' progress may stand between a call and its result.
+_LINES_BACK_TO_A_CALL = 20  # Chosen: other results may stand between a call and its result.
 _OPENING_BYTES = 600  # Chosen: the client's own words come before those that it quotes.
 _RESPONSE = re.compile(rb'"role": ?"assistant"')
+_PROGRESS = b'"type":"progress","data":'  # With hooks, most lines are these.
 _MAIN = ""
 _CALL_FIELDS = tuple(one.name for one in fields(Call) if one.name not in ("response", "billed"))
 _figures_of = attrgetter(*_CALL_FIELDS)
@@ -91,7 +92,7 @@ def _decoder() -> Callable[[bytes], Any]:
 
 def _head_of(line: bytes) -> Record | None:
     """None for a damaged line."""
-    import msgspec  # Late: the status line needs it only for a log that was compacted.
+    import msgspec  # Late: the status line has no need of it.
 
     try:
         head: Record = _decoder()(line)
@@ -106,9 +107,13 @@ def _scan(lines: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes, Reco
         yield offset, line, _head_of(line)
 
 
-def _lines_from(offset: int, stream: BinaryIO, path: Path) -> Iterator[tuple[int, bytes]]:
+def _lines_from(
+    offset: int, stream: BinaryIO, path: Path, end: int | None = None
+) -> Iterator[tuple[int, bytes]]:
     stream.seek(offset)
     for line in lines_of(stream, path):
+        if end is not None and offset >= end:
+            return
         yield offset, line
         offset += len(line)
 
@@ -141,8 +146,7 @@ def skip_history(
     if len(boundaries) < windows:
         return None
     offset, _ = boundaries[windows - 1]
-    if boundaries[windows:]:
-        _mark_idle(boundaries, stream)
+    _mark_idle(boundaries[windows - 1 :], stream, path)
     earlier = [compaction for _, compaction in reversed(boundaries[windows:])]
     opening = _through_first_call(stream, path)
     before = replace(opening.thread(), compactions=earlier)
@@ -155,19 +159,26 @@ def _boundaries(stream: BinaryIO) -> Iterator[tuple[int, Compaction]]:
     The scan runs backwards here, so that the status line touches only the end of a log.
     """
     last_offset = -1
-    for offset, _, head in _scan(lines_with(stream, b'"compact_boundary"')):
-        is_new = head and offset != last_offset and not head.get("isSidechain")
-        if is_new and (compaction := compaction_in(head or {})):
+    for offset, line in lines_with(stream, b'"compact_boundary"'):
+        record = record_in(line) or {}
+        is_new = offset != last_offset and not record.get("isSidechain")
+        if is_new and (compaction := compaction_in(record)):
             yield offset, compaction
         last_offset = offset
 
 
-def _mark_idle(newest_first: Sequence[tuple[int, Compaction]], stream: BinaryIO) -> None:
-    for offset, line in lines_with(stream, b'"Compacted '):
-        record = record_in(line) or {}
-        last = next((one for start, one in newest_first if start < offset), None)
-        if last and is_idle_notice(record) and not record.get("isSidechain"):
-            last.is_automatic = False
+def _mark_idle(
+    newest_first: Sequence[tuple[int, Compaction]], stream: BinaryIO, path: Path
+) -> None:
+    """Back to the last compaction of a full window. Older ones tell nothing of today's size."""
+    for (end, _), (start, compaction) in pairwise(newest_first):
+        if not (compaction.is_automatic and compaction.size_before):
+            continue
+        lines = _lines_from(start, stream, path, end)
+        notices = (record_in(line) or {} for _, line in lines if b'"Compacted ' in line)
+        if not any(is_idle_notice(one) and not one.get("isSidechain") for one in notices):
+            return
+        compaction.is_automatic = False
 
 
 def _through_first_call(stream: BinaryIO, path: Path) -> ClaudeCodeReader:
@@ -201,9 +212,9 @@ def _lines_of_the_users(stream: BinaryIO, path: Path, end: int) -> set[int]:
     offsets: dict[object, int] = {}  # By uuid, since a resumed session logs records again.
     passed_over: deque[tuple[int, bytes]] = deque(maxlen=_LINES_BACK_TO_A_CALL)
     awaits_response = False
-    for offset, line in _lines_from(0, stream, path):
-        if offset >= end:
-            break
+    for offset, line in _lines_from(0, stream, path, end):
+        if line.find(_PROGRESS, 0, _OPENING_BYTES) >= 0:
+            continue
         if not (awaits_response or _may_be_the_users(line)):
             passed_over.append((offset, line))
             continue

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ctxdu.clients import client_named
 from ctxdu.clients.events import Call, Event, Thread, entries_in
 from ctxdu.clients.protocol import FixedPartEvidence, FixedPiece
+from ctxdu.io import files
 from ctxdu.model.amounts import counted
 from ctxdu.model.context import Context, Renditions, Tokenizer
 from ctxdu.model.errors import InputError
@@ -158,11 +159,14 @@ class LiveTranscript:
         evidence = client.fixed_part(thread.snapshot, entries_in([*thread.opening, *recent]))
         if options.rough or not options.user or not evidence.hides_startup_files:
             return evidence
+        folder = Path(thread.folder)
+        if not (folder.is_absolute() and files.is_folder(folder)):
+            return evidence
         # Read once: a running agent keeps the files as they were at its start.
         if thread.folder not in self._startup_files:
             from ctxdu.sources.transcript.startup_files import startup_pieces
 
-            self._startup_files[thread.folder] = startup_pieces(client, thread.folder)
+            self._startup_files[thread.folder] = startup_pieces(client, folder)
         return evidence._replace(pieces=evidence.pieces + self._startup_files[thread.folder])
 
     def _limits(self, thread: Thread, recent: list[Event], model: str, options: Options) -> Limits:

@@ -15,13 +15,12 @@ class _SiteAtStart(Site):
         return iter(())
 
 
-def startup_pieces(client: Client, working_folder: str) -> tuple[FixedPiece, ...]:
-    """Nothing if the folder is not here. No trouble with it may stop a transcript from opening."""
+def startup_pieces(client: Client, folder: Path) -> tuple[FixedPiece, ...]:
+    """No trouble with the folder may stop a transcript from opening."""
     rules = client.startup_rules()
-    folder = Path(working_folder)
+    if rules is None:
+        return ()
     try:
-        if rules is None or not folder.is_absolute() or not files.is_folder(folder):
-            return ()
         folder = folder.resolve()
         site = _SiteAtStart(folder=folder, root=files.up_to_repository(folder)[-1], with_user=True)
         startup = rules.load(site)
