@@ -311,7 +311,7 @@ def test_the_second_process_indexes_what_the_first_would(ctxdu, project, monkeyp
         chat(ids=f"s{number}").save(project / f"{number}.jsonl")
     expected = ctxdu("sessions", "--json").json
     shutil.rmtree(cache_folder() / "sessions")
-    subprocess.run([sys.executable, "-m", "ctxdu.sessions.catalog", "", "", ""], check=True)
+    subprocess.run([sys.executable, "-m", "ctxdu.sessions.catalog", "", "", "verdicts"], check=True)
     monkeypatch.setattr("ctxdu.sessions.index._scanned", lambda *_: pytest.fail("read again"))
     assert ctxdu("sessions", "--json").json == expected
 

@@ -126,7 +126,7 @@ def test_a_second_run_reads_no_log_and_the_index_holds_no_text(ctxdu, project, m
     (kept,) = (path.read_text() for path in cache_folder().glob("ranking/*"))
     assert "grep" in kept
     assert not any(text in kept for text in (secret, "needle", "some words", "Go on"))
-    monkeypatch.delattr(follower, "whole_thread")
+    monkeypatch.delattr(follower.Follower, "thread")
     assert ctxdu("spend", "--json").json == first
 
 

@@ -75,8 +75,12 @@ class ToolUse:
         named = (
             self._shell_read["path"].strip("'\"") if self._shell_read else path_in(self.arguments)
         )
-        inside = re.compile(rf"^(?:{re.escape(self.folder)}[/\\]|\./)" if self.folder else r"^\./")
-        return [inside.sub("", path) for path in ([named] if named else self._patched)]
+        return [self._from_folder(path) for path in ([named] if named else self._patched)]
+
+    def _from_folder(self, path: str) -> str:
+        if self.folder and path.startswith((f"{self.folder}/", f"{self.folder}\\")):
+            return path[len(self.folder) + 1 :]
+        return path.removeprefix("./")
 
     @property
     def span(self) -> str:
@@ -148,7 +152,7 @@ class ToolUse:
             return tool_label(self.name, ", ".join(self.paths))
         return tool_label(self.name, self.command or self.arguments, self.folder)
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Its arguments much as the model wrote them: text is not escaped."""
         if not isinstance(self.arguments, dict):
@@ -163,8 +167,8 @@ class ToolUse:
     def _patched(self) -> list[str]:
         if "patch" not in self.name and _ACTION_OF.get(self.name.lower()) != "run":
             return []
-        text = self.text
-        return list(dict.fromkeys(_PATCHED_FILE.findall(text))) if "*** Begin Patch" in text else []
+        is_patch = "*** Begin Patch" in self.text
+        return list(dict.fromkeys(_PATCHED_FILE.findall(self.text))) if is_patch else []
 
 
 def _unescaped(literal: str) -> str:

@@ -21,7 +21,7 @@ def read_sessions(
     since: float | None, *, client: str | None = None, words: str = "", with_ranking: bool = False
 ) -> tuple[Sessions, Ranking | None]:
     """`since` is in seconds, or None for all. `words` keeps only the rows that match them."""
-    catalog = Catalog(since, client, with_causes=with_ranking)
+    catalog = Catalog(since, client, detail="both" if with_ranking else "verdicts")
     _fill(catalog)
     sessions = catalog.sessions(words)
     if not with_ranking:
@@ -31,7 +31,7 @@ def read_sessions(
 
 def read_spend(since: float | None, *, client: str | None = None, words: str = "") -> Breakdown:
     """Where the last `since` seconds' money went. A second run reads only the logs that changed."""
-    catalog = Catalog(since and 2 * since, client, with_causes=True, with_verdicts=False)
+    catalog = Catalog(since and 2 * since, client, detail="causes")
     _fill(catalog)
     conversations = list(catalog.conversations(catalog.sessions(words).rows))
     breakdown = breakdown_of(conversations, since, time.time())

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -82,12 +83,24 @@ def first_line(head: bytes) -> bytes:
 
 
 def record_in(line: bytes) -> dict[str, Any] | None:
-    """None for a damaged line. The standard parser is the one that accepts lone surrogates."""
+    """None for a damaged line."""
     try:
-        record = _DECODER.decode(decode_narrow(line).lstrip("\ufeff\0"))
+        record = _parsed(line)
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None
+
+
+def _parsed(line: bytes) -> object:
+    # It is twice as quick, but the status line reads too little to repay its import.
+    if "msgspec" in sys.modules:
+        import msgspec
+
+        try:
+            return msgspec.json.decode(line)
+        except (ValueError, msgspec.DecodeError):
+            pass  # Only the standard parser accepts lone surrogates and control characters.
+    return _DECODER.decode(decode_narrow(line).lstrip("\ufeff\0"))
 
 
 def lines_with(stream: BinaryIO, needle: bytes) -> Iterator[tuple[int, bytes]]:

@@ -4,7 +4,7 @@ Every token of a prompt has one subject, and what the log does not explain is "o
 shares sum to the bill.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -16,7 +16,7 @@ from ctxdu.clients.protocol import FixedPiece
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.secrets import masked
 from ctxdu.model.amounts import within
-from ctxdu.model.spend import PricedBreak
+from ctxdu.model.spend import PricedBreak, Rates
 from ctxdu.model.text import well_formed
 from ctxdu.sessions.advice import savings_in
 from ctxdu.sessions.causes import Attribution, CallPrices, PricedCall, Stay, Subject, Workings
@@ -74,9 +74,10 @@ def attribution_of(thread: Thread) -> Attribution:
             calls.append(_priced(own or call, index + 1, is_paid=bool(own)))
             stays += (Stay(position(one), size, index, end) for one, size in changes.items())
             arrived = sum(size for size in changes.values() if size > 0)
-            new, old = _token_prices(call, arrived, found)
+            rates = rates_for(call.model, call.time, call.prompt)
+            new, old = _token_prices(call, rates, arrived, found) if rates else (0, 0)
             rest = (calls[-1].spend.cost or 0) - new * arrived - old * (call.prompt - arrived)
-            direct = _direct_costs(call, rest, found, window)
+            direct = _direct_costs(call, rates, rest, found, window)
             prices.append(CallPrices(new, old, [(position(one), cost) for one, cost in direct]))
     for call in paid.values():
         calls.append(_priced(call))
@@ -136,7 +137,7 @@ def _changes(window: PastWindow, thread: Thread) -> Iterator[dict[Subject, int]]
     prompt, fixed = 0, 0
     before: list[int] = []
     for call, sizes in zip(window.calls, window.sizes, strict=True):
-        changes: Counter[Subject] = Counter()
+        changes: dict[Subject, int] = defaultdict(int)
         if sizes.fixed != fixed:
             for subject, size in fixed_sizes(sizes.fixed):
                 changes[subject] += size
@@ -148,19 +149,18 @@ def _changes(window: PastWindow, thread: Thread) -> Iterator[dict[Subject, int]]
                 changes[subject] += now - then
         for subject, size in zip(subjects[known:], sizes.lines[known:], strict=False):
             changes[subject] += size
-        changes[_UNEXPLAINED] += call.prompt - prompt - changes.total()
+        changes[_UNEXPLAINED] += call.prompt - prompt - sum(changes.values())
         yield {subject: size for subject, size in changes.items() if size}
         prompt, fixed, before = call.prompt, sizes.fixed, sizes.lines
 
 
-def _token_prices(call: Call, arrived: int, found: PricedBreak | None) -> tuple[float, float]:
+def _token_prices(
+    call: Call, rates: Rates, arrived: int, found: PricedBreak | None
+) -> tuple[float, float]:
     """Of a new token and an old one, as if the cache had not broken.
 
     A cache holds the start of a prompt, so the new tokens are the first to miss it.
     """
-    rates = rates_for(call.model, call.time, call.prompt)
-    if rates is None:
-        return 0, 0
     read = call.cache_read + (found.tokens if found else 0)
     old = call.prompt - arrived
     old_read = min(old, read)
@@ -174,13 +174,12 @@ def _token_prices(call: Call, arrived: int, found: PricedBreak | None) -> tuple[
 
 
 def _direct_costs(
-    call: Call, cost: float, found: PricedBreak | None, window: PastWindow
+    call: Call, rates: Rates | None, cost: float, found: PricedBreak | None, window: PastWindow
 ) -> Iterator[tuple[Subject, float]]:
     """Divides `cost`, which is what carrying the prompt leaves of the call's."""
     if found:
         yield Subject("cache breaks", found.cause), found.cost or 0
         cost -= found.cost or 0
-    rates = rates_for(call.model, call.time, call.prompt)
     output = sum(one.output or 0 for one in call.as_billed)
     writing = min(cost, output * rates.output) if rates else 0
     lines = response_lines(call, 0, window.ledger.gauge)
@@ -234,7 +233,9 @@ def _subject_of_piece(piece: FixedPiece) -> Subject:
 
 @lru_cache(256)
 def _program(command: str) -> str:
-    return command and _name(command_name(masked(command)))
+    """Masking is slow, and only what comes before a name can show it to be a secret."""
+    name = command and command_name(command)
+    return _name(name if command.startswith(name) else command_name(masked(command)))
 
 
 @lru_cache(4096)

@@ -1,5 +1,6 @@
 """The transcripts of a period: finding them, reading them, and the table that they make."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from ctxdu.clients import all_clients, client_named
 from ctxdu.clients.discovery import Found
@@ -17,14 +18,17 @@ from ctxdu.io import files
 from ctxdu.io.cache import Answers, reusing
 from ctxdu.model.errors import InputError
 from ctxdu.model.facts import Link
-from ctxdu.sessions.causes import Attribution, Causes, Conversation
+from ctxdu.sessions.causes import Attribution, Conversation
 from ctxdu.sessions.digest import counted_once, failed_row
-from ctxdu.sessions.index import Digested, Index, key_of, rows_of, version_of
+from ctxdu.sessions.index import Digested, Index, rows_of, version_of
 from ctxdu.sessions.rows import RowKey, SessionRow, Sessions, as_of, matches, nested, start_of
 
 # Chosen: with less to read, the work is over before a new process has started.
 _READ_BEFORE_DECIDING = 5
 _FEWEST_LEFT = 60
+
+Detail = Literal["verdicts", "causes", "both"]
+"""What the texts are read for. With causes alone, a row's verdict may be wrong."""
 
 
 class _ReadTranscript(NamedTuple):
@@ -38,21 +42,13 @@ class Catalog:
     """`discover` finds the transcripts, `read_changes` reads them, and `sessions` is the table."""
 
     def __init__(
-        self,
-        since: float | None,
-        client: str | None = None,
-        *,
-        with_causes: bool = False,
-        with_verdicts: bool = True,
+        self, since: float | None, client: str | None = None, *, detail: Detail = "verdicts"
     ) -> None:
-        """Without `with_verdicts`, no text is read for one, and so a row's may be wrong."""
-        self._with_verdicts = with_verdicts
-        self._with_causes = with_causes
+        self._detail = detail
         self._since = since
         self._clients = [client_named(client)] if client else list(all_clients())
         self._client = client
         self._index = Index()
-        self._causes = Causes()
         self._settings: Answers = {}
         self._recent: dict[RowKey, Found] = {}
         self._older_subagents: dict[RowKey, Found] = {}
@@ -87,9 +83,7 @@ class Catalog:
     def forget_deleted(self) -> None:
         """So that no title outlives its transcript."""
         if self._client is None and not self._unlistable:
-            keys = [*map(key_of, self._everything)]
-            self._index.cache.keep_only(keys)
-            self._causes.cache.keep_only(keys)
+            self._index.keep_only(self._everything)
 
     def read_changes(self, within: float | None = None) -> Iterator[None]:
         """Pauses after each that it reads, the newest first.
@@ -117,17 +111,15 @@ class Catalog:
         steps = self.read_changes()
         has_a_spare_core = (os.cpu_count() or 1) > 1
         for _ in steps:
-            is_cold = self._index.misses + self._causes.misses >= _READ_BEFORE_DECIDING
+            is_cold = self._index.misses >= _READ_BEFORE_DECIDING
             if has_a_spare_core and is_cold and self.unread >= _FEWEST_LEFT:
-                with _second_process(self._since, self._client, self._with_causes):
+                with _second_process(self._since, self._client, self._detail):
                     for _ in steps:
                         pass
 
     def index_oldest_first(self) -> None:
         for found in reversed(self._recent.values()):
-            reading = self._index.read(found, version_of(found), None)
-            if self._with_causes:
-                self._causes.read(found.link, reading)
+            self._update(found)
 
     @property
     def unread(self) -> int:
@@ -148,7 +140,7 @@ class Catalog:
         )
 
     def conversations(self, rows: Sequence[SessionRow]) -> Iterator[Conversation | None]:
-        """Of these rows and their subagents, the oldest first, if it was made `with_causes`.
+        """Of these rows and their subagents, the oldest first, if its detail has causes.
 
         None stands for a transcript that cannot be read.
         """
@@ -173,9 +165,9 @@ class Catalog:
         if earlier and not found.link.session and (modified := _modified(found.link.path)):
             found = replace(found, modified=modified)  # It has grown since it was found.
         reading = self._index.read(found, version, earlier.reading if earlier else None)
-        causes = self._causes.read(found.link, reading) if self._with_causes else None
+        causes = self._index.attributions(found, reading) if self._detail != "verdicts" else None
         with reusing(self._settings):
-            if self._with_verdicts:
+            if self._detail != "causes":
                 reading, rows = self._index.rows(found, reading)
             else:
                 rows = rows_of(found, reading)
@@ -238,11 +230,11 @@ def _modified(path: str) -> float:
 
 
 @contextmanager
-def _second_process(since: float | None, client: str | None, with_causes: bool) -> Iterator[None]:
+def _second_process(since: float | None, client: str | None, detail: Detail) -> Iterator[None]:
     """It shares only the index, so one that fails or never starts costs nothing but time."""
     import subprocess  # A second run has no need of it.
 
-    arguments = ["" if since is None else str(since), client or "", "causes" if with_causes else ""]
+    arguments = ["" if since is None else str(since), client or "", detail]
     # With -P, a ctxdu folder in the project that is being inspected cannot be imported instead.
     command = [sys.executable, "-P", "-m", __name__, *arguments]
     nowhere = subprocess.DEVNULL
@@ -257,9 +249,12 @@ def _second_process(since: float | None, client: str | None, with_causes: bool) 
             process.wait()
 
 
-def _run_as_second_process(since: str, client: str, causes: str) -> None:
+def _run_as_second_process(since: str, client: str, detail: str) -> None:
+    gc.set_threshold(100_000, 20, 100)  # As in the first: there are many objects and few cycles.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that no half-written file is left.
-    catalog = Catalog(float(since) if since else None, client or None, with_causes=bool(causes))
+    catalog = Catalog(
+        float(since) if since else None, client or None, detail=cast("Detail", detail)
+    )
     catalog.discover()
     catalog.index_oldest_first()
 

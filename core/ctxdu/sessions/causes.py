@@ -3,17 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
 
-from ctxdu.io.cache import Cache
-from ctxdu.model.facts import Link
 from ctxdu.model.quota import QuotaReading
 from ctxdu.model.spend import Spend
 from ctxdu.sessions.advice import Savings
-from ctxdu.sessions.index import Digested, Version, edition, key_of
 from ctxdu.sessions.rows import SessionRow
 
 Cause = Literal[
@@ -186,36 +182,3 @@ def counted_in(conversations: Sequence[Conversation], start: float, end: float) 
         if calls := list(compress(attribution.calls, counts)):
             found.append(Counted(row, root, attribution, counts, calls))
     return found
-
-
-class _Kept(msgspec.Struct, frozen=True):
-    version: Version
-    attributions: list[Attribution]
-
-
-class Causes:
-    def __init__(self) -> None:
-        self.cache = Cache("ranking", _Kept, edition=edition())
-        self.misses = 0
-
-    def read(self, link: Link, reading: Digested) -> list[Attribution] | None:
-        """One for each digest. None if the transcript cannot be read."""
-        if reading.error:
-            return None
-        kept = self.cache.get(key_of(link))
-        if kept and kept.version == reading.version:
-            return kept.attributions
-        self.misses += 1
-        # Slow to import, and a run that finds everything in the index does not need them.
-        from ctxdu.sessions.attribution import attribution_of
-        from ctxdu.sources.transcript.follower import whole_thread
-
-        try:
-            attributions = [
-                attribution_of(whole_thread(Path(link.path), digest.subagent or link.session))
-                for digest in reading.digests
-            ]
-        except Exception:  # noqa: BLE001 - one odd file is counted as failed, and hides no other
-            return None
-        self.cache.put(key_of(link), _Kept(reading.version, attributions))
-        return attributions

@@ -13,15 +13,16 @@ import msgspec
 
 from ctxdu.clients import client_named
 from ctxdu.clients.discovery import Found, last_time_in
-from ctxdu.clients.events import Call, Compaction, UnsupportedError
+from ctxdu.clients.events import Call, Compaction, Thread, UnsupportedError
 from ctxdu.clients.protocol import Outline, UsageScan
 from ctxdu.compaction.situation import situation_of
 from ctxdu.io import files
 from ctxdu.io.cache import Cache
-from ctxdu.io.log_lines import opened_log
+from ctxdu.io.log_lines import lines_of, opened_log, record_in
 from ctxdu.model.errors import CtxduError, InputError
 from ctxdu.model.facts import Link
 from ctxdu.model.options import Options
+from ctxdu.sessions.causes import Attribution
 from ctxdu.sessions.digest import Digest, digest_of, failed_row, needs_its_texts, row_of
 from ctxdu.sessions.prices import library_stamp
 from ctxdu.sessions.rows import SessionRow
@@ -47,6 +48,11 @@ class Digested(msgspec.Struct, frozen=True, kw_only=True):
     """Its own conversation first, then any subagents that are logged inside it."""
     bookmark: ScanBookmark | None = None
     error: str | None = None
+
+
+class _Attributed(msgspec.Struct, frozen=True):
+    version: Version
+    attributions: list[Attribution]
 
 
 def key_of(link: Link) -> str:
@@ -87,6 +93,7 @@ def _is_in_a_store(found: Found) -> bool:
 class Index:
     def __init__(self) -> None:
         self.cache = Cache("sessions", Digested, edition=edition())
+        self._attributed = Cache("ranking", _Attributed, edition=edition())
         self.misses = 0
         self._followers: dict[str, Follower] = {}
         self._growing: set[str] = set()
@@ -112,6 +119,40 @@ class Index:
             return Digested(version=version, error=f"ctxdu failed on it ({type(error).__name__})")
         self.cache.put(key_of(found.link), reading)
         return reading
+
+    def attributions(self, found: Found, reading: Digested) -> list[Attribution] | None:
+        """One for each digest. None if the transcript cannot be read."""
+        if reading.error:
+            return None
+        kept = self._attributed.get(key_of(found.link))
+        if kept and kept.version == reading.version:
+            return kept.attributions
+        self.misses += 1
+        # Slow to import, and a run that finds everything in the index does not need it.
+        from ctxdu.sessions.attribution import attribution_of
+
+        try:
+            attributions = [*map(attribution_of, self._threads(found, reading.digests))]
+        except Exception:  # noqa: BLE001 - one odd file is counted as failed, and hides no other
+            return None
+        self._attributed.put(key_of(found.link), _Attributed(reading.version, attributions))
+        return attributions
+
+    def _threads(self, found: Found, digests: list[Digest]) -> list[Thread]:
+        """A log is parsed once, however many subagents it holds."""
+        if len(digests) == 1:
+            return [self._follower(found).thread(history=True)]
+        path, client = Path(found.link.path), client_named(found.client)
+        readers = [client.reader(path, digest.subagent) for digest in digests]
+        with opened_log(path) as stream:
+            for record in filter(None, map(record_in, lines_of(stream, path))):
+                for reader in readers:
+                    reader.feed(record)
+        return [reader.thread() for reader in readers]
+
+    def keep_only(self, links: list[Link]) -> None:
+        self.cache.keep_only(map(key_of, links))
+        self._attributed.keep_only(map(key_of, links))
 
     def rows(self, found: Found, reading: Digested) -> tuple[Digested, list[SessionRow]]:
         """The reading gains the texts' figures wherever a verdict turns on them."""

@@ -237,7 +237,8 @@ class ClaudeCodeReader:
                     result.agent = name
         # A lean copy's earlier subagents stay with the logs that it was made from.
         for log in (*(Path(one) for one in self._originals if one.endswith(".jsonl")), self._path):
-            beside = [path for one in results for path in subagent_files(log, one.agent)[1:]]
+            names = (one.agent for one in results if one.agent)
+            beside = [path for name in names for path in subagent_files(log, name)[1:]]
             for path in (*beside, *files.children(log.with_suffix("") / "subagents")):
                 if path.suffix == ".jsonl" and path.exists():
                     thread.subagents[path.stem.removeprefix("agent-")] = Link(str(path))

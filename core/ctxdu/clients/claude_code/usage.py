@@ -1,7 +1,6 @@
 """The usage that Claude Code logs with each response."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ctxdu.clients.events import Call, Record, time_in
 from ctxdu.io.values import number, spelled, table, tables, text
@@ -20,30 +19,28 @@ _TOOL_CALL_FRAME = 40
 
 
 def prompt_size(usage: Record) -> int:
-    return sum(number(usage.get(key)) for key in _PROMPT_KEYS)
+    return sum(map(number, map(usage.get, _PROMPT_KEYS)))
 
 
 def call_in(record: Record) -> Call | None:
     """Its size is that of the attempt that answered. Every pass was paid for."""
     message = table(record.get("message"))
     usage = table(message.get("usage"))
-    passes = tables(usage.get("iterations"))
-    attempts = [one for one in passes if one.get("type") in _ATTEMPTS and prompt_size(one)]
-    if not attempts and prompt_size(usage):
-        attempts = [usage]
-        passes = [*(one for one in passes if one.get("type") not in _ATTEMPTS), usage]
-    if not passes:
-        return None
-    is_plain = len(passes) == 1 and prompt_size(usage)
-    call = _call_with(usage if is_plain else (attempts or passes)[-1], record)
+    call = _call_with(usage, record)
+    if passes := tables(usage.get("iterations")):
+        attempts = [one for one in passes if one.get("type") in _ATTEMPTS and prompt_size(one)]
+        if not attempts and call.prompt:
+            attempts = [usage]
+            passes = [*(one for one in passes if one.get("type") not in _ATTEMPTS), usage]
+        if len(passes) > 1 or not call.prompt:
+            call = _call_with((attempts or passes)[-1], record)
+            call.billed = [_call_with(one, record) for one in passes]
+            # Whether an attempt that was declined before any output is billed depends on why.
+            call.is_estimate = any(not number(one.get("output_tokens")) for one in attempts[:-1])
     if not call.prompt:
         return None
-    if not is_plain:
-        call.billed = [_call_with(one, record) for one in passes]
-        # Whether an attempt that was declined before any output is billed depends on the reason.
-        call.is_estimate = any(not number(one.get("output_tokens")) for one in attempts[:-1])
     if not message.get("stop_reason"):
-        call.billed = call.billed or [replace(call)]
+        call.billed = call.billed or [_call_with(usage, record)]
         call.output = None
         call.visible_output = {text(record.get("uuid")): _tokens_written(message)}
     return call
