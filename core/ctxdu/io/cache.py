@@ -62,7 +62,9 @@ class Cache(Generic[Kept]):
     def get_json(self, key: str) -> bytes | None:
         """Not decoded, for the status line: importing msgspec would make it 10 ms slower."""
         try:
-            checksum, _, body = (self._folder / _name_for(key)).read_bytes().partition(b"\n")
+            # Through pathlib and a buffer, opening would take longer than decoding.
+            with open(f"{self._folder}/{_name_for(key)}", "rb", buffering=0) as stream:  # noqa: PTH123
+                checksum, _, body = stream.readall().partition(b"\n")
         except OSError:
             return None
         return body if checksum == self._checksum(body) else None

@@ -124,7 +124,7 @@ def _priced(call: Call, number: int = 0, *, is_paid: bool = True) -> PricedCall:
 def _changes(window: PastWindow, thread: Thread) -> Iterator[dict[Subject, int]]:
     """For each call, how its prompt differs from the one before. They sum to the difference."""
     entries = [line.entry for line in window.ledger.lines]
-    subjects = [_subject_of(entry, thread.folder) for entry in entries]
+    subjects = [*_subjects_of(entries, thread.folder)]
     evidence = client_named(thread.client).fixed_part(thread.snapshot, entries)
     pieces = [*map(_subject_of_piece, evidence.pieces)]
     wanted = [size_of(piece, window.ledger.gauge) for piece in evidence.pieces]
@@ -192,14 +192,21 @@ def _direct_costs(
         yield _FURTHER_PASSES, cost - writing
 
 
-def _subject_of(entry: Entry, folder: str) -> Subject:
-    if entry.invoked_skill or entry.kind == "skill":
-        return Subject("instructions and skills", _name(entry.invoked_skill or entry.id), "skill")
-    if entry.tool:
-        return _subject_of_tool(entry.tool, folder)
-    if entry.kind in ("instructions", "memory"):
-        return Subject("instructions and skills", _name(entry.label) or entry.kind)
-    return _BY_KIND[entry.kind]
+def _subjects_of(entries: list[Entry], folder: str) -> Iterator[Subject]:
+    of_tools: dict[int, Subject] = {}  # A call and its result have the same tool.
+    for entry in entries:
+        if entry.invoked_skill or entry.kind == "skill":
+            yield Subject(
+                "instructions and skills", _name(entry.invoked_skill or entry.id), "skill"
+            )
+        elif tool := entry.tool:
+            if id(tool) not in of_tools:
+                of_tools[id(tool)] = _subject_of_tool(tool, folder)
+            yield of_tools[id(tool)]
+        elif entry.kind in ("instructions", "memory"):
+            yield Subject("instructions and skills", _name(entry.label) or entry.kind)
+        else:
+            yield _BY_KIND[entry.kind]
 
 
 def _subject_of_tool(tool: ToolUse, folder: str) -> Subject:
@@ -231,7 +238,6 @@ def _subject_of_piece(piece: FixedPiece) -> Subject:
     return Subject("client's prompt and tools", _name(piece.label))
 
 
-@lru_cache(256)
 def _program(command: str) -> str:
     """Masking is slow, and only what comes before a name can show it to be a secret."""
     name = command and command_name(command)

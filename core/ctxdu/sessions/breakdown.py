@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import partial
 from math import inf
+from operator import attrgetter
 
 from ctxdu.model.facts import Link
 from ctxdu.model.spend import Spend, total_of
@@ -217,18 +218,12 @@ _Shares = list[tuple[Counted, Subject, Portion]]
 
 
 def _causes(period: Sequence[Counted]) -> tuple[Row, ...]:
-    groups: dict[str, _Shares] = defaultdict(list)
-    for one in period:
-        for subject, share in one.shares():
-            groups[subject.cause].append((one, subject, share))
-    return _rows_of_shares(groups, _subjects)
+    shares = [(one, subject, share) for one in period for subject, share in one.shares()]
+    return _by_subject(attrgetter("cause"), _subjects, shares)
 
 
 def _subjects(shares: _Shares) -> tuple[Row, ...]:
-    groups: dict[str, _Shares] = defaultdict(list)
-    for one, subject, share in shares:
-        groups[subject.name].append((one, subject, share))
-    return _rows_of_shares(groups, _sessions_with)
+    return _by_subject(attrgetter("name"), _sessions_with, shares)
 
 
 def _sessions_with(shares: _Shares) -> tuple[Row, ...]:
@@ -249,9 +244,14 @@ def _calls_with(shares: _Shares) -> tuple[Row, ...]:
     )
 
 
-def _rows_of_shares(
-    groups: dict[str, _Shares], parts_of: Callable[[_Shares], tuple[Row, ...]]
+def _by_subject(
+    name_of: Callable[[Subject], str],
+    parts_of: Callable[[_Shares], tuple[Row, ...]],
+    shares: _Shares,
 ) -> tuple[Row, ...]:
+    groups: dict[str, _Shares] = defaultdict(list)
+    for share in shares:
+        groups[name_of(share[1])].append(share)
     return _costliest_first(
         _row_of_shares(group, name, partial(parts_of, group)) for name, group in groups.items()
     )

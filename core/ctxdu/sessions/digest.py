@@ -233,7 +233,14 @@ def needs_its_texts(digest: Digest, row: SessionRow) -> bool:
     """The calls show whether to make room, but only the texts show how."""
     if digest.has_read_texts or row.compacts_at is None:
         return False
-    return digest.has_large_arrival or is_short_of_room(digest.situation, row.compacts_at)
+    if digest.has_large_arrival:
+        return True
+    # Texts can only raise these two. If the most that they could be changes nothing, none can.
+    used = digest.situation.used
+    utmost = digest.situation._replace(messages=used, trimmable=used)
+    return (
+        is_short_of_room(utmost, row.compacts_at) and judge(utmost, row.compacts_at) != row.verdict
+    )
 
 
 def _charges_for(calls: Sequence[PaidCall], last_active: float) -> Charges:

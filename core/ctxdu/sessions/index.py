@@ -92,7 +92,7 @@ def _is_in_a_store(found: Found) -> bool:
 
 class Index:
     def __init__(self) -> None:
-        self.cache = Cache("sessions", Digested, edition=edition())
+        self._digested = Cache("sessions", Digested, edition=edition())
         self._attributed = Cache("ranking", _Attributed, edition=edition())
         self.misses = 0
         self._followers: dict[str, Follower] = {}
@@ -103,7 +103,7 @@ class Index:
         """Never fails: trouble is reported in `error`, and is not stored."""
         if earlier:
             self._growing.add(key_of(found.link))
-        earlier = earlier or self.cache.get(key_of(found.link))
+        earlier = earlier or self._digested.get(key_of(found.link))
         if earlier and earlier.version == version and not earlier.error:
             return earlier
         self.misses += 1
@@ -117,7 +117,7 @@ class Index:
             return Digested(version=version, error=getattr(error, "cause", str(error)))
         except Exception as error:  # noqa: BLE001 - one odd file must not hide all the others
             return Digested(version=version, error=f"ctxdu failed on it ({type(error).__name__})")
-        self.cache.put(key_of(found.link), reading)
+        self._digested.put(key_of(found.link), reading)
         return reading
 
     def attributions(self, found: Found, reading: Digested) -> list[Attribution] | None:
@@ -151,7 +151,7 @@ class Index:
         return [reader.thread() for reader in readers]
 
     def keep_only(self, links: list[Link]) -> None:
-        self.cache.keep_only(map(key_of, links))
+        self._digested.keep_only(map(key_of, links))
         self._attributed.keep_only(map(key_of, links))
 
     def rows(self, found: Found, reading: Digested) -> tuple[Digested, list[SessionRow]]:
@@ -164,7 +164,7 @@ class Index:
         if digests == reading.digests:
             return reading, rows
         reading = msgspec.structs.replace(reading, digests=digests)
-        self.cache.put(key_of(found.link), reading)
+        self._digested.put(key_of(found.link), reading)
         return reading, rows_of(found, reading)
 
     def _with_texts(self, found: Found, digest: Digest) -> Digest:

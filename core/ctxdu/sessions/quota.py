@@ -9,6 +9,8 @@ from itertools import groupby, pairwise
 from statistics import median_low
 from typing import Any, NamedTuple
 
+import msgspec
+
 from ctxdu.clients import STATUS_LINE_CLIENT
 from ctxdu.io.quota_notes import noted_quota
 from ctxdu.model.amounts import counted
@@ -22,7 +24,7 @@ _ROUNDING = 1.0  # Readings are whole percentages, so the smallest call can add 
 _DOLLARS_A_TOKEN = 1e-6  # Chosen: only to weigh the calls of a model that has no price.
 
 
-class QuotaCall(NamedTuple):
+class QuotaCall(msgspec.Struct, frozen=True, gc=False):
     time: float
     cost: float | None
     tokens: int
@@ -109,11 +111,10 @@ class _Rise(NamedTuple):
 def quota_of(activities: Sequence[Activity], since: float = 0) -> list[QuotaWindow]:
     """Every window that was read since then: the latest ones first, and of those the longest."""
     seen: dict[tuple[str, str, int], list[_Seen]] = defaultdict(list)
-    real_paths = {os.path.realpath(one.path): one.path for one in activities}
     sources = [(one.client, one.path, one.readings) for one in activities]
-    sources += [
-        (STATUS_LINE_CLIENT, real_paths.get(p, p), noted) for p, noted in noted_quota().items()
-    ]
+    if notes := noted_quota():
+        paths = {os.path.realpath(one.path): one.path for one in activities}
+        sources += [(STATUS_LINE_CLIENT, paths.get(real, real), notes[real]) for real in notes]
     for client, path, readings in sources:
         for reading in readings:
             seen[client, reading.limit, reading.window_minutes].append(_Seen(reading, path))

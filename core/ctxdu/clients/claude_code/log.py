@@ -126,12 +126,17 @@ class ClaudeCodeReader:
         self._originals = self._originals or texts(record.get(TRIMMED_FROM))
         parent = text(record.get("parentUuid")) or None
         tree = self._tree_for(record, uuid, parent)
+        if "cwd" in record and (tree is self._main or not self._main.nodes):
+            self._latest = record
+        is_anothers = self._subagent is not None and tree is not self._sidechains.get(
+            self._subagent
+        )
+        if is_anothers and tree.nodes:
+            return  # All that matters of another conversation is that it has begun.
         if kind == "assistant" and tree is self._main:
             parent = self._asides.deliver(tree, parent, uuid)
         node = Node(uuid=uuid, parent_uuid=parent, position=len(tree.nodes))
-        if self._subagent is not None and tree is not self._sidechains.get(self._subagent):
-            pass  # Another conversation's texts are not needed.
-        elif kind == "assistant":
+        if kind == "assistant":
             self._read_response(record, node, tree)
             tree.shape = self._requests.shape_for(record) or tree.shape
         elif kind == "user" or record.get("subtype") == "local_command":
@@ -146,8 +151,6 @@ class ClaudeCodeReader:
         tree.add(node, is_message=kind in ("user", "assistant"))
         if tree is self._main:
             self._asides.read_node(node)
-        if "cwd" in record and (tree is self._main or not self._main.nodes):
-            self._latest = {k: record.get(k) for k in ("gitBranch", "version", "sessionId")}
 
     def _tree_for(self, record: Record, uuid: str, parent: str | None) -> Tree:
         if not record.get("isSidechain"):
