@@ -22,6 +22,13 @@ PINNED = {
     " ".join([case["source"], *case["options"].values()]): case
     for case in json.loads((FIXTURES / "pinned.json").read_bytes())
 }
+RENAMED = {
+    "plugin codex": {"skill_index/refund": ("skill_index/shop:refund", "shop:refund")},
+    "codex-gpt-6.jsonl": {
+        "system/fixed": ("system/fixed", "Framing of the prompt (not logged)"),
+        "instructions/2": ("system/2", "System prompt"),
+    },
+}
 SENT = json.loads((FIXTURES / "sent.json").read_bytes())
 CALLS = [(name, number) for name, calls in SENT.items() for number in range(1, len(calls) + 1)]
 
@@ -30,7 +37,7 @@ CALLS = [(name, number) for name, calls in SENT.items() for number in range(1, l
 def sources():
     for release in ("first-release", "second-release"):
         shutil.copytree(FIXTURES.parent / release / "sources", ".", dirs_exist_ok=True)
-    for folder in ("project", "shop", "export"):
+    for folder in ("project", "shop", "plugin", "export"):
         Path(folder, ".git").mkdir()
 
 
@@ -50,7 +57,9 @@ def test_its_pins_find_the_same_items(name):
     inspection, problem = inspection.with_stored_pins(context)
     pinned = [item for item in context.items() if item.id in inspection.choices.pins]
     assert problem == ""
-    assert {item.id: item.label for item in pinned} == case["labels"]
+    renamed = RENAMED.get(name, {})
+    expected = dict(renamed.get(id, (id, label)) for id, label in case["labels"].items())
+    assert {item.id: item.label for item in pinned} == expected
 
 
 def test_its_window_size_is_used(ctxdu):

@@ -51,20 +51,35 @@ def inherit_pins(store: Store, original: Link) -> None:
 
 
 def migrated(ids: frozenset[str], context: Context) -> frozenset[str]:
-    """The one rule for ids that an earlier release stored or printed.
-
-    An id is made from its item's words, so it changed if they have come to be masked.
-    """
-    masked_ids = [item.id for item in context.items() if "redacted" in item.id] if ids else []
-    if not masked_ids:
+    """Today's ids for those that an earlier release stored or printed. A lost one stays."""
+    if not ids:
         return ids
-    unknown = ids - {item.id for item in context.items()}
-    current = {}
-    for old in unknown:
+    current = {item.id for item in context.items()}
+    # An id is made from its item's words, so it changed if they have come to be masked.
+    masked_ids = [id for id in current if "redacted" in id]
+    renamed = _renamed(context)
+
+    def successors(old: str) -> list[str]:
         matching = [new for new in masked_ids if _is_masked_form(new, old)]
-        if len(matching) == 1:
-            current[old] = matching[0]
-    return frozenset(current.get(id, id) for id in ids)
+        return renamed.get(old) or (matching if len(matching) == 1 else [old])
+
+    return (ids & current).union(*map(successors, ids - current))
+
+
+def _renamed(context: Context) -> dict[str, list[str]]:
+    """The items that each former id may have meant."""
+    renamed: dict[str, list[str]] = {}
+    review = context.facts.review
+    for item in context.items():
+        component, _, name = item.id.partition("/")
+        if component == "skill_index" and review and review.client == "codex":
+            former = f"skill_index/{name.rpartition(':')[2]}"  # Without its plugin's name.
+        elif component == "system" and context.kind == "transcript":
+            former = f"instructions/{name}"  # As the prompt in Codex's GPT-6 logs was.
+        else:
+            continue
+        renamed.setdefault(former, []).append(item.id)
+    return renamed
 
 
 def _is_masked_form(new: str, old: str) -> bool:
