@@ -46,7 +46,7 @@ _LAST_MESSAGES = 10  # Chosen: five tools and their results show whether an edit
 _LINES_BACK_TO_A_CALL = 20  # Chosen: other results may stand between a call and its result.
 _OPENING_BYTES = 600  # Chosen: the client's own words come before those that it quotes.
 _RESPONSE = re.compile(rb'"role": ?"assistant"')
-_PROGRESS = b'"type":"progress","data":'  # With hooks, most lines are these.
+_PROGRESS = b'"type":"progress","data":'
 _MAIN = ""
 _CALL_FIELDS = tuple(one.name for one in fields(Call) if one.name not in ("response", "billed"))
 _figures_of = attrgetter(*_CALL_FIELDS)
@@ -107,14 +107,23 @@ def _scan(lines: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes, Reco
         yield offset, line, _head_of(line)
 
 
-def _lines_from(
-    offset: int, stream: BinaryIO, path: Path, end: int | None = None
-) -> Iterator[tuple[int, bytes]]:
+def _lines_from(offset: int, stream: BinaryIO, path: Path) -> Iterator[tuple[int, bytes]]:
     stream.seek(offset)
     for line in lines_of(stream, path):
-        if end is not None and offset >= end:
-            return
         yield offset, line
+        offset += len(line)
+
+
+def _lines_between(
+    offset: int, end: int, stream: BinaryIO, path: Path
+) -> Iterator[tuple[int, bytes]]:
+    """Without the progress of hooks and subagents, which can be most of a log's lines."""
+    stream.seek(offset)
+    for line in lines_of(stream, path):
+        if offset >= end:
+            return
+        if line.find(_PROGRESS, 0, _OPENING_BYTES) < 0:
+            yield offset, line
         offset += len(line)
 
 
@@ -174,7 +183,7 @@ def _mark_idle(
     for (end, _), (start, compaction) in pairwise(newest_first):
         if not (compaction.is_automatic and compaction.size_before):
             continue
-        lines = _lines_from(start, stream, path, end)
+        lines = _lines_between(start, end, stream, path)
         notices = (record_in(line) or {} for _, line in lines if b'"Compacted ' in line)
         if not any(is_idle_notice(one) and not one.get("isSidechain") for one in notices):
             return
@@ -212,9 +221,7 @@ def _lines_of_the_users(stream: BinaryIO, path: Path, end: int) -> set[int]:
     offsets: dict[object, int] = {}  # By uuid, since a resumed session logs records again.
     passed_over: deque[tuple[int, bytes]] = deque(maxlen=_LINES_BACK_TO_A_CALL)
     awaits_response = False
-    for offset, line in _lines_from(0, stream, path, end):
-        if line.find(_PROGRESS, 0, _OPENING_BYTES) >= 0:
-            continue
+    for offset, line in _lines_between(0, end, stream, path):
         if not (awaits_response or _may_be_the_users(line)):
             passed_over.append((offset, line))
             continue
