@@ -17,8 +17,6 @@ class Node:
     message_id: str = ""
     call: Call | None = None
     marker: Compaction | Clearing | None = None
-    lines: list["Node"] = field(default_factory=list)
-    """For a response, every record of it: one is written for each block."""
     preserved: Sequence["Node"] = ()
     """For a compaction, the earlier records that survive it."""
 
@@ -33,6 +31,8 @@ class Tree:
     shape: Record = field(default_factory=dict)
     """The system prompt and tools of its last call, as they were sent."""
     _responses: dict[str, list[Node]] = field(default_factory=dict)
+    _lines: dict[Node, list[Node]] = field(default_factory=dict)
+    """A response has a record for each block. Not in the nodes, since cycles are slow to free."""
     _calls: dict[str, Entry] = field(default_factory=dict)
     _results: dict[Entry, Entry] = field(default_factory=dict)
     _early_results: dict[str, tuple[Node, Entry]] = field(default_factory=dict)
@@ -115,7 +115,7 @@ class Tree:
         elif first and node.call:
             merge_usage(first, node.call)
             node.call = first
-        node.lines = lines
+        self._lines[node] = lines
         lines.append(node)
 
     def mark_as_idle(self) -> None:
@@ -173,12 +173,13 @@ class Tree:
         if not node.message_id:
             yield from (e for e in node.entries if e not in placed)
             return
-        if node.lines[0] in seen:
+        lines = self._lines[node]
+        if lines[0] in seen:
             return
-        seen.add(node.lines[0])
-        lines = {line.uuid: line for line in node.lines}
-        response = [entry for line in lines.values() for entry in line.entries]
-        if with_usage and (call := next((line.call for line in node.lines if line.call), None)):
+        seen.add(lines[0])
+        distinct = {line.uuid: line for line in lines}
+        response = [entry for line in distinct.values() for entry in line.entries]
+        if with_usage and (call := next((line.call for line in lines if line.call), None)):
             call.response = response
             yield call
         else:
