@@ -4,10 +4,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from ctxdu.sessions.breakdown import Breakdown, breakdown_of, ranking_of
 from ctxdu.sessions.catalog import Catalog
 from ctxdu.sessions.rows import Ranking, Sessions
+
+if TYPE_CHECKING:  # The table of sessions starts sooner without it.
+    from ctxdu.sessions.breakdown import Breakdown
 
 # All chosen, so that changes show at once and an idle table costs under 1% of a core.
 _POLL_SECONDS = 0.5
@@ -26,11 +29,15 @@ def read_sessions(
     sessions = catalog.sessions(words)
     if not with_ranking:
         return sessions, None
+    from ctxdu.sessions.breakdown import ranking_of
+
     return sessions, ranking_of(list(catalog.conversations(sessions.rows)), since, time.time())
 
 
-def read_spend(since: float | None, *, client: str | None = None, words: str = "") -> Breakdown:
+def read_spend(since: float | None, *, client: str | None = None, words: str = "") -> "Breakdown":
     """Where the last `since` seconds' money went. A second run reads only the logs that changed."""
+    from ctxdu.sessions.breakdown import breakdown_of
+
     catalog = Catalog(since and 2 * since, client, detail="causes")
     _fill(catalog)
     conversations = list(catalog.conversations(catalog.sessions(words).rows))
