@@ -54,19 +54,15 @@ def gate_for(result: Fit, wishes: Wishes) -> Gate:
             distinct.setdefault(str(phrase), replace(phrase, text=mask(phrase.text)))
         return tuple(distinct.values())
 
-    to_preserve = _asked_for(wishes.preserve, preset.preserve, values)
+    first = [*lists.task_in_hand(result), *_asked_for(wishes.preserve, preset.preserve, values)]
     to_discard = _asked_for(wishes.discard, preset.discard, values)
-    bare_command, caveat = _bare_command_and_caveat(result)
+    bare_command = caveat = ""
+    if (transcript := result.context.facts.transcript) and not transcript.compact_takes_text:
+        bare_command = transcript.compact_command
+        caveat = f"{transcript.client_title} takes no text after {bare_command}."
     return Gate(
         opening=_opening(result, wishes.preset, values),
-        preserve=safe(
-            [
-                *lists.task_in_hand(result),
-                *to_preserve,
-                *lists.places(result, branch),
-                *lists.earlier_messages(result),
-            ]
-        ),
+        preserve=safe([*first, *lists.places(result, branch), *lists.earlier_messages(result)]),
         discard=safe([*to_discard, *lists.discardable(result)]),
         forecast=tuple(map(mask, forecast(result))),
         caveat=caveat,
@@ -82,8 +78,7 @@ def usage_line(result: Fit) -> str:
         usage = Usage(used=result.used, total=result.budget, remaining=remaining)
     if usage is None or not usage.total:
         return ""
-    percent = usage.used * 100 // usage.total
-    return f"[Context: {percent}% used -- {usage.remaining // 1000}k remaining]"
+    return f"[Context: {usage.percent}% used -- {usage.remaining // 1000}k remaining]"
 
 
 def _room_line(result: Fit) -> str:
@@ -115,14 +110,6 @@ def _asked_for(
             yield Phrase(wordings[0], fallback=wordings[-1])
 
 
-def _bare_command_and_caveat(result: Fit) -> tuple[str, str]:
-    transcript = result.context.facts.transcript
-    if transcript is None or transcript.compact_takes_text:
-        return "", ""
-    command = transcript.compact_command
-    return command, f"{transcript.client_title} takes no text after {command}."
-
-
 def _opening(result: Fit, preset: Preset | None, values: Mapping[str, str]) -> tuple[str, ...]:
     lines = [usage_line(result), _room_line(result), _question(preset, values)]
     if "summary" in values:
@@ -139,41 +126,18 @@ def _question(preset: Preset | None, values: Mapping[str, str]) -> str:
 
 
 @dataclass(frozen=True)
-class Paste:
-    text: str
-    name: str
-    """What it is, such as "the command"."""
-    instruction: str
-    """What the user does with it."""
-
-
-@dataclass(frozen=True)
 class PasteSteps:
-    """Enter copies the first paste. A second one is for when the compaction has ended."""
-
-    pastes: tuple[Paste, ...]
-    explanation: str = ""
-    """Why there are two steps, where there are."""
-    left_out: tuple[Phrase, ...] = ()
-    """What these pastes have no room for."""
+    pastes: tuple[str, ...]
+    """The command, and then any message that is to be sent once the compaction has ended."""
+    left_out: tuple[Phrase, ...]
+    """What these have no room for."""
+    reminder: str
 
 
 def delivery_for(gate: Gate, command: Command) -> PasteSteps:
     if not gate.bare_command:
-        return PasteSteps(pastes=(_command_to_run(command.line),), left_out=command.left_out)
+        return PasteSteps((command.line,), command.left_out, gate.reminder)
     if not command.follow_up:
-        return PasteSteps(pastes=(_command_to_run(gate.bare_command),))
-    follow_up = Paste(
-        text=command.follow_up,
-        name="the follow-up message",
-        instruction="Once the compaction ends, paste it and send it.",
-    )
-    return PasteSteps(
-        pastes=(_command_to_run(gate.bare_command), follow_up),
-        explanation=gate.caveat,
-        left_out=command.left_out_of_follow_up,
-    )
-
-
-def _command_to_run(text: str) -> Paste:
-    return Paste(text=text, name="the command", instruction="Paste it into your agent and run it.")
+        return PasteSteps((gate.bare_command,), (), gate.reminder)
+    pastes = gate.bare_command, command.follow_up
+    return PasteSteps(pastes, command.left_out_of_follow_up, gate.reminder)

@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.recalled import Recalled
 from ctxdu.model.text import ELLIPSIS
+from ctxdu.outputs.wording import iso_time, local_time
 
 _FIRST_BATCH = 16
 _MOST_CHARACTERS_A_TOKEN = 20  # Chosen: only a long run of one character has more.
@@ -77,34 +77,27 @@ def _checked(page: RecallPage, fits: Fits) -> RecallPage:
     return page
 
 
-def clock(time: float, *, with_date: bool = True) -> str:
-    """In the local time zone."""
-    moment = datetime.fromtimestamp(time, UTC).astimezone()
-    return moment.strftime("%Y-%m-%d %H:%M" if with_date else "%H:%M")
+def clock(time: float | None, *, with_date: bool = True) -> str:
+    """In the local time zone. Empty if it is not known."""
+    moment = local_time(time or None)
+    return moment.strftime("%Y-%m-%d %H:%M" if with_date else "%H:%M") if moment else ""
 
 
 def standing(match: Recalled) -> str:
     return "in context" if match.in_context else "not in context"
 
 
-def heading(match: Recalled) -> str:
-    time = clock(match.time) if match.time else ""
-    return " · ".join(filter(None, (time, match.label, standing(match), match.reference)))
-
-
 def matches_text(page: RecallPage, searched: str | None) -> str:
     """A match from another log than the one that was `searched` names it."""
     blocks = []
     for match in page.matches:
+        facts = clock(match.time), match.label, standing(match), match.reference
         place = [] if match.log.path == searched else [f"in {match.log.path}"]
         lines = [f"  {line}".rstrip() for line in match.text.splitlines()]
-        blocks.append("\n".join([heading(match), *place, *lines]))
+        blocks.append("\n".join([" · ".join(filter(None, facts)), *place, *lines]))
     more = " More was left out: add words, or raise --budget." if page.has_more else ""
-    return (
-        "\n\n".join([*blocks, f"`ctxdu recall --id ID` prints one whole.{more}\n"])
-        if blocks
-        else ""
-    )
+    ending = f"`ctxdu recall --id ID` prints one whole.{more}\n"
+    return "\n\n".join([*blocks, ending]) if blocks else ""
 
 
 def item_text(page: RecallPage) -> str:
@@ -119,7 +112,7 @@ def recall_json(page: RecallPage) -> dict[str, Any]:
         {
             "id": match.reference,
             "path": match.log.path,
-            "time": _iso(match.time) if match.time else None,
+            "time": iso_time(match.time or None),
             "label": match.label,
             "in_context": match.in_context,
             "text": match.text,
@@ -133,7 +126,3 @@ def recall_json(page: RecallPage) -> dict[str, Any]:
         "more": page.has_more,
         "rest": page.rest or None,
     }
-
-
-def _iso(time: float) -> str:
-    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -32,8 +32,8 @@ class Table:
 
 def tables(result: Fit, top: int | None, *, by_carried: bool = False) -> list[Table]:
     """The allocation, with each component's `top` largest items; then a review's tables."""
-    findings = _finding_rows(result, with_parts=top is None)
     most_findings = None if top is None else _MOST_FINDINGS
+    findings = _first_rows(_finding_rows(result, with_parts=top is None), most_findings)
     on_demand = _outside_rows(result, result.context.on_demand)
     cut_earlier = _outside_rows(result, result.context.cut_earlier)
     columns = wording.columns(result)
@@ -43,11 +43,7 @@ def tables(result: Fit, top: int | None, *, by_carried: bool = False) -> list[Ta
     found = [
         _without_idle_columns(result, allocation),
         Table("First prompt", ["Tokens"], _first_prompt_rows(result, top)),
-        Table(
-            f"Findings ({len(result.context.facts.causes)})",
-            ["Tokens"],
-            _first_rows(findings, most_findings),
-        ),
+        Table(f"Findings ({len(result.context.facts.causes)})", ["Tokens"], findings),
         Table("On demand, outside the total", ["Tokens"], _first_rows(on_demand, top)),
         Table("Cut before sending", ["Saved"], _first_rows(cut_earlier, top)),
         Table("Cache breaks", ["Written again"], _first_rows(_cache_break_rows(result), top)),
@@ -62,13 +58,16 @@ def _figures(result: Fit, subject: Fit | FittedComponent | FittedItem) -> list[s
 
 
 def _allocation(result: Fit, top: int | None, by_carried: bool) -> Iterator[TableRow]:
-    in_order = wording.most_carried_first if by_carried else wording.largest_first
+    def amount(row: FittedItem) -> int:
+        return (row.item.carried or 0) if by_carried else row.tokens
+
     for component in result.components:
         if result.context.is_window and not component.items:
             continue
         cells = _figures(result, component)
-        yield TableRow(title_of(component.name), cells, _standing(result, component))
-        rows = in_order(component)
+        share = " of the total" if component.budget is None else ""
+        yield TableRow(title_of(component.name), cells, wording.standing(result, component) + share)
+        rows = sorted(component.items, key=amount, reverse=True)
         shown = len(rows) if top is None or len(rows) == top + 1 else top
         for row in rows[:shown]:
             yield TableRow(row.item.label, _figures(result, row), _note_for(row), True)
@@ -79,11 +78,6 @@ def _allocation(result: Fit, top: int | None, by_carried: bool) -> Iterator[Tabl
         wording.fullness(result) if _is_as_it_stands(result) else wording.standing(result, result)
     )
     yield TableRow("total", _figures(result, result), note)
-
-
-def _standing(result: Fit, component: FittedComponent) -> str:
-    standing = wording.standing(result, component)
-    return f"{standing} of the total" if component.budget is None else standing
 
 
 def _note_for(row: FittedItem) -> str:
@@ -107,11 +101,8 @@ def _without_idle_columns(result: Fit, table: Table) -> Table:
             for index in range(len(table.columns))
             if any(row.figures[index] not in ("", figure(None)) for row in table.rows)
         ]
-    return Table(
-        title=table.title,
-        columns=[table.columns[index] for index in kept],
-        rows=[replace(row, figures=[row.figures[index] for index in kept]) for row in table.rows],
-    )
+    rows = [replace(row, figures=[row.figures[index] for index in kept]) for row in table.rows]
+    return Table(table.title, [table.columns[index] for index in kept], rows)
 
 
 def _first_prompt_rows(result: Fit, top: int | None) -> list[TableRow]:
@@ -146,16 +137,12 @@ def _finding_rows(result: Fit, *, with_parts: bool) -> list[TableRow]:
 
 
 def _cache_break_rows(result: Fit) -> list[TableRow]:
-    return [
-        TableRow(
-            name=f"call {number}",
-            figures=[figure(call.cache_break.tokens, result.is_estimate)],
-            note=f"from {call.cache_break.place}",
-            is_item=True,
-        )
-        for number, call in enumerate(result.context.facts.trace, start=1)
-        if call.cache_break
-    ]
+    rows = []
+    for number, call in enumerate(result.context.facts.trace, start=1):
+        if found := call.cache_break:
+            tokens = figure(found.tokens, result.is_estimate)
+            rows.append(TableRow(f"call {number}", [tokens], f"from {found.place}", is_item=True))
+    return rows
 
 
 def _outside_rows(result: Fit, items: Sequence[Item]) -> list[TableRow]:
@@ -234,9 +221,9 @@ def _break_rows(bill: Bill) -> list[TableRow]:
     costliest_first = sorted(bill.breaks, key=lambda found: (-(found.cost or 0), -found.tokens))
     return [
         TableRow(
-            name=f"call {found.call}",
-            figures=[figure(found.tokens), dollars(found.cost)],
-            note=CAUSES[found.cause],
+            f"call {found.call}",
+            [figure(found.tokens), dollars(found.cost)],
+            CAUSES[found.cause],
             is_item=True,
         )
         for found in costliest_first

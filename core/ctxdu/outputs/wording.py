@@ -73,16 +73,11 @@ def fate(row: FittedItem, width: int | None = None) -> str:
     else:
         what = "dead weight: " if row.item.waste else "dropped: "
     why = row.item.note if row.action == "keep" else row.reason
-    whole = " · ".join(filter(None, (_guard_of(row), what + why)))
+    guard = "pinned" if row.pinned else "protected" if row.item.protected else ""
+    whole = " · ".join(filter(None, (guard, what + why)))
     if width is None or len(whole) <= width:
         return whole
-    return " · ".join(filter(None, (_guard_of(row), why)))
-
-
-def _guard_of(row: FittedItem) -> str:
-    if row.pinned:
-        return "pinned"
-    return "protected" if row.item.protected else ""
+    return " · ".join(filter(None, (guard, why)))
 
 
 def settings(result: Fit) -> list[str]:
@@ -118,14 +113,6 @@ def _rounded(tokens: int) -> str:
     return f"{tokens / 1e6:.1f}M" if tokens < 99_950_000 else f"{tokens / 1e6:.0f}M"
 
 
-def most_carried_first(component: FittedComponent) -> list[FittedItem]:
-    return sorted(component.items, key=lambda row: -(row.item.carried or 0))
-
-
-def largest_first(component: FittedComponent) -> list[FittedItem]:
-    return sorted(component.items, key=lambda row: -row.tokens)
-
-
 def excesses(result: Fit) -> list[str]:
     """Each share that is exceeded, and then the total."""
     subjects: list[tuple[str, Fit | FittedComponent]] = [(c.name, c) for c in result.components]
@@ -146,14 +133,9 @@ def has_own_limit(result: Fit) -> bool:
 def summed(rows: Sequence[FittedItem], label: str) -> FittedItem:
     """One row that stands for several."""
     has_estimate = any(row.basis == "estimated" for row in rows)
+    in_all = sum(row.item.carried or 0 for row in rows)
     return FittedItem(
-        item=Item(
-            id=label,
-            label=label,
-            text="",
-            note=counted(len(rows), "item"),
-            carried=sum(row.item.carried or 0 for row in rows),
-        ),
+        item=Item(id=label, label=label, text="", note=counted(len(rows), "item"), carried=in_all),
         text="",
         tokens=sum(row.tokens for row in rows),
         requested=sum(row.requested for row in rows),
@@ -292,5 +274,18 @@ def utc_time(seconds: float | None) -> datetime | None:
         return None
     try:
         return datetime.fromtimestamp(seconds, UTC)
+    except (OverflowError, ValueError, OSError):
+        return None
+
+
+def iso_time(seconds: float | None) -> str | None:
+    moment = utc_time(seconds)
+    return f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment else None
+
+
+def local_time(seconds: float | None) -> datetime | None:
+    moment = utc_time(seconds)
+    try:
+        return moment.astimezone() if moment else None
     except (OverflowError, ValueError, OSError):
         return None

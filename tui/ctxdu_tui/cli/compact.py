@@ -69,10 +69,10 @@ def command(
         notes += words.remarks(written)
     terminal.note("\n".join(notes))
     first, *later = delivery_for(gate, written).pastes
-    _hand_over(first.text, copy=copy, copied=words.COPIED, not_copied=words.NOT_COPIED)
+    _hand_over(first, copy=copy, copied=words.COPIED, not_copied=words.NOT_COPIED)
     for paste in later:
         advice = f"{gate.caveat} {_SEND_AFTERWARDS} `--follow-up --copy` copies it."
-        terminal.note("\n".join([advice, paste.text, *words.follow_up_remarks(written)]))
+        terminal.note("\n".join([advice, paste, *words.follow_up_remarks(written)]))
     if gate.reminder:
         terminal.note(gate.reminder)
 

@@ -131,7 +131,11 @@ def _cuts(
 
     if not result.cuts:
         yield PaneLine("Nothing would be cut: everything fits.", palette.good)
-    for remedy, saving in _savings_by_remedy(result):
+    savings: Counter[str] = Counter()
+    for row in result.cuts:
+        if remedy := row.item.remedy.partition(";")[0]:
+            savings[remedy] += row.saving
+    for remedy, saving in savings.most_common():
         yield PaneLine(f"{saving:,} by {remedy}", palette.accent)
     for component in sorted(result.components, key=prominence, reverse=True):
         cuts = [row for row in component.items if row.action != "keep"]
@@ -140,14 +144,6 @@ def _cuts(
             yield PaneLine(heading, f"bold {palette.colour(component.name)}")
         for row in sorted(cuts, key=lambda row: -row.saving):
             yield _cut_line(row, palette, width)
-
-
-def _savings_by_remedy(result: Fit) -> list[tuple[str, int]]:
-    savings: Counter[str] = Counter()
-    for row in result.cuts:
-        if remedy := row.item.remedy.partition(";")[0]:
-            savings[remedy] += row.saving
-    return savings.most_common()
 
 
 def _cut_line(row: FittedItem, palette: Palette, width: int) -> Text:
@@ -213,9 +209,8 @@ def finding_lines(
     result: Fit, finding: Finding, palette: Palette, width: int
 ) -> Iterator[PaneLine]:
     yield PaneLine(f"{finding.message}.")
-    yield PaneLine(
-        f"{wording.figure(finding.tokens, result.is_estimate)} tokens {finding.kind}", palette.muted
-    )
+    size = wording.figure(finding.tokens, result.is_estimate)
+    yield PaneLine(f"{size} tokens {finding.kind}", palette.muted)
     yield PaneLine(finding.remedy, palette.accent)
     if finding.saving < 0:
         yield PaneLine("By itself it saves nothing: cut text takes its place.", palette.warning)
@@ -239,10 +234,8 @@ def remedy_lines(result: Fit, palette: Palette, width: int) -> Iterator[PaneLine
         return
     yield PaneLine("Space ticks a remedy, and the total shows what it would save.", palette.muted)
     for finding in by_saving(result.context.facts.causes):
-        yield PaneLine(
-            f"{finding.place}: {finding.message}.",
-            palette.bad if finding.kind == "lost" else palette.warning,
-        )
+        colour = palette.bad if finding.kind == "lost" else palette.warning
+        yield PaneLine(f"{finding.place}: {finding.message}.", colour)
         yield PaneLine(finding.remedy, gutter="  ")
 
 

@@ -60,6 +60,14 @@ class KeyedScreen(Screen[None]):
             # A second press replaces the first, so that no dialog opens twice.
             self.run_worker(outcome, group=key, exclusive=True)
 
+    def crash_with(self, error: Exception) -> None:
+        """For a thread's error, which ends the app only if it is raised on the screen's thread."""
+
+        def raise_it() -> None:
+            raise error
+
+        self.call_later(raise_it)
+
     def app_action(self, name: str) -> Callable[[], object]:
         return partial(self.run_action, f"app.{name}")
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import cast
 
 from ctxdu.model.amounts import counted
-from ctxdu.model.context import Context, Item
+from ctxdu.model.context import Basis, Context, Item
 from ctxdu.model.facts import Link
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.review import Finding, Location
@@ -90,7 +90,7 @@ class Aside:
 
 
 # Not frozen: that would triple the time to make ten thousand.
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class TreeRow:
     key: str
     name: str
@@ -106,6 +106,12 @@ class TreeRow:
     """The findings that a tick on this row applies to."""
     is_outside: bool = False
     """It is not part of the total."""
+
+    def child(self, key: str, name: str, subject: FittedItem | Finding) -> "TreeRow":
+        row = TreeRow(key, name, subject, self.component, self.key, depth=self.depth + 1)
+        row.is_outside = self.is_outside
+        row.findings = subject.each if isinstance(subject, Finding) else ()
+        return row
 
     @property
     def can_open(self) -> bool:
@@ -154,18 +160,13 @@ def visible_rows(result: Fit, view: View) -> Iterator[TreeRow]:
 
 
 def _found_rows(result: Fit, found: tuple[Item, ...]) -> Iterator[TreeRow]:
-    members = tuple(_outside_the_total(item, result) for item in found)
+    members = _outside_the_total(found, result)
+    summary = Aside(f"{counted(len(found), 'match', 'matches')}, the best first")
     heading = TreeRow(
-        key=WHOLE_LOG,
-        name="whole log",
-        subject=Aside(f"{counted(len(found), 'match', 'matches')}, the best first"),
-        members=members,
-        is_open=True,
-        is_outside=True,
+        WHOLE_LOG, "whole log", summary, members=members, is_open=True, is_outside=True
     )
     yield heading
-    for member in members:
-        yield replace(_item_row(member, member.item.label, parent=heading), is_outside=True)
+    yield from (heading.child(member.item.id, member.item.label, member) for member in members)
 
 
 def _component_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
@@ -178,40 +179,20 @@ def _component_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeR
         members = _matching(component.items, name, words)
         if not members and (words or result.context.is_window):
             continue
-        heading = TreeRow(
-            key=component.name,
-            name=name,
-            subject=component,
-            component=component.name,
-            members=members,
-            is_open=bool(words) or component.name in view.expanded,
-        )
+        heading = TreeRow(component.name, name, component, component.name, members=members)
+        heading.is_open = bool(words) or component.name in view.expanded
         yield heading
         yield from _rows_under(heading, view)
 
 
 def _own_part_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
     review = result.context.facts.review
-    if review is None or review.own_part is None:
-        return
-    own = review.own_part
-    name = "client's own"
-    members = _matching(tuple(_outside_the_total(item, result) for item in own.items), name, words)
-    if not members:
-        return
-    part = wording.figure(own.tokens, is_estimate=True)
-    whole = wording.figure(result.used + own.tokens, is_estimate=True)
-    heading = TreeRow(
-        key=OWN_PART,
-        name=name,
-        subject=Aside(f"{part} tokens more, so the first prompt is {whole}"),
-        members=members,
-        is_open=bool(words) or OWN_PART in view.expanded,
-        is_outside=True,
-    )
-    yield heading
-    for row in _rows_under(heading, view):
-        yield replace(row, is_outside=True)
+    if review and (own := review.own_part):
+        part = wording.figure(own.tokens, is_estimate=True)
+        whole = wording.figure(result.used + own.tokens, is_estimate=True)
+        summary = f"{part} tokens more, so the first prompt is {whole}"
+        members = _matching(_outside_the_total(own.items, result), "client's own", words)
+        yield from _section(OWN_PART, "client's own", summary, members, view)
 
 
 def _finding_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
@@ -226,28 +207,14 @@ def _finding_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow
     # A filter picks among the places themselves, so that a tick applies only to what it shows.
     shown = findings if words else result.context.facts.causes
     summary = Aside(_tally(shown, result))
-    yield TreeRow(
-        key=FINDINGS, name="findings", subject=summary, is_open=is_open, findings=findings
-    )
-    if not is_open:
-        return
-    for finding in shown:
-        row = _finding_row(finding, parent=FINDINGS, depth=1)
+    heading = TreeRow(FINDINGS, "findings", summary, is_open=is_open, findings=findings)
+    yield heading
+    for finding in shown if is_open else ():
+        row = heading.child(finding.id, finding.place, finding)
         row.is_open = bool(finding.parts) and finding.id in view.expanded
         yield row
         if row.is_open:
-            yield from (_finding_row(part, parent=row.key, depth=2) for part in finding.parts)
-
-
-def _finding_row(finding: Finding, parent: str, depth: int) -> TreeRow:
-    return TreeRow(
-        key=finding.id,
-        name=finding.place,
-        subject=finding,
-        parent=parent,
-        depth=depth,
-        findings=finding.each,
-    )
+            yield from (row.child(part.id, part.place, part) for part in finding.parts)
 
 
 def _tally(findings: Sequence[Finding], result: Fit) -> str:
@@ -267,34 +234,35 @@ def _aside_rows(result: Fit, view: View, words: list[str]) -> Iterator[TreeRow]:
         (CUT_EARLIER, "cut", "tokens, before this call was sent", context.cut_earlier),
     )
     for key, name, remark, items in asides:
-        members = _matching(
-            tuple(_outside_the_total(item, result) for item in items), name, words, context.hide
-        )
-        if not members:
-            continue
+        members = _matching(_outside_the_total(items, result), name, words, context.hide)
         total = wording.figure(sum(member.tokens for member in members), result.is_estimate)
-        heading = TreeRow(
-            key=key,
-            name=name,
-            subject=Aside(f"{total} {remark}"),
-            members=members,
-            is_open=bool(words) or key in view.expanded,
-            is_outside=True,
-        )
+        yield from _section(key, name, f"{total} {remark}", members, view)
+
+
+def _section(
+    key: str, name: str, summary: str, members: tuple[FittedItem, ...], view: View
+) -> Iterator[TreeRow]:
+    """A heading outside the total, with its rows."""
+    if members:
+        heading = TreeRow(key, name, Aside(summary), members=members, is_outside=True)
+        heading.is_open = bool(Query(view.filter).words) or key in view.expanded
         yield heading
-        for row in _rows_under(heading, view):
-            yield replace(row, is_outside=True)
+        yield from _rows_under(heading, view)
 
 
-def _outside_the_total(item: Item, result: Fit) -> FittedItem:
-    return FittedItem(
-        item=item,
-        text=item.text,
-        tokens=item.size or 0,
-        requested=0,
-        fitted=0,
-        basis=item.basis or ("estimated" if result.is_estimate else "counted"),
-        action="keep",
+def _outside_the_total(items: Sequence[Item], result: Fit) -> tuple[FittedItem, ...]:
+    basis: Basis = "estimated" if result.is_estimate else "counted"
+    return tuple(
+        FittedItem(
+            item,
+            item.text,
+            item.size or 0,
+            requested=0,
+            fitted=0,
+            basis=item.basis or basis,
+            action="keep",
+        )
+        for item in items
     )
 
 
@@ -309,7 +277,7 @@ def _rows_under(heading: TreeRow, view: View) -> Iterator[TreeRow]:
         if row.is_open:
             for member in sorted(row.members or (), key=order):
                 name = member.item.label.removeprefix(f"{row.name} › ")
-                yield _item_row(member, name, parent=row)
+                yield row.child(member.item.id, name, member)
 
 
 def _items_and_groups(heading: TreeRow, view: View) -> Iterator[TreeRow]:
@@ -318,30 +286,13 @@ def _items_and_groups(heading: TreeRow, view: View) -> Iterator[TreeRow]:
         if name := member.item.facets.get(view.grouping):
             groups[name].append(member)
         else:
-            yield _item_row(member, member.item.label, parent=heading)
+            yield heading.child(member.item.id, member.item.label, member)
     for name, members in groups.items():
         key = f"{heading.key} {view.grouping} {name}"
-        yield TreeRow(
-            key=key,
-            name=name,
-            subject=wording.summed(members, name),
-            component=heading.component,
-            parent=heading.key,
-            members=tuple(members),
-            is_open=bool(view.filter) or key in view.expanded,
-            depth=1,
-        )
-
-
-def _item_row(member: FittedItem, name: str, parent: TreeRow) -> TreeRow:
-    return TreeRow(
-        key=member.item.id,
-        name=name,
-        subject=member,
-        component=parent.component,
-        parent=parent.key,
-        depth=parent.depth + 1,
-    )
+        row = heading.child(key, name, wording.summed(members, name))
+        row.members = tuple(members)
+        row.is_open = bool(view.filter) or key in view.expanded
+        yield row
 
 
 def _matching(

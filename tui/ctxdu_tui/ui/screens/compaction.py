@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import takewhile
 from typing import Literal
 
@@ -14,7 +13,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button
 
 from ctxdu.compaction.command import LONGEST_COMMAND, Claim, Command, Phrase, write_command
-from ctxdu.compaction.gate import Gate, Paste, PasteSteps, Wishes, delivery_for, gate_for
+from ctxdu.compaction.gate import Gate, PasteSteps, Wishes, delivery_for, gate_for
 from ctxdu.compaction.receipt import Receipt
 from ctxdu.compaction.ways import outcomes
 from ctxdu.inspection.snapshots import Snapshot
@@ -38,6 +37,7 @@ EARLIER = "Earlier"
 """The user's earlier messages. There may be hundreds, so they stand last."""
 _SIDES = (PRESERVE, DISCARD, EARLIER)
 _SIDE_WIDTH = 9
+_GATE_HINTS = ("space tick", "g source", "e edit", "a preserve…", "d discard…", "p preset")
 
 
 @dataclass(kw_only=True)
@@ -173,19 +173,8 @@ def _origin(entry: ListedPhrase) -> str:
     return "in context" if entry.phrase.item else ""
 
 
-@dataclass(frozen=True)
-class CommandWanted:
-    delivery: PasteSteps
-    reminder: str
-
-
-@dataclass(frozen=True)
-class OriginWanted:
-    phrase: Phrase
-
-
-class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle", "trim"]]):
-    """Answers with what to copy or where to go. Skip answers None."""
+class GateDialog(Dialog[PasteSteps | Phrase | Literal["bundle", "trim"]]):
+    """Answers with what to copy, or the phrase whose source to go to. Skip answers None."""
 
     AUTO_FOCUS = "Checklist"
     BINDINGS = [
@@ -230,22 +219,13 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle", "trim"]
                 yield Button("Compact (enter)", "primary", action="screen.compact", compact=True)
                 yield Button("Skip (esc)", action="screen.dismiss", compact=True)
                 yield label(id="length", classes="muted")
-            yield KeyHints(
-                "space tick",
-                "g source",
-                "e edit",
-                "a preserve…",
-                "d discard…",
-                "p preset",
-                f"b {self._fit.context.bundle_name}",
-            )
+            yield KeyHints(*_GATE_HINTS, f"b {self._fit.context.bundle_name}")
 
     def on_mount(self) -> None:
         self._show_gate(self._draft.cursor)
 
     def action_compact(self) -> None:
-        delivery = delivery_for(self._gate, self._command())
-        self.dismiss(CommandWanted(delivery=delivery, reminder=self._gate.reminder))
+        self.dismiss(delivery_for(self._gate, self._command()))
 
     def action_trim(self) -> None:
         if self._trim:
@@ -255,7 +235,7 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle", "trim"]
         entry = self._list.selected
         if entry and (entry.phrase.item or entry.phrase.call):
             self._draft.cursor = self._list.cursor
-            self.dismiss(OriginWanted(entry.phrase))
+            self.dismiss(entry.phrase)
         else:
             self.set_label("length", "This entry has no one source.")
 
@@ -265,19 +245,14 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle", "trim"]
             self._show_command(self._list.cursor)
 
     def action_edit(self) -> None:
-        def reword(entry: ListedPhrase, text: str) -> None:
-            entry.reword(text)
-            self._show_command(self._list.cursor)
-
         if entry := self._list.selected:
-            self._ask(entry.side, entry.phrase.text, then=partial(reword, entry))
+            self._ask(entry.side, entry.phrase.text, then=entry.reword)
 
     def action_add(self, side: str) -> None:
-        def add(text: str) -> None:
+        def add(text: str) -> int:
             # What the user takes the trouble to type gets its room before any suggestion.
             phrase = Phrase(text, claim=Claim.VITAL)
-            position = self._draft.add(ListedPhrase(side=side, phrase=phrase, is_by_user=True))
-            self._show_command(position)
+            return self._draft.add(ListedPhrase(side=side, phrase=phrase, is_by_user=True))
 
         self._ask(side, "", then=add)
 
@@ -286,10 +261,13 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle", "trim"]
         self._gate = self._gate_for_preset()
         self._show_gate(cursor=0)
 
-    def _ask(self, side: str, text: str, then: Callable[[str], None]) -> None:
+    def _ask(self, side: str, text: str, then: Callable[[str], int | None]) -> None:
+        """`then` may name a new place for the cursor."""
+
         def apply(answer: str | None) -> None:
             if answer and answer.strip():
-                then(self._inspection.masked(answer))
+                cursor = then(self._inspection.masked(answer))
+                self._show_command(self._list.cursor if cursor is None else cursor)
 
         title = f"{side}: name a thing, do not give an order"
         self.app.push_screen(PromptDialog(title, text), apply)
@@ -315,7 +293,7 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle", "trim"]
         has_steps = len(delivery.pastes) > 1
         title = " Enter copies these, one at a time " if has_steps else " Enter copies "
         self.query_one("#gate-text").border_title = title
-        self.set_label("caveat", delivery.explanation)
+        self.set_label("caveat", self._gate.caveat if has_steps else "")
         self.set_label("pastes", _listed(delivery.pastes))
         notes = follow_up_remarks(command) if has_steps else remarks(command)
         self.set_label("remarks", "\n".join(notes))
@@ -324,10 +302,10 @@ class GateDialog(Dialog[CommandWanted | OriginWanted | Literal["bundle", "trim"]
         self._list.show(delivery.left_out, cursor)
 
 
-def _listed(pastes: Sequence[Paste]) -> str:
+def _listed(pastes: Sequence[str]) -> str:
     if len(pastes) == 1:
-        return pastes[0].text
-    return "\n".join(f"{step}. {paste.text}" for step, paste in enumerate(pastes, start=1))
+        return pastes[0]
+    return "\n".join(f"{step}. {paste}" for step, paste in enumerate(pastes, start=1))
 
 
 class ReceiptDialog(Dialog[Literal["copy", "unpin"]]):

@@ -198,9 +198,8 @@ class Picker(Dialog[Destination | Literal["sessions"]]):
             yield KeyHints("j/k move", "o sessions", "enter open", "esc close")
 
     def action_pick(self) -> None:
-        self.dismiss(
-            self._list.destinations[self._list.cursor] if self._list.destinations else None
-        )
+        offered = self._list.destinations
+        self.dismiss(offered[self._list.cursor] if offered else None)
 
     def on_click(self, event: events.Click) -> None:
         if event.chain == 2 and event.widget is self._list:

@@ -1,13 +1,13 @@
 """The table, the pane that describes its selected row, and the filter."""
 
 import asyncio
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol, cast
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
-from textual.message import Message
 from textual.widgets import Input
 
 from ctxdu.inspection.live import LiveInspection
@@ -27,22 +27,15 @@ if TYPE_CHECKING:
 _PAUSE_IN_TYPING = 0.15  # Seconds. A thread cannot be stopped, so none starts for half a word.
 
 
-class _Inspecting(Protocol):
-    live: LiveInspection
-
-
 class Browser(Vertical):
     """Its keys change only how a fit is shown, never what is kept."""
 
-    @dataclass
-    class LinkFollowed(Message):
-        """The user went into an item that leads to another transcript."""
-
-        link: Link
-
-    def __init__(self, view: View) -> None:
+    def __init__(self, live: LiveInspection, follow: Callable[[Link], None]) -> None:
+        """`follow` is for an item that leads to another transcript."""
         super().__init__()
-        self.table = AllocationTable(view)
+        self._live = live
+        self._follow = follow
+        self.table = AllocationTable(View.first_of(live.context))
         self._pane = Pane(id="pane")
         self._filter = Input(
             placeholder="Search names, files, fates and contents", id="filter", compact=True
@@ -67,11 +60,11 @@ class Browser(Vertical):
             Shortcut("g", "Group by tool, server, file or scope", self._next_grouping),
         ]
 
-    def start_over(self, view: View) -> None:
+    def start_over(self) -> None:
         """For a source that has just been opened."""
         self._narrow()
         self.leave_pane_or_filter()
-        self.table.show(view=view)
+        self.table.show(view=View.first_of(self._live.context))
         self.table.select_leader()
 
     def reveal(self, item: str | None) -> bool:
@@ -109,7 +102,7 @@ class Browser(Vertical):
         row = self.table.selected
         query = Query(self.table.view.filter)
         if row and row.link and not query.score(row.items[0].item.text):
-            self.post_message(self.LinkFollowed(row.link))
+            self._follow(row.link)
         else:
             self._pane.focus()
 
@@ -129,7 +122,7 @@ class Browser(Vertical):
         elif self.table.fit and self.table.fit.context.facts.transcript:
             from ctxdu_tui.ui.log_search import LogSearch  # Late: it would delay the first screen.
 
-            self._log_search = LogSearch(cast(_Inspecting, self.screen).live.inspection)
+            self._log_search = LogSearch(self._live.inspection)
             self._search(self._log_search)
             if not self._filter.value:
                 self._open_filter()
@@ -165,6 +158,7 @@ class Browser(Vertical):
         self.screen.set_focus(self._filter)
 
     def _toggle_preview(self) -> None:
+        self._live.toggle_trim_preview()
         self._is_previewing = not self._is_previewing
         self.set_class(self._is_previewing, "-previewing")
         self._describe_selection()

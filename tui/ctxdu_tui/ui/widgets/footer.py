@@ -23,8 +23,9 @@ _ALWAYS_SHOWN = 2
 class Notices(Widget):
     """An error and a passing message. With neither: what a compaction lost, else a warning."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, can_list_warnings: bool) -> None:
         super().__init__()
+        self._how_to_list = "; w lists them" if can_list_warnings else " more"
         self.warnings: Sequence[str] = ()
         self._error = ""
         self.message = ""
@@ -75,18 +76,13 @@ class Notices(Widget):
             lines.append(Text(safe_line(self.message), palette.good))
         if self._offer:
             lines.append(Text(f"● {safe_line(self._offer)}", f"bold {palette.accent}"))
-        if not lines:
-            lines.append(Text(self._standing_notice(), palette.warning))
+        if self._losses and not lines:
+            lines.append(Text(self._losses, palette.warning))
+        if self.warnings and not lines:
+            others = len(self.warnings) - 1
+            more = f" (+{others}{self._how_to_list})" if others else ""
+            lines.append(Text(f"! {safe_line(self.warnings[-1])}{more}", palette.warning))
         return Text("\n").join(lines)
-
-    def _standing_notice(self) -> str:
-        if self._losses:
-            return self._losses
-        if not self.warnings:
-            return ""
-        others = len(self.warnings) - 1
-        more = f" (+{others}; w lists them)" if others else ""
-        return f"! {safe_line(self.warnings[-1])}{more}"
 
 
 def _losses(result: Fit) -> str:

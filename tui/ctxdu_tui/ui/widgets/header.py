@@ -39,9 +39,7 @@ class TitleBar(Widget):
         super().__init__()
         self._source = _last_two_parts(name)
         self._settings = ""
-        self._is_followed = False
-        self._is_stale = False
-        self._is_waiting = False
+        self._snapshot: Snapshot | None = None
         self._frame = 0
 
     def on_mount(self) -> None:
@@ -53,10 +51,8 @@ class TitleBar(Widget):
         *settings, verbosity = wording.settings(snapshot.fit)
         if snapshot.fit.has_pruning:
             settings.append(verbosity)
-        self._settings = " · ".join(settings)
-        self._is_followed = snapshot.inspection.source.path is not None
-        self._is_stale = bool(snapshot.error)
-        self._is_waiting = context.is_awaited
+        self._settings = "" if context.is_awaited else " · ".join(settings)
+        self._snapshot = snapshot
         self.refresh()
 
     def set_busy(self, busy: bool) -> None:
@@ -75,8 +71,7 @@ class TitleBar(Widget):
         palette = palette_for(self.app.current_theme)
         width = self.size.width
         status = self._status(palette)
-        has_settings = width >= _NARROWEST_WITH_SETTINGS and not self._is_waiting
-        settings = self._settings if has_settings else ""
+        settings = self._settings if width >= _NARROWEST_WITH_SETTINGS else ""
         room = width - len(_BRAND) - len(status) - len(settings) - 2
         name = clipped_label(safe_line(self._source), max(_SHORTEST_NAME, room)).rstrip()
         left = Text.assemble((_BRAND, f"bold {palette.accent}"), name, status)
@@ -86,13 +81,12 @@ class TitleBar(Widget):
     def _status(self, palette: Palette) -> Text:
         if self._frame:
             return Text(f" {_SPINNER[self._frame % len(_SPINNER)]} counting", palette.warning)
-        if self._is_stale:
+        snapshot = self._snapshot
+        if snapshot and snapshot.error:
             return Text(" ● stale", palette.bad)
-        if self._is_waiting:
+        if snapshot and snapshot.fit.context.is_awaited:
             return Text(" ○ waiting", palette.warning)
-        if self._is_followed:
-            return Text(" ● live", palette.good)
-        return Text()
+        return Text(" ● live" if snapshot and snapshot.inspection.source.path else "", palette.good)
 
 
 def _first_request(context: Context) -> str:
@@ -137,24 +131,24 @@ class Banner(Widget):
         colour = colours.get(advice.tone, palette.accent)
         badge = f" {safe_line(advice.headline)} "
         lines = Text.assemble((badge, f"bold reverse {colour}"), " ")
-        lines.append(_with_keys(advice.reason, "", palette))
+        lines.append(_with_keys(advice.reason, palette))
         if advice.key:
             has_room = len(lines) + len(" Press k.") <= self.size.width
             prompt = f" Press `{advice.key}`." if has_room else f" (`{advice.key}`)"
-            lines.append(_with_keys(prompt, "", palette))
+            lines.append(_with_keys(prompt, palette))
         if advice.outlook:
-            outlook = _with_keys(f"\n{advice.outlook}", "", palette)
+            outlook = _with_keys(f"\n{advice.outlook}", palette)
             outlook.highlight_regex(r"[~<]?\$\d[\d,]*\.\d\d|~?\d[\d,]*[k+]?", f"bold {colour}")
             lines.append(outlook)
         return lines
 
 
-def _with_keys(words: str, style: str, palette: Palette) -> Text:
+def _with_keys(words: str, palette: Palette) -> Text:
     """What stands between backticks is a key."""
     text = Text()
     for index, part in enumerate(safe(words).split("`")):
         is_key = index % 2 == 1
-        text.append(part, f"bold {palette.accent}" if is_key else style)
+        text.append(part, f"bold {palette.accent}" if is_key else "")
     return text
 
 
@@ -174,12 +168,14 @@ class BudgetBar(Widget):
         result = self._snapshot.shown
         palette = palette_for(self.app.current_theme)
         bars = _bars(result)
+        # The size that a trim aims for by default is no limit of the user's.
+        limit = result.context.budget if _window_of(result) else result.budget
         lines = []
         for name, parts in bars.items():
             label = name.ljust(_NAME_WIDTH) if len(bars) > 1 else ""
             stack = bar(
                 parts,
-                limit=_limit_of(result),
+                limit=limit,
                 scale=max(_size_of(result), result.budget or 0, _window_of(result) or 0),
                 width=self.size.width - len(label),
                 palette=palette,
@@ -230,11 +226,6 @@ def _figures(result: Fit, verdict: Verdict | None) -> Iterator[str]:
     if window and verdict and result.context.budget:
         yield f"compacts at {thousands(result.context.budget)}"
         yield calls_left(verdict)
-
-
-def _limit_of(result: Fit) -> int | None:
-    """The size that a trim aims for by default is no limit of the user's."""
-    return result.context.budget if _window_of(result) else result.budget
 
 
 def _window_of(result: Fit) -> int | None:

@@ -130,18 +130,13 @@ class AllocationTable(LineView):
             self.post_message(self.Entered())
 
     def action_ascend(self) -> None:
-        key = self._key_to_close()
+        row = self.selected
+        key = (row.key if row.is_open else row.parent) if row else None
         if self.view.filter or key is None:
             self.post_message(self.Left())
             return
         self.show(view=self.view.closing(key))
         self._select(lambda row: row.key == key)
-
-    def _key_to_close(self) -> str | None:
-        row = self.selected
-        if row is None:
-            return None
-        return row.key if row.is_open else row.parent
 
     def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):

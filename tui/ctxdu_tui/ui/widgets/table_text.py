@@ -158,7 +158,7 @@ class TableText:
         return line
 
     def _match(self, item: Item) -> Text:
-        when = (clock(item.time) if item.time else "").ljust(_TIME_WIDTH)
+        when = clock(item.time).ljust(_TIME_WIDTH)
         room = self.width - _CURSOR_AND_SCROLLBAR - _TIME_WIDTH - _MATCH_NOTE_WIDTH - 3 * len(_GAP)
         name = clipped_label(safe_line(item.label), max(_NARROWEST_NAME, room))
         muted = self.palette.muted

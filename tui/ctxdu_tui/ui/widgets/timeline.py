@@ -1,7 +1,6 @@
 """The size of the context at each call, with its fresh starts, cache breaks and largest jumps."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
 from functools import partial
 from itertools import pairwise
 
@@ -13,7 +12,7 @@ from ctxdu.model.amounts import thousands
 from ctxdu.model.facts import Moment, Timeline
 from ctxdu.model.fitted import Fit
 from ctxdu.model.spend import PricedBreak, dollars
-from ctxdu.outputs.wording import break_words, utc_time
+from ctxdu.outputs.wording import break_words, local_time
 from ctxdu_tui.cells import clipped_label
 from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.keyboard import Shortcut
@@ -185,7 +184,7 @@ class TimelineChart(Widget):
         line, day = " " * _GUTTER, None
         written = ""
         for column, calls in enumerate(self._columns(), start=_GUTTER):
-            moment = _local_time(self._moment(calls[-1]))
+            moment = local_time(self._moment(calls[-1]).time)
             label = f"{moment:%H:%M}" if moment else f"call {calls[-1]}"
             if label == written or (written and column < len(line) + _GAP_BETWEEN_TIMES):
                 continue
@@ -204,7 +203,7 @@ class TimelineChart(Widget):
             call, lead = self._jumps[0], "Largest jump"
         else:
             return Text()
-        if moment := _local_time(self._moment(call)):
+        if moment := local_time(self._moment(call).time):
             lead += f", {moment:%H:%M}"
         if here and (found := self._breaks.get(here)):
             return Text.assemble((lead, "bold"), (f"  {break_words(found)}", palette.warning))
@@ -214,11 +213,6 @@ class TimelineChart(Widget):
 
 def _gutter(figure: str, rule: str, palette: Palette) -> Text:
     return Text.assemble((f"{figure} {rule}".rjust(_GUTTER), palette.muted))
-
-
-def _local_time(moment: Moment) -> datetime | None:
-    time = utc_time(moment.time)
-    return time.astimezone() if time else None
 
 
 def _labels(found: PricedBreak) -> list[str]:

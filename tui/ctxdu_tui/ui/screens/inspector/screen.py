@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from textual import on
@@ -21,12 +21,8 @@ from ctxdu.outputs.wording import bill_summary, window_summary
 from ctxdu_tui.ui.advice import advice_on
 from ctxdu_tui.ui.keyboard import KeyedScreen, Shortcut
 from ctxdu_tui.ui.screens.dialogs import CopyByHand, TextDialog, help_lines
-from ctxdu_tui.ui.screens.inspector.copying import Copier
-from ctxdu_tui.ui.screens.inspector.reviewing import Reviewer
+from ctxdu_tui.ui.screens.inspector import copying, reviewing, workbench
 from ctxdu_tui.ui.screens.inspector.travelling import Traveller
-from ctxdu_tui.ui.screens.inspector.trimming import Trimmer
-from ctxdu_tui.ui.screens.inspector.workbench import Chooser, Workbench
-from ctxdu_tui.ui.tree import View
 from ctxdu_tui.ui.widgets.browser import Browser
 from ctxdu_tui.ui.widgets.footer import LAST_HINTS, KeyHints, Notices
 from ctxdu_tui.ui.widgets.header import Banner, BudgetBar, TitleBar, waiting_note
@@ -51,10 +47,6 @@ class Inspector(KeyedScreen):
     class Published(Message):
         snapshot: Snapshot
 
-    @dataclass
-    class Crashed(Message):
-        error: Exception
-
     def __init__(
         self,
         inspection: Inspection,
@@ -74,38 +66,42 @@ class Inspector(KeyedScreen):
             inspection,
             context,
             publish=lambda snapshot: self.post_message(self.Published(snapshot)),
-            crash=lambda error: self.post_message(self.Crashed(error)),
+            crash=self.crash_with,
         )
-        self.browser = Browser(View.first_of(context))
+        self.browser = Browser(self.live, lambda link: self.traveller.follow(link))
         self._title_bar = TitleBar(context.name)
         self._timeline = TimelineChart(
             current_call=lambda: self.live.inspection.options.at,
             pick=lambda call: self._bench.change_options(at=call),
         )
         self._wants_timeline: bool | None = None
-        self._notices = Notices()
-        self._bench = Workbench(
-            screen=self,
-            live=self.live,
-            browser=self.browser,
-            notices=self._notices,
-            title_bar=self._title_bar,
+        self._notices = Notices(can_list_warnings=True)
+        self._bench = workbench.Workbench(
+            self,
+            self.live,
+            self.browser,
+            self._notices,
+            self._title_bar,
+            move_to=lambda link: self.traveller.move_to(link),
         )
-        self.traveller = Traveller(self._bench, examples, was_named=was_named)
+        self.traveller: Traveller = Traveller(self._bench, examples, was_named=was_named)
         self._place_shown: object = None
         self.bind_shortcuts(self._shortcuts_by_group())
 
     def _shortcuts_by_group(self) -> dict[str, list[Shortcut]]:
+        def bound(keys: workbench.Keys) -> list[Shortcut]:
+            return [Shortcut(key, words, partial(run, self._bench)) for key, words, run in keys]
+
         return {
-            "Choose": Chooser(self._bench).shortcuts(),
-            "Copy": Copier(self._bench, Trimmer(self._bench, self.traveller.move_to)).shortcuts(),
+            "Choose": bound(workbench.KEYS),
+            "Copy": bound(copying.KEYS),
             "Look": [
-                *map(self._with_trim_preview, self.browser.shortcuts()),
+                *self.browser.shortcuts(),
                 Shortcut("i", "Show or hide the timeline and the costs", self._toggle_timeline),
                 Shortcut("w", "List the warnings", self._show_warnings),
                 Shortcut("T", "Switch between light and dark", self.app_action("toggle_dark")),
             ],
-            "Review": Reviewer(self._bench).shortcuts(),
+            "Review": bound(reviewing.KEYS),
             "Go": [
                 *self.traveller.shortcuts(),
                 *self._timeline.shortcuts(),
@@ -114,15 +110,6 @@ class Inspector(KeyedScreen):
                 Shortcut("q", "Quit", self.app_action("quit")),
             ],
         }
-
-    def _with_trim_preview(self, shortcut: Shortcut) -> Shortcut:
-        """The browser only shows a fit, and the preview of a transcript needs another."""
-
-        def toggle() -> None:
-            self.live.toggle_trim_preview()
-            shortcut.run()
-
-        return replace(shortcut, run=toggle) if shortcut.key == "p" else shortcut
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
@@ -188,14 +175,12 @@ class Inspector(KeyedScreen):
     def _place_timeline(self) -> None:
         """Unasked, it shows only where it is the subject or there is room to spare."""
         facts = self._shown.fit.context.facts if self._shown else None
-        if facts is None or facts.timeline is None:
-            is_shown = False
-        elif self._wants_timeline is None:
-            is_shown = bool(facts.trace) or self.size.height >= _HEIGHT_FOR_TIMELINE
-        else:
-            is_shown = self._wants_timeline
-        is_looking_back = bool(facts and facts.timeline and facts.timeline.at)
-        self.set_class(is_shown or is_looking_back, "-timeline")
+        is_shown = False
+        if facts and facts.timeline:
+            unasked = bool(facts.trace) or self.size.height >= _HEIGHT_FOR_TIMELINE
+            is_wanted = unasked if self._wants_timeline is None else self._wants_timeline
+            is_shown = is_wanted or bool(facts.timeline.at)
+        self.set_class(is_shown, "-timeline")
 
     def _toggle_timeline(self) -> None:
         if self.live.context.facts.timeline is None:
@@ -222,14 +207,6 @@ class Inspector(KeyedScreen):
         advice = advice_on(snapshot.shown, snapshot.verdict, is_subagent=is_subagent)
         self.query_one(Banner).show(advice)
         self._timeline.show_notes(_timeline_notes(snapshot))
-
-    @on(Crashed)
-    def _crash(self, message: Crashed) -> None:
-        raise message.error
-
-    @on(Browser.LinkFollowed)
-    def _open_link(self, message: Browser.LinkFollowed) -> None:
-        self.traveller.follow(message.link)
 
     def _show_help(self) -> None:
         self.app.push_screen(TextDialog("Help", partial(help_lines, self.groups)))

@@ -17,7 +17,6 @@ from ctxdu.model.facts import Link
 from ctxdu_tui.ui.keyboard import Shortcut
 from ctxdu_tui.ui.screens.dialogs import Picker
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
-from ctxdu_tui.ui.tree import View
 
 
 @dataclass
@@ -91,7 +90,7 @@ class Traveller:
             # Its first lines may not load yet, and then the next look tries again.
             with contextlib.suppress(CtxduError):
                 await self._arrive(self._newcomer, parents=[])
-                self._bench.notices.say("Opened the transcript that has just begun.")
+                self._bench.say("Opened the transcript that has just begun.")
         else:
             self._bench.notices.offer("A new transcript has appeared. Press N to open it.")
 
@@ -111,7 +110,7 @@ class Traveller:
         if self._newcomer:
             self._go(self._newcomer, parents=[])
         else:
-            self._bench.notices.say("No new transcript has appeared; o lists the others.")
+            self._bench.say("No new transcript has appeared; o lists the others.")
 
     async def _pick(self) -> None:
         """Goes straight to the sessions, unless tasks, examples or near names are likelier."""
@@ -135,13 +134,13 @@ class Traveller:
             screen.post_message(sessions)
 
     def _go(self, inspection: Inspection, parents: list[Inspection]) -> None:
-        self._bench.screen.run_worker(self._open(inspection, parents))
+        async def go() -> None:
+            try:
+                await self._arrive(inspection, parents)
+            except CtxduError as error:
+                self._bench.say(str(error))
 
-    async def _open(self, inspection: Inspection, parents: list[Inspection]) -> None:
-        try:
-            await self._arrive(inspection, parents)
-        except CtxduError as error:
-            self._bench.notices.say(str(error))
+        self._bench.screen.run_worker(go())
 
     async def _arrive(self, inspection: Inspection, parents: list[Inspection]) -> None:
         await asyncio.to_thread(self._live.open, inspection)
@@ -150,12 +149,12 @@ class Traveller:
         self._neighbours = None
         self._newcomer = None
         self._bench.notices.offer("")
-        self._bench.browser.start_over(View.first_of(self._live.context))
+        self._bench.browser.start_over()
         # At once, or a transcript that begins before the next look would pass for an old one.
         self._neighbours = await asyncio.to_thread(
             Neighbours, inspection, self._live.context, was_named=True
         )
-        self._bench.notices.say("Esc goes back to its parent." if parents else "")
+        self._bench.say("Esc goes back to its parent." if parents else "")
 
 
 def _reported(context: Context) -> int | None:

@@ -1,7 +1,6 @@
 """The key that trims a transcript. What it needs is imported late, as for the keys that copy."""
 
 import asyncio
-from collections.abc import Callable
 
 from ctxdu.inspection.snapshots import Snapshot
 from ctxdu.model.amounts import thousands
@@ -13,64 +12,55 @@ from ctxdu_tui.ui.screens.dialogs import CopyByHand, deliver, where_it_went
 from ctxdu_tui.ui.screens.inspector.workbench import Workbench
 
 
-class Trimmer:
-    def __init__(self, bench: Workbench, open_copy: Callable[[Link], None]) -> None:
-        self._bench = bench
-        self._open_copy = open_copy
-
-    async def trim(self) -> None:
-        notices = self._bench.notices
-        if not self._bench.live.context.facts.transcript:
-            notices.say("Only a transcript can be trimmed. b copies the fitted bundle.")
+async def trim(bench: Workbench) -> None:
+    if not bench.live.context.facts.transcript:
+        bench.say("Only a transcript can be trimmed. b copies the fitted bundle.")
+        return
+    # Only the present can be trimmed, wherever the timeline stands.
+    bench.change_options(at=None)
+    bench.say("Trimming…")
+    with holding_keys(bench.app):
+        snapshot = await bench.settled()
+        if snapshot is None:
             return
-        # Only the present can be trimmed, wherever the timeline stands.
-        self._bench.change_options(at=None)
-        notices.say("Trimming…")
-        with holding_keys(self._bench.screen.app):
-            snapshot = await self._bench.settled()
-            if snapshot is None:
-                return
-            preview = await asyncio.to_thread(snapshot.trim)
-        if not preview.cuts:
-            notices.say("A trim would free nothing here, so nothing was done.")
-            return
-        try:
-            await self._carry_out(snapshot, preview)
-        except CtxduError as error:
-            notices.say(str(error))
+        preview = await asyncio.to_thread(snapshot.trim)
+    if not preview.cuts:
+        bench.say("A trim would free nothing here, so nothing was done.")
+        return
+    try:
+        await _carry_out(bench, snapshot, preview)
+    except CtxduError as error:
+        bench.say(str(error))
 
-    async def _carry_out(self, snapshot: Snapshot, preview: Fit) -> None:
-        from ctxdu.inspection.plugin import plugin_line
-        from ctxdu.inspection.trimming import write_copy
 
-        if line := await asyncio.to_thread(plugin_line, snapshot.inspection, snapshot.fit):
-            message = f"Paste this into your agent. It trims the session to {_sizes(preview)}."
-            await self._hand_over(line, message, preview)
-            return
-        copy = await asyncio.to_thread(write_copy, snapshot.inspection, preview, None)
-        done = f"Wrote a lean copy: {_sizes(preview)}. The original is unchanged."
-        instruction = "Quit your agent, and run this to resume the copy."
-        if await self._hand_over(copy.resume, f"{done}\n{instruction}", preview, "open the copy"):
-            self._open_copy(Link(str(copy.path)))
+async def _carry_out(bench: Workbench, snapshot: Snapshot, preview: Fit) -> None:
+    from ctxdu.inspection.plugin import plugin_line
+    from ctxdu.inspection.trimming import write_copy
 
-    async def _hand_over(self, command: str, message: str, preview: Fit, onward: str = "") -> bool:
-        """Copies the command and shows it. True if the user goes on with Enter."""
-        from ctxdu.compaction.trim import frees_little
+    if line := await asyncio.to_thread(plugin_line, snapshot.inspection, snapshot.fit):
+        message = f"Paste this into your agent. It trims the session to {_sizes(preview)}."
+        await _hand_over(bench, line, message, preview)
+        return
+    copy = await asyncio.to_thread(write_copy, snapshot.inspection, preview, None)
+    done = f"Wrote a lean copy: {_sizes(preview)}. The original is unchanged."
+    instruction = "Quit your agent, and run this to resume the copy."
+    if await _hand_over(bench, copy.resume, f"{done}\n{instruction}", preview, "open the copy"):
+        bench.move_to(Link(str(copy.path)))
 
-        app = self._bench.screen.app
-        sent = await deliver(app, command)
-        self._bench.notices.say("")
-        dialog = CopyByHand(
-            where_it_went(sent, "Trim"),
-            message=message,
-            text=command,
-            reminder="This trim frees little, and rewrites the cache."
-            if frees_little(preview)
-            else "",
-            next_step=onward,
-        )
-        dialog.ends_with_compaction = not onward
-        return bool(await app.push_screen_wait(dialog))
+
+async def _hand_over(
+    bench: Workbench, command: str, message: str, preview: Fit, onward: str = ""
+) -> bool:
+    """Copies the command and shows it. True if the user goes on with Enter."""
+    from ctxdu.compaction.trim import frees_little
+
+    sent = await deliver(bench.app, command)
+    bench.say("")
+    title = where_it_went(sent, "Trim")
+    reminder = "This trim frees little, and rewrites the cache." if frees_little(preview) else ""
+    dialog = CopyByHand(title, message=message, text=command, reminder=reminder, next_step=onward)
+    dialog.ends_with_compaction = not onward
+    return bool(await bench.app.push_screen_wait(dialog))
 
 
 def _sizes(preview: Fit) -> str:

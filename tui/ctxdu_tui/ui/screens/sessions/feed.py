@@ -17,7 +17,7 @@ from ctxdu.sessions.rows import (
     matches,
     parse_since,
 )
-from ctxdu_tui.ui.keyboard import following
+from ctxdu_tui.ui.keyboard import KeyedScreen, following
 
 _PERIODS = ("1h", "24h", "7d", "30d", "all")
 # Chosen. A breakdown reads each changed log whole, so a busy agent must not cause one at each call.
@@ -26,14 +26,10 @@ _LONGEST_REST_SECONDS = 20
 
 
 class SessionFeed:
-    """`hand_over` runs a function on the screen's thread, where the listeners are then called."""
+    """The listeners are called on the screen's thread."""
 
     def __init__(
-        self,
-        query: SessionQuery,
-        *,
-        hand_over: Callable[[Callable[[], None]], object],
-        on_change: Callable[[], None],
+        self, query: SessionQuery, screen: KeyedScreen, on_change: Callable[[], None]
     ) -> None:
         self.since = query.since or DEFAULT_SINCE
         self.order = query.order
@@ -43,7 +39,8 @@ class SessionFeed:
         self.listeners = [on_change]
         self._client = query.client
         self._may_widen = query.since is None
-        self._hand_over = hand_over
+        self._hand_over = screen.call_later
+        self._crash = screen.crash_with
         self._live: LiveSessions | None = None
         self._scope = self.since, self.filter
         self._spend_broken_down: Spend | None = None
@@ -62,6 +59,10 @@ class SessionFeed:
     def period(self) -> str:
         return "all time" if self.since == "all" else f"last {self.since}"
 
+    @property
+    def filter_note(self) -> str:
+        return f"filter: {self.filter}" if self.filter else ""
+
     def next_period(self) -> None:
         self._may_widen = False
         self.follow(following(self.since, _PERIODS))
@@ -78,7 +79,7 @@ class SessionFeed:
         self.since = since
 
         def publish(sessions: Sessions) -> None:
-            self._hand_over(partial(self._take_sessions, live, sessions))
+            self._hand_over(self._take_sessions, live, sessions)
 
         live = LiveSessions(parse_since(since), publish, client=self._client, on_crash=self._crash)
         self._live = live
@@ -112,7 +113,7 @@ class SessionFeed:
             return
         rest = min(time.thread_time() * _REST_FOR_EACH_SECOND_OF_WORK, _LONGEST_REST_SECONDS)
         self._rests_until = time.monotonic() + rest
-        self._hand_over(partial(self._take_breakdown, (since, words), breakdown))
+        self._hand_over(self._take_breakdown, (since, words), breakdown)
 
     def _take_breakdown(self, scope: tuple[str, str], breakdown: Breakdown) -> None:
         self._is_breaking_down = False
@@ -135,9 +136,3 @@ class SessionFeed:
     def _announce(self) -> None:
         for listener in self.listeners:
             listener()
-
-    def _crash(self, error: Exception) -> None:
-        def raise_it() -> None:
-            raise error
-
-        self._hand_over(raise_it)

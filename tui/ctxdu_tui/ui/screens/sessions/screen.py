@@ -1,12 +1,12 @@
 """The sessions screen: its table, its keys, and the way to the inspector and to spend."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import Input
 
@@ -14,15 +14,14 @@ from ctxdu.inspection import Inspection
 from ctxdu.inspection.places import Destination
 from ctxdu.io.files import working_folder
 from ctxdu.sessions.rows import SESSION_ORDERS, SessionQuery
-from ctxdu_tui.ui.keyboard import KeyedScreen, Shortcut, following
-from ctxdu_tui.ui.screens.dialogs import TextDialog, help_lines
+from ctxdu_tui.ui.keyboard import Shortcut, following
+from ctxdu_tui.ui.screens.dialogs import Picker
 from ctxdu_tui.ui.screens.sessions import wording
 from ctxdu_tui.ui.screens.sessions.feed import SessionFeed
-from ctxdu_tui.ui.screens.sessions.opener import Opener
+from ctxdu_tui.ui.screens.sessions.frame import SessionsTitle, TableScreen
 from ctxdu_tui.ui.screens.sessions.table import SessionTable, session_lines
-from ctxdu_tui.ui.screens.sessions.wording import SessionsTitle
 from ctxdu_tui.ui.screens.spend.screen import SpendScreen
-from ctxdu_tui.ui.widgets.footer import LAST_HINTS, KeyHints, Notices
+from ctxdu_tui.ui.widgets.footer import LAST_HINTS, KeyHints
 from ctxdu_tui.ui.widgets.header import Banner
 from ctxdu_tui.ui.widgets.lists import RowList
 from ctxdu_tui.ui.widgets.pane import Pane
@@ -30,29 +29,23 @@ from ctxdu_tui.ui.widgets.pane import Pane
 _SECONDS_BETWEEN_TICKS = 10  # Ages and the cache's time left are shown in minutes.
 
 
-class SessionsScreen(KeyedScreen):
+class SessionsScreen(TableScreen):
     """Its thread runs while it is mounted. Pushed over another screen, Esc returns to that one."""
 
     AUTO_FOCUS = ""
     VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-snug"), (28, "-roomy")]
-    BINDINGS = [Binding("tab,shift+tab", "shortcut('tab')")]
+    table: SessionTable
 
     def __init__(
-        self,
-        here: Inspection,
-        others: Callable[[], Sequence[Destination]],
-        query: SessionQuery,
+        self, here: Inspection, others: Callable[[], Sequence[Destination]], query: SessionQuery
     ) -> None:
-        super().__init__()
-        self.feed = SessionFeed(query, hand_over=self.call_later, on_change=self._show)
+        super().__init__(here)
+        self.feed = SessionFeed(query, self, on_change=self._show)
         self.table = SessionTable()
         self._pane = Pane(id="pane")
         self._pane.can_focus = False
         self._was_reading = True
-        self._here = here
         self.is_untouched = True
-        self._notices = Notices()
-        self._opener = Opener(screen=self, notices=self._notices, here=here)
         self._others = others
         hint = "Filter by folder, title, client or model"
         self._filter = Input(placeholder=hint, id="filter", compact=True)
@@ -62,14 +55,13 @@ class SessionsScreen(KeyedScreen):
         def in_inspector(key: str = "") -> Callable[[], object]:
             return partial(self._inspect, then_press=key)
 
-        pick = partial(self._opener.pick, self._others)
         return {
             "Open": [
                 Shortcut("enter", "Inspect the session", in_inspector()),
                 Shortcut("t", "Trim the session", in_inspector("t")),
                 Shortcut("c", "Open the session's Compact dialog", in_inspector("c")),
                 Shortcut("b", "Hand off: copy the session's handoff", in_inspector("b")),
-                Shortcut("o", "Open this folder's review, or a task", pick),
+                Shortcut("o", "Open this folder's review, or a task", self._pick),
                 Shortcut("escape", "Go back, or clear the filter", self._back),
             ],
             "Look": [
@@ -78,14 +70,12 @@ class SessionsScreen(KeyedScreen):
                 Shortcut("full_stop", "Show only this folder's sessions", self._only_this_folder),
                 Shortcut("s", "Change the sort order", self._next_order),
                 Shortcut("a", "Change the period", self.feed.next_period),
-                Shortcut("T", "Switch between light and dark", self.app_action("toggle_dark")),
-                Shortcut("question_mark", "Help", self._show_help),
-                Shortcut("q", "Quit", self.app_action("quit")),
+                *self.last_shortcuts(wording.LEGEND),
             ],
         }
 
     def compose(self) -> ComposeResult:
-        yield SessionsTitle()
+        yield SessionsTitle("sessions")
         yield Banner()
         with Vertical(id="session-views"):
             with Vertical(id="session-rows"):
@@ -111,10 +101,6 @@ class SessionsScreen(KeyedScreen):
     def on_key(self, event: events.Key) -> None:
         self.is_untouched = False
 
-    async def on_click(self, event: events.Click) -> None:
-        if event.chain == 2 and event.widget is self.table:
-            self.action_shortcut("enter")
-
     def _show(self) -> None:
         """While rows are still arriving, a cursor at the top stays there, on the one that leads."""
         if not self.is_current:
@@ -122,7 +108,7 @@ class SessionsScreen(KeyedScreen):
         self.table.order = self.feed.order
         self.table.show(self.feed.rows(), from_the_top=self._was_reading and self.table.cursor == 0)
         self._was_reading = self.feed.is_reading
-        self.query_one(SessionsTitle).show(wording.heading_for(self.feed))
+        self.query_one(SessionsTitle).show(self.feed.unread, *wording.notes_for(self.feed))
         self._notices.warn(self.feed.sessions.warnings if self.feed.sessions else ())
         self._describe_selection()
 
@@ -139,9 +125,12 @@ class SessionsScreen(KeyedScreen):
         if self.table.selected is None:
             return None
         row = self.table.selected.row
-        return self._opener.inspect(
-            row.link, is_subagent=row.parent is not None, then_press=then_press
-        )
+        return self.inspect(row.link, is_subagent=row.parent is not None, then_press=then_press)
+
+    async def _pick(self) -> None:
+        picked = await self.app.push_screen_wait(Picker(await asyncio.to_thread(self._others)))
+        if isinstance(picked, Destination):
+            await self._open(picked.inspection)
 
     def _back(self) -> None:
         """One step out: of the filter, else of this screen."""
@@ -176,7 +165,3 @@ class SessionsScreen(KeyedScreen):
     def _next_order(self) -> None:
         self.feed.order = following(self.feed.order, SESSION_ORDERS)
         self._show()
-
-    def _show_help(self) -> None:
-        lines = partial(help_lines, self.groups, table=SessionTable, legend=wording.LEGEND)
-        self.app.push_screen(TextDialog("Help", lines))

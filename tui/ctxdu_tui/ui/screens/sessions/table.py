@@ -249,13 +249,10 @@ def session_lines(
         yield from _token_bars(spend, palette)
         yield PaneLine("")
     yield PaneLine(" · ".join(filter(None, (row.cwd, row.client, row.model))), palette.muted)
-    yield PaneLine(_from_home(Path(row.link.path)), palette.muted)
-
-
-def _from_home(path: Path) -> str:
+    path = Path(row.link.path)
     if path.is_relative_to(Path.home()):
-        return str("~" / path.relative_to(Path.home()))
-    return str(path)
+        path = "~" / path.relative_to(Path.home())
+    yield PaneLine(str(path), palette.muted)
 
 
 def _size(reported: int, window: int | None) -> str:

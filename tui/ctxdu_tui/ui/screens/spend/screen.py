@@ -6,21 +6,20 @@ from functools import partial
 from typing import get_args
 
 from rich.text import Text
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
 from ctxdu.inspection import Inspection
 from ctxdu.sessions.breakdown import Breakdown
-from ctxdu_tui.ui.keyboard import KeyedScreen, Shortcut, following
-from ctxdu_tui.ui.screens.dialogs import CopyByHand, TextDialog, deliver, help_lines, where_it_went
+from ctxdu_tui.ui.keyboard import Shortcut, following
+from ctxdu_tui.ui.screens.dialogs import CopyByHand, deliver, where_it_went
 from ctxdu_tui.ui.screens.sessions.feed import SessionFeed
-from ctxdu_tui.ui.screens.sessions.opener import Opener
-from ctxdu_tui.ui.screens.sessions.wording import SessionsTitle
+from ctxdu_tui.ui.screens.sessions.frame import SessionsTitle, TableScreen
 from ctxdu_tui.ui.screens.spend import wording
 from ctxdu_tui.ui.screens.spend.table import SpendTable, View
-from ctxdu_tui.ui.widgets.footer import LAST_HINTS, KeyHints, Notices
+from ctxdu_tui.ui.widgets.footer import LAST_HINTS, KeyHints
 from ctxdu_tui.ui.widgets.header import Banner
 from ctxdu_tui.ui.widgets.lists import RowList
 
@@ -29,24 +28,22 @@ _SECONDS_BETWEEN_LOOKS = 2  # For calls that came while the feed was resting.
 _SECONDS_BETWEEN_TICKS = 30  # The time until the quota resets is shown in minutes.
 
 
-class SpendScreen(KeyedScreen):
+class SpendScreen(TableScreen):
     """It stands over the sessions screen, and shares that one's feed."""
 
     AUTO_FOCUS = "SpendTable"
     VERTICAL_BREAKPOINTS = [(0, "-short"), (20, "-tall")]
     BINDINGS = [
-        Binding("tab,shift+tab", "shortcut('tab')"),
         Binding("l,right", "shortcut('enter')"),
         Binding("h,left,backspace", "shortcut('escape')"),
     ]
+    table: SpendTable
 
     def __init__(self, feed: SessionFeed, here: Inspection) -> None:
-        super().__init__()
+        super().__init__(here)
         self.table = SpendTable()
         self._feed = feed
         self._shown: Breakdown | None = None
-        self._notices = Notices()
-        self._opener = Opener(screen=self, notices=self._notices, here=here)
         self.bind_shortcuts(self._shortcuts_by_group())
 
     def _shortcuts_by_group(self) -> dict[str, list[Shortcut]]:
@@ -57,9 +54,7 @@ class SpendScreen(KeyedScreen):
                 Shortcut("g", "Group by cause, day, project, model or quota", self._next_view),
                 Shortcut("a", "Change the period", self._feed.next_period),
                 Shortcut("tab", "Show the sessions", self._leave),
-                Shortcut("T", "Switch between light and dark", self.app_action("toggle_dark")),
-                Shortcut("question_mark", "Help", self._show_help),
-                Shortcut("q", "Quit", self.app_action("quit")),
+                *self.last_shortcuts(wording.LEGEND),
             ],
             "Change": [
                 Shortcut(
@@ -70,7 +65,7 @@ class SpendScreen(KeyedScreen):
         }
 
     def compose(self) -> ComposeResult:
-        yield SessionsTitle()
+        yield SessionsTitle("spend")
         yield Banner()
         yield Static(id="quota")
         yield Static(id="place")
@@ -100,16 +95,13 @@ class SpendScreen(KeyedScreen):
     def on_resize(self) -> None:
         self._show()
 
-    async def on_click(self, event: events.Click) -> None:
-        if event.chain == 2 and event.widget is self.table:
-            self.action_shortcut("enter")
-
     def _show(self) -> None:
         if not self.is_current:
             return
         self._feed.update_breakdown()
         breakdown = self._feed.breakdown
-        self.query_one(SessionsTitle).show(wording.heading_for(self._feed))
+        notes = "at list price", self._feed.filter_note, self._feed.period
+        self.query_one(SessionsTitle).show(self._feed.unread, *notes)
         self.query_one(Banner).show(wording.total_for(self._feed))
         if breakdown is not self._shown:
             self._shown = breakdown
@@ -154,7 +146,7 @@ class SpendScreen(KeyedScreen):
             self.table.descend(row)
             self._show_place()
         elif row and row.link:
-            return self._opener.inspect(row.link, at=row.call)
+            return self.inspect(row.link, at=row.call)
         return None
 
     def _back(self) -> None:
@@ -183,7 +175,3 @@ class SpendScreen(KeyedScreen):
         self.app.push_screen(
             CopyByHand(title, message=wording.explained(advice), text=advice.setting)
         )
-
-    def _show_help(self) -> None:
-        lines = partial(help_lines, self.groups, table=SpendTable, legend=wording.LEGEND)
-        self.app.push_screen(TextDialog("Help", lines))

@@ -5,9 +5,11 @@ from typing import Literal
 
 from rich.text import Text
 
+from ctxdu.model.spend import dollars
+from ctxdu.outputs.sessions import row_price
 from ctxdu.sessions.breakdown import Row
 from ctxdu_tui.safe_text import safe_line
-from ctxdu_tui.ui.screens.spend.wording import cost_of, name_of, share_of
+from ctxdu_tui.ui.screens.spend.wording import name_of, share_of
 from ctxdu_tui.ui.widgets.bars import gauge
 from ctxdu_tui.ui.widgets.lists import Column, ColumnList
 
@@ -85,16 +87,15 @@ class SpendTable(ColumnList[Row]):
         name = Text(safe_line(name_of(entry, is_day=self._is_chart)))
         if self.view == "quota":
             return self._quota_cells(entry, name)
-        cost = cost_of(entry) if entry.is_partly_unpriced else f"{cost_of(entry)} "
-        subagents = Row(name="", cost=entry.subagents)
-        before = Row(name="", cost=entry.before, is_estimate=entry.is_estimate)
+        cost = row_price(entry) if entry.is_partly_unpriced else f"{row_price(entry)} "
+        mark = "~" if entry.is_estimate else ""
         return {
             "Cost ": Text(cost, muted if entry.cost == 0 else "bold"),
             "Share": Text(share_of(entry.cost, self._total), muted),
             "": self._bar(entry),
             " ": name,
-            "Subagents": Text(cost_of(subagents) if entry.subagents else "", muted),
-            "Before": Text(cost_of(before) if entry.before else "", muted),
+            "Subagents": Text(dollars(entry.subagents) if entry.subagents else "", muted),
+            "Before": Text(dollars(entry.before, mark) if entry.before else "", muted),
         }
 
     def _bar(self, row: Row) -> Text:

@@ -9,7 +9,8 @@ from rich.text import Text
 from ctxdu.model.amounts import counted
 from ctxdu.model.facts import Link
 from ctxdu.model.spend import dollars
-from ctxdu.outputs.wording import CAUSES, cost_words, utc_time
+from ctxdu.outputs.sessions import row_price
+from ctxdu.outputs.wording import CAUSES, cost_words, local_time
 from ctxdu.sessions.advice import AdvisedChange
 from ctxdu.sessions.breakdown import Breakdown, Row
 from ctxdu.sessions.quota import QuotaWindow
@@ -18,7 +19,7 @@ from ctxdu_tui.safe_text import safe_line
 from ctxdu_tui.ui.advice import Advice
 from ctxdu_tui.ui.look import Palette
 from ctxdu_tui.ui.screens.sessions.feed import SessionFeed
-from ctxdu_tui.ui.screens.sessions.wording import SessionsHeading, duration, on_an_empty_table
+from ctxdu_tui.ui.screens.sessions.wording import duration, on_an_empty_table
 
 LEGEND = [
     ("Cost", "At list price, which is not a subscription's bill."),
@@ -31,16 +32,10 @@ LEGEND = [
 _BREAKS = {str(cause): words for cause, words in CAUSES.items()}
 
 
-def heading_for(feed: SessionFeed) -> SessionsHeading:
-    filters = [f"filter: {feed.filter}"] if feed.filter else []
-    notes = ("at list price", *filters, feed.period)
-    return SessionsHeading(is_on_spend=True, unread=feed.unread, notes=notes)
-
-
 def total_for(feed: SessionFeed) -> Advice:
     breakdown = feed.breakdown
     if breakdown is None:
-        return Advice(headline="Adding up", tone="neutral", reason="Reading each session's calls…")
+        return Advice("Adding up", "neutral", "Reading each session's calls…")
     if not breakdown.spend.calls:
         return on_an_empty_table(feed)
     period = "in all" if feed.since == "all" else f"in the {feed.period}"
@@ -49,7 +44,7 @@ def total_for(feed: SessionFeed) -> Advice:
     if breakdown.before:
         before = cost_words(breakdown.before) if breakdown.before.calls else "no calls"
         reason += f" Previous {feed.since}: {before}."
-    return Advice(headline=cost_words(breakdown.spend), tone="neutral", reason=reason)
+    return Advice(cost_words(breakdown.spend), "neutral", reason)
 
 
 def omissions(breakdown: Breakdown) -> list[str]:
@@ -60,12 +55,6 @@ def omissions(breakdown: Breakdown) -> list[str]:
     if breakdown.failed:
         phrases.append(f"{counted(breakdown.failed, 'transcript')} could not be read")
     return ["; ".join(phrases)] if phrases else []
-
-
-def cost_of(row: Row) -> str:
-    if row.cost is None:
-        return "?"
-    return dollars(row.cost, "~" if row.is_estimate else "") + "+" * row.is_partly_unpriced
 
 
 def share_of(cost: float | None, total: float) -> str:
@@ -89,7 +78,7 @@ def place_line(
     if not path:
         tabs = [Text(one, "bold underline" if one == view else palette.muted) for one in views]
         return Text("   ").join([*tabs, Text.assemble(("g", f"bold {palette.accent}"), " next")])
-    cost = f"  {cost_of(path[-1])}"
+    cost = f"  {row_price(path[-1])}"
     room = (width - len(cost)) // len(path) - len(" › ")
     *above, here = (clipped_path(safe_line(name_of(row)), room).rstrip() for row in path)
     way = "".join(f"{name} › " for name in above)
@@ -119,8 +108,8 @@ def _window_words(window: QuotaWindow, now: float) -> str:
 
 
 def _clock(seconds: float | None) -> str:
-    moment = utc_time(seconds)
-    return f"{moment.astimezone():%a %d %b %H:%M}" if moment else "at an unknown time"
+    moment = local_time(seconds)
+    return f"{moment:%a %d %b %H:%M}" if moment else "at an unknown time"
 
 
 def quota_table(breakdown: Breakdown, now: float) -> list[Row]:
