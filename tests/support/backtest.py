@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from ctxdu.clients.events import Call, Compaction
-from ctxdu.compaction.forecast import forecast_of
+from ctxdu.compaction.forecast import size_after_compaction
 from ctxdu.fit import fit
 from ctxdu.io.log_lines import opened_log
 from ctxdu.model.options import Options
@@ -39,7 +39,7 @@ def real_threads():
 
 
 def forecasts():
-    """The forecast at the last call before each compaction, and the next call's real prompt."""
+    """The size and forecast at the last call before each compaction, and the next call's real prompt."""
     for path, thread in real_threads():
         source = Source(str(path))
         calls = 0
@@ -49,13 +49,14 @@ def forecasts():
                 has_compacted = True
             elif isinstance(event, Call):
                 if has_compacted and calls:
-                    yield forecast_of(fit(source.load(Options(at=calls)))), event.prompt
+                    result = fit(source.load(Options(at=calls)))
+                    yield result.used, size_after_compaction(result.context), event.prompt
                 calls += 1
                 has_compacted = False
 
 
 def forecast_errors():
-    return [abs(forecast.after - prompt) / prompt for forecast, prompt in forecasts()]
+    return [abs(after - prompt) / prompt for _, after, prompt in forecasts()]
 
 
 @dataclass

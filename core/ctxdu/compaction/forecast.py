@@ -1,7 +1,5 @@
 """What a compaction would leave: an estimate of the size, and what is reloaded, cut or lost."""
 
-from dataclasses import dataclass
-
 from ctxdu.clients import client_named
 from ctxdu.clients.protocol import Survivors
 from ctxdu.model.amounts import counted
@@ -12,18 +10,6 @@ from ctxdu.model.fitted import Fit, FittedItem
 TYPICAL_SUMMARY = 3500
 # Chosen near the handoffs that `ctxdu bundle` writes for real transcripts.
 TYPICAL_HANDOFF = 2000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Forecast:
-    before: int
-    after: int
-    """To the nearest thousand, and never more than `before`."""
-    window: int
-    compacts_at: int
-    reloaded: tuple[str, ...]
-    cut: tuple[str, ...]
-    lost: tuple[str, ...]
 
 
 def size_after_compaction(context: Context) -> int:
@@ -53,51 +39,36 @@ def _survivors(context: Context) -> Survivors:
     transcript = context.facts.transcript
     if transcript is None:
         return Survivors(tokens=0)
-    rows = [
-        FittedItem(
-            item=item,
-            text=item.text,
-            tokens=item.size or 0,
-            requested=item.size or 0,
-            fitted=item.size or 0,
-            basis=item.basis or "estimated",
-            action="keep",
+    rows = []
+    for item in context.items():
+        size, basis = item.size or 0, item.basis or "estimated"
+        rows.append(
+            FittedItem(
+                item, item.text, size, requested=size, fitted=size, basis=basis, action="keep"
+            )
         )
-        for item in context.items()
-    ]
     return client_named(transcript.client).survivors(rows)
 
 
-def forecast_of(result: Fit) -> Forecast | None:
-    """None unless it is of a transcript."""
-    facts = result.context.facts
-    if facts.transcript is None:
-        return None
-    components = {component.name: component for component in result.components}
-    survivors = _survivors(result.context)
-
-    lost = [*survivors.lost, counted(len(components["tool_results"].items), "tool result")]
-    if open_steps := sum(todo.is_open for todo in facts.work.todos):
-        lost.append(f"{counted(open_steps, 'open step')} unless preserved")
-    return Forecast(
-        before=result.used,
-        after=size_after_compaction(result.context),
-        window=facts.transcript.window,
-        compacts_at=result.context.budget or facts.transcript.window,
-        reloaded=("system prompt and root instructions", *survivors.reloaded),
-        cut=(*survivors.cut, "the conversation, to a summary"),
-        lost=tuple(lost),
-    )
-
-
 def forecast(result: Fit) -> list[str]:
-    """The forecast in words, or nothing if there is none."""
-    if (expected := forecast_of(result)) is None:
+    """In words. Nothing unless it is of a transcript."""
+    context = result.context
+    if context.facts.transcript is None:
         return []
-    fates = {"Reloaded": expected.reloaded, "Cut": expected.cut, "Lost": expected.lost}
-    sizes = f"about {expected.after:,} tokens afterwards, from {expected.before:,}"
+    window = context.facts.transcript.window
+    survivors = _survivors(context)
+    results = next(one.items for one in result.components if one.name == "tool_results")
+    lost = [*survivors.lost, counted(len(results), "tool result")]
+    if open_steps := sum(todo.is_open for todo in context.facts.work.todos):
+        lost.append(f"{counted(open_steps, 'open step')} unless preserved")
+    fates = {
+        "Reloaded": ["system prompt and root instructions", *survivors.reloaded],
+        "Cut": [*survivors.cut, "the conversation, to a summary"],
+        "Lost": lost,
+    }
+    sizes = f"about {size_after_compaction(context):,} tokens afterwards, from {result.used:,}"
     return [
         f"Forecast: {sizes} (an estimate).",
-        f"The window is {expected.window:,}; it compacts at {expected.compacts_at:,}.",
+        f"The window is {window:,}; it compacts at {context.budget or window:,}.",
         " ".join(f"{fate}: {'; '.join(phrases)}." for fate, phrases in fates.items()),
     ]

@@ -27,6 +27,10 @@ def best_matches(
     All is searched at once, but a match is masked only when it is asked for.
     """
     best: dict[object, tuple[_Rank, LoggedItem]] = {}
+
+    def leading() -> list[object]:
+        return sorted(best, key=lambda key: best[key][0], reverse=True)[:_MOST_MATCHES]
+
     for item in items:
         if not (score := query.score(item.entry.text)):
             continue
@@ -36,8 +40,8 @@ def best_matches(
         if key not in best or (item.in_context, rank) > (best[key][1].in_context, best[key][0]):
             best[key] = (rank, item)
         if len(best) > 2 * _MOST_MATCHES:
-            best = dict(_by_rank(best)[:_MOST_MATCHES])
-    ranked = [item for _, (_, item) in _by_rank(best)[:_MOST_MATCHES]]
+            best = {key: best[key] for key in leading()}
+    ranked = [best[key][1] for key in leading()]
     whole = {item.id for item in ranked if not item.is_stub}
     stubs = {item.id: item for item in ranked if item.is_stub and item.in_context}
 
@@ -48,12 +52,6 @@ def best_matches(
     distinct = (item for item in ranked if not (item.is_stub and item.id in whole))
     shown = (placed(item).recalled(hide) for item in distinct)
     return (match for match in shown if query.score(match.text))  # A secret does not match.
-
-
-def _by_rank(
-    best: dict[object, tuple[_Rank, LoggedItem]],
-) -> list[tuple[object, tuple[_Rank, LoggedItem]]]:
-    return sorted(best.items(), key=lambda pair: pair[1][0], reverse=True)
 
 
 def item_named(id: str, log: Link) -> LoggedItem:

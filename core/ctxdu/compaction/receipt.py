@@ -13,6 +13,7 @@ from ctxdu.model.fitted import Fit
 from ctxdu.model.text import one_line
 from ctxdu.model.work import Compacted, Quote
 
+CheckKind = Literal["request", "decision", "pin", "todo", "file"]
 Fate = Literal["kept", "named only", "missing", "unchecked"]
 """`kept` is word for word. `unchecked` is not found, where the summary cannot be read."""
 
@@ -33,7 +34,7 @@ _LISTS = {"todo": "Open steps, from a list that may lag", "file": "Files edited"
 
 @dataclass(frozen=True)
 class Check:
-    kind: Literal["request", "decision", "pin", "todo", "file"]
+    kind: CheckKind
     name: str
     fate: Fate
     pin: Item | None = None
@@ -125,9 +126,7 @@ def _checks(compacted: Compacted, pins: Sequence[Item]) -> Iterator[Check]:
     for message in compacted.messages:
         if message.item not in pinned:
             name = one_line(masked(message.with_question), 200)
-            kind: Literal["request", "decision"] = "request"
-            if message.kind == "answer":
-                kind = "decision"
+            kind: CheckKind = "decision" if message.kind == "answer" else "request"
             yield Check(kind, name, fate(message.text), message=message)
     for todo in compacted.open_todos:
         note = " (in progress)" if todo.status == "active" else ""

@@ -238,16 +238,6 @@ def headline(verdict: Verdict) -> str:
     return f"{action_words(verdict)}. {verdict.reason}"
 
 
-def outlook(verdict: Verdict) -> str:
-    """What each choice leads to."""
-    parts = (
-        calls_left(verdict),
-        f"~{thousands(verdict.size_after_compaction)} tokens after compacting",
-        f"~{thousands(verdict.size_after_handoff)} after a handoff",
-    )
-    return " · ".join(filter(None, parts))
-
-
 def calls_left(verdict: Verdict) -> str:
     """Empty if the pace is not known, or the end is too far off to matter."""
     calls = verdict.calls_left
@@ -262,7 +252,12 @@ def verdict_lines(verdict: Verdict | None, now: float) -> list[str]:
     """Each fits in 78 columns."""
     if verdict is None:
         return []
-    lines = (headline(verdict), verdict.cause, outlook(verdict), next_call(verdict.cache, now))
+    after = (
+        f"~{thousands(verdict.size_after_compaction)} tokens after compacting · "
+        f"~{thousands(verdict.size_after_handoff)} after a handoff"
+    )
+    outlook = " · ".join(filter(None, (calls_left(verdict), after)))
+    lines = (headline(verdict), verdict.cause, outlook, next_call(verdict.cache, now))
     return list(filter(None, lines))
 
 

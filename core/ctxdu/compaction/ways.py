@@ -9,7 +9,7 @@ from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Outcome:
     way: Way
     size_after: int
@@ -31,26 +31,11 @@ def outcomes(trim: Fit, verdict: Verdict) -> tuple[Outcome, ...]:
         return size_after * rates.writing(cache.lifetime) + (summarising if has_summary else 0)
 
     cuts = counted(len(trim.cuts), "cut")
+    trim_loses = f"{cuts}; frees little" if frees_little(trim) else f"{cuts}; text recallable"
+    summary, handoff = verdict.size_after_compaction, verdict.size_after_handoff
+    summary_cost = cost(summary, has_summary=True)
     return (
-        Outcome(
-            way="trim",
-            size_after=trim.fitted,
-            cost=cost(trim.fitted),
-            pays_for="cache rewrite",
-            loses=f"{cuts}; frees little" if frees_little(trim) else f"{cuts}; text recallable",
-        ),
-        Outcome(
-            way="compact",
-            size_after=verdict.size_after_compaction,
-            cost=cost(verdict.size_after_compaction, has_summary=True),
-            pays_for="summary, cache",
-            loses="what the summary omits",
-        ),
-        Outcome(
-            way="handoff",
-            size_after=verdict.size_after_handoff,
-            cost=cost(verdict.size_after_handoff),
-            pays_for="new cache",
-            loses="all but a quoted brief",
-        ),
+        Outcome("trim", trim.fitted, cost(trim.fitted), "cache rewrite", trim_loses),
+        Outcome("compact", summary, summary_cost, "summary, cache", "what the summary omits"),
+        Outcome("handoff", handoff, cost(handoff), "new cache", "all but a quoted brief"),
     )

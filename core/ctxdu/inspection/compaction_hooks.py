@@ -9,8 +9,8 @@ from ctxdu.clients.claude_code.hooks import is_in_settings
 from ctxdu.clients.hooking import HookEvent, Hooks, hook_event
 from ctxdu.inspection import Inspection, Source
 from ctxdu.inspection.plugin import just_trimmed, runs_plugin
-from ctxdu.io.notes import HookNote
 from ctxdu.io.platforms import hook_command
+from ctxdu.io.state import hook_note
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.fitted import Fit
 from ctxdu.model.options import Options
@@ -50,8 +50,12 @@ def answer_hook(given: object, caller: Caller, safe: Callable[[str], str]) -> st
     trimmed = just_trimmed(event.session)
     output = ""
     if event.occasion == "before compaction":
+        from ctxdu.compaction.command import instructions_beside
+        from ctxdu.compaction.gate import Wishes, gate_for
+
         trimmed.remove()  # The client refused the trim, and summarises after all.
-        output = _preserve_list(event.log, event.instructions)
+        preserve = gate_for(_fitted(event.log), Wishes()).preserve
+        output = instructions_beside(event.instructions, preserve)
     elif event.occasion == "after compaction" and trimmed.exists():
         trimmed.remove()  # Nothing of the user's was lost, and each stub says how to recall it.
     elif event.occasion == "after compaction" or _is_first_since_compaction(event, event.log):
@@ -64,7 +68,7 @@ def _is_first_since_compaction(event: HookEvent, log: Path) -> bool:
     if event.occasion != "prompt":
         return False
     transcript = Source(str(log)).load(_QUICKLY).facts.transcript
-    answered = HookNote("compactions", str(log))
+    answered = hook_note("compactions", str(log))
     if not transcript or str(transcript.compactions) == (answered.read() or "0"):
         return False
     answered.write(str(transcript.compactions))
@@ -78,13 +82,6 @@ def _fitted(log: Path) -> Fit:
         raise CtxduError(f"{log} is not a transcript")
     inspection, _ = inspection.with_stored_pins(context)
     return inspection.fit(context)
-
-
-def _preserve_list(log: Path, typed: str) -> str:
-    from ctxdu.compaction.command import instructions_beside
-    from ctxdu.compaction.gate import Wishes, gate_for
-
-    return instructions_beside(typed, gate_for(_fitted(log), Wishes()).preserve)
 
 
 def _lost_work(

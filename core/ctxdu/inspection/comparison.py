@@ -1,7 +1,7 @@
 """What `check` compares: each client of a project, or a source beside how it was at a commit."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ctxdu.inspection import Inspection
@@ -31,17 +31,11 @@ def workspace_of(inspection: Inspection) -> Path:
     return Path(os.environ.get("GITHUB_WORKSPACE") or working_folder() or nearest).resolve()
 
 
-@dataclass(frozen=True)
-class Comparison:
-    now: Fit
-    before: Fit | None = None
-    """None if the source was not there, or did not load."""
-    problem: str = ""
-    """Why it did not load."""
+def compare_with_commit(inspection: Inspection, ref: str) -> tuple[Fit | None, Fit, str]:
+    """The fit then, if it was there and loaded; the fit now; and why it did not load.
 
-
-def compare_with_commit(inspection: Inspection, ref: str) -> Comparison:
-    """Both sides are read for the same client and counted alike, without the user's own files."""
+    Both sides are read for the same client and counted alike, without the user's own files.
+    """
     if (path := inspection.source.path) is None:
         raise CtxduError("--against needs a file or folder")
     inspection = inspection.with_options(user=False)
@@ -52,9 +46,9 @@ def compare_with_commit(inspection: Inspection, ref: str) -> Comparison:
     )
     with git.as_of(path, ref) as copy:
         if files.stamp(copy) is None:
-            return Comparison(now)
+            return None, now, ""
         earlier = replace(alike, source=Source(str(copy)))
         try:
-            return Comparison(now, before=earlier.fit(earlier.load()))
+            return earlier.fit(earlier.load()), now, ""
         except InputError as error:
-            return Comparison(now, problem=error.cause)
+            return None, now, error.cause

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import shutil
 import tempfile
 import threading
 import time
@@ -33,11 +32,6 @@ def made_up_home(archive: Path) -> Iterator[Path]:
             _wait_for_readers(set(threading.enumerate()) - threads_before)
             os.environ.clear()
             os.environ.update(saved)
-
-
-def copied_into(home: Path, folder: Path) -> Path:
-    """A copy to work on, beside which anything may be written."""
-    return shutil.copytree(folder, home / folder.name, copy_function=shutil.copyfile)
 
 
 def _wait_for_readers(threads: set[threading.Thread]) -> None:

@@ -1,7 +1,7 @@
 """The user's choices from flags and as flags, so that what is done on screen can be scripted."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ctxdu.inspection.pins import migrated
@@ -90,8 +90,21 @@ def _short_id(item: Item) -> str:
 
 
 def command_line(source: Source, options: Options, choices: Choices, context: Context) -> str:
+    level = choices.level(context)
+    # A stored pin may name an item that is no longer there, and the flag would refuse it.
+    present = {item.id for item in (*context.items(), *context.earlier())}
+    flags: list[tuple[str, object]] = [
+        ("tokenizer", options.tokenizer and options.tokenizer.name),
+        *((name, getattr(options, name)) for name in OPTION_FLAGS),
+        ("budget", choices.budget),
+        ("verbosity", choices.verbosity and (level.value if level else FULL)),
+        *(("share", f"{name}={tokens}") for name, tokens in choices.shares.items()),
+        *(("pin", id) for id in sorted(choices.pins & present)),
+        *(("apply", one.id) for one in context.facts.findings if one.id in choices.remedies),
+        *(("drop", id) for id in sorted(choices.drops & present)),
+    ]
     words = ["ctxdu", "bundle", _source_argument(source)]
-    for flag, value in (*_option_flags(options), *_choice_flags(choices, context)):
+    for flag, value in flags:
         if value is not None:
             words += [f"--{flag.replace('_', '-')}", str(value)]
     if not options.redact:
@@ -103,29 +116,3 @@ def _source_argument(source: Source) -> str:
     if source.path is None:
         return {STDIN: "-", CLIPBOARD: "--paste"}[source.name]
     return f"./{source.name}" if source.name.startswith("-") else source.name
-
-
-def _option_flags(options: Options) -> Iterator[tuple[str, object]]:
-    if options.tokenizer:
-        yield "tokenizer", options.tokenizer.name
-    for name in OPTION_FLAGS:
-        yield name, getattr(options, name)
-
-
-def _choice_flags(choices: Choices, context: Context) -> Iterator[tuple[str, object]]:
-    yield "budget", choices.budget
-    if choices.verbosity:
-        level = choices.level(context)
-        yield "verbosity", level.value if level else FULL
-    for name, tokens in choices.shares.items():
-        yield "share", f"{name}={tokens}"
-
-    # A stored pin may name an item that is no longer there, and the flag would refuse it.
-    present = {item.id for item in (*context.items(), *context.earlier())}
-    for id in sorted(choices.pins & present):
-        yield "pin", id
-    for finding in context.facts.findings:
-        if finding.id in choices.remedies:
-            yield "apply", finding.id
-    for id in sorted(choices.drops & present):
-        yield "drop", id

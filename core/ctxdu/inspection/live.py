@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ctxdu.inspection import Inspection
+from ctxdu.inspection.masks import with_masked_rows
 from ctxdu.inspection.pins import PinKeeper
 from ctxdu.inspection.snapshots import Previewer, Snapshot, is_unwritten
 from ctxdu.inspection.watch import Watcher
@@ -169,8 +170,12 @@ class LiveInspection:
         self._drawn.wait(_LONGEST_WAIT_TO_BE_DRAWN)
 
     def _snapshot_of(self, inspection: Inspection, context: Context) -> Snapshot:
-        return Snapshot.of(
-            inspection, context, self._error, self._pins.problem, previews_trim=self._previews_trim
+        result = inspection.fit(context)
+        shows_trim = context.facts.transcript and (self._previews_trim or result.has_pruning)
+        trim = inspection.trimmed(result) if shows_trim else None
+        shown, verdict = with_masked_rows(result), inspection.verdict(result)
+        return Snapshot(
+            inspection, shown, verdict, self._error, self._pins.problem, shown_trim=trim
         )
 
     def _save_pins(self) -> None:

@@ -68,17 +68,15 @@ def destinations_from(
     if context:
         nearby[:0] = _subagents(here, context)
     if path and context and context.is_awaited:
-        nearby[:0] = (_near_name(guess, here) for guess in near_names(path))
+        nearby[:0] = (
+            Destination(guess, "similar name", replace(here, source=Source(guess)))
+            for guess in map(str, near_names(path))
+        )
     assignment = context.facts.assignment if context else None
     if assignment is None:
         return [*examples, *nearby, *_tasks(folder, here)]
     work_folder = folder if path == folder else Path(assignment.work_folder)
     return [*_tasks(work_folder, here), *nearby, *examples]
-
-
-def _near_name(path: Path, here: Inspection) -> Destination:
-    inspection = replace(here, source=Source(str(path)))
-    return Destination(title=str(path), kind="similar name", inspection=inspection)
 
 
 def _whole_folder(folder: Path, here: Inspection) -> list[Destination]:
@@ -108,12 +106,8 @@ def _tasks(folder: Path, here: Inspection) -> list[Destination]:
         prefix = f"{work.path.name}: " if len(folders) > 1 else ""
         for task in work.tasks:
             options = replace(here.options, task=task.id, role=role, at=None, session=None)
-            destination = Destination(
-                title=f"{prefix}{task.id} {task.title}",
-                kind=work.state(task),
-                inspection=Inspection(Source(str(work.path)), options),
-            )
-            tasks.append(destination)
+            of_task = Inspection(Source(str(work.path)), options)
+            tasks.append(Destination(f"{prefix}{task.id} {task.title}", work.state(task), of_task))
     return sorted(tasks, key=lambda destination: _TASK_ORDER.index(destination.kind))
 
 
@@ -122,12 +116,8 @@ def _subagents(here: Inspection, context: Context) -> Iterator[Destination]:
     transcript = context.facts.transcript
     for link in transcript.subagents if transcript else ():
         if files.stamp(Path(link.path)):
-            yield Destination(
-                title=link.title or Path(link.path).name,
-                kind="subagent",
-                inspection=inspection_of(link, here),
-                is_subagent=True,
-            )
+            title = link.title or Path(link.path).name
+            yield Destination(title, "subagent", inspection_of(link, here), is_subagent=True)
 
 
 def has_nothing_to_show(context: Context) -> bool:

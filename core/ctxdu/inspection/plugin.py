@@ -8,26 +8,24 @@ import json
 import os
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ctxdu.clients.claude_code.hooks import trimmed_messages
 from ctxdu.inspection import Inspection, Source
-from ctxdu.io.notes import HookNote
 from ctxdu.io.references import remember
+from ctxdu.io.state import StateNote, hook_note
 from ctxdu.io.values import table, tables, text
 from ctxdu.model.context import FULL, Choices, SummaryVerbosity
 from ctxdu.model.errors import CtxduError
+from ctxdu.model.fitted import Fit
 from ctxdu.model.options import Options
 from ctxdu.tokens import tokenizer_named
-
-if TYPE_CHECKING:
-    from ctxdu.model.fitted import Fit
 
 _LINE_START = "ctxdu-trim "  # The plugin looks for this too.
 _CODE_LENGTH = 10
 
 
-def plugin_line(inspection: Inspection, result: "Fit") -> str | None:
+def plugin_line(inspection: Inspection, result: Fit) -> str | None:
     """The line that trims the running session. None unless it is known to run the plugin."""
     log, options = inspection.source.path, inspection.options
     is_present_window = options.at is None and options.session is None
@@ -37,7 +35,7 @@ def plugin_line(inspection: Inspection, result: "Fit") -> str | None:
         return None
     order = _order_for(log, inspection)
     code = sha256(order.encode()).hexdigest()[:_CODE_LENGTH]
-    note = HookNote("order", code)
+    note = hook_note("order", code)
     try:
         if not note.exists():
             note.write(order)
@@ -54,7 +52,7 @@ def answer_plugin(given: object) -> dict[str, Any]:
     session = text(event.get("session"))
     runs_plugin(session).write()
     code = text(event.get("instructions")).strip().removeprefix(_LINE_START)
-    if not (order := HookNote("order", code).read()):
+    if not (order := hook_note("order", code).read()):
         return {}
     inspection = _inspection_for(order)
     if Path(inspection.source.name).stem != session:
@@ -67,13 +65,13 @@ def answer_plugin(given: object) -> dict[str, Any]:
     return {"messages": messages}
 
 
-def runs_plugin(session: str) -> HookNote:
-    return HookNote("plugin", session)
+def runs_plugin(session: str) -> StateNote:
+    return hook_note("plugin", session)
 
 
-def just_trimmed(session: str) -> HookNote:
+def just_trimmed(session: str) -> StateNote:
     """The client runs the hook after a trim as after a summary, before it has logged either."""
-    return HookNote("trimmed", session)
+    return hook_note("trimmed", session)
 
 
 def _order_for(log: Path, inspection: Inspection) -> str:

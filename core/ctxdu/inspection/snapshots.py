@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from ctxdu.compaction.verdict import Verdict
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.masks import with_masked_rows
 from ctxdu.io import files
 from ctxdu.model.context import Context
 from ctxdu.model.errors import CtxduError, InputError
@@ -24,22 +23,6 @@ class Snapshot:
     store_problem: str = ""
     shown_trim: Fit | None = None
     """Of a transcript, once the user has asked for a cut or for the preview."""
-
-    @classmethod
-    def of(
-        cls,
-        inspection: Inspection,
-        context: Context,
-        error: str,
-        store_problem: str,
-        *,
-        previews_trim: bool = False,
-    ) -> "Snapshot":
-        result = inspection.fit(context)
-        verdict = inspection.verdict(result)
-        shows_trim = context.facts.transcript and (previews_trim or result.has_pruning)
-        trim = inspection.trimmed(result) if shows_trim else None
-        return cls(inspection, with_masked_rows(result), verdict, error, store_problem, trim)
 
     @property
     def shown(self) -> Fit:
@@ -68,9 +51,7 @@ class Snapshot:
 
     @property
     def warnings(self) -> list[str]:
-        if self.store_problem:
-            return [*self.shown.warnings, self.store_problem]
-        return list(self.shown.warnings)
+        return [*self.shown.warnings, *filter(None, [self.store_problem])]
 
 
 class Previewer:

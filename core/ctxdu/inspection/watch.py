@@ -142,14 +142,14 @@ class Neighbours:
         return max(new, key=lambda found: found.modified, default=None)
 
     def _everything(self) -> list[Found]:
-        found = [one for client in client_names() for one in self._listing(client).found]
-        if not self._includes_the_open_one(found):
+        for client in client_names():
+            if client not in self._listings or not self._listings[client].is_current:
+                self._listings[client] = _list(client, self._folders)
+        found = [one for listing in self._listings.values() for one in listing.found]
+        here = self._open.absolute() if self._open and is_reachable(self._open) else None
+        if not any(Path(one.link.path) == here for one in found):
             found += self._siblings()
         return [one for one in found if not one.is_subagent]
-
-    def _includes_the_open_one(self, found: Sequence[Found]) -> bool:
-        here = self._open.absolute() if self._open and is_reachable(self._open) else None
-        return any(Path(one.link.path) == here for one in found)
 
     def _siblings(self) -> list[Found]:
         """For a transcript that is kept where its client would not look."""
@@ -160,13 +160,6 @@ class Neighbours:
             paths = files.children(self._open.parent)
         alike = (path for path in paths if path.suffix == self._open.suffix)
         return [found for path in alike for found in found_file(path, self._transcript.client)]
-
-    def _listing(self, client: str) -> _Listing:
-        listing = self._listings.get(client)
-        if listing is None or not listing.is_current:
-            listing = _list(client, self._folders)
-            self._listings[client] = listing
-        return listing
 
 
 def _identity(found: Found) -> tuple[str, str | None]:

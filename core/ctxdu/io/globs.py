@@ -110,16 +110,11 @@ class _Search:
             if not is_named and self._passes_over(path, is_folder):
                 self._ignored_files += not is_folder
             elif not is_last:
-                self._enter(path, position if part == _ANY_FOLDERS else position + 1)
+                # Links wait until last, so that a folder is found under its own name.
+                add = self._pending.appendleft if path.is_symlink() else self._pending.append
+                add((path, position if part == _ANY_FOLDERS else position + 1))
             elif not (is_folder and self._parts[-2:] == (_ANY_FOLDERS, "*")):
                 self._found.paths.append(path)
-
-    def _enter(self, folder: Path, position: int) -> None:
-        # Links wait until last, so that a folder is found under its own name.
-        if folder.is_symlink():
-            self._pending.appendleft((folder, position))
-        else:
-            self._pending.append((folder, position))
 
     def _passes_over(self, path: Path, is_folder: bool) -> bool:
         if self._is_ignored is None:

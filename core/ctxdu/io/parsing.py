@@ -166,7 +166,16 @@ def parse_settings(text: str, path: Path) -> dict[str, Any]:
         return {}
     if path.suffix == ".toml":
         return _parse_toml(text, path)
-    data = _parse_json_with_comments(text, path)
+    try:
+        data = parse_json(text, path)
+    except InputError as error:
+        # JSON5 comes second, since it also allows bare keys, which clients refuse.
+        stop = error.__cause__
+        if not isinstance(stop, json.JSONDecodeError):
+            raise
+        if not _COMMENT_OR_TRAILING_COMMA.match(stop.doc, stop.pos):
+            raise
+        data = _parse_json5(stop.doc, path)
     if not isinstance(data, dict):
         raise InputError(path, "expected a map", 1)
     return data
@@ -180,19 +189,6 @@ def _parse_toml(text: str, path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = re.search(r"line (\d+)", str(error))
         raise InputError(path, "invalid TOML", int(line[1]) if line else 1) from error
-
-
-def _parse_json_with_comments(text: str, path: Path) -> Any:
-    """The standard parser goes first. JSON5 also allows bare keys, which clients refuse."""
-    try:
-        return parse_json(text, path)
-    except InputError as error:
-        stop = error.__cause__
-        if not isinstance(stop, json.JSONDecodeError):
-            raise
-        if not _COMMENT_OR_TRAILING_COMMA.match(stop.doc, stop.pos):
-            raise
-        return _parse_json5(stop.doc, path)
 
 
 def _parse_json5(text: str, path: Path) -> Any:

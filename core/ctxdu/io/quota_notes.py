@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ctxdu.io import files
-from ctxdu.io.state import Store, state_folder
+from ctxdu.io.state import StateNote, Store, state_folder
 from ctxdu.model.errors import InputError
 from ctxdu.model.quota import QuotaReading, quota_reading
 
@@ -20,17 +19,16 @@ KEPT_SECONDS = 35 * 24 * 3600  # Chosen: a little longer than Claude Code keeps 
 
 def note_quota(transcript: Path, readings: Sequence[QuotaReading]) -> None:
     """Writes only if one of them is a change."""
-    path = state_folder() / "quota" / Store(transcript).path.name
-    _, noted = _read(path)
+    note = StateNote("quota", Store(transcript).path.name)
+    _, noted = _read(note.path)
     news = [reading for reading in readings if reading.is_news_after(noted)]
     if not news:
         return
     with suppress(OSError, InputError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         kept = [*noted, *news][-MOST_READINGS:]
-        files.write_atomically(path, json.dumps([os.path.realpath(transcript), kept]))
+        note.write(json.dumps([os.path.realpath(transcript), kept]))
         if not noted:
-            for other in path.parent.iterdir():
+            for other in note.path.parent.iterdir():
                 if other.stat().st_mtime < news[0].time - KEPT_SECONDS:
                     other.unlink()
 

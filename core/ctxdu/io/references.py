@@ -5,8 +5,7 @@ import re
 from hashlib import sha256
 from pathlib import Path
 
-from ctxdu.io import files
-from ctxdu.io.state import state_folder
+from ctxdu.io.state import StateNote
 from ctxdu.model.facts import Link
 
 # Every stub pays for its reference, and digits take fewer tokens than letters of the same worth.
@@ -29,31 +28,23 @@ def codes_in(text: str) -> tuple[str, str] | None:
 
 
 def log_code(log: Link) -> str:
-    return _code(f"{Path(log.path).resolve()}#{log.session or ''}")
+    return item_code(f"{Path(log.path).resolve()}#{log.session or ''}")
 
 
 def item_code(item_id: str) -> str:
-    return _code(item_id)
+    digest = sha256(item_id.encode(errors="surrogatepass")).digest()
+    return str(int.from_bytes(digest) % 10**_DIGITS).zfill(_DIGITS)
 
 
 def remember(original: Link) -> None:
     """Stores where the log is, and nothing of what it holds."""
     place = {"path": str(Path(original.path).resolve()), "session": original.session}
-    files.write_atomically(_stored_at(log_code(original)), json.dumps(place))
+    StateNote("logs", f"{log_code(original)}.json").write(json.dumps(place))
 
 
 def remembered(code: str) -> Link | None:
     try:
-        place = json.loads(_stored_at(code).read_bytes())
+        place = json.loads(StateNote("logs", f"{code}.json").read() or "")
         return Link(str(place["path"]), place["session"])
-    except (OSError, ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError):
         return None
-
-
-def _stored_at(code: str) -> Path:
-    return state_folder() / "logs" / f"{code}.json"
-
-
-def _code(text: str) -> str:
-    digest = sha256(text.encode(errors="surrogatepass")).digest()
-    return str(int.from_bytes(digest) % 10**_DIGITS).zfill(_DIGITS)

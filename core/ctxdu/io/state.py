@@ -1,5 +1,6 @@
-"""What ctxdu remembers about a source between runs: its pins and its true window size."""
+"""What ctxdu remembers between runs: a source's pins and true window size, and small notes."""
 
+import contextlib
 import json
 import os
 import time
@@ -40,13 +41,45 @@ def has_stores() -> bool:
     return files.is_folder(state_folder() / "sources")
 
 
+class StateNote:
+    """A small file that is replaced whole, so it needs no lock. It never holds a user's text."""
+
+    def __init__(self, folder: str, name: str) -> None:
+        self.path = state_folder() / folder / name
+
+    def read(self) -> str | None:
+        with contextlib.suppress(OSError, ValueError):
+            return self.path.read_text(encoding="utf-8")
+        return None
+
+    def exists(self) -> bool:
+        return self.read() is not None
+
+    def write(self, text: str = "") -> None:
+        with contextlib.suppress(OSError):  # Writing then says what is wrong.
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files.write_atomically(self.path, text)
+
+    def remove(self) -> None:
+        with contextlib.suppress(OSError):
+            self.path.unlink()
+
+
+def hook_note(topic: str, about: str) -> StateNote:
+    """What one run of a hook leaves for the next. `about` is any text, such as a session's id."""
+    return StateNote("hooks", f"{_hashed(about)}.{topic}")
+
+
+def _hashed(text: str) -> str:
+    return sha256(os.fsencode(text)).hexdigest()[:24]
+
+
 class Store:
     """One small file for each source. `part` tells apart the conversations or tasks within one."""
 
     def __init__(self, source: Path, part: str | None = None) -> None:
         self._source = os.path.realpath(source) + (f"#{part}" if part else "")
-        name = sha256(os.fsencode(self._source)).hexdigest()[:24]
-        self.path = state_folder() / "sources" / f"{name}.json"
+        self.path = state_folder() / "sources" / f"{_hashed(self._source)}.json"
 
     def read(self, *, repair: bool = True) -> Remembered:
         """Never fails: trouble is reported in `problem`."""

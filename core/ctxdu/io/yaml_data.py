@@ -64,11 +64,8 @@ class _Builder:
         if depth > MAX_NESTING:
             raise InputError(self.name, TOO_DEEP, line)
         if is_scalar:
-            return (
-                _restored(node.value)
-                if getattr(node, "style", None)
-                else _scalar(_restored(node.value))
-            )
+            text = _restored(node.value)
+            return text if getattr(node, "style", None) else _scalar(text)
         if getattr(node, "id", None) == "sequence":
             return [self.build(child, depth + 1) for child in node.value]
         return self._build_map(node, depth + 1)
@@ -93,11 +90,9 @@ class _Builder:
 
 
 def _restored(text: str) -> str:
-    return (
-        text
-        if text.isascii()
-        else _STAND_IN.sub(lambda match: chr(ord(match[0]) - _STAND_INS), text)
-    )
+    if text.isascii():
+        return text
+    return _STAND_IN.sub(lambda match: chr(ord(match[0]) - _STAND_INS), text)
 
 
 def _scalar(text: str) -> Any:

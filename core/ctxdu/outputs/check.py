@@ -132,12 +132,7 @@ def growth(before: Fit | None, after: Fit) -> Change:
     components = (
         _component_change(name, old.get(name, {}), new.get(name, {})) for name in new | old
     )
-    return Change(
-        name="total",
-        before=before.requested if before else 0,
-        after=after.requested,
-        parts=tuple(components),
-    )
+    return Change("total", before.requested if before else 0, after.requested, tuple(components))
 
 
 def _items_by_component(result: Fit | None) -> dict[str, dict[str, FittedItem]]:
@@ -221,4 +216,4 @@ def _command(level: str, properties: dict[str, str], message: str) -> str:
 
 
 def _escaped(text: str, escapes: dict[str, str]) -> str:
-    return "".join(escapes.get(character, character) for character in outgoing(text))
+    return outgoing(text).translate(str.maketrans(escapes))

@@ -11,7 +11,7 @@ from ctxdu.model.facts import Facts
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.spend import Bill, CacheState, rounded_cost
 from ctxdu.model.text import well_formed
-from ctxdu.outputs.wording import LIST_PRICE, shown_call, utc_time
+from ctxdu.outputs.wording import LIST_PRICE, iso_time, shown_call, utc_time
 from ctxdu.sessions.rows import Ranking, SessionRow, Sessions
 
 if TYPE_CHECKING:
@@ -25,6 +25,11 @@ _FINDING_KEYS = (
 )  # fmt: skip
 
 
+def fields_of(record: object, *names: str) -> dict[str, Any]:
+    """Each under its own name, so that renaming one fails instead of changing a key."""
+    return {name: getattr(record, name) for name in names}
+
+
 def report_data(result: Fit, verdict: Verdict | None = None) -> dict[str, Any]:
     context = result.context
     data: dict[str, Any] = {
@@ -33,22 +38,14 @@ def report_data(result: Fit, verdict: Verdict | None = None) -> dict[str, Any]:
         "source": context.name,
         "tokenizer": context.tokenizer.name,
         "verbosity": result.verbosity.value if result.verbosity else None,
-        "budget": result.budget,
-        "used": result.used,
-        "requested": result.requested,
-        "fitted": result.fitted,
-        "shortfall": result.shortfall,
+        **fields_of(result, "budget", "used", "requested", "fitted", "shortfall"),
         "warnings": list(result.warnings),
         "unsized": list(context.unsized),
         "components": [_component(component) for component in result.components],
     }
     if transcript := context.facts.transcript:
         data["transcript"] = {
-            "client": transcript.client,
-            "model": transcript.model,
-            "reported": transcript.reported,
-            "window": transcript.window,
-            "window_source": transcript.window_source,
+            **fields_of(transcript, "client", "model", "reported", "window", "window_source"),
             "until_compaction": max(0, (context.budget or 0) - result.used),
             "compactions": transcript.compactions,
             "at": context.facts.timeline.at if context.facts.timeline else None,
@@ -62,11 +59,7 @@ def report_data(result: Fit, verdict: Verdict | None = None) -> dict[str, Any]:
     if context.facts.trace:
         data["trace"] = _trace(context.facts)
     if assignment := context.facts.assignment:
-        data["task"] = {
-            "id": assignment.task,
-            "role": assignment.role,
-            "work_folder": assignment.work_folder,
-        }
+        data["task"] = {"id": assignment.task} | fields_of(assignment, "role", "work_folder")
     if review := context.facts.review:
         data |= _review(result, review)
     return data
@@ -93,8 +86,9 @@ def _review(result: Fit, review: "Review") -> dict[str, Any]:
 
 
 def _finding(finding: "Finding") -> dict[str, Any]:
-    data = {key: getattr(finding, key) for key in _FINDING_KEYS}
-    return data | {"parts": [_finding(part) for part in finding.parts]}
+    return fields_of(finding, *_FINDING_KEYS) | {
+        "parts": [_finding(part) for part in finding.parts]
+    }
 
 
 def _first_prompt(result: Fit, own: "OwnPart") -> dict[str, Any]:
@@ -109,14 +103,8 @@ def _first_prompt(result: Fit, own: "OwnPart") -> dict[str, Any]:
 
 
 def _component(component: FittedComponent) -> dict[str, Any]:
-    return {
-        "name": component.name,
-        "budget": component.budget,
-        "used": component.used,
-        "requested": component.requested,
-        "fitted": component.fitted,
-        "items": [_item(row) for row in component.items],
-    }
+    data = fields_of(component, "name", "budget", "used", "requested", "fitted")
+    return data | {"items": [_item(row) for row in component.items]}
 
 
 def _item(row: FittedItem) -> dict[str, Any]:
@@ -147,14 +135,9 @@ def _advice(verdict: Verdict) -> dict[str, Any]:
 
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
-    return _advice(verdict) | {
-        "cause": verdict.cause,
-        "urgent": verdict.is_urgent,
-        "size_after_compaction": verdict.size_after_compaction,
-        "size_after_handoff": verdict.size_after_handoff,
-        "calls_left": verdict.calls_left,
-        "payback_calls": verdict.payback_calls,
-    }
+    figures = "size_after_compaction", "size_after_handoff", "calls_left", "payback_calls"
+    why = {"cause": verdict.cause, "urgent": verdict.is_urgent}
+    return _advice(verdict) | why | fields_of(verdict, *figures)
 
 
 def _spend(bill: Bill) -> dict[str, Any] | None:
@@ -198,21 +181,11 @@ def growth_data(total: "Change") -> dict[str, Any]:
 
 
 def _change_data(change: "Change") -> dict[str, Any]:
-    return {
-        "name": change.name,
-        "before": change.before,
-        "after": change.after,
-        "change": change.difference,
-    }
+    return fields_of(change, "name", "before", "after") | {"change": change.difference}
 
 
 def sessions_json(sessions: Sessions, ranking: Ranking | None = None) -> str:
     """Indented by msgspec: the standard library's indenting would be a tenth of a warm run."""
-    compact = json.dumps(_sessions_data(sessions, ranking), ensure_ascii=False)
-    return msgspec.json.format(well_formed(compact), indent=2) + "\n"
-
-
-def _sessions_data(sessions: Sessions, ranking: Ranking | None) -> dict[str, Any]:
     data = {
         "schema": SCHEMA,
         "kind": "sessions",
@@ -223,7 +196,8 @@ def _sessions_data(sessions: Sessions, ranking: Ranking | None) -> dict[str, Any
         data["ranking"] = [
             expense._asdict() | {"cost": rounded_cost(expense.cost)} for expense in ranking.expenses
         ]
-    return data
+    compact = json.dumps(data, ensure_ascii=False)
+    return msgspec.json.format(well_formed(compact), indent=2) + "\n"
 
 
 def _row_data(row: SessionRow) -> dict[str, Any]:
@@ -231,24 +205,13 @@ def _row_data(row: SessionRow) -> dict[str, Any]:
     return {
         "path": row.link.path,
         "session": row.link.session,
-        "client": row.client,
-        "cwd": row.cwd,
-        "title": row.title,
-        "model": row.model,
-        "last_active": _iso_time(row.last_active),
+        **fields_of(row, "client", "cwd", "title", "model"),
+        "last_active": iso_time(row.last_active),
         "working": row.is_working,
-        "reported": row.reported,
-        "window": row.window,
-        "compacts_at": row.compacts_at,
-        "until_compaction": row.until_compaction,
+        **fields_of(row, "reported", "window", "compacts_at", "until_compaction"),
         "verdict": _advice(verdict) if verdict else None,
-        "cache_warm_until": _iso_time(row.warm_until),
+        "cache_warm_until": iso_time(row.warm_until),
         "spend": row.spend.as_json() if row.spend else None,
         "error": row.error,
         "subagents": [_row_data(subagent) for subagent in row.subagents],
     }
-
-
-def _iso_time(moment: float | None) -> str | None:
-    when = utc_time(moment)
-    return when.strftime("%Y-%m-%dT%H:%M:%SZ") if when else None

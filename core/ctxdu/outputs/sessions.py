@@ -9,7 +9,7 @@ from ctxdu.compaction.verdict import action_words
 from ctxdu.model.amounts import counted
 from ctxdu.model.spend import Spend, dollars, rounded_cost, total_of
 from ctxdu.outputs.json_report import SCHEMA
-from ctxdu.outputs.wording import cost_note, doubts, marked
+from ctxdu.outputs.wording import cost_note, cost_words, doubts, marked
 from ctxdu.sessions.breakdown import Breakdown, Row
 from ctxdu.sessions.quota import QuotaWindow
 from ctxdu.sessions.rows import Expense, Ranking, SessionRow, Sessions
@@ -31,13 +31,6 @@ FIGURE_COLUMNS = frozenset(
     {"To compaction", "Left", "Spend", "Cost", "Carried", "Logs", "Share", "Before", "Subagents"}
 )
 PATH_COLUMNS = frozenset({"Name"})
-KIND_NAMES = {
-    "file": "files",
-    "command": "commands",
-    "tool": "tools",
-    "server": "MCP servers",
-    "skill": "skills",
-}
 _UNITS = (("d", 86_400), ("h", 3600), ("m", 60))
 UNKNOWN = "–"
 MARKS = "~ is an estimate. + leaves out something with no known price. ? has no known price."
@@ -68,7 +61,7 @@ def session_cells(
 def ranking_cells(ranking: Ranking) -> Iterator[tuple[str, ...]]:
     for expense in ranking.expenses:
         yield (
-            KIND_NAMES[expense.kind],
+            "MCP servers" if expense.kind == "server" else f"{expense.kind}s",
             expense.name,
             f"~{expense.carried:,}",
             estimated_price(expense),
@@ -152,11 +145,11 @@ def heading_lines(breakdown: Breakdown, since: str) -> Iterator[str]:
         yield f"{period}: no calls were found.{hint}"
         return
     amounts = f"{counted(spend.calls, 'call')} of {counted(breakdown.sessions, 'session')}"
-    yield f"{period}: {marked(dollars(spend.cost), spend)} for {amounts}."
+    yield f"{period}: {cost_words(spend)} for {amounts}."
     if breakdown.subagents:
         yield f"Subagents spent {dollars(breakdown.subagents)} of that."
     if before is not None:
-        cost = marked(dollars(before.cost), before) if before.calls else "no calls"
+        cost = cost_words(before) if before.calls else "no calls"
         yield f"The {since} before: {cost}."
     yield f"({cost_note(spend)})"
 

@@ -5,19 +5,12 @@ from typing import Any
 from ctxdu.compaction.trim import frees_little
 from ctxdu.model.amounts import counted
 from ctxdu.model.fitted import Fit
-from ctxdu.outputs.json_report import SCHEMA
+from ctxdu.outputs.json_report import SCHEMA, fields_of
 
 
 def trim_data(preview: Fit, path: str, resume: str) -> dict[str, Any]:
     cuts = [
-        {
-            "id": row.item.id,
-            "label": row.item.label,
-            "action": row.action,
-            "reason": row.reason,
-            "tokens": row.tokens,
-            "fitted": row.fitted,
-        }
+        fields_of(row.item, "id", "label") | fields_of(row, "action", "reason", "tokens", "fitted")
         for row in preview.cuts
     ]
     return {

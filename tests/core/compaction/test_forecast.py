@@ -1,6 +1,6 @@
 from statistics import median
 
-from ctxdu.compaction.forecast import TYPICAL_SUMMARY, forecast, forecast_of
+from ctxdu.compaction.forecast import TYPICAL_SUMMARY, forecast, size_after_compaction
 from ctxdu.fit import fit
 from ctxdu.sources import Source
 from support import needs_corpus, prose
@@ -28,13 +28,11 @@ def test_claude_code_keeps_recent_small_files_and_the_start_of_each_skill():
     log.use("Bash", {"command": "cat shell.py"}, prose(300, "Line"))
     log.say("Done")
     result = fitted(log)
-    expected = forecast_of(result)
-    assert expected.before == log.size
-    assert expected.after == round(FIXED + TYPICAL_SUMMARY + 5000 + small_file, -3)
-    assert expected.reloaded[1:] == ("auto memory", "2 recent files")
-    assert expected.cut[0] == "1 invoked skill, to 5,000 tokens each"
-    assert expected.lost == ("3 tool results",)
-    assert f"about {expected.after:,} tokens afterwards, from {log.size:,}" in forecast(result)[0]
+    after = round(FIXED + TYPICAL_SUMMARY + 5000 + small_file, -3)
+    sizes, _, fates = forecast(result)
+    assert f"about {after:,} tokens afterwards, from {log.size:,}" in sizes
+    assert "; auto memory; 2 recent files. Cut: 1 invoked skill, to 5,000 tokens each;" in fates
+    assert fates.endswith("Lost: 3 tool results.")
 
 
 def test_codex_keeps_the_users_messages_and_its_instructions():
@@ -43,22 +41,20 @@ def test_codex_keeps_the_users_messages_and_its_instructions():
     log.ask(prose(300, "Wish"))
     kept = log.size
     log.use("exec_command", {"cmd": "make"}, prose(2000))
-    assert forecast_of(fitted(log)).after == round(kept + TYPICAL_SUMMARY, -3)
+    assert size_after_compaction(fitted(log).context) == round(kept + TYPICAL_SUMMARY, -3)
 
 
 def test_a_compaction_is_never_forecast_to_grow_the_window():
     log = ClaudeLog()
     log.ask("Hello")
     log.say("Hello")
-    assert forecast_of(fitted(log)).after == log.size
+    assert size_after_compaction(fitted(log).context) == log.size
 
 
 @needs_corpus
 def test_the_forecast_is_near_the_first_prompt_after_real_compactions():
     cases = list(forecasts())
-    error = median(abs(expected.after - prompt) / prompt for expected, prompt in cases)
-    error_of_no_change = median(
-        abs(expected.before - prompt) / prompt for expected, prompt in cases
-    )
+    error = median(abs(after - prompt) / prompt for _, after, prompt in cases)
+    error_of_no_change = median(abs(before - prompt) / prompt for before, _, prompt in cases)
     assert len(cases) >= 10
     assert error <= 0.25 < error_of_no_change

@@ -6,19 +6,10 @@ from typing import Any
 import click
 
 from ctxdu.inspection import Inspection
-from ctxdu.inspection.comparison import for_each_client, workspace_of
+from ctxdu.inspection.comparison import compare_with_commit, for_each_client, workspace_of
 from ctxdu.model.errors import InputError
-from ctxdu.model.fitted import Fit
 from ctxdu.model.options import EVERY_CLIENT
-from ctxdu.outputs.check import (
-    Change,
-    Judgement,
-    Unsized,
-    annotations,
-    growth,
-    growth_table,
-    judged,
-)
+from ctxdu.outputs.check import Judgement, Unsized, annotations, growth, growth_table, judged
 from ctxdu.outputs.json_report import SCHEMA, growth_data, report_data
 from ctxdu.outputs.table import Table, tables
 from ctxdu_tui import terminal
@@ -72,17 +63,25 @@ def command(
     policy: Unsized = "strict" if strict else "allowed" if allow_unsized else "usual"
     inspections = for_each_client(inspection.with_options(user=user))
     checks = [_check(one, against, policy) for one in inspections]
-    if not is_for_all:
-        _require_a_limit(checks[0].judgement)
-    if not inspection.options.client:
-        _mention_other_clients(checks[0].judgement.result)
+    first = checks[0].judgement
+    if not (is_for_all or first.has_a_limit or first.is_incomplete):
+        cause = "there is no limit to check against; give --budget N, or set budget in ctxdu.yaml"
+        raise InputError(first.result.context.name, cause)
+    review = first.result.context.facts.review
+    if review and review.other_clients and not inspection.options.client:
+        others = " or ".join(review.other_clients)
+        afterwards(f"Checked for {review.client}. There are files for {others} too: see --client.")
 
     if as_json:
         print_json(_data_of_all(checks) if is_for_all else checks[0].data)
     elif markdown or not github:
         _print_tables(checks, markdown)
-    if github:
-        _print_annotations(checks, inspection, beside_a_report=as_json or markdown)
+    for check in checks if github else ():
+        for line in annotations(check.judgement, workspace_of(inspection)):
+            if as_json or markdown:  # GitHub reads them from either stream.
+                terminal.note(line)
+            else:
+                terminal.emit(safe(line) + "\n")
     for check in checks:
         prefix = f"{check.judgement.client}: " if is_for_all else ""
         for line in check.judgement.conclusion:
@@ -96,7 +95,10 @@ def _check(inspection: Inspection, against: str | None, policy: Unsized) -> _Che
     shown = tables(result, top=_ITEMS_NAMED_ON_FAILURE if judgement.problems else 0)
     data = report_data(result) | {"failures": [problem.text for problem in judgement.problems]}
     if against:
-        change = _growth(inspection, against)
+        before, now, why = compare_with_commit(inspection, against)
+        if why:
+            terminal.warn(f"at {against} it did not load ({why}), so all of it counts as growth")
+        change = growth(before, now)
         shown.insert(1, growth_table(change, against, result.is_estimate))
         data["against"] = {"ref": against} | growth_data(change)
     return _CheckOutcome(judgement=judgement, shown=shown, data=data)
@@ -121,38 +123,3 @@ def _print_tables(checks: list[_CheckOutcome], markdown: bool) -> None:
         # Standard error has the conclusion, but Markdown is read elsewhere.
         advice = judgement.conclusion if markdown else ()
         print_report(judgement.result, check.shown, markdown=markdown, advice=advice, client=client)
-
-
-def _print_annotations(
-    checks: list[_CheckOutcome], source: Inspection, *, beside_a_report: bool
-) -> None:
-    """GitHub reads them from either stream, so they keep out of a report's way."""
-    workspace = workspace_of(source)
-    for check in checks:
-        for line in annotations(check.judgement, workspace):
-            if beside_a_report:
-                terminal.note(line)
-            else:
-                terminal.emit(safe(line) + "\n")
-
-
-def _require_a_limit(judgement: Judgement) -> None:
-    if not (judgement.has_a_limit or judgement.is_incomplete):
-        cause = "there is no limit to check against; give --budget N, or set budget in ctxdu.yaml"
-        raise InputError(judgement.result.context.name, cause)
-
-
-def _mention_other_clients(result: Fit) -> None:
-    review = result.context.facts.review
-    if review and review.other_clients:
-        others = " or ".join(review.other_clients)
-        afterwards(f"Checked for {review.client}. There are files for {others} too: see --client.")
-
-
-def _growth(inspection: Inspection, ref: str) -> Change:
-    from ctxdu.inspection.comparison import compare_with_commit
-
-    comparison = compare_with_commit(inspection, ref)
-    if problem := comparison.problem:
-        terminal.warn(f"at {ref} it did not load ({problem}), so all of it counts as growth")
-    return growth(comparison.before, comparison.now)

@@ -1,5 +1,6 @@
 """`ctxdu demo`: opens the examples that ship with ctxdu."""
 
+import shutil
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import click
 
 from ctxdu.inspection import Inspection, Source
-from ctxdu.inspection.demo_home import copied_into, made_up_home
+from ctxdu.inspection.demo_home import made_up_home
 from ctxdu.inspection.places import Destination
 from ctxdu.model.options import Options
 from ctxdu.sessions.rows import SessionQuery
@@ -63,7 +64,10 @@ def command(example: str) -> None:
 
 
 def _transcript_in(home: Path) -> Destination:
+    """A copy to work on, beside which anything may be written."""
     example = EXAMPLES["transcript"]
     packaged = Path(example.inspection.source.name)
-    source = Source(str(copied_into(home, packaged.parent) / packaged.name))
+    copy = home / packaged.parent.name
+    shutil.copytree(packaged.parent, copy, copy_function=shutil.copyfile)
+    source = Source(str(copy / packaged.name))
     return replace(example, inspection=replace(example.inspection, source=source))

@@ -79,13 +79,8 @@ def command(
         from ctxdu_tui.cli.inspect import show_sessions
 
         source = click.get_current_context().get_parameter_source("since")
-        query = SessionQuery(
-            since=None if source is click.core.ParameterSource.DEFAULT else since,
-            client=client,
-            order=order,
-            filter=words,
-        )
-        show_sessions(query)
+        asked = None if source is click.core.ParameterSource.DEFAULT else since
+        show_sessions(SessionQuery(since=asked, client=client, order=order, filter=words))
         return
     seconds = parse_since(since)
     sessions, ranking = read_sessions(
