@@ -42,12 +42,12 @@ def test_expected_bundles(ctxdu, case, flags):
             ["AC-1:", "AC-3:", "State Transitions (spec.md", "Signal Reference", "YYYY", "relevance"],
         ),
         (OPENCODE, "f6ed", ["No section matches: Template Updates", "folder, holding"], ["AC-5:"]),
-        (OPENCODE, "BUG-001", ["chosen by relevance", "cites no acceptance criteria"], ["AC-1:"]),
+        (OPENCODE, "BUG-001", ["chosen by relevance"], ["AC-1:", "(This Task)"]),
         (OPENCODE, "TASK-001", ["2026-01-07 17:48 - TASK-001", "No section matches: 5.3"], ["2026-01-04", "example.ts"]),
         (OPENCODE, "TASK-002", ["- TASK-001: completed\n"], ["Completed Tasks"]),
         (OPENCODE, "ow-d6a4", ["outside the project", "chosen by relevance"], ["\\n"]),
         (FOLDERS / "tk/tunacode", "dc79", ["### src/tunacode/prompts/system_prompt.md"], ["## Current Progress"]),
-        (FOLDERS / "tk/ticket-cli", "tc-dd9d", ["# Context Bundle: tc-dd9d", "has no spec"], ["relevance"]),
+        (FOLDERS / "tk/ticket-cli", "tc-dd9d", ["# Context Bundle: tc-dd9d"], ["relevance", "no spec"]),
     ],
 )  # fmt: skip
 def test_ticket_bundles(ctxdu, folder, task, present, absent):

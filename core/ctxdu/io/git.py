@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import hashlib
 import os
 import subprocess
 import tempfile
@@ -64,6 +65,42 @@ def tracked_despite_patterns(root: Path) -> list[Path]:
 def is_ignored(path: Path) -> bool:
     with contextlib.suppress(CtxduError):
         return _git(path.parent, "check-ignore", "-q", "--", path.name).returncode == 0
+    return False
+
+
+def changed_files(folder: Path, ref: str | None) -> Iterator[tuple[Path, bytes | None]]:
+    """The files below `folder` that differ from `ref` or the last commit, with what they held.
+
+    Compared here, since `git diff` and `git status` run the filters that a repository names.
+    """
+    listing = _answer(folder, "ls-tree", "-r", "-z", "--end-of-options", ref or "HEAD")
+    if not listing:
+        if ref and _git(folder, "ls-tree", "--end-of-options", ref).returncode:
+            raise InputError(folder, f"git knows no commit {ref!r} here")
+        if not ref:
+            return
+    entries = (entry.partition("\t") for entry in listing.split("\0") if entry)
+    before = {name: about.split()[2] for about, _, name in entries if about.startswith("100")}
+    present = _answer(folder, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+    tags = {entry[2:]: entry[0] for entry in present.split("\0") if entry}
+    for name in sorted({*before, *tags}):
+        path, id = folder / name, before.get(name)
+        # S marks a file outside a sparse checkout.
+        if tags.get(name) == "S" or path.is_symlink() or SKIPPED_FOLDERS & set(name.split("/")):
+            continue
+        if id is None and path.is_file():
+            yield path, None
+        elif id and not _has_id(path, id):
+            yield path, _git(folder, "cat-file", "blob", id).stdout
+
+
+def _has_id(path: Path, id: str) -> bool:
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            digest = hashlib.sha1() if len(id) == 40 else hashlib.sha256()
+            digest.update(b"blob %d\0" % path.stat().st_size)
+            with path.open("rb") as stream:
+                return hashlib.file_digest(stream, lambda: digest).hexdigest() == id
     return False
 
 

@@ -37,6 +37,8 @@ class Options:
     role: str | None = None
     progress_history: int | None = None
     prune_completed: bool | None = None
+    against: str | None = None
+    """The commit since which a verifier is shown the changes; by default the last."""
     user: bool = True
     """Whether a project's review counts the user's home and what is above the repository."""
     redact: bool = True

@@ -1,6 +1,7 @@
 """`ctxdu bundle`: prints, writes or copies the fitted text."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -20,13 +21,19 @@ from ctxdu_tui.exit_status import FINE, OVER_BUDGET
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write it to this file.")
 @click.option("--copy", is_flag=True, help="Copy it; it is printed if that cannot be confirmed.")
 @click.option("--save", is_flag=True, help="Write a task's bundle to context/ in its work folder.")
-def command(inspection: Inspection, output: Path | None, copy: bool, save: bool) -> int:
+@click.option("--against", metavar="GIT_REF", help="Show a verifier the changes since this commit.")
+def command(
+    inspection: Inspection, output: Path | None, copy: bool, save: bool, against: str | None
+) -> int:
     """Print the text, fitted to its budget. For a transcript, that is a handoff.
 
     Exits 1 if the protected and pinned items alone do not fit.
     """
+    inspection = replace(inspection, options=replace(inspection.options, against=against))
     with files.recording() as inspected:
         bundle = fitted(inspection, for_bundle=True)
+    if against and bundle.context.facts.assignment is None:
+        raise click.UsageError("--against goes with --task and --role verifier")
     if masking := masking_in(bundle.text):
         terminal.note(f"{masking}; --no-redact turns that off.")
     if bundle.used and not bundle.text.strip():

@@ -7,15 +7,18 @@ from ctxdu.sources.offer import Offer
 
 
 def open_offer(offer: Offer) -> Context | None:
-    is_task_folder = offer.is_folder and offer.options.asks_for_task
-    if not is_task_folder and not _is_request(offer.data):
+    is_plan = offer.name.lower().endswith((".md", ".markdown"))
+    holds_tasks = offer.options.asks_for_task and (offer.is_folder or is_plan)
+    if not holds_tasks and not _is_request(offer.data):
         if offer.options.asks_for_task:
-            raise InputError(offer.name, "--task and --role need a work folder, not this file")
+            raise InputError(
+                offer.name, "--task and --role need a work folder or a plan, not this file"
+            )
         return None
     # Imported late, because most files pass through here on their way to another source.
     from ctxdu.sources.task.bundle import read, read_request
 
-    if is_task_folder:
+    if holds_tasks:
         return read(offer.path, offer.options)
     return read_request(offer.data, offer.name, offer.base, offer.options)
 

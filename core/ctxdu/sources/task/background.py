@@ -108,7 +108,9 @@ def _alike(query: dict[str, float], passages: Sequence[Passage]) -> Iterator[Cho
         if not rare:
             continue
         worth = sum(shared.values()) / best
-        if worth >= _CLOSE or any(term.startswith(_MARK) for term in rare):
+        # One word in common is chance, unless the passage is headed by it.
+        is_close = worth >= _CLOSE and (len(shared) > 1 or rare[0] in words.stems_in(passage.title))
+        if is_close or any(term.startswith(_MARK) for term in rare):
             yield Choice(passage, worth, _what_is_shared(text, shared))
 
 

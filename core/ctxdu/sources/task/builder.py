@@ -19,7 +19,7 @@ _MOST_PATHS = 8
 _MOST_TITLES_A_PATH = 12
 _MOST_TITLES_IF_CUT = 3
 _TITLE_WIDTH = 40
-_NOUNS = {"spec": "section", "code": "imported file", "task": "related task"}
+_NOUNS = {"spec": "section", "code": "file", "task": "related task"}
 
 
 class CutOrder(IntEnum):
@@ -94,6 +94,11 @@ class ComponentBuilder:
         """Shortened in steps, which have these `ranks`. Without `drop`, some of it always stays."""
         ladder = partial(_document_ladder, Document(text), ranks, drop)
         self.add(label, text, ladder=ladder, origin=origin, note=note, protected=drop is None)
+
+    def none_if_empty(self, label: str = "none") -> None:
+        """A row with no text: the section is not printed, and a stored pin still finds its item."""
+        if not self.items:
+            self.fixed(label, "")
 
     def component(self) -> Component:
         return Component(self.name, tuple(self.items))

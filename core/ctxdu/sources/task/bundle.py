@@ -18,6 +18,7 @@ from ctxdu.pruning.ids import slug
 from ctxdu.pruning.layout import Part, assemble_parts
 from ctxdu.sources.settings import Fields
 from ctxdu.sources.task.builder import ComponentBuilder, left_out_for_budget
+from ctxdu.sources.task.changes import changes_in
 from ctxdu.sources.task.code import code_of
 from ctxdu.sources.task.criteria import criteria_and_spec
 from ctxdu.sources.task.details import (
@@ -31,6 +32,7 @@ from ctxdu.sources.task.locate import active_folder, find_task, require_task_fol
 from ctxdu.sources.task.memory import memory_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.progress import add_progress, add_state, next_actions, progress_summary
+from ctxdu.sources.task.repository import Repository
 from ctxdu.sources.task.settings import (
     REQUEST_KEYS,
     AgentRole,
@@ -38,6 +40,7 @@ from ctxdu.sources.task.settings import (
     config_for,
     role_named,
 )
+from ctxdu.sources.task.wanted import Wanted
 from ctxdu.tokens import DEFAULT_TOKENIZER, tokenizer_named
 
 # Each component of a bundle, under its heading.
@@ -64,6 +67,8 @@ def read_request(data: dict[str, Any], name: str, base: Path, options: Options) 
 def read(named: Path, options: Options, request: Fields | None = None) -> Context:
     task_id = options.task or (request.text("task_id") if request else None)
     role = role_named(options.role or (request.text("target_agent") if request else None))
+    if options.against and role.kind != "verifier":
+        raise CtxduError("--against goes with --role verifier")
     folders = require_task_folders(named, task_id)
     task: Task | None = None
     if task_id:
@@ -84,7 +89,7 @@ def read(named: Path, options: Options, request: Fields | None = None) -> Contex
             named, f"the {role.kind} needs --task ID, such as {_suggested_ids(folder)}"
         )
     elif role.kind == "verifier":
-        sections = _for_verifier(folder, task, role)
+        sections = _for_verifier(folder, task, role, options)
     else:
         sections = _for_implementer(folder, task, role, config)
 
@@ -125,8 +130,8 @@ def _for_implementer(
     details = _with_header(f"Context Bundle: {task.id}", role)
     add_details(details, task)
     add_relatives(details, folder, task)
-    add_description(details, task)
-    criteria, spec = criteria_and_spec(folder, task, as_checklist=False)
+    add_description(details, folder, task)
+    criteria, spec, code = _criteria_spec_and_code(folder, task, None)
     progress = ComponentBuilder("progress")
     add_progress(progress, folder.progress, folder.root, task.id, config.progress_history)
     add_siblings(progress, folder, task)
@@ -138,23 +143,39 @@ def _for_implementer(
         ("Current Progress", progress.component()),
         ("Memory Context", memory_of(folder)),
         ("Blocking Dependencies Status", blockers),
-        ("Code Context", code_of(folder, task, criteria, with_imports=True)),
+        ("Code Context", code),
     ]
 
 
-def _for_verifier(folder: TaskFolder, task: Task, role: AgentRole) -> TitledComponents:
+def _for_verifier(
+    folder: TaskFolder, task: Task, role: AgentRole, options: Options
+) -> TitledComponents:
     details = _with_header(f"Verification Context: @{role.name}", role)
     add_details(details, task)
     add_relatives(details, folder, task)
     add_siblings(details, folder, task)
-    add_description(details, task)
-    criteria, spec = criteria_and_spec(folder, task, as_checklist=True)
+    add_description(details, folder, task)
+    criteria, spec, code = _criteria_spec_and_code(folder, task, options)
     return [
         ("Task Being Verified", details.component()),
         ("Spec Section to Verify Against", spec),
         ("Acceptance Criteria Checklist", criteria),
-        ("Code to Review", code_of(folder, task, criteria, with_imports=False)),
+        ("Code to Review", code),
     ]
+
+
+def _criteria_spec_and_code(
+    folder: TaskFolder, task: Task, review: Options | None
+) -> tuple[Component, Component, Component]:
+    """`review` says which changes a verifier is shown."""
+    criteria, spec, design = criteria_and_spec(folder, task, as_checklist=review is not None)
+    project = Repository(folder.root)
+    wanted = Wanted(project, folder, task)
+    wanted.gather(criteria, spec, design)
+    changes = list(changes_in(project, folder, review)) if review else None
+    if review and review.against and not changes:
+        wanted.notes.append(f"No code has changed since {review.against}")
+    return criteria, spec, code_of(project, task, criteria, wanted, changes)
 
 
 def _for_orchestrator(

@@ -10,6 +10,7 @@ from ctxdu.pruning.plans import SIGN_BOX
 from ctxdu.sources.task.builder import ComponentBuilder, nested
 from ctxdu.sources.task.documents import CRITERION_ID, Criterion, SpecPart, parts_of
 from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.sources.task.passages import Passage
 from ctxdu.sources.task.references import cited_criteria
 from ctxdu.sources.task.spec import spec_of
 from ctxdu.text.markdown import lines_outside_fences
@@ -17,7 +18,7 @@ from ctxdu.text.markdown import lines_outside_fences
 
 def criteria_and_spec(
     folder: TaskFolder, task: Task, *, as_checklist: bool
-) -> tuple[Component, Component]:
+) -> tuple[Component, Component, list[Passage]]:
     documents = {path: parts_of(files.read_text(path), path.name.lower()) for path in folder.specs}
     spec = [part for parts in documents.values() for part in parts]
     tracked = (
@@ -50,12 +51,11 @@ def criteria_and_spec(
             printed.update(map(_wording, fresh.split("\n")))
     if missing := [id for id in unknown if not any(id in sentence for sentence in task.criteria)]:
         built.fixed("not found", f"(Cited, but not found in the documents: {', '.join(missing)})")
-    if not built.items:
-        built.fixed("none", "This task cites no acceptance criteria.")
-    if met := _met_by_other_tasks(tracked or spec, cited):
+    if built.items and (met := _met_by_other_tasks(tracked or spec, cited)):
         number = counted(met, "criterion", "criteria")
         built.fixed("met by other tasks", f"\n({number} of other tasks already met)")
-    return built.component(), spec_of(folder, task, documents, [one for _, one in own])
+    built.none_if_empty()
+    return built.component(), *spec_of(folder, task, documents, [one for _, one in own])
 
 
 def _plain(text: str) -> str:

@@ -1,6 +1,6 @@
 """What a bundle says of the task itself, and of its parent, dependencies and siblings."""
 
-from ctxdu.model.context import Component
+from ctxdu.model.context import Component, Step
 from ctxdu.model.text import one_line
 from ctxdu.sources.task.builder import ComponentBuilder, CutOrder, nested
 from ctxdu.sources.task.model import Task, TaskFolder
@@ -29,7 +29,7 @@ def add_details(built: ComponentBuilder, task: Task) -> None:
         ("Phase", task.phase),
         ("Complexity", task.complexity or "not given"),
         ("Dependencies", ", ".join(task.depends_on) or "none"),
-        ("Files to Modify", files_with(FileRole.CHANGED) or "none named"),
+        ("Files to Modify", files_with(FileRole.CHANGED)),
         ("Files to Remove", files_with(FileRole.REMOVED)),
         ("Files for Reference", files_with(FileRole.EXAMPLE)),
     )
@@ -37,11 +37,16 @@ def add_details(built: ComponentBuilder, task: Task) -> None:
     built.fixed(f"{task.id} {task.title}", "\n".join(lines), task.origin)
 
 
-def add_description(built: ComponentBuilder, task: Task) -> None:
+def add_description(built: ComponentBuilder, folder: TaskFolder, task: Task) -> None:
     if task.description:
         text = f"\n{nested(task.description)}"
         rank = (CutOrder.DESCRIPTION,)
         built.document("description", text, ranks=[rank, rank], drop=None, origin=task.origin)
+    if folder.preamble:
+        text = f"\n### The plan's preamble\n{nested(folder.preamble)}"
+        ranks = [(CutOrder.SPEC_EXPLANATIONS,), (CutOrder.SPEC,)]
+        drop = Step((CutOrder.SPEC, 1), "no room for the preamble")
+        built.document("preamble", text, ranks=ranks, drop=drop, origin=task.origin)
 
 
 def add_relatives(built: ComponentBuilder, folder: TaskFolder, task: Task) -> None:
@@ -95,8 +100,7 @@ def blockers_of(folder: TaskFolder, task: Task, *, prune_completed: bool) -> Com
         else:
             line = f"{status_of(other)} ({other.title})"
         built.fixed(id, f"- {id}: {line}")
-    if not built.items:
-        built.fixed("none", "None.")
+    built.none_if_empty()
     earlier = [id for id in folder.waits_for(task) if id not in task.depends_on]
     if earlier and not task.is_finished:
         ids = ", ".join(earlier[-_MOST_EARLIER_TASKS:])

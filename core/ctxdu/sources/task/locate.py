@@ -10,7 +10,7 @@ from ctxdu.io.files import require_reachable, working_folder
 from ctxdu.io.parsing import parse_json
 from ctxdu.model.errors import CtxduError, InputError, suggestion
 from ctxdu.sources.task.documents import document_in
-from ctxdu.sources.task.layouts import kiro, openspec, spec_kit, tickets
+from ctxdu.sources.task.layouts import kiro, openspec, plan, spec_kit, tickets
 from ctxdu.sources.task.model import Task, TaskFolder
 
 # Where the tools keep one task folder for each feature or bug.
@@ -57,6 +57,8 @@ def work_folders(named: Path) -> list[TaskFolder]:
 
 def require_task_folders(named: Path, task: str | None) -> list[TaskFolder]:
     about = f"task {task}: " if task else ""
+    if files.is_file(named):
+        return [plan.read(named.resolve(), _root_of(named.resolve().parent))]
     if not files.is_folder(named):
         raise InputError(named, f"{about}no such folder; give a work folder or the project's root")
     if not (found := work_folders(named)):
@@ -132,7 +134,7 @@ def _root_of(folder: Path) -> Path:
 
 def find_task(folders: Sequence[TaskFolder], id: str, named: Path) -> tuple[TaskFolder, Task]:
     """As tk does, a unique part of a ticket's id will do."""
-    wanted = id.lower().strip().rstrip(".")
+    wanted = id.lower().strip().rstrip(".").removeprefix("task ")
     everything = [(task_folder, task) for task_folder in folders for task in task_folder.tasks]
     matches = [(task_folder, task) for task_folder, task in everything if task.id.lower() == wanted]
     if not matches:

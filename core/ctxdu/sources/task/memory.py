@@ -30,7 +30,7 @@ def memory_of(folder: TaskFolder) -> Component:
     coverage, coverage_origin = _read_memory(folder, "master-spec-coverage.md")
     listed, deferred_origin = _read_memory(folder, "deferred.md")
     deferred = _deferred_items(folder, listed)
-    if not deferred:
+    if not deferred and (focus or coverage or listed):
         deferred = "No deferred items."
         if coverage:  # Its table may still mark some requirements as deferred.
             deferred += " (None are tracked in deferred.md or tickets.)"
@@ -51,6 +51,7 @@ def memory_of(folder: TaskFolder) -> Component:
                 drop=drop,
                 origin=origin,
             )
+    built.none_if_empty("Deferred Items")
     return built.component()
 
 

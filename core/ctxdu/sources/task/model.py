@@ -72,7 +72,20 @@ class TaskFolder:
     """The spec first, then design documents."""
     acceptance: Path | None = None
     progress: Path | None = None
+    preamble: str = ""
+    """What a plan says before its first task."""
     warnings: tuple[str, ...] = ()
+
+    def is_document(self, path: Path) -> bool:
+        """Whether it describes the work, and so is no part of it."""
+        is_beside = self.path != self.root and path.is_relative_to(self.path) and bool(self.specs)
+        is_saved_bundle = path.match("context/*-context.md")
+        return path in self._documents or is_saved_bundle or (is_beside and path.suffix == ".md")
+
+    @cached_property
+    def _documents(self) -> set[Path | None]:
+        lists = {self.root / task.origin.partition(":")[0] for task in self.tasks}
+        return {*lists, *self.specs, self.acceptance, self.progress}
 
     @cached_property
     def by_id(self) -> dict[str, Task]:

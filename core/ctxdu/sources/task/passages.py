@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from ctxdu.io import files, globs
 from ctxdu.io.gitignore import ignored_below
 from ctxdu.model.errors import InputError
-from ctxdu.sources.task.code import is_environment_file
 from ctxdu.sources.task.documents import SpecPart, has_substance, parts_of
 from ctxdu.sources.task.model import Task, TaskFolder
+from ctxdu.sources.task.repository import is_environment_file
 from ctxdu.text.markdown import fenced, lines_outside_fences
 
 # In characters. Chosen so that most schemas stay whole, and none takes a fifth of a bundle.

@@ -7,6 +7,13 @@ from enum import Enum, auto
 from ctxdu.sources.task.model import Task
 
 _WORD = re.compile(r"`([^`\n]+)`|([^\s`]+)")
+# Chinese, Japanese and Korean put no space between a name and the next word.
+_UNSPACED = r"[\u3040-\u9fff\uac00-\ud7af]"
+_BREAK = re.compile(
+    rf"[、。，：；（）「」|]|(?<=[A-Za-z])(?={_UNSPACED})|(?<={_UNSPACED})(?=[A-Za-z])"
+)
+_FILE_NAME = re.compile(r"([^:#]*\.[^\W_]+|[A-Z]\w+file)(?:(?::L?|#L)(\d{1,7})\b.*|[:#].*)?")
+_TREE_ENTRY = re.compile(r"([\s│|]*+(?:[├└+`]?[─-]{1,3} ?)?)([\w.@\[(][^\s`]*)(.*)")
 _PATH = re.compile(r"[\w.~/\[(@$+*-][\w.~/\[\]()@$+*-]*")
 _SUFFIX = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,9})$")
 _PLACE = re.compile(r"(?:::\w.*|:\d[\d:,-]{0,80}+|#L\d.*)$")
@@ -50,6 +57,31 @@ def paths_in(text: str) -> tuple[str, ...]:
     return tuple(path for path in found if path not in names)
 
 
+def names_of_files(text: str) -> list[tuple[str, int]]:
+    """Each word that may be a file's name, with the line after it or 0. The repository decides."""
+    spelled_out = _MARKDOWN_LINK.sub(r"\1 \2", _BRACES.sub(_expanded, text))
+    words = (word for run in re.split(r"[\s`,]|'s\b", spelled_out) for word in _BREAK.split(run))
+    found = (_FILE_NAME.fullmatch(_trimmed(word)) for word in words if len(word) <= _LONGEST_WORD)
+    return [(match[1], int(match[2] or 0)) for match in found if match]
+
+
+def with_trees_spelled_out(text: str) -> str:
+    """Each entry of a drawn or indented file tree becomes its path."""
+    lines = []
+    above: list[tuple[int, str]] = []  # The indent and name of each folder that is still open.
+    for line in text.split("\n"):
+        if entry := _TREE_ENTRY.match(line):
+            indent, name, rest = len(entry[1]), entry[2], entry[3]
+            above = [folder for folder in above if folder[0] < indent]
+            # The top line may be the project's own name, and the end of a path is enough.
+            folders = [folder for depth, folder in above if depth or folder in ("src/", "lib/")]
+            line = "".join([*folders, name, rest])
+            if name.endswith("/"):
+                above.append((indent, name))
+        lines.append(line)
+    return "\n".join(lines)
+
+
 def _expanded(braces: re.Match[str]) -> str:
     """src/{a,b}.py as src/a.py src/b.py."""
     before, choices, after = braces.groups()
@@ -70,7 +102,7 @@ def listed_paths(text: str) -> tuple[str, ...]:
 def _candidates(text: str) -> Iterator[str]:
     without_links = _MARKDOWN_LINK.sub(r"\1 \2", text)
     for quoted, bare in _WORD.findall(without_links):
-        for word in quoted.split() or re.split(r"[、。（）「」]", bare):
+        for word in quoted.split() or _BREAK.split(bare):
             if len(word) > _LONGEST_WORD:
                 continue
             # In backticks, the stars that open a word are a glob's and not Markdown's.
@@ -84,6 +116,8 @@ def _trimmed(word: str) -> str:
     """Without the punctuation around it. Brackets stay in pairs, as in app/(auth)/[id]."""
     while True:
         shorter = word.strip("\"'*,;:!?").rstrip(".")
+        if "." in shorter and shorter.endswith("_"):  # The end of italics.
+            shorter = shorter[:-1].removeprefix("_" if shorter[1:2] != "_" else "")
         for opening, closing in ("()", "[]"):
             if shorter.endswith(closing):
                 shorter = shorter[1:-1] if shorter.startswith(opening) else shorter[:-1]

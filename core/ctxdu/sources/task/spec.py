@@ -26,7 +26,8 @@ def spec_of(
     task: Task,
     documents: Mapping[Path, Sequence[SpecPart]],
     criteria: Sequence[Criterion],
-) -> Component:
+) -> tuple[Component, list[Passage]]:
+    """With every passage of the documents, chosen or not."""
     cited = {criterion.id for criterion in criteria}
     paths = {part: path_in(folder, path) for path, parts in documents.items() for part in parts}
     referred, unmatched = chosen_sections(task, list(paths), cited)
@@ -34,6 +35,7 @@ def spec_of(
     _add_referred(built, referred, paths, cited)
 
     shelf = shelf_of(folder, task, documents, cited)
+    design = shelf.passages
     shown = {choice.part for choice in referred}
     shelf.passages = [_less_what_is_shown(one, referred, cited) for one in shelf.passages]
     shelf.passages = [one for one in shelf.passages if not _is_quoted(one, task)]
@@ -43,20 +45,15 @@ def spec_of(
     choices = _without_repeats(choices, task)
     _add_background(built, choices, shelf.passages, stand_ins=0 if referred else _STAND_INS)
 
-    note = ""
-    if not documents and not built.items:
-        note = "This work folder has no spec."
-    elif unmatched:
+    if unmatched:
         note = f"(No section matches: {'; '.join(unmatched)})"
-    elif not built.items:
-        note = "No section of the spec bears on this task."
-    if note:
         built.droppable("note", note, rank=(CutOrder.SPEC,), reason=_NO_ROOM)
+    built.none_if_empty("note")
     related = _without_repeats(list(_related_tasks(folder, task)), task)
     _add_background(built, related, [choice.passage for choice in related], stand_ins=0)
     rest = [one for one in shelf.passages if one not in chosen and one.part not in shown]
     _add_index(built, folder, shelf, rest)
-    return built.component()
+    return built.component(), design
 
 
 def _related_tasks(folder: TaskFolder, task: Task) -> Iterator[Choice]:

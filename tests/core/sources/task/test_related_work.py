@@ -46,7 +46,7 @@ def test_a_task_that_cites_nothing_follows_its_parents_citations(ctxdu):
 def test_the_task_before_comes_with_its_text_but_is_no_blocker(ctxdu):
     text = bundle(ctxdu, "1.2")
     assert "(tasks.md:3, the task before this one)\n- Keep lines in" in text
-    assert "None.\n(Not dependencies, but earlier in the list and open: 1.1)" in text
+    assert "Status\n(Not dependencies, but earlier in the list and open: 1.1)" in text
 
 
 def test_a_heading_that_repeats_a_phrase_of_the_title_comes_though_its_words_are_common(ctxdu):

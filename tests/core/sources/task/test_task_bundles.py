@@ -56,7 +56,7 @@ def test_a_bundle_holds_this_tasks_context_and_nothing_else(ctxdu):
         section(text, "Blocking Dependencies Status")
         == "- TASK-001: completed\n- TASK-002: completed"
     )
-    assert "### tests/test_middleware.py\n(does not exist yet)" in text
+    assert "### tests/test_middleware.py (named by the task)\n(does not exist yet)" in text
     assert "def limit_for(plan: str) -> int: ..." in text and "PER_MINUTE" not in text
     assert "Task: TASK-003\nOutput: standard output\n" in outcome.err
 
@@ -327,4 +327,5 @@ def test_other_ways_to_write_a_spec_kit_task(ctxdu, line):
         "2",
         "3",
     ]
-    assert "### a.py\n(does not exist yet)" in text and "### src/deep/b.py\n```python" in text
+    assert "### a.py (named by the task)\n(does not exist yet)" in text
+    assert "### src/deep/b.py (named by the task as b.py)\n```python" in text
