@@ -6,6 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from ctxdu.clients.events import Entry, Record
 from ctxdu.io.secrets import masked
+from ctxdu.io.values import table, text
+from ctxdu.model.facts import Link
+
+MARK = "ctxdu"
+"""The key under which a lean copy names its original, among other notes. Clients pass over it."""
+INHERITED = "ctxdu_inherited"
+"""Set on a copy's record whose usage was paid for by the original."""
 
 _MARKUP = re.compile(r'</?[a-z][\w-]*(?: [\w-]+="[^"]*")*>|\x1b\[[0-9;?]*[A-Za-z]')
 
@@ -30,10 +37,15 @@ _NOT_TEXT = frozenset({
 })  # fmt: skip
 
 
-def without_markup(text: str) -> str:
+def original_in(header: Record) -> Link | None:
+    path = text(table(header.get(MARK)).get("original"))
+    return Link(path) if path else None
+
+
+def without_markup(words: str) -> str:
     """Markup around a secret stays, since it may be all that gives the secret away."""
-    plain = _MARKUP.sub(" ", text)
-    return plain if plain == text or masked(text) == text else text
+    plain = _MARKUP.sub(" ", words)
+    return plain if plain == words or masked(words) == words else words
 
 
 def is_one_element(words: str) -> bool:

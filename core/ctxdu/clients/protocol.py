@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, Protocol, cast
 
 from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import (
@@ -266,24 +266,31 @@ class Client(ABC):
 
         return Survivors(tokens=instruction_tokens(items))
 
-    # Trimming
+    # From the modules `copy`, `hooks` and `startup` of its folder, which it may lack
+
+    def _own(self, module: str, name: str) -> Any:
+        """They are imported late, since most commands need none of them."""
+        folder = type(self).__module__.rpartition(".")[0]
+        path = f"{folder}.{module}"
+        return getattr(import_module(path), name, None) if folder and find_spec(path) else None
 
     def lean_copy(self, trimming: "Trimming") -> "LogCopy":
         """A new session with these cuts, which names its original and has paid for no call.
 
-        Raises UnsupportedError unless every replacement could be made.
+        Raises UnsupportedError unless it reads back with every replacement made.
         """
-        raise UnsupportedError(f"ctxdu cannot write a session for {self.title}")
+        from ctxdu.clients.copying import read_through, require_as_previewed
 
-    # Around a compaction
+        if (make := self._own("copy", "lean_copy")) is None:
+            raise UnsupportedError(f"ctxdu cannot write a session for {self.title}")
+        copy: LogCopy = make(trimming)
+        require_as_previewed(trimming, read_through(self.reader(copy.path, None), copy.records))
+        return copy
 
     def hooks(self) -> "Hooks | None":
-        """The `HOOKS` of the module `hooks` in its folder. None if it cannot run ctxdu's hook."""
-        module = f"{type(self).__module__.rpartition('.')[0]}.hooks"
-        return import_module(module).HOOKS if find_spec(module) else None
-
-    # Before the first prompt
+        """None if it cannot run ctxdu's hook around a compaction."""
+        return cast("Hooks | None", self._own("hooks", "HOOKS"))
 
     def startup_rules(self) -> "StartupRules | None":
-        """None if ctxdu cannot tell what it loads."""
-        return None
+        """None if ctxdu cannot tell what it loads before the first prompt."""
+        return cast("StartupRules | None", self._own("startup", "STARTUP_RULES"))

@@ -29,8 +29,6 @@ from ctxdu.clients.protocol import (
 from ctxdu.model.amounts import counted
 
 if TYPE_CHECKING:
-    from ctxdu.clients.copying import LogCopy, Trimming
-    from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.errors import InputError
     from ctxdu.model.fitted import FittedItem
 
@@ -124,16 +122,6 @@ class ClaudeCode(Client):
             cut=tuple(cut),
             lost=tuple(lost),
         )
-
-    def lean_copy(self, trimming: "Trimming") -> "LogCopy":
-        from ctxdu.clients.claude_code.copy import lean_copy
-
-        return lean_copy(trimming)
-
-    def startup_rules(self) -> "StartupRules":
-        from ctxdu.clients.claude_code.startup import STARTUP_RULES
-
-        return STARTUP_RULES
 
 
 def _file_sizes(items: "Sequence[FittedItem]") -> list[int]:

@@ -12,10 +12,17 @@ from itertools import filterfalse
 from pathlib import Path
 
 from ctxdu.clients.claude_code.content import TRIMMED_ATTACHMENT, blocks_in
-from ctxdu.clients.claude_code.log import compaction_in, is_unknown
+from ctxdu.clients.claude_code.log import is_unknown
 from ctxdu.clients.claude_code.settings import claude_projects
 from ctxdu.clients.claude_code.usage import TRIMMED_FROM, call_in, is_same_response, shrink_usage
-from ctxdu.clients.copying import LogCopy, Replacement, Resizing, Trimming, json_lines, records_of
+from ctxdu.clients.copying import (
+    LogCopy,
+    Replacement,
+    Resizing,
+    Trimming,
+    in_folder,
+    records_of,
+)
 from ctxdu.clients.events import Call, Record, UnsupportedError
 from ctxdu.io.values import table, tables, text, texts
 
@@ -32,14 +39,14 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     path, resume = _home_of(session, trimming)
     records = _as_session(records_of(original), session, original)
     records = _resized(_cut(records, trimming), trimming)
-    return LogCopy(path=path, text=json_lines(records), resume=resume)
+    return LogCopy(path=path, records=list(records), resume=resume)
 
 
 def _home_of(session: str, trimming: Trimming) -> tuple[Path, str]:
     """Where the copy goes, and the command that resumes it."""
     folder = Path(trimming.thread.folder)
     is_here = folder.is_absolute() and folder.is_dir()
-    command = f"cd {shlex.quote(str(folder))} && claude" if is_here else "claude"
+    command = in_folder(str(folder), "claude") if is_here else "claude"
     path = trimming.destination
     if path is None:
         if projects := claude_projects(folder if is_here else Path.cwd()):
@@ -73,16 +80,11 @@ def _cut(records: Iterable[Record], trimming: Trimming) -> Iterator[Record]:
         elif entry.kind != "thinking":  # Thinking that is not logged is not sent again.
             raise UnsupportedError(f"{entry.label or entry.id} cannot be cut from this log")
     cut_calls = {one.entry.call_id for one in trimming.replacements} - {""}
-    missing = set(by_record)
     for record in records:
-        name = text(record.get("uuid"))
-        if name in by_record:
-            missing.discard(name)
-            _replace_in(record, by_record[name])
+        if by_block := by_record.get(text(record.get("uuid"))):
+            _replace_in(record, by_block)
         _drop_second_copies(record, cut_calls)
         yield record
-    if missing:
-        raise UnsupportedError("the log was rewritten while it was being read")
 
 
 def _replace_in(record: Record, by_block: dict[int, Replacement]) -> None:
@@ -143,14 +145,11 @@ def _resized(records: Iterable[Record], trimming: Trimming) -> Iterator[Record]:
     by_id: dict[str, list[Resizing]] = defaultdict(list)
     for resizing in trimming.resizings:
         by_id[resizing.call.id].append(resizing)
-    removed = {one.entry for one in trimming.replacements}
+    removed = trimming.by_entry.keys()
     last_read = trimming.thread.last_call
-    saved = max((one.from_prompt + one.from_output for one in trimming.resizings), default=0)
     is_past_last_read = False
     for record in records:
         is_own = not record.get("isSidechain")
-        if is_own and is_past_last_read and compaction_in(record):
-            saved = 0
         if is_own and record.get("type") == "assistant" and (call := call_in(record)):
             known = next((one for one in by_id[call.id] if _is_same(one.call, call)), None)
             if known:
@@ -160,7 +159,7 @@ def _resized(records: Iterable[Record], trimming: Trimming) -> Iterator[Record]:
                 is_past_last_read = True
             elif is_past_last_read and removed and not known:
                 # It was logged since the preview, and its thinking is bound to the uncut history.
-                shrink_usage(record, saved, 0, True)
+                shrink_usage(record, trimming.saving, 0, True)
                 record["message"]["content"] = list(filterfalse(_is_thinking, blocks_in(record)))
         yield record
 

@@ -129,7 +129,7 @@ def trimmed_messages(shown: Sequence[Record], trimming: "Trimming") -> list[Reco
     A message that stays is given by its position, since a plugin reads only 4 MiB of an answer.
     The client builds any other from its fields.
     """
-    cuts = {one.entry: one for one in trimming.replacements}
+    cuts = trimming.by_entry
     messages = _matched(shown, trimming.thread)
     placed = {entry for one in messages for entry in (*one.entries, *one.riders)}
     if not placed >= cuts.keys():

@@ -23,8 +23,6 @@ from ctxdu.clients.settings import layered, project_folders
 from ctxdu.io.values import number, tables
 
 if TYPE_CHECKING:
-    from ctxdu.clients.copying import LogCopy, Trimming
-    from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.fitted import FittedItem
 
 
@@ -114,16 +112,6 @@ class Codex(Client):
             tokens=instruction_tokens(items) + min(_REQUEST_TOKENS_KEPT, requests),
             reloaded=("your own messages",),
         )
-
-    def lean_copy(self, trimming: "Trimming") -> "LogCopy":
-        from ctxdu.clients.codex.copy import lean_copy
-
-        return lean_copy(trimming)
-
-    def startup_rules(self) -> "StartupRules":
-        from ctxdu.clients.codex.startup import STARTUP_RULES
-
-        return STARTUP_RULES
 
 
 CLIENT = Codex()

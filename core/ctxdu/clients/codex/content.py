@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
 from ctxdu.clients.content import (
+    MARK,
     is_one_element,
     skill_entries,
     text_in,
@@ -13,7 +14,6 @@ from ctxdu.clients.content import (
     without_markup,
 )
 from ctxdu.clients.events import Entry, EntryKind, Record, Thread, image_entry
-from ctxdu.clients.rereading import MARK
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import spelled, table, tables, text, texts
 from ctxdu.model.text import one_line

@@ -1,8 +1,8 @@
 """Writes a lean copy of a rollout: a thread of its own, which needs no other file."""
 
 import shlex
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from ctxdu.clients.codex.content import ItemPlace
@@ -10,18 +10,21 @@ from ctxdu.clients.codex.cuts import with_cuts
 from ctxdu.clients.codex.discovery import codex_home
 from ctxdu.clients.codex.forks import Bases
 from ctxdu.clients.codex.log import CodexReader
-from ctxdu.clients.copying import LogCopy, Trimming, json_lines, records_of
-from ctxdu.clients.events import Entry, Record, UnsupportedError
-from ctxdu.clients.rereading import (
-    INHERITED,
-    MARK,
-    UsageCuts,
+from ctxdu.clients.content import INHERITED, MARK
+from ctxdu.clients.copying import (
+    LogCopy,
+    Trimming,
+    cuts_in,
+    figures_of,
     in_folder,
-    refuse_unknown,
-    replacements_in,
+    read_through,
+    records_of,
     time_ordered_id,
+    time_stamp,
+    usage_cuts,
 )
-from ctxdu.io.values import as_list, number, table, text
+from ctxdu.clients.events import Entry, Record, UnsupportedError
+from ctxdu.io.values import as_list, number, table
 from ctxdu.model.amounts import apportion
 
 _HISTORY_MODES = (None, "legacy", "paginated")
@@ -36,28 +39,21 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     records = _standing_alone(source, trimming.thread.session)
     header = records[0]["payload"]
     places: dict[Entry, list[ItemPlace]] = {}
-    reader = CodexReader(source, places)
-    for record in records:
-        reader.feed(record)
-    reread = reader.thread()
-    cuts = replacements_in(reread, trimming)
-    refuse_unknown([one for one in records if text(one.get("type")) in reread.unknown], cuts)
-
-    records, removed = with_cuts(records, cuts, places)
-    _resize(records, UsageCuts(trimming))
-    id, now = time_ordered_id(), datetime.now(UTC)
+    reread = read_through(CodexReader(source, places), records)
+    records, removed = with_cuts(records, cuts_in(reread, records, trimming), places)
+    _resize(records, trimming)
+    id = time_ordered_id()
     _rename(records, id)
     earlier = as_list(table(header.get(MARK)).get("removed"))
     header[MARK] = {"original": str(source.resolve()), "removed": [*earlier, *removed]}
-    stamp = now.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    records[0]["timestamp"] = header["timestamp"] = stamp
+    records[0]["timestamp"] = header["timestamp"] = time_stamp()
 
-    name = f"{now.astimezone():%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S}-{id}.jsonl"
+    name = f"{datetime.now().astimezone():%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S}-{id}.jsonl"
     usual = codex_home() / "sessions" / name
     resume = in_folder(reread.folder, f"codex resume {id}")
     if trimming.destination:
         resume = f"{_installing(trimming.destination, usual)} && {resume}"
-    return LogCopy(path=trimming.destination or usual, text=json_lines(records), resume=resume)
+    return LogCopy(path=trimming.destination or usual, records=records, resume=resume)
 
 
 def _standing_alone(source: Path, session: str) -> list[Record]:
@@ -99,38 +95,31 @@ def _from_its_header(source: Path, session: str) -> list[Record]:
     raise UnsupportedError("it has no header, so Codex cannot resume it")
 
 
-def _resize(records: Sequence[Record], cuts: UsageCuts) -> None:
-    has_reasoning = False  # In the response that the next usage belongs to.
-    reasoned: dict[tuple[int, int], bool] = {}
+def _resize(records: Sequence[Record], trimming: Trimming) -> None:
+    cuts = usage_cuts(trimming, figures_of)
+    saved_so_far = 0
     for record in records:
         payload = table(record.get("payload"))
-        has_reasoning |= payload.get("type") == "reasoning"
-        if record.get("type") == "compacted":
-            cuts.start_window()
         if "rate_limits" in payload:
             payload["rate_limits"] = None  # They tell of the account, and the original has them.
-        for usage in _usage_in(record):
-            record[INHERITED] = True
-            prompt, output = number(usage.get("input_tokens")), number(usage.get("output_tokens"))
-            if not prompt:  # Codex's own estimate of the window.
-                usage["total_tokens"] = max(0, number(usage.get("total_tokens")) - cuts.so_far)
-                continue
-            keeps_reasoning = reasoned.setdefault((prompt, output), has_reasoning)
-            has_reasoning = False
-            new_prompt, new_output = cuts.sizes(prompt, output)
-            _set_prompt(usage, new_prompt)
-            if new_output < output:
-                thought = number(usage.get("reasoning_output_tokens")) if keeps_reasoning else 0
-                usage["reasoning_output_tokens"] = min(thought, new_output)
-            usage.update(output_tokens=new_output, total_tokens=new_prompt + new_output)
-
-
-def _usage_in(record: Record) -> Iterator[Record]:
-    payload = table(record.get("payload"))
-    if record.get("type") == "token_usage_record":
-        yield table(payload.get("usage"))
-    elif usage := table(table(payload.get("info")).get("last_token_usage")):
-        yield usage
+        usage = table(table(payload.get("info")).get("last_token_usage"))
+        if record.get("type") == "token_usage_record":
+            usage = table(payload.get("usage"))
+        if not usage:
+            continue
+        record[INHERITED] = True
+        prompt, output = number(usage.get("input_tokens")), number(usage.get("output_tokens"))
+        if not prompt:  # Codex's own estimate of the window.
+            usage["total_tokens"] = max(0, number(usage.get("total_tokens")) - saved_so_far)
+            continue
+        cut = cuts[prompt, output]
+        saved_so_far = max(saved_so_far, cut.prompt + cut.output)
+        prompt, output = max(1, prompt - cut.prompt), max(0, output - cut.output)
+        _set_prompt(usage, prompt)
+        if cut.reasoning:
+            thought = number(usage.get("reasoning_output_tokens"))
+            usage["reasoning_output_tokens"] = max(0, thought - cut.reasoning)
+        usage.update(output_tokens=output, total_tokens=prompt + output)
 
 
 def _set_prompt(usage: Record, prompt: int) -> None:

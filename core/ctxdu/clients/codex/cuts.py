@@ -4,9 +4,12 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from ctxdu.clients.codex.content import ItemPlace
-from ctxdu.clients.copying import Replacement
+from ctxdu.clients.content import MARK
+from ctxdu.clients.copying import (
+    Replacement,
+    cannot_cut,
+)
 from ctxdu.clients.events import Entry, Record
-from ctxdu.clients.rereading import MARK, cannot_cut
 from ctxdu.io.values import table, tables, text
 
 _SAID_IN_EVENTS = ("message", "last_agent_message", "text")

@@ -8,6 +8,7 @@ from typing import Literal
 
 from ctxdu.clients.codex.content import ItemPlace, ItemReader, SubagentNames
 from ctxdu.clients.codex.forks import Bases, Replay, parent_in
+from ctxdu.clients.content import INHERITED, MARK, original_in
 from ctxdu.clients.events import (
     Call,
     Compaction,
@@ -18,7 +19,6 @@ from ctxdu.clients.events import (
     through_first_call,
     time_in,
 )
-from ctxdu.clients.rereading import INHERITED, MARK, original_in
 from ctxdu.io.values import as_list, number, table, tables, text
 from ctxdu.model.quota import QuotaReading, quota_reading
 

@@ -21,8 +21,6 @@ from ctxdu.io.values import table
 from ctxdu.model.facts import Link
 
 if TYPE_CHECKING:
-    from ctxdu.clients.copying import LogCopy, Trimming
-    from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.errors import InputError
     from ctxdu.model.fitted import FittedItem
 
@@ -82,16 +80,6 @@ class Gemini(Client):
             tokens=instruction_tokens(items) + round(history * _SHARE_KEPT),
             reloaded=(f"up to the newest {_SHARE_KEPT:.0%} of the history",),
         )
-
-    def lean_copy(self, trimming: "Trimming") -> "LogCopy":
-        from ctxdu.clients.gemini.copy import lean_copy
-
-        return lean_copy(trimming)
-
-    def startup_rules(self) -> "StartupRules":
-        from ctxdu.clients.gemini.startup import STARTUP_RULES
-
-        return STARTUP_RULES
 
 
 CLIENT = Gemini()

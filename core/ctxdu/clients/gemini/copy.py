@@ -1,17 +1,22 @@
 """A leaner copy of a Gemini CLI chat. A message is logged many times, and each is cut alike."""
 
-import json
 import shlex
 import uuid
 from collections.abc import Hashable
-from datetime import UTC, datetime
 from pathlib import Path
 
-from ctxdu.clients.copying import LogCopy, Trimming, json_lines, records_of
+from ctxdu.clients.content import MARK
+from ctxdu.clients.copying import (
+    Cuts,
+    LogCopy,
+    Trimming,
+    in_folder,
+    records_of,
+    time_stamp,
+    usage_cuts,
+)
 from ctxdu.clients.events import Entry, Record, UnsupportedError, entries_in
 from ctxdu.clients.gemini import discovery, log
-from ctxdu.clients.placing import Cuts, require_as_previewed, usage_cuts
-from ctxdu.clients.rereading import in_folder
 from ctxdu.io.encoding import decode
 from ctxdu.io.log_lines import opened_log
 from ctxdu.io.parsing import parse_json
@@ -30,28 +35,25 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     if any(one.entry.kind == "instructions" for one in trimming.replacements):
         raise UnsupportedError("Gemini CLI writes the session context anew; do not drop it")
 
-    session, now = str(uuid.uuid4()), datetime.now(UTC)
-    stamp = now.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    session, stamp = str(uuid.uuid4()), time_stamp()
     renewed = {"sessionId": session, "startTime": stamp, "lastUpdated": stamp}
     editor = _ChatEditor(trimming, original)
-    reader = log.GeminiReader()
     for record in records:
         metadata = table(record.get("$set", record))
         metadata |= {key: value for key, value in renewed.items() if key in metadata}
         for message in _messages_in(record):
             editor.edit(message)
-        reader.feed(record)
-    require_as_previewed(trimming, reader.thread())
 
-    name = f"session-{now:%Y-%m-%dT%H-%M}-{session[:8]}.{'json' if is_document else 'jsonl'}"
+    minute = stamp.rpartition(":")[0].replace(":", "-")
+    name = f"session-{minute}-{session[:8]}.{'json' if is_document else 'jsonl'}"
     folder = discovery.working_folder_of(original)
     if folder and not trimming.destination:
         path, words = original.with_name(name), ["gemini", "--resume", session]
     else:
         path = (trimming.destination or state_folder() / "copies" / name).absolute()
         words = ["gemini", "--session-file", str(path)]
-    content = json.dumps(records[0], indent=2) if is_document else json_lines(records)
-    return LogCopy(path=path, text=content, resume=in_folder(folder, shlex.join(words)))
+    resume = in_folder(folder, shlex.join(words))
+    return LogCopy(path=path, records=records, resume=resume, is_document=is_document)
 
 
 def _records_in(path: Path) -> tuple[list[Record], bool]:
@@ -103,7 +105,7 @@ class _ChatEditor:
         if "type" in message:
             self._types[id] = text(message["type"])
             # It is on every message, since Gemini CLI drops it from the header when it imports.
-            mark = message[log.MARK] = table(message.get(log.MARK)) | {"original": self._original}
+            mark = message[MARK] = table(message.get(MARK)) | {"original": self._original}
             if id in self._kinds:
                 mark["kinds"] = self._kinds[id]
         if self._types.get(id) == "gemini":

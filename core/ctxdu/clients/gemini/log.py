@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from ctxdu.clients.content import is_one_element, unknown_entries
+from ctxdu.clients.content import MARK, is_one_element, unknown_entries
 from ctxdu.clients.events import (
     Call,
     Compaction,
@@ -23,8 +23,6 @@ from ctxdu.io.values import number, spelled, table, tables, text, texts
 from ctxdu.model.facts import Link
 from ctxdu.pruning.data import json_in
 
-MARK = "ctxdu"
-"""The key, in each message of a trimmed copy, that names the original."""
 QUOTED_IN_MARK = 80  # Chosen: enough of a text to tell it from the others in its message.
 
 _SHOWN_ONLY = ("info", "error", "warning")

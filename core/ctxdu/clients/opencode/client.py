@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, LogReader, Record, Thread
@@ -24,10 +23,6 @@ from ctxdu.clients.protocol import (
 from ctxdu.clients.settings import Settings, is_on, layered, project_folders
 from ctxdu.io.values import number, table
 from ctxdu.model.facts import Link
-
-if TYPE_CHECKING:
-    from ctxdu.clients.copying import LogCopy, Trimming
-    from ctxdu.clients.startup.rules import StartupRules
 
 # OpenCode's own figures. It leaves room for a response, or a buffer if that is counted apart.
 LONGEST_OUTPUT = 32_000
@@ -110,16 +105,6 @@ class OpenCode(Client):
 
     def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
         return logged_fixed_part(snapshot) if snapshot else super().fixed_part(snapshot, entries)
-
-    def lean_copy(self, trimming: "Trimming") -> "LogCopy":
-        from ctxdu.clients.opencode.copy import lean_copy
-
-        return lean_copy(trimming)
-
-    def startup_rules(self) -> "StartupRules":
-        from ctxdu.clients.opencode.startup import STARTUP_RULES
-
-        return STARTUP_RULES
 
 
 def _free_in_version_2(window: int, compaction: Settings) -> int:

@@ -7,11 +7,18 @@ import time
 from collections.abc import Hashable
 from pathlib import Path
 
-from ctxdu.clients.copying import LogCopy, Replacement, Trimming, json_lines
+from ctxdu.clients.content import MARK
+from ctxdu.clients.copying import (
+    Cuts,
+    LogCopy,
+    Replacement,
+    Trimming,
+    UsageCut,
+    in_folder,
+    usage_cuts,
+)
 from ctxdu.clients.events import Call, Entry, Record, UnsupportedError
 from ctxdu.clients.opencode import discovery, log, store
-from ctxdu.clients.placing import Cuts, UsageCut, require_as_previewed, usage_cuts
-from ctxdu.clients.rereading import in_folder
 from ctxdu.io import files
 from ctxdu.io.parsing import parse_json
 from ctxdu.io.state import state_folder
@@ -47,7 +54,7 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     # OpenCode's own form, in which a newer session sorts first.
     session = f"ses_{~(now << 12) % 2**48:012x}{secrets.token_hex(7)}"
     _renew_ids(messages, session)
-    mark = {log.MARK: {"path": str(original), "session": in_store}}
+    mark = {MARK: {"path": str(original), "session": in_store}}
     info = {key: header[key] for key in _INHERITED if key in header} | {
         "metadata": table(header.get("metadata")) | mark,
         "time": {"created": now, "updated": now},
@@ -55,16 +62,13 @@ def lean_copy(trimming: Trimming) -> LogCopy:
         "tokens": _NO_TOKENS,
     }
     copy = {"info": {"id": session} | info, "messages": messages}
-    reader = log.OpenCodeReader()
-    reader.feed(copy)
-    require_as_previewed(trimming, reader.thread())
 
     path = (trimming.destination or state_folder() / "copies" / f"{session}.json").absolute()
     importing = "opencode import" if is_version_1 else "opencode session import"
     command = f"{importing} {shlex.quote(str(path))} && opencode --session {session}"
     resume = in_folder(trimming.thread.folder, command)
     imported = Link(str(original if in_store else discovery.store_path()), session)
-    return LogCopy(path=path, text=json_lines([copy]), resume=resume, imported=imported)
+    return LogCopy(path=path, records=[copy], resume=resume, imported=imported)
 
 
 def _is_a_store(path: Path) -> bool:

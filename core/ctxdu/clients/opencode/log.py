@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ctxdu.clients.content import quoted_answers, unknown_entries
+from ctxdu.clients.content import MARK, quoted_answers, unknown_entries
 from ctxdu.clients.events import (
     Call,
     Clearing,
@@ -28,8 +28,6 @@ from ctxdu.model.facts import Link
 from ctxdu.tokens.media import pixel_size
 
 STORE_START = b"SQLite format 3\0"
-MARK = "ctxdu"
-"""The key, in a trimmed copy's metadata, that names the original."""
 ID_SUFFIX = "-ctxdu"
 """In a trimmed copy, it follows the id that a message or part first had."""
 

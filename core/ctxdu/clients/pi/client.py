@@ -23,8 +23,6 @@ from ctxdu.clients.settings import settings_in
 from ctxdu.io.values import number, table, tables
 
 if TYPE_CHECKING:
-    from ctxdu.clients.copying import LogCopy, Trimming
-    from ctxdu.clients.startup.rules import StartupRules
     from ctxdu.model.fitted import FittedItem
 
 RESERVE = 16_384  # pi's own default.
@@ -91,16 +89,6 @@ class Pi(Client):
         return Survivors(
             tokens=min(_RECENT_TOKENS_KEPT, messages), reloaded=("the most recent messages",)
         )
-
-    def lean_copy(self, trimming: "Trimming") -> "LogCopy":
-        from ctxdu.clients.pi.copy import lean_copy
-
-        return lean_copy(trimming)
-
-    def startup_rules(self) -> "StartupRules":
-        from ctxdu.clients.pi.startup import STARTUP_RULES
-
-        return STARTUP_RULES
 
 
 CLIENT = Pi()

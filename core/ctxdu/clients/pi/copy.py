@@ -2,24 +2,27 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 
-from ctxdu.clients.copying import LogCopy, Replacement, Trimming, json_lines, records_of
+from ctxdu.clients.content import INHERITED, MARK
+from ctxdu.clients.copying import (
+    LogCopy,
+    Replacement,
+    Trimming,
+    cannot_cut,
+    cuts_in,
+    figures_of,
+    in_folder,
+    read_through,
+    records_of,
+    time_ordered_id,
+    time_stamp,
+    usage_cuts,
+)
 from ctxdu.clients.events import Entry, Record, Thread, UnsupportedError, entries_in
 from ctxdu.clients.models import tokenizer_for_model
 from ctxdu.clients.pi.discovery import folder_for
 from ctxdu.clients.pi.log import PiReader, RecordPlace, call_in
-from ctxdu.clients.rereading import (
-    INHERITED,
-    MARK,
-    UsageCuts,
-    cannot_cut,
-    in_folder,
-    refuse_unknown,
-    replacements_in,
-    time_ordered_id,
-)
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.model.amounts import apportion
 from ctxdu.pruning.thinking import binds_thinking
@@ -40,12 +43,8 @@ def lean_copy(trimming: Trimming) -> LogCopy:
             f"it is in version {version} of pi's form, which ctxdu does not know"
         )
     places: dict[Entry, RecordPlace] = {}
-    reader = PiReader(places)
-    for record in records:
-        reader.feed(record)
-    reread = reader.thread()
-    cuts = replacements_in(reread, trimming)
-    refuse_unknown([one for one in records if text(one.get("type")) in reread.unknown], cuts)
+    reread = read_through(PiReader(places), records)
+    cuts = cuts_in(reread, records, trimming)
 
     thinking = [cut.entry for cut in cuts if cut.entry.kind == "thinking"]
     for cut in cuts:
@@ -55,15 +54,14 @@ def lean_copy(trimming: Trimming) -> LogCopy:
     if cuts and tokenizer_for_model(model).name.startswith("claude") and binds_thinking(model):
         thinking += _thinking_since(trimming.thread, reread)
     _remove_thinking([places[entry] for entry in thinking], places)
-    _resize(records, UsageCuts(trimming))
+    _resize(records, trimming)
 
-    id = time_ordered_id()
-    stamp = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    id, stamp = time_ordered_id(), time_stamp()
     header.update({"id": id, "timestamp": stamp, MARK: {"original": str(source.resolve())}})
     name = f"{stamp.replace(':', '-').replace('.', '-')}_{id}.jsonl"
     path = trimming.destination or folder_for(reread.folder) / name
     resume = in_folder(reread.folder, f"pi --session {shlex.quote(str(path.absolute()))}")
-    return LogCopy(path=path, text=json_lines(records), resume=resume)
+    return LogCopy(path=path, records=records, resume=resume)
 
 
 def _replace(cut: Replacement, place: RecordPlace) -> None:
@@ -135,17 +133,18 @@ def _remove_thinking(removed: Sequence[RecordPlace], places: Mapping[Entry, Reco
             holder["toolCallId"] = call.partition("|")[0]
 
 
-def _resize(records: Sequence[Record], cuts: UsageCuts) -> None:
+def _resize(records: Sequence[Record], trimming: Trimming) -> None:
+    cuts = usage_cuts(trimming, figures_of)
     for record in records:
-        if record.get("type") == "compaction":
-            cuts.start_window()
         if (call := call_in(record, "")) is None:
             continue
         record[INHERITED] = True
         message = table(record.get("message"))
         if message.get("role") == "assistant":
             usage = message["usage"]
-            prompt, output = cuts.sizes(call.prompt, call.output or 0)
+            cut = cuts[figures_of(call)]
+            prompt = max(1, call.prompt - cut.prompt)
+            output = max(0, (call.output or 0) - cut.output)
             parts = apportion(prompt, [number(usage.get(key)) for key in _PROMPT_PARTS])
             usage.update(zip(_PROMPT_PARTS, parts, strict=True))
             usage.update(output=output, totalTokens=prompt + output)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ctxdu.clients.content import text_in, unknown_entries
+from ctxdu.clients.content import INHERITED, original_in, text_in, unknown_entries
 from ctxdu.clients.events import (
     Call,
     Clearing,
@@ -20,7 +20,6 @@ from ctxdu.clients.events import (
     time_in,
 )
 from ctxdu.clients.pi.fixed_part import Prompt, entries_for_change, snapshot_of
-from ctxdu.clients.rereading import INHERITED, original_in
 from ctxdu.clients.tools import ToolUse
 from ctxdu.io.values import number, table, tables, text
 from ctxdu.tokens.media import pixel_size
