@@ -31,7 +31,6 @@ from ctxdu.pruning.worth import Worth
 from ctxdu.text import signs
 from ctxdu.text.markdown import lead_ins
 from ctxdu.text.names import names_in
-from ctxdu.text.outliers import alike_and_odd
 from ctxdu.text.sentences import ends_in_colon
 from ctxdu.text.tool_labels import command_in, path_in
 
@@ -58,7 +57,6 @@ _FROM_THE_USER = re.compile(
 )
 _WRITES = re.compile(r"write|overwrite|create", re.I)
 _READS = re.compile(r"read|view|cat\b|open", re.I)
-_CHECKS = re.compile(r"test|lint|build|check|deploy|migrat", re.I)
 _SHORT_NOTE = 400  # Characters, about a paragraph.
 _ALIKE = 3  # So many results of one shape are routine.
 _SHAPE_LENGTH = 200  # Characters, enough to tell two kinds of result apart.
@@ -243,15 +241,12 @@ def _find_routine(texts: Sequence[str], ratings: list[Rating]) -> None:
     """Of results that differ only in their numbers, the first and the last say it all."""
     shapes = list(map(_shape, texts))
     totals = Counter(shapes)
-    alike, odd = alike_and_odd([text[:_SHAPE_LENGTH] for text in texts])
     seen: Counter[str] = Counter()
     for index, shape in enumerate(shapes):
         seen[shape] += 1
         is_ordinary = ratings[index] is _ORDINARY
         is_between = 1 < seen[shape] < totals[shape] and ratings[index].worth < Worth.CONCLUSION
-        if is_ordinary and index in odd and alike:
-            ratings[index] = Rating(Worth.NOTABLE, "no room for all of this unusual result")
-        elif totals[shape] >= _ALIKE and (is_ordinary or is_between):
+        if totals[shape] >= _ALIKE and (is_ordinary or is_between):
             ratings[index] = Rating(Worth.ROUTINE, "other results say much the same")
 
 
@@ -308,8 +303,7 @@ def _tool_of(result: Result, successes: int) -> _StepTool:
     elif path and not command and _READS.search(result.name):
         action = "read"
     # A tool for many jobs, such as a shell, succeeds later whether or not a failure was mended.
-    has_one_job = successes == 1 or _CHECKS.search(result.name)
-    is_comparable = has_one_job and result.ending in (SUCCESS, FAILED)
+    is_comparable = successes == 1 and result.ending in (SUCCESS, FAILED)
     return _StepTool(
         name=result.name,
         text="" if is_comparable else result.text,
