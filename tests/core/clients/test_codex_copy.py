@@ -10,6 +10,8 @@ from ctxdu.clients import client_named
 from ctxdu.clients.copying import Replacement, Resizing, Trimming, records_of
 from ctxdu.clients.events import UnsupportedError, entries_in
 from ctxdu.model.facts import Link
+from ctxdu.model.options import Options
+from ctxdu.sources import load
 from support import write
 from support.logs import CodexLog
 
@@ -170,3 +172,22 @@ def test_a_trim_goes_round_what_takes_no_stub_and_no_call_is_paid_for_twice(ctxd
     sessions = ctxdu("sessions", "--json", "--since", "all").json
     assert len(sessions["sessions"]) == 2
     assert sessions["spend"] == paid
+
+
+def test_a_listing_of_skills_stays_one_when_all_around_it_is_dropped(ctxdu, log):
+    opening = f"<skills_instructions>\n{LONG}\n"
+    listing = f"{opening}- mend: Mends carts (file: /m/SKILL.md)\n</skills_instructions>"
+    content = [{"type": "input_text", "text": listing}]
+    log.add("response_item", {"type": "message", "role": "developer", "content": content})
+    log.use("shell", {"cmd": "ls"}, "cart.py")
+    ids = [item.id for item in load(saved(log), Options()).items()]
+    drops = [word for id in ids for word in ("--drop", id)]
+    copy = Path(ctxdu("trim", saved(log), "--json", *drops).json["path"])
+    assert entry(thread_of(copy), "skill").id == "mend"
+
+
+def test_a_copy_that_does_not_read_back_as_previewed_is_refused(log):
+    thread = thread_of(saved(log))
+    write("rollout.jsonl", log.text().replace("Mend the cart", "Other words"))
+    with pytest.raises(UnsupportedError, match="the log has changed"):
+        copy_of(Path("rollout.jsonl"), thread)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple, get_args
 
 from ctxdu.clients.content import (
@@ -111,7 +112,7 @@ class ItemReader:
 
     def entries_of(self, item: Record) -> Iterator[Entry]:
         for entry in self._entries_of(item):
-            entry.is_fixed = not _takes_a_stub(item)
+            entry.is_fixed |= not _takes_a_stub(item)
             yield self.placed(entry, item)
 
     def _entries_of(self, item: Record) -> Iterator[Entry]:
@@ -260,7 +261,8 @@ def message_entries(id: str, role: str, part: Record) -> Iterator[Entry]:
     elif role == "assistant":
         yield Entry(id=id, kind="reply", text=words)
     elif words.startswith("<skills_instructions>") and not may_be_typed:
-        yield from skill_entries(id, words)
+        # Without its tags it would no longer be a listing.
+        yield from (replace(entry, is_fixed=True) for entry in skill_entries(id, words))
     elif _AGENTS_HEADING.match(words):
         yield Entry(id=id, kind="instructions", text=words, label="AGENTS.md")
     elif words.startswith(_SUMMARY_START):

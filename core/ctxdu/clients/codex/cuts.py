@@ -95,10 +95,7 @@ def _replace(cut: Replacement, place: ItemPlace) -> None:
 
 
 def _replace_part(cut: Replacement, part: Record) -> None:
-    entry, whole = cut.entry, text(part.get("text"))
-    if entry.text != whole and entry.text in whole:  # One row of a listing.
-        part["text"] = whole.replace(entry.text, cut.text.rstrip("\n") + "\n", 1)
-        return
+    entry = cut.entry
     part.clear()
     if entry.kind == "reply":
         part.update(type="output_text", text=cut.text, annotations=[])
