@@ -24,7 +24,8 @@ class HookEvent(NamedTuple):
 
 class Hooks(ABC):
     longest_output = 10_000
-    """In the units of `length`."""
+    """In the units of `length`. Claude Code passes on no more, nor does Codex, which takes four
+    bytes for each of 2,500 tokens. Gemini CLI states no limit."""
     has_plugin = False
     advice = ""
     """What the user must do besides merging the settings."""

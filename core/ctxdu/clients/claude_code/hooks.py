@@ -63,7 +63,6 @@ def quota_in(given: object, now: float) -> Iterator[QuotaReading]:
 
 
 class ClaudeCodeHooks(Hooks):
-    longest_output = 10_000  # It passes on no more.
     has_plugin = True
 
     def settings_path(self) -> Path:

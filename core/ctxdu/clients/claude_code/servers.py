@@ -58,9 +58,7 @@ def add_servers(
         startup.servers[name] = Server(
             name=name,
             path=found.path,
-            launch=launch_of(
-                config.get("command"), config.get("args"), config.get("env"), expand=expand
-            ),
+            launch=launch_of(config | {"cwd": ""}, expand=expand),  # It has no such setting.
             is_remote="url" in config and config.get("type") != "stdio",
             tool_prefix=tool_prefix(name),
             deferral=exempt if config.get("alwaysLoad") is True else usual,

@@ -8,7 +8,6 @@ from ctxdu.clients.hooking import Hooks, running
 
 
 class CodexHooks(Hooks):
-    longest_output = 10_000  # Bytes. It passes on 2,500 tokens, and takes four bytes for one.
     advice = "Then trust the hook under /hooks in Codex, which skips it until you do."
 
     def settings_path(self) -> Path:

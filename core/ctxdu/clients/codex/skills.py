@@ -18,6 +18,7 @@ from ctxdu.clients.startup.listing import (
     listing_size,
     read_listed,
     report_overflow,
+    report_unlisted,
 )
 from ctxdu.clients.startup.rules import Listed, Startup
 from ctxdu.clients.startup.site import Site
@@ -133,8 +134,7 @@ def _is_accepted(site: Site, listed: Listed) -> bool:
         cause, remedy = f"its name has over {LONGEST_NAME} characters", "Shorten the name."
     else:
         return True
-    message = f"{listed.name} is not listed: {cause}"
-    site.lose("unlisted", listed.path, message=message, remedy=remedy, text=listed.entry)
+    report_unlisted(site, listed, cause, remedy)
     return False
 
 

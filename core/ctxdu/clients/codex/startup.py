@@ -143,13 +143,7 @@ def _add_servers(startup: Startup, layers: list[tuple[Path, Settings]]) -> None:
             startup.servers[name] = Server(
                 name=name,
                 path=path,
-                launch=launch_of(
-                    config.get("command"),
-                    config.get("args"),
-                    config.get("env"),
-                    folder=text(config.get("cwd")),
-                    inherited=tuple(texts(config.get("env_vars"))),
-                ),
+                launch=launch_of(config, inherited=tuple(texts(config.get("env_vars")))),
                 is_remote="url" in config,
                 tool_prefix=f"mcp__{name_for_model(name)}__",
                 deferral=_deferral(startup.model),

@@ -8,8 +8,6 @@ from ctxdu.clients.hooking import Hooks, running
 
 
 class GeminiHooks(Hooks):
-    longest_output = 10_000  # Bytes. Chosen to match the other clients: it states no limit.
-
     def settings_path(self) -> Path:
         return gemini_home() / "settings.json"
 

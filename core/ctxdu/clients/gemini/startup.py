@@ -15,7 +15,9 @@ from ctxdu.clients.startup.listing import (
     has_fields,
     read_all,
     report_misplaced_skills,
+    report_unlisted,
     skill_files_in,
+    starts_with_front_matter,
     without_shadowed,
 )
 from ctxdu.clients.startup.rules import Listed, Loaded, Startup, StartupRules, nested_instructions
@@ -167,7 +169,7 @@ def _add_skills(site: Site, startup: Startup, places: list[Path], disabled: set[
     for place in places:
         paths = (place / "SKILL.md", *skill_files_in(site, place))
         for listed in read_all(site, paths, _SKILL_PARSER):
-            if _starts_with_front_matter(site, listed) and has_fields(
+            if starts_with_front_matter(site, listed) and has_fields(
                 site, listed, "name", "description"
             ):
                 listed.name = _NOT_ALLOWED_IN_A_NAME.sub("-", listed.name)
@@ -179,19 +181,6 @@ def _add_skills(site: Site, startup: Startup, places: list[Path], disabled: set[
             listed.suffix = f" (location: {site.shown(listed.path)})"
             listed.hiding = {"skills": {"disabled": [listed.name]}}
             startup.add_entry(listed)
-
-
-def _starts_with_front_matter(site: Site, skill: Listed) -> bool:
-    if not skill.front.fields or (site.read(skill.path) or "").startswith("---"):
-        return True
-    site.lose(
-        "unlisted",
-        skill.path,
-        message=f"{skill.name} is not listed: its front matter is not on the first line",
-        remedy="Remove what comes before the first ---.",
-        text=skill.entry,
-    )
-    return False
 
 
 def _add_agents(site: Site, startup: Startup, places: list[Path]) -> None:
@@ -212,13 +201,8 @@ def _is_accepted(site: Site, agent: Listed) -> bool:
     accepted = table(projects.get(str(site.folder))).get(agent.name)
     if accepted == hashlib.sha256(agent.path.read_bytes()).hexdigest():
         return True
-    site.lose(
-        "unlisted",
-        agent.path,
-        message=f"{agent.name} is not listed: you have not accepted this version of the agent",
-        remedy="Start Gemini CLI in this folder, and accept the agent when it asks.",
-        text=agent.entry,
-    )
+    remedy = "Start Gemini CLI in this folder, and accept the agent when it asks."
+    report_unlisted(site, agent, "you have not accepted this version of the agent", remedy)
     return False
 
 
@@ -264,13 +248,7 @@ def _server(name: str, config: Settings, path: Path) -> Server:
     return Server(
         name=name,
         path=path,
-        launch=launch_of(
-            config.get("command"),
-            config.get("args"),
-            config.get("env"),
-            folder=text(config.get("cwd")),
-            expand=partial(_VARIABLE.sub, partial(_value_of, path)),
-        ),
+        launch=launch_of(config, expand=partial(_VARIABLE.sub, partial(_value_of, path))),
         is_remote="url" in config or "httpUrl" in config,
         tool_prefix=f"mcp_{name_for_model(name)}_",
         is_hidden=partial(is_filtered_out, config, "includeTools", "excludeTools"),

@@ -10,7 +10,12 @@ from ctxdu.clients.opencode.discovery import CONFIG_NAMES, opencode_config, stor
 from ctxdu.clients.opencode.listing import add_agents, add_skills, report_address
 from ctxdu.clients.opencode.log import is_version_2
 from ctxdu.clients.opencode.settings import ConfigFiles, is_denied, needs_version_2, servers_in
-from ctxdu.clients.startup.rules import Loaded, Startup, StartupRules, nested_instructions
+from ctxdu.clients.startup.rules import (
+    Startup,
+    StartupRules,
+    loaded_from,
+    nested_instructions,
+)
 from ctxdu.clients.startup.servers import (
     Deferral,
     Server,
@@ -33,9 +38,7 @@ def load(site: Site) -> Startup:
     is_2 = any(needs_version_2(config) for _, config in configs) or _last_ran_version_2(site)
     startup = Startup()
     usual = _usual_files_of_2(site) if is_2 else _usual_files_of_1(site)
-    for path in (*usual, *_configured_files(site, configs)):
-        if content := site.read_once(path):
-            startup.instructions.append(Loaded(path=path, text=content))
+    startup.instructions += loaded_from(site, (*usual, *_configured_files(site, configs)))
     startup.on_demand += nested_instructions(site, *_INSTRUCTION_NAMES[: 1 if is_2 else 2])
     for _, config in configs:
         startup.model = text(config.get("model")) or startup.model
@@ -109,12 +112,13 @@ def _add_servers(startup: Startup, configs: ConfigFiles, is_2: bool) -> None:
             continue
         words = server.get("command")
         command, *arguments = words if words and isinstance(words, list) else [""]
+        usual = {"command": command, "args": arguments, "env": server.get("environment")}
         prefix = f"{name_for_model(name)}_"
         is_for_code = is_2 and server.get("codemode") is not False
         startup.servers[name] = Server(
             name=name,
             path=path,
-            launch=launch_of(command, arguments, server.get("environment"), expand=_expand),
+            launch=launch_of(usual, expand=_expand),
             is_remote=server.get("type") == "remote",
             tool_prefix=prefix,
             deferral=Deferral(is_on=is_for_code, reason="Code Mode" if is_for_code else ""),

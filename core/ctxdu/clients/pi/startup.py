@@ -11,8 +11,14 @@ from ctxdu.clients.pi.discovery import pi_home
 from ctxdu.clients.pi.settings import is_trusted
 from ctxdu.clients.pi.skills import skill_files
 from ctxdu.clients.settings import Settings
-from ctxdu.clients.startup.listing import Parser, has_fields, read_listed, without_shadowed
-from ctxdu.clients.startup.rules import Listed, Loaded, Startup, StartupRules
+from ctxdu.clients.startup.listing import (
+    Parser,
+    has_fields,
+    read_listed,
+    starts_with_front_matter,
+    without_shadowed,
+)
+from ctxdu.clients.startup.rules import Listed, Startup, StartupRules, loaded_from
 from ctxdu.clients.startup.servers import Deferral, Server, launch_of
 from ctxdu.clients.startup.site import Site
 from ctxdu.io.values import spelled, table, text
@@ -30,9 +36,7 @@ def load(site: Site) -> Startup:
     homes = {home: site.settings(home / "settings.json") for home in (*in_project, pi_home())}
     models = (text(settings.get("defaultModel")) for settings in homes.values())
     startup = Startup(model=next(filter(None, models), ""))
-    for path in _instruction_files(site, homes):
-        if content := site.read_once(path):
-            startup.instructions.append(Loaded(path=path, text=content))
+    startup.instructions += loaded_from(site, _instruction_files(site, homes))
     for listed in without_shadowed(site, _skills(site, homes)):
         listed.suffix = f" ({listed.path if site.with_user else site.shown(listed.path)})"
         is_hidden = listed.front.fields.get("disable_model_invocation") is True
@@ -68,15 +72,11 @@ def _skills(site: Site, homes: dict[Path, Settings]) -> Iterator[Listed]:
         front = split_front_matter(content, path)
         if path.name != "SKILL.md" and (front.problem or not front.text("description")):
             continue  # A loose file, such as a README, that is not meant as a skill.
-        if front.fields and not content.startswith("---"):
-            site.claim(path)
-            message = f"{path.parent.name} is not listed: its front matter is not on the first line"
-            remedy = "Remove what comes before the first ---."
-            site.lose(
-                "unlisted", path, message=message, remedy=remedy, text=front.text("description")
-            )
-        elif (listed := read_listed(site, path, Parser())) and has_fields(
-            site, listed, "description"
+        listed = read_listed(site, path, Parser())
+        if (
+            listed
+            and starts_with_front_matter(site, listed)
+            and has_fields(site, listed, "description")
         ):
             listed.name = listed.front.text("name") or path.parent.name
             yield listed
@@ -106,13 +106,7 @@ def _server(name: str, path: Path, config: Settings) -> Server:
     return Server(
         name=name,
         path=path,
-        launch=launch_of(
-            config.get("command"),
-            config.get("args"),
-            config.get("env"),
-            folder=text(config.get("cwd")),
-            expand=partial(_expand, values),
-        ),
+        launch=launch_of(config, expand=partial(_expand, values)),
         is_remote="url" in config,
         tool_prefix=f"mcp__{name.replace('-', '_')}__",
         deferral=Deferral(is_on=not sends_some, reason="not exposed as direct", lists_names=False),

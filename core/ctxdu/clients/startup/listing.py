@@ -69,17 +69,26 @@ def read_listed(
     )
 
 
+def report_unlisted(site: Site, listed: Listed, cause: str, remedy: str) -> None:
+    message = f"{listed.name} is not listed: {cause}"
+    site.lose("unlisted", listed.path, message=message, remedy=remedy, text=listed.entry)
+
+
+def starts_with_front_matter(site: Site, skill: Listed) -> bool:
+    """For a client that looks for it on the first line alone. A later one is reported."""
+    if not skill.front.fields or (site.read(skill.path) or "").startswith("---"):
+        return True
+    remedy = "Remove what comes before the first ---."
+    report_unlisted(site, skill, "its front matter is not on the first line", remedy)
+    return False
+
+
 def has_fields(site: Site, listed: Listed, *keys: str) -> bool:
     """For a client that lists nothing without these. Their lack is reported."""
     missing = [key for key in keys if not listed.front.text(key)]
     if missing and not listed.front.problem:  # A problem has been reported already.
-        site.lose(
-            "unlisted",
-            listed.path,
-            message=f"{listed.name} is not listed: it has no {' or '.join(missing)}",
-            remedy=f"Add a {' and a '.join(missing)} to its front matter.",
-            text=listed.entry,
-        )
+        remedy = f"Add a {' and a '.join(missing)} to its front matter."
+        report_unlisted(site, listed, f"it has no {' or '.join(missing)}", remedy)
     return not missing
 
 

@@ -1,7 +1,7 @@
 """A client's start-up rules, and what they find, in terms that no client owns."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -127,8 +127,13 @@ class StartupRules:
         return []
 
 
+def loaded_from(site: Site, paths: Iterable[Path], note: str = "") -> Iterator[Loaded]:
+    """The files that hold text, and were not read before."""
+    for path in paths:
+        if content := site.read_once(path):
+            yield Loaded(path=path, text=content, note=note)
+
+
 def nested_instructions(site: Site, *names: str) -> Iterator[Loaded]:
     """Instruction files in subfolders, which a client loads once it works there."""
-    for path in site.below(*names):
-        if content := site.read_once(path):
-            yield Loaded(path=path, text=content, note="when a file there is read")
+    return loaded_from(site, site.below(*names), "when a file there is read")

@@ -91,15 +91,17 @@ def name_for_model(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
 
-def launch_of(
-    command: object, arguments: object, variables: object, **details: Any
-) -> Launch | None:
-    """From values in the settings, and further fields of `Launch`. None if there is no command."""
-    if not text(command):
+def launch_of(config: Mapping[str, Any], **details: Any) -> Launch | None:
+    """From the usual keys, and further fields of `Launch`. None if there is no command."""
+    if not (command := text(config.get("command"))):
         return None
-    words = map(spelled, arguments if isinstance(arguments, list) else [])
-    environment = {name: spelled(value) for name, value in table(variables).items()}
-    return Launch(words=(text(command), *words), environment=environment, **details)
+    arguments = config.get("args")
+    return Launch(
+        words=(command, *map(spelled, arguments if isinstance(arguments, list) else [])),
+        environment={name: spelled(value) for name, value in table(config.get("env")).items()},
+        folder=text(config.get("cwd")),
+        **details,
+    )
 
 
 def merged_servers(
