@@ -45,9 +45,9 @@ class FixedPiece(NamedTuple):
     name: str
     """Its item's id is made from this."""
     label: str
-    evidence: str
-    """How it is known, in words for the user."""
     remedy: str
+    evidence: str = "as logged"
+    """How it is known, in words for the user."""
     text: str = ""
     tokens: int | None = None
     server: str = ""

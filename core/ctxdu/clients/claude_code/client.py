@@ -18,13 +18,11 @@ from ctxdu.clients.discovery import Found
 from ctxdu.clients.events import Entry, LogReader, Record
 from ctxdu.clients.protocol import (
     Client,
-    FixedPartEvidence,
     Run,
     SettingToCopy,
     SkippedHistory,
     Survivors,
     UsageScan,
-    WindowSize,
 )
 from ctxdu.model.amounts import counted
 
@@ -48,8 +46,10 @@ class ClaudeCode(Client):
     # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 32_000
 
-    def recognises(self, record: Record) -> bool:
-        return log.recognises(record)
+    recognises = staticmethod(log.recognises)
+    unwrapped = staticmethod(content.unwrapped)
+    configured_window = staticmethod(configured_window)
+    fixed_part = staticmethod(fixed_part)
 
     def lookalike(self, record: Record) -> str | None:
         if record.get("type") in ("system", "result", "assistant") and "session_id" in record:
@@ -69,9 +69,6 @@ class ClaudeCode(Client):
     def requests_before(self, stream: BinaryIO, path: Path, offset: int) -> list[Entry]:
         return scan.requests_before(stream, path, offset)
 
-    def unwrapped(self, entry: Entry) -> str:
-        return content.unwrapped(entry)
-
     def usage_scan(self, path: Path) -> UsageScan:
         return partial(scan.outlines, path)
 
@@ -84,9 +81,6 @@ class ClaudeCode(Client):
     def transcripts(self, folder: Path | None) -> Iterable[Found]:
         return discovery.transcripts(folder, self.name)
 
-    def configured_window(self, run: Run) -> WindowSize | None:
-        return configured_window(run)
-
     def compaction_point(self, window: int, run: Run) -> int:
         return compaction_point(window, run)
 
@@ -95,9 +89,6 @@ class ClaudeCode(Client):
 
     def setting_to_withhold(self, tools: Sequence[str]) -> SettingToCopy:
         return user_setting({"permissions": {"deny": list(tools)}})
-
-    def fixed_part(self, snapshot: Record, entries: Sequence[Entry]) -> FixedPartEvidence:
-        return fixed_part(snapshot, entries)
 
     def survivors(self, items: "Sequence[FittedItem]") -> Survivors:
         skills = [row.tokens for row in items if row.item.role == "invoked_skill"]

@@ -51,7 +51,6 @@ def _snapshot_pieces(snapshot: Record) -> Iterator[FixedPiece]:
         yield FixedPiece(
             name="prompt",
             label="System prompt",
-            evidence="as logged",
             remedy=_PROMPT_REMEDY,
             text=prompt,
         )
@@ -63,7 +62,6 @@ def _snapshot_pieces(snapshot: Record) -> Iterator[FixedPiece]:
             yield FixedPiece(
                 name=f"tool-{name}",
                 label=f"Schema of {name}",
-                evidence="as logged",
                 remedy=f'if you never use it, add "{name}" to permissions.deny',
                 text=schema,
                 # Without ToolSearch, every deferred schema would be sent.
@@ -73,7 +71,6 @@ def _snapshot_pieces(snapshot: Record) -> Iterator[FixedPiece]:
         yield FixedPiece(
             name=f"server-{server}",
             label=f"Schemas of MCP server {server}",
-            evidence="as logged",
             remedy="if you do not need it, turn it off with /mcp",
             text="\n\n".join(schemas),
             server=server,

@@ -38,8 +38,8 @@ class Codex(Client):
     typical_fixed_part = 6_000
     system_prompt_remedy = "only model_instructions_file in config.toml replaces it"
 
-    def recognises(self, record: Record) -> bool:
-        return log.recognises(record)
+    recognises = staticmethod(log.recognises)
+    unwrapped = staticmethod(unwrapped)
 
     def lookalike(self, record: Record) -> str | None:
         if record.get("type") in ("thread.started", "turn.started", "item.completed"):
@@ -56,9 +56,6 @@ class Codex(Client):
 
     def parent_of(self, subagent: Found) -> str:
         return discovery.parent_of(Path(subagent.link.path))
-
-    def unwrapped(self, entry: Entry) -> str:
-        return unwrapped(entry)
 
     def transcripts(self, folder: Path | None) -> Iterable[Found]:
         return discovery.transcripts(folder, self.name)
@@ -81,7 +78,6 @@ class Codex(Client):
             FixedPiece(
                 name=f"tool-{name}",
                 label=SCHEMA_OF + name,
-                evidence="as logged",
                 remedy="the app that started Codex adds it; the plain command does not",
                 text=schema,
             )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxdu.clients.discovery import Found
-from ctxdu.clients.events import Entry, LogReader, Record
+from ctxdu.clients.events import LogReader
 from ctxdu.clients.gemini import discovery, log
 from ctxdu.clients.protocol import (
     Client,
@@ -37,17 +37,14 @@ class Gemini(Client):
     # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 11_000
 
-    def recognises(self, record: Record) -> bool:
-        return log.recognises(record)
+    recognises = staticmethod(log.recognises)
+    unwrapped = staticmethod(log.unwrapped)
 
     def container_starting(self, head: bytes) -> Container | None:
         return "document" if log.starts_a_document(head) else None
 
     def reader(self, path: Path, session: str | None) -> LogReader:
         return log.GeminiReader()
-
-    def unwrapped(self, entry: Entry) -> str:
-        return log.unwrapped(entry)
 
     def transcripts(self, folder: Path | None) -> Iterable[Found]:
         return discovery.transcripts(folder, self.name)

@@ -46,8 +46,8 @@ class OpenCode(Client):
     # Chosen, not fitted. `make constants` prints the median of real transcripts beside it.
     typical_fixed_part = 12_000
 
-    def recognises(self, record: Record) -> bool:
-        return log.recognises(record)
+    recognises = staticmethod(log.recognises)
+    unwrapped = staticmethod(log.unwrapped)
 
     def container_starting(self, head: bytes) -> Container | None:
         if head.startswith(log.STORE_START):
@@ -61,9 +61,6 @@ class OpenCode(Client):
         from ctxdu.clients.opencode.store import whole_thread
 
         return whole_thread(path, session)
-
-    def unwrapped(self, entry: Entry) -> str:
-        return log.unwrapped(entry)
 
     def transcripts(self, folder: Path | None) -> Iterable[Found]:
         paths = store_paths()

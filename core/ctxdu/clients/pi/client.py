@@ -40,8 +40,7 @@ class Pi(Client):
     # Chosen, not fitted: real first prompts with a few skills are about this size.
     typical_fixed_part = 7_000
 
-    def recognises(self, record: Record) -> bool:
-        return log.recognises(record)
+    recognises = staticmethod(log.recognises)
 
     def reader(self, path: Path, session: str | None) -> LogReader:
         return log.PiReader()

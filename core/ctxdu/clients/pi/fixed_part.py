@@ -52,8 +52,9 @@ class Prompt:
             remedy = (
                 _SERVER_REMEDY if server else f'if you never use it, add "-{name}" to defaultTools'
             )
-            piece = _logged(f"tool-{name}", f"Schema of {name}", remedy, schema)
-            yield piece._replace(server=server)
+            yield FixedPiece(
+                f"tool-{name}", f"Schema of {name}", remedy, text=schema, server=server
+            )
 
 
 def _section_pieces(name: str, words: str) -> Iterator[FixedPiece]:
@@ -61,22 +62,17 @@ def _section_pieces(name: str, words: str) -> Iterator[FixedPiece]:
     if name == "project_context":
         for file in _FILE.finditer(words):
             remedy = "shorten it; `ctxdu . --client pi` shows where"
-            yield _logged(file[1], file[1], remedy, file[0])._replace(path=Path(file[1]))
+            yield FixedPiece(file[1], file[1], remedy, text=file[0], path=Path(file[1]))
         words = _FILE.sub("", words)
     elif name == "skills":
         for entry in _SKILL.finditer(words):
             skill, location = map(html.unescape, entry.groups())
             remedy = "if you never use it, turn it off with `pi config`"
-            piece = _logged(f"skill-{skill}", f"Description of skill {skill}", remedy, entry[0])
-            yield piece._replace(path=Path(location))
+            label = f"Description of skill {skill}"
+            yield FixedPiece(f"skill-{skill}", label, remedy, text=entry[0], path=Path(location))
         words = _SKILL.sub("", words)
-    yield _logged(
-        f"prompt-{name}", f"System prompt: {name}", _REMEDIES.get(name, _NO_REMEDY), words
-    )
-
-
-def _logged(name: str, label: str, remedy: str, words: str) -> FixedPiece:
-    return FixedPiece(name=name, label=label, evidence="as logged", remedy=remedy, text=words)
+    remedy = _REMEDIES.get(name, _NO_REMEDY)
+    yield FixedPiece(f"prompt-{name}", f"System prompt: {name}", remedy, text=words)
 
 
 def entries_for_change(id: str, first: Prompt, before: Prompt, after: Prompt) -> list[Entry]:
