@@ -22,7 +22,7 @@ _MOST_LISTED = 12
 _MOST_FROM_A_STATEMENT = 8
 _MOST_OTHERS = 24
 _MOST_CLOSE_LINES = 4
-_MODULE = re.compile(r"\w[\w-]*+(?:(?:[./]|::)\w[\w-]*+)++", re.A)
+_MODULE = re.compile(r"(?<![\w-])\w[\w-]*+(?:(?:[./]|::)\w[\w-]*+)++", re.A)
 _CAPITALISED = re.compile(r"(?<=[^.\n:*#-] )[A-Z][a-z]{2,}\b|\b[A-Z]{2,}[a-z]{2}\w*", re.A)
 _INDEXES = ("__init__.py", "index.ts", "index.js", "mod.rs")
 
@@ -192,7 +192,7 @@ class Wanted:
     def _add_from_surroundings(self, design: Sequence[Passage]) -> None:
         """For a task that leads to no existing file, weaker statements are better than none."""
         task = self._task
-        title = re.findall(r"[A-Za-z]\w+", re.sub(r"\S+[./]\S+", "", task.title))
+        title = re.findall(r"(?<![\w./])[A-Za-z]\w++(?![./]\w)", task.title)
         phrases = [" ".join(title[at : at + n]) for n in (3, 2, 1) for at in range(1, len(title))]
         self._add_modules(phrases, "its name is in the task's title", Need.OUTLINE)
         lines = [(one, line) for one, line in _lines_with_files(design) if self._files_in(line)]
