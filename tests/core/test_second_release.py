@@ -22,7 +22,10 @@ PINNED = {
     " ".join([case["source"], *case["options"].values()]): case
     for case in json.loads((FIXTURES / "pinned.json").read_bytes())
 }
+# The stored id does not say which of the passages with this heading it meant, so all are pinned.
+NAMESAKES = {"export 2": {"spec/Interface-Mailer-design.md": "Interface"}}
 RENAMED = {
+    "export 2": {"spec/Interface": ("spec/Interface-CsvWriter-design.md", "Interface")},
     "plugin codex": {"skill_index/refund": ("skill_index/shop:refund", "shop:refund")},
     "codex-gpt-6.jsonl": {
         "system/fixed": ("system/fixed", "Framing of the prompt (not logged)"),
@@ -48,18 +51,38 @@ def restore(stored):
     write(state_folder() / "sources" / file_name, stored | {"source": source})
 
 
-@pytest.mark.parametrize("name", [name for name in PINNED if name != "export 2"])
+@pytest.mark.parametrize("name", PINNED)
 def test_its_pins_find_the_same_items(name):
     case = PINNED[name]
     restore(case["stored"])
     inspection = Inspection(Source(case["source"]), Options(**case["options"]))
-    context = inspection.load()
+    context = inspection.load(stored_pins=True)
     inspection, problem = inspection.with_stored_pins(context)
     pinned = [item for item in context.items() if item.id in inspection.choices.pins]
     assert problem == ""
     renamed = RENAMED.get(name, {})
     expected = dict(renamed.get(id, (id, label)) for id, label in case["labels"].items())
-    assert {item.id: item.label for item in pinned} == expected
+    assert {item.id: item.label for item in pinned} == expected | NAMESAKES.get(name, {})
+
+
+def test_a_pinned_passage_that_is_no_longer_chosen_is_in_the_bundle_but_not_the_check(ctxdu):
+    def checked():
+        return ctxdu("check", "export", "--task", 2, "--json").out
+
+    assert "one paid basket" not in ctxdu("bundle", "export", "--task", 2).out
+    flagged = ctxdu("bundle", "export", "--task", 2, "--pin", "spec/Glossary")
+    restore(PINNED["export 2"]["stored"])
+    assert "one paid basket" in flagged.out
+    assert "one paid basket" in ctxdu("bundle", "export", "--task", 2).out
+    assert ("spec/Overview" in checked(), "spec/Glossary" in checked()) == (True, False)
+
+
+def test_a_pin_brings_in_the_text_of_a_task_that_is_not_related(ctxdu):
+    tasks = Path("export/tasks.md")
+    write(tasks, tasks.read_text() + "- [ ] 3. Mail it\n  - Attach the file\n")
+    arguments = ["bundle", "export", "--task", 2]
+    assert "Attach the file" not in ctxdu(*arguments).out
+    assert "Attach the file" in ctxdu(*arguments, "--pin", "spec/Task-3:-Mail-it").out
 
 
 def test_its_window_size_is_used(ctxdu):

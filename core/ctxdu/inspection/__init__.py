@@ -70,8 +70,12 @@ class Inspection:
             found |= presets_in(read_settings(folder))
         return found
 
-    def load(self) -> Context:
-        context = self.source.load(self.options)
+    def load(self, *, stored_pins: bool = False) -> Context:
+        """What is pinned can add to a task's items, so `stored_pins` reads the store first."""
+        named = self.choices.pins | self.choices.drops
+        if stored_pins and (store := self.store):
+            named |= store.read(repair=False).pins
+        context = self.source.load(replace(self.options, named=named))
         if context.pins:
             context = replace(context, pins=migrated(context.pins, context))
         if context.facts.calls is None or self.options.rough:
@@ -118,7 +122,7 @@ class Inspection:
 
     def preload(self) -> tuple["Inspection", Context]:
         """Checks the source and the flags as quickly as can be, for the screen's first frame."""
-        context = self.with_options(rough=True, history=False).load()
+        context = self.with_options(rough=True, history=False).load(stored_pins=True)
         has_names = self.choices.pins or self.choices.drops or self.choices.remedies
         resolved = self.resolved(self.with_options(history=True).load() if has_names else context)
         return resolved.with_options(history=True), context

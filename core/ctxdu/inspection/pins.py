@@ -10,6 +10,7 @@ from ctxdu.io.state import Store
 from ctxdu.model.context import Context
 from ctxdu.model.errors import CtxduError
 from ctxdu.model.facts import Link
+from ctxdu.pruning.ids import slug
 
 if TYPE_CHECKING:
     from ctxdu.inspection import Inspection
@@ -61,7 +62,7 @@ def migrated(ids: frozenset[str], context: Context) -> frozenset[str]:
 
     def successors(old: str) -> list[str]:
         matching = [new for new in masked_ids if _is_masked_form(new, old)]
-        return renamed.get(old) or (matching if len(matching) == 1 else [old])
+        return renamed.get(old.partition("#")[0]) or (matching if len(matching) == 1 else [old])
 
     return (ids & current).union(*map(successors, ids - current))
 
@@ -76,6 +77,9 @@ def _renamed(context: Context) -> dict[str, list[str]]:
             former = f"skill_index/{name.rpartition(':')[2]}"  # Without its plugin's name.
         elif component == "system" and context.kind == "transcript":
             former = f"instructions/{name}"  # As the prompt in Codex's GPT-6 logs was.
+        elif component == "spec" and context.kind == "task":
+            # Passages with one heading were told apart only by their order among those chosen.
+            former = f"spec/{slug(item.label)}"
         else:
             continue
         renamed.setdefault(former, []).append(item.id)

@@ -39,6 +39,8 @@ class Options:
     prune_completed: bool | None = None
     against: str | None = None
     """The commit since which a verifier is shown the changes; by default the last."""
+    named: frozenset[str] = frozenset()
+    """The ids that the user pinned or dropped. A task includes such a passage, chosen or not."""
     user: bool = True
     """Whether a project's review counts the user's home and what is above the repository."""
     redact: bool = True

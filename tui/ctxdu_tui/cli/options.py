@@ -174,7 +174,7 @@ def chosen_tokenizer(tokenizer: str | None, model: str | None) -> Tokenizer | No
 
 def fitted(inspection: Inspection, *, stored_pins: bool = True, for_bundle: bool = False) -> Fit:
     """Its warnings go to standard error when the command ends."""
-    context = inspection.load()
+    context = inspection.load(stored_pins=stored_pins)
     inspection = inspection.resolved(context)
     problem = ""
     if stored_pins:

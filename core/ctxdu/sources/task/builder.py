@@ -70,16 +70,34 @@ class ComponentBuilder:
             )
         )
 
+    def first_id(self, name: str) -> str:
+        return Ids(self.name).next(one_line(name, LABEL_WIDTH * 2))
+
     def fixed(self, label: str, text: str, origin: str = "", *, id_from: str = "") -> None:
         """Never pruned."""
         self.add(label, text, ladder=None, origin=origin, protected=True, id_from=id_from)
 
     def droppable(
-        self, label: str, text: str, *, rank: Rank, reason: str, origin: str = "", note: str = ""
+        self,
+        label: str,
+        text: str,
+        *,
+        rank: Rank,
+        reason: str,
+        origin: str = "",
+        note: str = "",
+        id_from: str = "",
     ) -> None:
         """Kept whole or dropped whole."""
         ladder = Ladder(text, (Step(rank, reason),))
-        self.add(label, text, ladder=lambda level, count: ladder, origin=origin, note=note)
+        self.add(
+            label,
+            text,
+            ladder=lambda level, count: ladder,
+            origin=origin,
+            note=note,
+            id_from=id_from,
+        )
 
     def document(
         self,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -73,6 +74,7 @@ def read(named: Path, options: Options, request: Fields | None = None) -> Contex
     task: Task | None = None
     if task_id:
         folder, task = find_task(folders, task_id, named)
+        task = replace(task, named=options.named)
     else:
         folder = active_folder(folders)
     config = config_for(folder.root, request, options)

@@ -42,6 +42,8 @@ class Task:
     """It only groups other tasks, and is not counted as one."""
     deferred: str = ""
     """Why it was put off, if it was."""
+    named: frozenset[str] = frozenset()
+    """The ids that the user pinned or dropped in its bundle."""
 
     @property
     def text(self) -> str:

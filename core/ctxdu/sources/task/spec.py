@@ -49,20 +49,44 @@ def spec_of(
         note = f"(No section matches: {'; '.join(unmatched)})"
         built.droppable("note", note, rank=(CutOrder.SPEC,), reason=_NO_ROOM)
     built.none_if_empty("note")
-    related = _without_repeats(list(_related_tasks(folder, task)), task)
+    others = list(_other_tasks(folder, task))
+    related = _without_repeats([one for one in others if one.why], task)
     _add_background(built, related, [choice.passage for choice in related], stand_ins=0)
     rest = [one for one in shelf.passages if one not in chosen and one.part not in shown]
-    _add_index(built, folder, shelf, rest)
+    unrelated = [one.passage for one in others if not one.why]
+    named = _named_by_the_user(built, task, [*rest, *unrelated], shelf.passages)
+    asked_for = [Choice(one, 0, "named by the user") for one in named]
+    _add_background(built, asked_for, [*shelf.passages, *unrelated], stand_ins=0)
+    _add_index(built, folder, shelf, [one for one in rest if one not in named])
     return built.component(), design
 
 
-def _related_tasks(folder: TaskFolder, task: Task) -> Iterator[Choice]:
-    """The text of the other tasks that prepare for this one, or are part of it."""
+def _named_by_the_user(
+    built: ComponentBuilder, task: Task, rest: Sequence[Passage], shelf: Sequence[Passage]
+) -> list[Passage]:
+    """A pin holds even when its passage is no longer among those that are chosen."""
+    missing = {id.partition("#")[0] for id in task.named - {item.id for item in built.items}}
+    return [
+        one
+        for one in (rest if missing else ())
+        if missing & {built.first_id(one.title), built.first_id(_name(one, shelf))}
+    ]
+
+
+def _name(passage: Passage, shelf: Sequence[Passage]) -> str:
+    """A heading that recurs goes with its place, since a number would move with what is chosen."""
+    recurs = any(one.title == passage.title and one is not passage for one in shelf)
+    place = [*passage.above[-1:], passage.path] if recurs else []
+    return " ".join([passage.title, *place])
+
+
+def _other_tasks(folder: TaskFolder, task: Task) -> Iterator[Choice]:
+    """Their text, with a reason for those that prepare for this one or are part of it."""
     parents = {one.parent for one in folder.tasks}
     for other in folder.tasks:
         # A parent's text is its subtasks' over again.
         is_repeat = other.id in parents or f"] {other.id} {other.title}" in task.description
-        if other.description and not is_repeat and (why := _relation(other, task)):
+        if other.description and not is_repeat and other.id != task.id:
             path, _, line = other.origin.partition(":")
             passage = Passage(
                 path=path_in(folder, folder.root / path),
@@ -70,7 +94,7 @@ def _related_tasks(folder: TaskFolder, task: Task) -> Iterator[Choice]:
                 title=f"Task {other.id}: {other.title}",
                 body=other.description,
             )
-            yield Choice(passage, _WORTH_OF_A_TASK, why)
+            yield Choice(passage, _WORTH_OF_A_TASK, _relation(other, task))
 
 
 def _relation(other: Task, task: Task) -> str:
@@ -178,6 +202,7 @@ def _add_background(
             reason="less relevant than the rest",
             origin=passage.place,
             note=choice.why,
+            id_from=_name(passage, order),
         )
 
 
