@@ -257,6 +257,8 @@ async def test_keys_typed_while_a_session_opens_reach_it_in_order(monkeypatch):
     may_open = threading.Event()
     preload = Inspection.preload
     monkeypatch.setattr(Inspection, "preload", lambda self: may_open.wait(10) and preload(self))
+    # The order must not depend on how quickly this machine opens a dialog.
+    monkeypatch.setattr("ctxdu_tui.ui.keyboard._LONGEST_WAIT_SECONDS", 10)
     async with sessions_opened() as user:
         await user.pilot.press("enter", "space", "c", "a")
         may_open.set()

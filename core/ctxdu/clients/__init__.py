@@ -11,11 +11,11 @@ from ctxdu.model.errors import CtxduError, suggestion
 if TYPE_CHECKING:
     from ctxdu.clients.protocol import Client
 
-# Each module has a `CLIENT`, and is imported when first needed. A file is offered to the clients
-# in this order, and a project that shows no sign of any is reviewed as the first would see it.
 STATUS_LINE_CLIENT = "claude-code"
 """The one that runs `ctxdu statusline`."""
 
+# Each module has a `CLIENT`, and is imported when first needed. A file is offered to the clients
+# in this order, and a project that shows no sign of any is reviewed as the first would see it.
 _REGISTRY: "dict[str, str | Client]" = {
     "claude-code": "ctxdu.clients.claude_code.client",
     "codex": "ctxdu.clients.codex.client",

@@ -15,11 +15,16 @@ _SHARE_OF_THE_MESSAGES = 0.27
 _LEAST_SHARE_OF_THE_WORK = 0.26
 _NEWEST_STEPS = 2  # Chosen: the one in hand, and the one that led to it.
 
+_NO_TRANSCRIPT = (
+    "it is not an agent's transcript, and no session was found for it; "
+    "`ctxdu sessions` lists them, and `ctxdu bundle` cuts other text"
+)
+
 
 def transcript_of(result: Fit) -> TranscriptContext:
     context = result.context
     if not isinstance(context, TranscriptContext):
-        raise InputError(context.name, "it is not an agent's transcript; `ctxdu bundle` can cut it")
+        raise InputError(context.name, _NO_TRANSCRIPT)
     return context
 
 

@@ -73,11 +73,11 @@ def _renamed(context: Context) -> dict[str, list[str]]:
     review = context.facts.review
     for item in context.items():
         component, _, name = item.id.partition("/")
-        if component == "skill_index" and review and review.client == "codex":
-            former = f"skill_index/{name.rpartition(':')[2]}"  # Without its plugin's name.
-        elif component == "system" and context.kind == "transcript":
+        if component == "skill_index" and review:
+            former = f"skill_index/{name.rpartition(':')[2]}"  # Codex's lacked its plugin's name.
+        elif component == "system" and context.facts.transcript:
             former = f"instructions/{name}"  # As the prompt in Codex's GPT-6 logs was.
-        elif component == "spec" and context.kind == "task":
+        elif component == "spec" and context.facts.assignment:
             # Passages with one heading were told apart only by their order among those chosen.
             former = f"spec/{slug(item.label)}"
         else:

@@ -47,6 +47,17 @@ def parse_json(text: str, name: object, first_line: int = 1, *, unique_keys: boo
     return value
 
 
+def json_in(text: str) -> dict[str, Any] | list[Any] | None:
+    """The map or list that `text` spells in JSON, if it does."""
+    if text.lstrip()[:1] not in ("{", "["):
+        return None
+    try:
+        data: dict[str, Any] | list[Any] = parse_json(text, "")
+    except InputError:
+        return None
+    return data
+
+
 def _refuse_repeated_keys(valid_json: str, name: object, first_line: int) -> None:
     """The decoder's own hook for this cannot say where the key is."""
     open_maps: list[dict[str, int]] = []  # The place of each key.

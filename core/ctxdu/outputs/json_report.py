@@ -12,11 +12,11 @@ from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
 from ctxdu.model.spend import Bill, CacheState, rounded_cost
 from ctxdu.model.text import well_formed
 from ctxdu.outputs.wording import LIST_PRICE, iso_time, shown_call, utc_time
-from ctxdu.sessions.rows import Ranking, SessionRow, Sessions
 
 if TYPE_CHECKING:
     from ctxdu.model.review import Finding, OwnPart, Review
     from ctxdu.outputs.check import Change
+    from ctxdu.sessions.rows import Ranking, SessionRow, Sessions
 
 SCHEMA = 1
 _FINDING_KEYS = (
@@ -184,7 +184,7 @@ def _change_data(change: "Change") -> dict[str, Any]:
     return fields_of(change, "name", "before", "after") | {"change": change.difference}
 
 
-def sessions_json(sessions: Sessions, ranking: Ranking | None = None) -> str:
+def sessions_json(sessions: "Sessions", ranking: "Ranking | None" = None) -> str:
     """Indented by msgspec: the standard library's indenting would be a tenth of a warm run."""
     data = {
         "schema": SCHEMA,
@@ -200,7 +200,7 @@ def sessions_json(sessions: Sessions, ranking: Ranking | None = None) -> str:
     return msgspec.json.format(well_formed(compact), indent=2) + "\n"
 
 
-def _row_data(row: SessionRow) -> dict[str, Any]:
+def _row_data(row: "SessionRow") -> dict[str, Any]:
     verdict = None if row.is_finished_subagent else row.verdict
     return {
         "path": row.link.path,

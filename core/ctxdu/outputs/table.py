@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from ctxdu.model.amounts import counted
 from ctxdu.model.context import Item
 from ctxdu.model.fitted import Fit, FittedComponent, FittedItem
-from ctxdu.model.review import ListedSkill
 from ctxdu.model.spend import Bill, dollars
 from ctxdu.model.text import title_of
 from ctxdu.outputs import wording
 from ctxdu.outputs.wording import CAUSES, cost_note, cost_words, figure
+
+if TYPE_CHECKING:
+    from ctxdu.model.review import ListedSkill
 
 _MOST_FINDINGS = 20
 
@@ -173,7 +176,7 @@ def listing_rows(result: Fit, top: int | None) -> list[TableRow]:
     return [total, *_first_rows(rows, top)]
 
 
-def _note_on(skill: ListedSkill) -> str:
+def _note_on(skill: "ListedSkill") -> str:
     if skill.sent is None:
         return "not sent"
     return "built in, or since removed" if skill.predicted is None else ""

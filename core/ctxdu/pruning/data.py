@@ -6,10 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from ctxdu.io.numbers import spelled_json
-from ctxdu.io.parsing import parse_json
+from ctxdu.io.parsing import json_in
 from ctxdu.model.amounts import counted
 from ctxdu.model.context import Count
-from ctxdu.model.errors import InputError
 from ctxdu.model.text import ELLIPSIS
 from ctxdu.pruning.excerpts import excerpt_of, shorten_lines
 from ctxdu.pruning.importance import Importance, RatedData
@@ -56,17 +55,6 @@ def shorten_value(value: Any, room: int, count: Count, detail: int | None = None
     if detail is not None:
         room = min(room, detail + count(excerpt_of(value).only(Importance.TALLY)))
     return value if count(value) <= room else shorten_lines(value, room, count)
-
-
-def json_in(text: str) -> dict[str, Any] | list[Any] | None:
-    """The map or list that `text` spells in JSON, if it does."""
-    if text.lstrip()[:1] not in ("{", "["):
-        return None
-    try:
-        data: dict[str, Any] | list[Any] = parse_json(text, "")
-    except InputError:
-        return None
-    return data
 
 
 def shorten_json(value: Any, room: int, count: Count, detail: int | None = None) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from ctxdu.io.parsing import json_in
 from ctxdu.model.context import Count, Ladder, Level, Rank, Stage, Step, SummaryVerbosity
 from ctxdu.pruning.code import Code, Detail, language_of
-from ctxdu.pruning.data import json_in, shorten_json
+from ctxdu.pruning.data import shorten_json
 from ctxdu.pruning.documents import shorten_markdown
 from ctxdu.pruning.output import shorten_output, standout_lines, without_routine
 from ctxdu.pruning.prose import shorten_text

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ctxdu.io.numbers import laid_out_json
+from ctxdu.io.parsing import json_in
 from ctxdu.io.values import table
 from ctxdu.model.context import Count, Ladder, Level, Rank, Step
 from ctxdu.model.text import ELLIPSIS
-from ctxdu.pruning.data import json_in, shorten_json
+from ctxdu.pruning.data import shorten_json
 from ctxdu.pruning.documents import shorten_markdown
 from ctxdu.pruning.output import shorten_output, standout_lines, without_routine
 from ctxdu.pruning.prose import shorten_middle

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from ctxdu.io.parsing import json_in
 from ctxdu.model.amounts import counted
 from ctxdu.model.context import (
     Count,
@@ -20,7 +21,7 @@ from ctxdu.model.context import (
     ToolAction,
     Waste,
 )
-from ctxdu.pruning.data import as_text, json_in, standout_entries
+from ctxdu.pruning.data import as_text, standout_entries
 from ctxdu.pruning.excerpts import excerpt_of
 from ctxdu.pruning.ids import Ids
 from ctxdu.pruning.importance import Importance

@@ -2,9 +2,10 @@
 
 import re
 
+from ctxdu.io.parsing import json_in
 from ctxdu.model.context import Count
 from ctxdu.model.text import HUGE, sample_of
-from ctxdu.pruning.data import json_in, shorten_json, standout_entries
+from ctxdu.pruning.data import shorten_json, standout_entries
 from ctxdu.pruning.excerpts import excerpt_of, shorten_lines
 from ctxdu.pruning.importance import Importance
 from ctxdu.text.outliers import LEAST_ALIKE

@@ -6,7 +6,6 @@ from pathlib import PurePath
 
 from ctxdu.model.context import Count
 from ctxdu.pruning.superseded import Tool
-from ctxdu.text.names import names_in
 
 _NAMED = ". It named: "
 _NAMES = rf"{re.escape(_NAMED)}((?:(?!{re.escape(_NAMED)})[^\n\]])*+)"
@@ -31,6 +30,8 @@ def stub_naming(what: str, text: str, names: Sequence[str]) -> str:
 
 def names_of(text: str) -> Sequence[str]:
     """Those that it holds, or as a stub those that it lists."""
+    from ctxdu.text.names import names_in  # Late: the status line only recognises stubs.
+
     if earlier := _STUB.fullmatch(text):
         return earlier[2].split(", ") if earlier[2] else ()
     return names_in(text)

@@ -160,7 +160,7 @@ def _earlier_compaction(
             reason=(
                 f"{counted(len(replays[point, setting]), 'conversation')} grew past that. "
                 f"It takes {counted(total.acts, 'more compaction')}, whose cost is taken off; "
-                "each loses detail."
+                "each loses detail. The setting allows for the client's reserve."
             ),
             setting=setting.text,
             where=_place_of(setting),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from itertools import groupby
 
+from ctxdu.io.parsing import json_in
 from ctxdu.model.context import (
     Component,
     Context,
@@ -22,7 +23,7 @@ from ctxdu.model.options import Options
 from ctxdu.model.text import HUGE, one_line
 from ctxdu.model.work import Todo, Work
 from ctxdu.pruning.code import Code
-from ctxdu.pruning.data import json_in, shorten_json, sifted_data
+from ctxdu.pruning.data import shorten_json, sifted_data
 from ctxdu.pruning.files import file_ladder, output_ladder, parsed_code
 from ctxdu.pruning.ids import Ids
 from ctxdu.pruning.layout import sections_cut

@@ -9,7 +9,6 @@ import click
 from ctxdu.clients import client_names
 from ctxdu.inspection.sessions import read_sessions
 from ctxdu.model.amounts import counted
-from ctxdu.outputs import sessions as output
 from ctxdu.outputs.json_report import sessions_json
 from ctxdu.outputs.masking import outgoing
 from ctxdu.sessions.rows import (
@@ -100,6 +99,8 @@ def command(
 
 
 def _table(sessions: Sessions, ranking: Ranking | None) -> str:
+    from ctxdu.outputs import sessions as output  # Late: --json starts sooner without it.
+
     if ranking is None:
         cells = list(output.session_cells(sessions.rows, time.time()))
         lines = aligned((*output.SESSION_COLUMNS, ""), cells)
@@ -116,6 +117,7 @@ def aligned(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]
     """The last column is left at its full length."""
     from rich.cells import cell_len
 
+    from ctxdu.outputs import sessions as output
     from ctxdu_tui.cells import clipped, clipped_path
 
     rows = [[*map(outgoing, row)] for row in rows]

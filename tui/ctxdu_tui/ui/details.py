@@ -136,7 +136,7 @@ def _cuts(
         if remedy := row.item.remedy.partition(";")[0]:
             savings[remedy] += row.saving
     for remedy, saving in savings.most_common():
-        yield PaneLine(f"{saving:,} by {remedy}", palette.accent)
+        yield PaneLine(f"{saving:,} of that is dead weight, freed by {remedy}", palette.accent)
     for component in sorted(result.components, key=prominence, reverse=True):
         cuts = [row for row in component.items if row.action != "keep"]
         if cuts:

@@ -16,9 +16,9 @@ from ctxdu.clients.content import (
 )
 from ctxdu.clients.events import Entry, EntryKind, Record, Thread, image_entry
 from ctxdu.clients.tools import ToolUse
+from ctxdu.io.parsing import json_in
 from ctxdu.io.values import spelled, table, tables, text, texts
 from ctxdu.model.text import one_line
-from ctxdu.pruning.data import json_in
 from ctxdu.text.tool_labels import argument
 from ctxdu.tokens.media import pixel_size
 

@@ -19,9 +19,9 @@ from ctxdu.clients.events import (
     time_in,
 )
 from ctxdu.clients.tools import ToolUse
+from ctxdu.io.parsing import json_in
 from ctxdu.io.values import number, spelled, table, tables, text, texts
 from ctxdu.model.facts import Link
-from ctxdu.pruning.data import json_in
 
 QUOTED_IN_MARK = 80  # Chosen: enough of a text to tell it from the others in its message.
 

@@ -9,9 +9,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ctxdu.io.parsing import json_in
 from ctxdu.model.amounts import counted
 from ctxdu.model.context import Count, Renditions
-from ctxdu.pruning.data import json_in
 from ctxdu.pruning.stubs import names_within
 from ctxdu.sources.messages.piece import Piece
 from ctxdu.sources.messages.request import ModelRequest
