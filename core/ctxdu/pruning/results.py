@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ctxdu.io.parsing import json_in
 from ctxdu.model.amounts import counted
 from ctxdu.model.context import Count, Level, Step, SummaryVerbosity
 from ctxdu.model.text import ELLIPSIS, normal_key, one_line

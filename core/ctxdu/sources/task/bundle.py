@@ -33,7 +33,7 @@ from ctxdu.sources.task.locate import active_folder, find_task, require_task_fol
 from ctxdu.sources.task.memory import memory_of
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.progress import add_progress, add_state, next_actions, progress_summary
-from ctxdu.sources.task.repository import Repository
+from ctxdu.sources.task.repository import ProjectFiles
 from ctxdu.sources.task.settings import (
     REQUEST_KEYS,
     AgentRole,
@@ -171,7 +171,7 @@ def _criteria_spec_and_code(
 ) -> tuple[Component, Component, Component]:
     """`review` says which changes a verifier is shown."""
     criteria, spec, design = criteria_and_spec(folder, task, as_checklist=review is not None)
-    project = Repository(folder.root)
+    project = ProjectFiles(folder.root)
     wanted = Wanted(project, folder, task)
     wanted.gather(criteria, spec, design)
     changes = list(changes_in(project, folder, review)) if review else None

@@ -11,7 +11,7 @@ from ctxdu.io.secrets import known_secrets, masked
 from ctxdu.model.errors import InputError
 from ctxdu.model.options import Options
 from ctxdu.sources.task.model import TaskFolder
-from ctxdu.sources.task.repository import ABSENT, Repository
+from ctxdu.sources.task.repository import ABSENT, ProjectFiles
 
 _CONTEXT_LINES = 5
 _MOST_LINES = 20_000  # Chosen: comparing takes quadratic time, and no one reviews such a file.
@@ -19,13 +19,13 @@ _LARGE_FILE_POINTER = b"version https://git-lfs"
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: Path
     why: str
     diff: str = ""
 
 
-def changes_in(project: Repository, folder: TaskFolder, options: Options) -> Iterator[Change]:
+def changes_in(project: ProjectFiles, folder: TaskFolder, options: Options) -> Iterator[FileChange]:
     since = f"since {options.against}" if options.against else "in the work tree"
     for path, before in git.changed_files(project.root, options.against):
         if folder.is_document(path) or project.is_ignored(path, False):
@@ -33,17 +33,17 @@ def changes_in(project: Repository, folder: TaskFolder, options: Options) -> Ite
         refusal = project.refusal(path)
         what = f"{'added' if before is None else 'changed'} {since}"
         if refusal == ABSENT:
-            yield Change(path, f"deleted {since}")
+            yield FileChange(path, f"deleted {since}")
         elif refusal:
-            yield Change(path, f"{what}; {refusal}")
+            yield FileChange(path, f"{what}; {refusal}")
         elif not (before or b"").startswith(_LARGE_FILE_POINTER):
             try:
                 old = files.text_in(io.BytesIO(before or b""), path)
                 new = files.read_text(path)
                 if before is None or old.splitlines() != new.splitlines():
-                    yield Change(path, what, _diff(path, old, new, redact=options.redact))
+                    yield FileChange(path, what, _diff(path, old, new, redact=options.redact))
             except InputError as error:
-                yield Change(path, f"{what}; not read: {error.cause}")
+                yield FileChange(path, f"{what}; not read: {error.cause}")
 
 
 def _diff(path: Path, old: str, new: str, *, redact: bool) -> str:

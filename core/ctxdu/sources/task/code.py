@@ -14,11 +14,11 @@ from ctxdu.pruning.code import Code
 from ctxdu.pruning.files import file_ladder, named_steps
 from ctxdu.pruning.prose import largest
 from ctxdu.sources.task.builder import ComponentBuilder, CutOrder
-from ctxdu.sources.task.changes import Change
+from ctxdu.sources.task.changes import FileChange
 from ctxdu.sources.task.imports import Import, imports_of
 from ctxdu.sources.task.model import Task
 from ctxdu.sources.task.paths import FileRole, role_of
-from ctxdu.sources.task.repository import ABSENT, Repository
+from ctxdu.sources.task.repository import ABSENT, ProjectFiles
 from ctxdu.sources.task.wanted import Need, Wanted, WantedFile
 from ctxdu.text.markdown import fenced
 from ctxdu.text.names import NamedCode, Naming, code_named_in
@@ -44,11 +44,11 @@ _NAMED_BODIES: dict[Naming, Rank] = {
 
 
 def code_of(
-    project: Repository,
+    project: ProjectFiles,
     task: Task,
     criteria: Component,
     wanted: Wanted,
-    changes: Sequence[Change] | None,
+    changes: Sequence[FileChange] | None,
 ) -> Component:
     """`changes` are for a verifier, who needs no imports."""
     built = ComponentBuilder("code")
@@ -80,14 +80,14 @@ def code_of(
     return built.component()
 
 
-def _has_named_code(project: Repository, path: Path, mentions: NamedCode) -> bool:
+def _has_named_code(project: ProjectFiles, path: Path, mentions: NamedCode) -> bool:
     code = project.code(path)
     return code is not None and any(one >= Naming.CLASS for one in code.mentioned(mentions))
 
 
 def _add_file(
     built: ComponentBuilder,
-    project: Repository,
+    project: ProjectFiles,
     task: Task,
     file: WantedFile,
     mentions: NamedCode,
@@ -147,7 +147,7 @@ def _add_file(
     built.add(name, frame(text), ladder=ladder, origin=name, note=file.why, protected=is_own)
 
 
-def _read(project: Repository, path: Path) -> tuple[str, str]:
+def _read(project: ProjectFiles, path: Path) -> tuple[str, str]:
     """Its text, or else why it is not read."""
     try:
         refusal = project.refusal(path)
@@ -215,7 +215,7 @@ def _add_extract(
 
 
 def _imported_by(
-    project: Repository, path: Path, wanted: frozenset[str] | None = None, hops: int = 0
+    project: ProjectFiles, path: Path, wanted: frozenset[str] | None = None, hops: int = 0
 ) -> Iterator[Import]:
     """What a file imports, following names through the modules that only pass them on."""
     code = project.code(path)
@@ -242,7 +242,7 @@ def _names_in_both(
 
 
 def _add_imported_signatures(
-    built: ComponentBuilder, project: Repository, own: list[Path], shown: set[Path]
+    built: ComponentBuilder, project: ProjectFiles, own: list[Path], shown: set[Path]
 ) -> None:
     wanted: dict[Path, set[str] | None] = {}  # None stands for every name.
     for path in own:

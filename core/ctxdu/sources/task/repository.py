@@ -57,7 +57,7 @@ def _plain(name: str) -> str:
 
 
 @dataclass
-class Repository:
+class ProjectFiles:
     root: Path
     _codes: dict[Path, Code | None] = field(default_factory=dict)
 

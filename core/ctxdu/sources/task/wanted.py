@@ -12,7 +12,7 @@ from ctxdu.model.context import Component
 from ctxdu.sources.task.model import Task, TaskFolder
 from ctxdu.sources.task.passages import Passage
 from ctxdu.sources.task.paths import names_of_files, paths_in, with_trees_spelled_out
-from ctxdu.sources.task.repository import Repository, is_source, is_test
+from ctxdu.sources.task.repository import ProjectFiles, is_source, is_test
 from ctxdu.text import words
 from ctxdu.text.names import code_named_in
 
@@ -50,7 +50,7 @@ class WantedFile:
 class Wanted:
     """The files in `found` are in the order of how plainly the task asks for them."""
 
-    def __init__(self, project: Repository, folder: TaskFolder, task: Task) -> None:
+    def __init__(self, project: ProjectFiles, folder: TaskFolder, task: Task) -> None:
         self.found: dict[Path, WantedFile] = {}
         self.notes: list[str] = []
         self._project = project
