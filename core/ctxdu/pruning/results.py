@@ -15,7 +15,6 @@ from ctxdu.pruning.data import (
     SHAPE_DETAIL,
     as_json,
     as_text,
-    json_in,
     shorten_value,
     standout_entries,
 )
