@@ -38,6 +38,15 @@ async def test_the_copy_that_t_writes_is_what_p_previewed(log, home):
 
 
 @in_event_loop
+async def test_the_preview_is_over_no_budget_that_nobody_set(log):
+    async with opened(log, (120, 50)) as user:
+        await user.press("p")
+        await user.sees("t trims it to")
+        (total,) = (line for line in user.screen().splitlines() if line.split()[:1] == ["total"])
+        assert "over" not in total
+
+
+@in_event_loop
 async def test_a_second_p_shows_the_window_as_it_stands(log):
     async with opened(log) as user:
         await user.press("p")

@@ -57,6 +57,8 @@ def figures(result: Fit, subject: Fit | FittedComponent | FittedItem) -> list[st
 
 
 def standing(result: Fit, subject: Fit | FittedComponent) -> str:
+    if subject is result and result.choices.spared is not None:
+        return ""  # The size that a trim aims for by default is no limit of the user's.
     if subject.budget is None:
         return "" if subject is result else f"{subject.used * 100 // max(1, result.used)}%"
     if subject.excess:
