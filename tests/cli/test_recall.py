@@ -141,7 +141,7 @@ def test_an_id_that_comes_again_in_a_later_window_keeps_its_own_text(ctxdu):
 @pytest.mark.parametrize("flags", [[], ["--json"]])
 def test_output_is_within_the_budget(ctxdu, flags):
     path = log_of(*(f"quagga {number} 数据库 {prose(80)}" for number in range(40))).save()
-    for budget in (200, 900):
+    for budget in (500, 1200):  # The JSON holds the long path of the log.
         out = ctxdu("recall", "quagga", "--in", path, "--budget", budget, *flags).out
         assert "quagga 39" in out
         assert "more" in out.lower()
@@ -150,13 +150,13 @@ def test_output_is_within_the_budget(ctxdu, flags):
 
 
 def test_an_item_that_is_cut_leads_to_its_rest_and_no_cut_shows_a_secret(ctxdu):
-    whole = " ".join(f"{SECRET} {number}" for number in range(60))
+    whole = " ".join(f"{SECRET} {number}" for number in range(150))
     path = log_of(whole).save()
-    command = ["recall", "--id", "conversation/u00000", "--in", path, "--json", "--budget", "250"]
+    command = ["recall", "--id", "conversation/u00000", "--in", path, "--json", "--budget", "600"]
     pieces = []
     while command:
         outcome = ctxdu(*command)
-        assert size_of(outcome.out) <= 250
+        assert size_of(outcome.out) <= 600
         assert "a1B2" not in outcome.out
         pieces += texts(outcome)
         command = shlex.split(outcome.json["rest"] or "")[1:]
