@@ -134,7 +134,7 @@ def following(here):
             for _ in range(RUNS):
                 screen.settle()
                 times.append(
-                    screen.seconds_until("until auto", lambda path=path: inputs.add_turn(path))
+                    screen.seconds_until("compacts at", lambda path=path: inputs.add_turn(path))
                 )
             screen.settle()
             idle = screen.share_of_a_core(10)
@@ -171,7 +171,7 @@ def scaling(here):
 def picker(here):
     inputs.many_transcripts(Path.home(), here, 2000)
     with Terminal(CTXDU, cwd=here) as screen:
-        start = screen.seconds_until("until auto")
+        start = screen.seconds_until("compacts at")
         screen.settle(2)
         opening = screen.seconds_until("A listed request", lambda: screen.press("o"))
     print(f"2,000 transcripts: first frame {start:.2f} s; sessions {opening:.2f} s")

@@ -65,7 +65,8 @@ class Terminal(contextlib.AbstractContextManager):
         if action:
             action()
         while text.encode() not in seen:
-            if not select.select([self._near], [], [], 60)[0]:
+            left = start + 60 - time.perf_counter()  # A live screen never falls silent.
+            if left < 0 or not select.select([self._near], [], [], left)[0]:
                 raise SystemExit(f"{text!r} never appeared")
             seen += os.read(self._near, 1 << 16)
         return time.perf_counter() - start
