@@ -74,7 +74,7 @@ def compare_with_ccusage(arguments, *, cold_target, second_target):
     print(f"ccusage: {_described(peer[0])}")
     print(
         f"list price: ${our_cost:,.2f} beside ccusage ${their_cost:,.2f}; "
-        f"{our_cost / their_cost - 1:+.2%} (target within 1%)"
+        f"{our_cost / their_cost - 1:+.2%} (target within 1%; ours estimates unfinished output)"
     )
 
 
